@@ -1,10 +1,16 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 3.21)
 project(gait VERSION 0.1.0 DESCRIPTION "A Lua-scriptable movement server for games" LANGUAGES C)
 
-if(NOT CMAKE_BUILD_TYPE AND CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
 endif()
 
+# A project that embeds gait gets the core alone unless it asks for more.
+include(CMakeDependentOption)
+option(GAIT_LEVEL "Build the level readers, which need jansson" ${PROJECT_IS_TOP_LEVEL})
+cmake_dependent_option(GAIT_LUA "Build the Lua module" ${PROJECT_IS_TOP_LEVEL} GAIT_LEVEL OFF)
+cmake_dependent_option(GAIT_SERVER "Build the program gait" ${PROJECT_IS_TOP_LEVEL} GAIT_LUA OFF)
+option(GAIT_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(GAIT_WERROR "Treat warnings as errors" OFF)
 option(GAIT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
@@ -25,4 +31,39 @@ if(GAIT_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
+# The build tree is laid out like an installed prefix, so the program finds its files the same way in both.
+set(GAIT_LUA_CMOD_DIR lib/lua/5.4)
+set(GAIT_LUA_LMOD_DIR share/lua/5.4)
+include(GNUInstallDirs)
+
+# Turns the component OPTION off, and says why, unless pkg-config finds every module named after it.
+find_package(PkgConfig QUIET)
+function(gait_component_needs option)
+  foreach(module IN LISTS ARGN)
+    if(${option} AND PKG_CONFIG_FOUND)
+      pkg_check_modules(GAIT_HAS_${module} QUIET ${module})
+    endif()
+    if(${option} AND NOT GAIT_HAS_${module}_FOUND)
+      message(NOTICE "gait: ${option} is left out, because pkg-config finds no ${module}")
+      set(${option} OFF)
+      set(${option} OFF PARENT_SCOPE)
+    endif()
+  endforeach()
+endfunction()
+
+gait_component_needs(GAIT_LEVEL jansson)
+gait_component_needs(GAIT_LUA jansson lua5.4)
+gait_component_needs(GAIT_SERVER jansson lua5.4 libuv libedit libzstd)
+gait_component_needs(GAIT_TESTS cmocka)
+
 add_subdirectory(core)
+if(GAIT_LUA AND EXISTS ${PROJECT_SOURCE_DIR}/bindings/lua/CMakeLists.txt)
+  add_subdirectory(bindings/lua)
+endif()
+if(GAIT_SERVER AND EXISTS ${PROJECT_SOURCE_DIR}/bindings/server/CMakeLists.txt)
+  add_subdirectory(bindings/server)
+endif()
+if(GAIT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
