@@ -1,0 +1,7 @@
+std = "lua54"
+max_line_length = 120
+self = false
+
+files["tests"] = { std = "+busted" }
+files["*.rockspec"] = { std = "+rockspec" }
+files[".luacheckrc"] = { std = "+luacheckrc" }
