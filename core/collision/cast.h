@@ -1,0 +1,31 @@
+/* Exact rays, sweeps and overlaps against one shape. Everything is in the world's frame. */
+#ifndef GAIT_COLLISION_CAST_H
+#define GAIT_COLLISION_CAST_H
+
+#include "collision/body.h"
+#include "collision/kernels.h"
+
+/* A capsule that moves by `way`. With no radius and no length it is a ray. */
+typedef struct Cast {
+    Segment axis;
+    double radius;
+    Vec3 way;
+} Cast;
+
+typedef struct CastHit {
+    double fraction;
+    Vec3 point, normal, face_normal;
+    bool started_inside;
+} CastHit;
+
+/* Finds the first touch no later than `hit->fraction`, which the caller sets, and leaves `hit` alone if there is none.
+ * A cast that starts in a solid, or cutting a triangle, hits at 0. */
+bool cast_against(const Kernels *kernels, const Cast *cast, const gait_shape *shape, const Transform *transform,
+                  CastHit *hit);
+
+/* The shortest link from `axis` to the shape, if it is shorter than `reach`. It has no length where the axis cuts the
+ * shape or lies inside it. */
+bool link_to_shape(const Kernels *kernels, Segment axis, double reach, const gait_shape *shape,
+                   const Transform *transform, Segment *link);
+
+#endif

@@ -1,0 +1,85 @@
+/* The pieces that a capsule can touch, and the two questions that each answers: how near is it to the capsule's axis,
+ * and where does a sphere that is dropped on it come to rest? The axis is upright: these are in the capsule's frame. */
+#ifndef GAIT_COLLISION_FACET_H
+#define GAIT_COLLISION_FACET_H
+
+#include "collision/triangle.h"
+#include "math/segment.h"
+
+/* A sphere, a capsule or another pawn. */
+typedef struct Rod {
+    Segment axis;
+    double radius;
+} Rod;
+
+typedef union Form {
+    Triangle triangle;
+    Rod rod;
+} Form;
+
+enum { FACET_ROUND = 1, FACET_CAN_STEP = 2, FACET_PAWN = 4, FACET_FLAG_BITS = 3 };
+
+/* Whose it is: the id of a body or a pawn, and the flags above under the triangle's index in its shape. */
+typedef struct FacetTag {
+    uint32_t owner, bits;
+} FacetTag;
+
+/* Its form is borrowed from a shape or a cache. */
+typedef struct FacetRef {
+    const Form *form;
+    FacetTag tag;
+} FacetRef;
+
+typedef struct Facet {
+    Form form;
+    FacetTag tag;
+} Facet;
+
+static inline Facet facet_copy(FacetRef facet) { return (Facet){*facet.form, facet.tag}; }
+static inline FacetRef facet_ref(const Facet *facet) { return (FacetRef){&facet->form, facet->tag}; }
+static inline bool tag_is_round(FacetTag tag) { return tag.bits & FACET_ROUND; }
+static inline bool tag_can_step(FacetTag tag) { return tag.bits & FACET_CAN_STEP; }
+static inline bool tag_is_pawn(FacetTag tag) { return tag.bits & FACET_PAWN; }
+static inline uint32_t tag_triangle(FacetTag tag) { return tag.bits >> FACET_FLAG_BITS; }
+
+/* The point of a facet nearest to an axis. The distance is negative inside a rod. */
+typedef struct Nearest {
+    double distance;
+    Vec3 normal, point;
+} Nearest;
+
+/* A sphere at rest: the height of its centre, and its contact. */
+typedef struct Rest {
+    double z;
+    Vec3 normal, point;
+    bool on_face;
+} Rest;
+
+/* The axis runs up from `base` for `height`. */
+Nearest facet_nearest(FacetRef facet, Vec3 base, double height);
+
+/* Each is false if the sphere falls past. */
+bool facet_drop(FacetRef facet, Vec2 at, double radius, Rest *rest);
+bool triangle_drop_on_edges(const Triangle *triangle, Vec2 at, double radius, Rest *rest);
+
+/* A face whose normal rises less than this is upright: nothing rests on it. */
+#define LEAST_FACE_RISE 1e-4
+
+/* The height at which the sphere rests on the triangle's plane. */
+static inline double triangle_plane_rest(const Triangle *triangle, Vec2 at, double radius) {
+    Vec3 corner = triangle->corner[0];
+    return corner.z + (radius - flat_dot(flat(triangle->normal), flat_sub(at, flat(corner)))) / triangle->normal.z;
+}
+
+static inline bool triangle_drop_on_face(const Triangle *triangle, Vec2 at, double radius, Rest *rest) {
+    Vec2 contact = flat_along(at, flat(triangle->normal), -radius);
+    Vec2 a = flat_sub(flat(triangle->corner[0]), contact), b = flat_sub(flat(triangle->corner[1]), contact),
+         c = flat_sub(flat(triangle->corner[2]), contact);
+    double inside = lesser(lesser(flat_cross(a, b), flat_cross(b, c)), flat_cross(c, a));
+    if (inside < 0 || triangle->normal.z < LEAST_FACE_RISE) return false;
+    double z = triangle_plane_rest(triangle, at, radius);
+    *rest = (Rest){z, triangle->normal, with_z(contact, z - radius * triangle->normal.z), true};
+    return true;
+}
+
+#endif

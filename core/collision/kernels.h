@@ -1,0 +1,43 @@
+/* The loops that are worth vector instructions. They work in floats, and only ever reject what is surely out of reach,
+ * so every set of kernels leads to the same bits. kernels_body.h has their one source. */
+#ifndef GAIT_COLLISION_KERNELS_H
+#define GAIT_COLLISION_KERNELS_H
+
+#include "collision/facet.h"
+#include "collision/mesh_tree.h"
+
+/* Eight triangles, each as the plane of its face and the outward planes of its edges, about some nearby origin. */
+typedef struct PlaneBlock {
+    struct {
+        _Alignas(32) float x[LANES];
+        float y[LANES], z[LANES], offset[LANES];
+    } plane[4];
+} PlaneBlock;
+
+/* An upright axis, measured from the blocks' origin. */
+typedef struct Column {
+    float x, y, z, height;
+    float reach2;     /* how near a triangle must come, squared */
+    float least_rise; /* of a triangle's normal */
+} Column;
+
+/* Lists are written eight at a time, so each needs room for LANES more than it can come to hold. */
+typedef struct Kernels {
+    const char *name;
+
+    /* Lists the triangles whose boxes meet `bounds`. Any two come in the same order whatever the bounds. */
+    size_t (*search)(const MeshNode *nodes, const FloatBounds *bounds, int32_t *queue, int32_t *found);
+
+    /* Fills a block for every eight triangles. The lanes left over are out of every reach. */
+    void (*pack)(PlaneBlock *blocks, const FacetRef *triangles, size_t count, const Vec3 *origin);
+
+    /* Lists in order the triangles that may be within reach of the column. */
+    size_t (*cull)(const PlaneBlock *blocks, size_t block_count, const Column *column, int32_t *found);
+} Kernels;
+
+extern const Kernels PORTABLE_KERNELS;
+
+/* The fastest that this processor runs. */
+const Kernels *best_kernels(void);
+
+#endif

@@ -1,0 +1,118 @@
+/* The kernels, written once over eight lanes. The file that includes this defines for its processor:
+ *
+ *   lanes_min, lanes_max, lanes_sqrt
+ *   lanes_at_most(a, b)             a bit for each lane in which a <= b
+ *   lanes_negative(ids)             a bit for each negative id
+ *   lanes_append(list, ids, bits)   writes the chosen ids to the list, and returns how many they are
+ *   lanes_gather(rows, less, out)   out[k][lane] = rows[lane][k] - less[k], for twelve k
+ */
+#ifndef GAIT_COLLISION_KERNELS_BODY_H
+#define GAIT_COLLISION_KERNELS_BODY_H
+
+#include <string.h>
+
+/* Of a triangle's distance from the origin: more than floats can misplace its edges by. */
+#define EDGE_ROUNDING 1e-6F
+#define OUT_OF_REACH 1e15F
+
+typedef struct LaneVec {
+    Lanes x, y, z;
+} LaneVec;
+
+static inline Lanes lanes_of(float value) { return (Lanes){value, value, value, value, value, value, value, value}; }
+static inline Lanes lanes_load(const float *values) { return *(const Lanes *)values; }
+static inline void lanes_store(float *values, Lanes lanes) { *(Lanes *)values = lanes; }
+static inline Lanes lanes_dot(LaneVec a, LaneVec b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+
+static size_t search(const MeshNode *nodes, const FloatBounds *bounds, int32_t *queue, int32_t *found) {
+    LaneVec low = {lanes_of(bounds->min[0]), lanes_of(bounds->min[1]), lanes_of(bounds->min[2])};
+    LaneVec high = {lanes_of(bounds->max[0]), lanes_of(bounds->max[1]), lanes_of(bounds->max[2])};
+    size_t queued = 1, count = 0;
+    queue[0] = ~0;
+    for (size_t next = 0; next < queued; next++) {
+        const MeshNode *node = &nodes[~queue[next]];
+        Lanes x = lanes_max(lanes_load(node->min[0]) - high.x, low.x - lanes_load(node->max[0]));
+        Lanes y = lanes_max(lanes_load(node->min[1]) - high.y, low.y - lanes_load(node->max[1]));
+        Lanes z = lanes_max(lanes_load(node->min[2]) - high.z, low.z - lanes_load(node->max[2]));
+        LaneIds children = *(const LaneIds *)node->child;
+        unsigned met = lanes_at_most(lanes_max(lanes_max(x, y), z), lanes_of(0)), inner = lanes_negative(children);
+        queued += lanes_append(queue + queued, children, met & inner);
+        count += lanes_append(found + count, children, met & ~inner);
+    }
+    return count;
+}
+
+/* However rounding has turned the plane, it is placed so that the whole triangle lies behind it. */
+static inline void pack_edge(PlaneBlock *block, int plane, LaneVec normal, LaneVec from, LaneVec to, LaneVec third,
+                             Lanes rounding) {
+    LaneVec edge = {to.x - from.x, to.y - from.y, to.z - from.z};
+    Lanes shrink = 1.0F / lanes_sqrt(lanes_dot(edge, edge) + 1e-12F);
+    LaneVec out = {(edge.y * normal.z - edge.z * normal.y) * shrink, (edge.z * normal.x - edge.x * normal.z) * shrink,
+                   (edge.x * normal.y - edge.y * normal.x) * shrink};
+    lanes_store(block->plane[plane].x, out.x);
+    lanes_store(block->plane[plane].y, out.y);
+    lanes_store(block->plane[plane].z, out.z);
+    lanes_store(block->plane[plane].offset, lanes_max(lanes_dot(out, from), lanes_dot(out, third)) + rounding);
+}
+
+static void pack(PlaneBlock *block, const FacetRef *triangles, size_t count, const Vec3 *origin) {
+    const Triangle less = {{0, 0, 0}, {*origin, *origin, *origin}};
+    for (size_t first = 0; first < count; first += LANES, block++) {
+        const double *rows[LANES];
+        for (size_t lane = 0; lane < LANES; lane++) {
+            bool used = first + lane < count;
+            const Triangle *triangle = &triangles[used ? first + lane : first].form->triangle;
+            rows[lane] = (const double *)triangle;
+            /* In doubles, since a floor must be told from the skin above it however far off its corners are. */
+            float offset = (float)dot(triangle->normal, sub(triangle->corner[0], *origin));
+            block->plane[0].offset[lane] = offset + (float)!used * OUT_OF_REACH;
+        }
+        Lanes field[12];
+        lanes_gather(rows, (const double *)&less, field);
+        LaneVec normal = {field[0], field[1], field[2]}, a = {field[3], field[4], field[5]},
+                b = {field[6], field[7], field[8]}, c = {field[9], field[10], field[11]};
+        Lanes rounding =
+            lanes_sqrt(lanes_max(lanes_max(lanes_dot(a, a), lanes_dot(b, b)), lanes_dot(c, c))) * EDGE_ROUNDING;
+        lanes_store(block->plane[0].x, normal.x);
+        lanes_store(block->plane[0].y, normal.y);
+        lanes_store(block->plane[0].z, normal.z);
+        pack_edge(block, 1, normal, a, b, c, rounding);
+        pack_edge(block, 2, normal, b, c, a, rounding);
+        pack_edge(block, 3, normal, c, a, b, rounding);
+    }
+}
+
+static inline Lanes side_of(const PlaneBlock *block, int plane, LaneVec point) {
+    return (lanes_load(block->plane[plane].x) * point.x + lanes_load(block->plane[plane].y) * point.y) +
+           (lanes_load(block->plane[plane].z) * point.z - lanes_load(block->plane[plane].offset));
+}
+
+static inline Lanes least_side_of(const PlaneBlock *block, int plane, LaneVec base, Lanes height) {
+    return side_of(block, plane, base) + lanes_min(lanes_load(block->plane[plane].z) * height, lanes_of(0));
+}
+
+/* An edge's plane is square to the face's, so the two distances add up as sides of a right angle. */
+static inline Lanes least_distance2(const PlaneBlock *block, LaneVec base, Lanes height) {
+    Lanes low = side_of(block, 0, base), high = low + lanes_load(block->plane[0].z) * height;
+    Lanes face = lanes_max(lanes_max(low, -high), lanes_of(0));
+    Lanes edge = lanes_max(lanes_max(least_side_of(block, 1, base, height), least_side_of(block, 2, base, height)),
+                           lanes_max(least_side_of(block, 3, base, height), lanes_of(0)));
+    return face * face + edge * edge;
+}
+
+static size_t cull(const PlaneBlock *block, size_t block_count, const Column *column, int32_t *found) {
+    LaneVec base = {lanes_of(column->x), lanes_of(column->y), lanes_of(column->z)};
+    Lanes height = lanes_of(column->height), reach2 = lanes_of(column->reach2), rise = lanes_of(column->least_rise);
+    LaneIds ids = {0, 1, 2, 3, 4, 5, 6, 7};
+    size_t count = 0;
+    for (const PlaneBlock *end = block + block_count; block < end; block++, ids += LANES) {
+        unsigned near = lanes_at_most(least_distance2(block, base, height), reach2);
+        count += lanes_append(found + count, ids, near & lanes_at_most(rise, lanes_load(block->plane[0].z)));
+    }
+    return count;
+}
+
+#define KERNELS_NAMED(name)                                                                                            \
+    { name, search, pack, cull }
+
+#endif

@@ -1,0 +1,71 @@
+#include "support/pool.h"
+
+#include <sched.h>
+#include <stdbool.h>
+#include <stdlib.h>
+
+enum { SMALLEST_CHUNK = 640, SMALLEST_SLAB = 64 * 1024 };
+
+/* Sizes go up in steps of the smallest, and later of a quarter. */
+static int size_class(size_t *size) {
+    int number = 0;
+    size_t units = 1;
+    for (; units * SMALLEST_CHUNK < *size; number++) units += units < 4 ? 1 : units / 4;
+    *size = units * SMALLEST_CHUNK;
+    return number;
+}
+
+static void lock(Pool *pool) {
+    enum { SPINS_BEFORE_YIELDING = 1000 };
+    for (int spins = 0; atomic_exchange_explicit(&pool->busy, true, memory_order_acquire); spins++)
+        if (spins > SPINS_BEFORE_YIELDING) sched_yield();
+}
+
+static void unlock(Pool *pool) { atomic_store_explicit(&pool->busy, false, memory_order_release); }
+
+static void push(void **list, void *chunk) {
+    *(void **)chunk = *list;
+    *list = chunk;
+}
+
+/* A slab is twice all that came before it, so that there are few. Pages that are never touched cost nothing. */
+static void *carve(Pool *pool, size_t size) {
+    if (size > pool->fresh_size) {
+        size_t room = 2 * pool->used + size + SMALLEST_SLAB;
+        char *slab = aligned_alloc(POOL_ALIGNMENT, POOL_ALIGNMENT + room);
+        if (!slab) return NULL;
+        push(&pool->slabs, slab);
+        pool->fresh = slab + POOL_ALIGNMENT;
+        pool->fresh_size = room;
+    }
+    pool->fresh += size;
+    pool->fresh_size -= size;
+    pool->used += size;
+    return pool->fresh - size;
+}
+
+void *pool_take(Pool *pool, size_t *size) {
+    void **spare = &pool->spare[size_class(size)];
+    lock(pool);
+    void *chunk = *spare;
+    if (chunk) *spare = *(void **)chunk;
+    else chunk = carve(pool, *size);
+    unlock(pool);
+    return chunk;
+}
+
+void pool_give(Pool *pool, void *chunk, size_t size) {
+    if (!chunk) return;
+    void **spare = &pool->spare[size_class(&size)];
+    lock(pool);
+    push(spare, chunk);
+    unlock(pool);
+}
+
+void pool_free(Pool *pool) {
+    while (pool->slabs) {
+        void *slab = pool->slabs;
+        pool->slabs = *(void **)slab;
+        free(slab);
+    }
+}

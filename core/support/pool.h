@@ -1,0 +1,25 @@
+/* Chunks of memory that are handed round instead of freed, for caches whose sizes change from tick to tick.
+ * Any thread may take and give. All zeros is an empty pool. */
+#ifndef GAIT_SUPPORT_POOL_H
+#define GAIT_SUPPORT_POOL_H
+
+#include <stdatomic.h>
+#include <stddef.h>
+
+enum { POOL_SIZES = 128, POOL_ALIGNMENT = 64 };
+
+typedef struct Pool {
+    atomic_bool busy;
+    void *spare[POOL_SIZES]; /* a list of chunks for each size */
+    void *slabs;             /* a list of all that came from malloc */
+    char *fresh;             /* the part of the newest slab that has not been handed out */
+    size_t fresh_size;
+    size_t used; /* bytes that have ever been handed out */
+} Pool;
+
+/* Rounds `size` up to that of the chunk. NULL when memory runs out. */
+void *pool_take(Pool *pool, size_t *size);
+void pool_give(Pool *pool, void *chunk, size_t size); /* NULL is allowed */
+void pool_free(Pool *pool);
+
+#endif
