@@ -1,0 +1,113 @@
+/* A collider's methods and properties. */
+#include "shapes.h"
+
+static const char *const pose_options[] = {"position", "yaw", "pitch", "roll", NULL};
+static const char *const move_options[] = {"position", "yaw", "pitch", "roll", "seconds", NULL};
+
+static const bind_handle *collider_self(lua_State *L) { return class_check(L, 1, &bind_collider_class); }
+
+/* The two arguments that every call on a collider starts with. The rest must have been read already. */
+#define COLLIDER(self) world_core(L, (self)->world), handle_collider(self)
+
+static gait_collider_info describe(lua_State *L) {
+    const bind_handle *self = collider_self(L);
+    gait_collider_info info;
+    handle_finish(L, gait_collider_get(COLLIDER(self), &info));
+    return info;
+}
+
+static const gait_shape_info *describe_shape(lua_State *L) { return gait_shape_describe(describe(L).shape); }
+
+static int move_to(lua_State *L) {
+    const bind_handle *self = collider_self(L);
+    arg_options(L, 2, move_options);
+    gait_pose pose = field_pose_or(L, 2, describe(L).def.pose);
+    double seconds = field_number_or(L, 2, "seconds", 0);
+    return handle_finish(L, gait_collider_move_to(COLLIDER(self), pose, seconds));
+}
+
+static int teleport(lua_State *L) {
+    const bind_handle *self = collider_self(L);
+    arg_options(L, 2, pose_options);
+    gait_pose pose = field_pose_or(L, 2, describe(L).def.pose);
+    return handle_finish(L, gait_collider_teleport(COLLIDER(self), pose));
+}
+
+static int get_layer(lua_State *L) { return return_string(L, describe(L).def.layer); }
+static int get_area(lua_State *L) { return return_number(L, describe_shape(L)->area); }
+static int get_triangle_count(lua_State *L) { return return_count(L, describe_shape(L)->triangle_count); }
+static int get_position(lua_State *L) { return return_vec(L, describe(L).def.pose.position); }
+static int get_yaw(lua_State *L) { return return_number(L, describe(L).def.pose.yaw); }
+static int get_pitch(lua_State *L) { return return_number(L, describe(L).def.pose.pitch); }
+static int get_roll(lua_State *L) { return return_number(L, describe(L).def.pose.roll); }
+static int get_velocity(lua_State *L) { return return_vec(L, describe(L).velocity); }
+static int get_spin(lua_State *L) { return return_vec(L, describe(L).spin); }
+static int get_moving(lua_State *L) { return return_boolean(L, describe(L).moving); }
+
+static int get_bounds(lua_State *L) {
+    bind_push_bounds(L, describe(L).bounds);
+    return 1;
+}
+
+static int get_trigger(lua_State *L) {
+    gait_collider_def def = describe(L).def;
+    return return_boolean(L, def.trigger || def.volume != GAIT_NO_VOLUME);
+}
+
+static int get_volume(lua_State *L) {
+    gait_volume volume = describe(L).def.volume;
+    return return_string(L, volume == GAIT_NO_VOLUME ? NULL : bind_volume_names[volume - GAIT_WATER]);
+}
+
+static int get_shape(lua_State *L) {
+    static const char *const names[] = {
+        [GAIT_BOX] = "box", [GAIT_CAPSULE] = "capsule", [GAIT_HULL] = "hull", [GAIT_MESH] = "mesh"};
+    const gait_shape_info *shape = describe_shape(L);
+    gait_vec axis = shape->half_axis;
+    bool sphere = shape->kind == GAIT_CAPSULE && axis.x == 0 && axis.y == 0 && axis.z == 0;
+    return return_string(L, sphere ? "sphere" : names[shape->kind]);
+}
+
+static int set_motion(lua_State *L, const char *what, gait_status (*set)(gait_world *, gait_collider, gait_vec)) {
+    const bind_handle *self = collider_self(L);
+    gait_vec motion = arg_vec(L, ASSIGNED, what);
+    return handle_finish(L, set(COLLIDER(self), motion));
+}
+
+static int set_velocity(lua_State *L) { return set_motion(L, "velocity", gait_collider_set_velocity); }
+static int set_spin(lua_State *L) { return set_motion(L, "spin", gait_collider_set_spin); }
+
+static const luaL_Reg methods[] = {
+    {"move_to", move_to},
+    {"teleport", teleport},
+    {"remove", handle_remove},
+    {NULL, NULL},
+};
+
+static const bind_property properties[] = {
+    {"layer", get_layer},
+    {"shape", get_shape},
+    {"trigger", get_trigger},
+    {"volume", get_volume},
+    {"bounds", get_bounds},
+    {"area", get_area},
+    {"triangle_count", get_triangle_count},
+    {"position", get_position},
+    {"yaw", get_yaw},
+    {"pitch", get_pitch},
+    {"roll", get_roll},
+    {"velocity", get_velocity, set_velocity},
+    {"spin", get_spin, set_spin},
+    {"moving", get_moving},
+    {NULL},
+};
+
+const bind_class bind_collider_class = {
+    .name = "collider",
+    .description = "a collider",
+    .size = sizeof(bind_handle),
+    .user_values = HANDLE_USER_VALUES,
+    .methods = {methods},
+    .properties = {properties, bind_handle_properties},
+    .metamethods = bind_handle_metamethods,
+};

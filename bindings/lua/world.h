@@ -1,0 +1,123 @@
+/* The Lua side of a world, and the handles of its pawns and colliders.
+ *
+ * Reading an argument can run a metamethod, and making a Lua object can run a finalizer. Either may change the world,
+ * or be the world's own finalizer. So every function reads its arguments first, then asks for world_core, and copies
+ * what it needs from the core's memory before it pushes anything.
+ */
+#ifndef GAIT_LUA_WORLD_H
+#define GAIT_LUA_WORLD_H
+
+#include "class.h"
+
+typedef struct bind_world {
+    const bind_class *class;
+    gait_world *core; /* NULL once it is collected */
+    uint64_t steps, snapshots;
+    bool has_parting;
+    bool dispatching;
+    size_t listeners[GAIT_EVENT_TYPE_COUNT]; /* that are not cancelled */
+} bind_world;
+
+/* A world's user values. The tables of handles are keyed by kind, id and generation. */
+enum {
+    WORLD_LIVING = 1,
+    WORLD_REMOVED,   /* weak: each stays for as long as something can still name it */
+    WORLD_PARTING,   /* removed since the last tick, so the next may report their exits */
+    WORLD_PINNED,    /* removed, but named by a snapshot, which may be restored at any time */
+    WORLD_ROSTER,    /* a copy of WORLD_LIVING that checkpoints share, or nil once that has changed */
+    WORLD_LISTENERS, /* a list of subscriptions for each type of event */
+    WORLD_ON_ERROR,
+    WORLD_ON_DECLARE,
+    WORLD_USER_VALUES = WORLD_ON_DECLARE
+};
+
+typedef struct bind_handle {
+    const bind_class *class;
+    bind_world *world; /* HANDLE_WORLD keeps it alive */
+    uint32_t id, generation;
+    uint64_t steps_before, snapshots_before; /* the world's counts when it was made */
+} bind_handle;
+
+enum { HANDLE_WORLD = 1, HANDLE_NAME, HANDLE_DATA, HANDLE_USER_VALUES = HANDLE_DATA };
+
+extern const bind_class bind_world_class, bind_pawn_class, bind_collider_class, bind_checkpoint_class,
+    bind_subscription_class;
+
+static inline bind_world *world_self(lua_State *L) { return class_check(L, 1, &bind_world_class); }
+
+static inline gait_world *world_core(lua_State *L, const bind_world *world) {
+    if (!world->core) bind_raise(L, "the world has been collected");
+    return world->core;
+}
+
+/* Raises the world's error unless `status` is GAIT_OK. */
+void world_check_status(lua_State *L, const bind_world *world, gait_status status);
+
+/* The functions of world.c, and those that other files add to a world, a pawn and the modules. */
+int bind_new_world(lua_State *L);
+int bind_spawn(lua_State *L);
+int bind_load_level(lua_State *L);
+extern const luaL_Reg bind_event_methods[], bind_shape_methods[], bind_query_methods[], bind_snapshot_methods[],
+    bind_world_tuning_methods[], bind_pawn_tuning_methods[];
+extern const bind_property bind_handle_properties[];
+extern const luaL_Reg bind_handle_metamethods[];
+
+/* Each ends with NULL. */
+void bind_event_names(const char *names[GAIT_EVENT_TYPE_COUNT + 1]);
+void bind_mode_names(const char *names[GAIT_MODE_COUNT + 1]);
+
+/* Sets the fields of a hit in the table on top of the stack. */
+void bind_put_hit(lua_State *L, int world, const gait_hit *hit);
+
+/* Pushes a table, or nil if nothing was hit. */
+void bind_push_hit(lua_State *L, int world, const gait_hit *hit);
+
+static inline gait_pawn handle_pawn(const bind_handle *handle) { return (gait_pawn){handle->id, handle->generation}; }
+
+static inline gait_collider handle_collider(const bind_handle *handle) {
+    return (gait_collider){handle->id, handle->generation};
+}
+
+static inline const bind_handle *pawn_self(lua_State *L) { return class_check(L, 1, &bind_pawn_class); }
+
+/* The two arguments that every call on a pawn starts with. The rest must have been read already. */
+#define PAWN(self) world_core(L, (self)->world), handle_pawn(self)
+
+/* A pawn's or a collider's, or NULL. */
+bind_handle *handle_test(lua_State *L, int index);
+
+/* Raises an error if it was removed, or is not of `world`. */
+void handle_check_living(lua_State *L, int index, const bind_world *world);
+
+/* Raises why a call on the handle at index 1 failed. */
+_Noreturn void handle_raise(lua_State *L);
+
+/* Ends a method that has no results. */
+static inline int handle_finish(lua_State *L, gait_status status) {
+    if (status != GAIT_OK) handle_raise(L);
+    return 0;
+}
+
+/* Pushes the handle's world, and returns its index. */
+int handle_push_world(lua_State *L, int index);
+
+/* Pushes the option `data`, or nil, and returns its index. */
+int handle_push_data_option(lua_State *L, int options);
+
+/* Finishes the handle on top of the stack, whose pawn or collider has just been made. */
+void handle_welcome(lua_State *L, int data);
+
+/* The method `remove`. */
+int handle_remove(lua_State *L);
+
+/* Called before each tick. Pushes a value that keeps the handles which its exits may name. */
+void handles_begin_tick(lua_State *L, int world);
+
+/* Called after a snapshot. */
+void handles_pin(lua_State *L, int world);
+
+/* Pushes a value that keeps every handle which a checkpoint taken now may name, and takes it back at a roll back. */
+void handles_push_keeper(lua_State *L, int world);
+void handles_return_keeper(lua_State *L, int world, int keeper);
+
+#endif

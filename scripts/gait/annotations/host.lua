@@ -1,0 +1,84 @@
+---@meta gait.host
+-- The module `gait.host`, described for lua-language-server. The module itself is C, and this file is never run.
+-- luacheck: no unused args
+
+---What a program that hosts scripts needs, and a script does not. It may change in any release.
+---@class gait.host
+local host = {}
+
+---@alias gait.Profiles table<string, table<string, any>>
+
+---Where a value stands in the decoded text of a tuning file.
+---@class gait.Place
+---@field profile string
+---@field name? string Nil for the profile's own `{ ... }`.
+---@field line integer
+---@field first integer The value's first byte.
+---@field last integer Its last.
+
+---@class gait.Places
+---@field form "profiles"|"flat"|"lines"
+---@field [integer] gait.Place
+
+---Replaces methods of this one world.
+---@param world gait.World
+---@param methods table<string, function>
+function host.override(world, methods) end
+
+---Has `hook` called in place of adding any collider. `key` is equal for equal declarations, and `add` adds it.
+---@param world gait.World
+---@param hook? fun(key: string, name: string?, add: fun(): gait.Collider): gait.Collider
+function host.on_declare(world, hook) end
+
+---Sends handlers' errors, with their tracebacks, to `hook` instead of raising them from `step`.
+---@param world gait.World
+---@param hook? fun(message: string, event: gait.EventName)
+function host.on_error(world, hook) end
+
+---Reads and checks a tuning file, and applies nothing.
+---@param path string
+---@param world? gait.World Whose profiles the file may extend.
+---@return gait.Profiles? profiles
+---@return gait.Places|string places Or why it is refused.
+function host.read_tuning(path, world) end
+
+---As `read_tuning`, from a file's bytes.
+---@param bytes string
+---@param file_name string
+---@param world? gait.World
+---@return gait.Profiles? profiles
+---@return gait.Places|string places
+function host.parse_tuning(bytes, file_name, world) end
+
+---Tunes many profiles, all or none.
+---@param world gait.World
+---@param profiles gait.Profiles
+function host.tune(world, profiles) end
+
+---What a profile extends, and the values that it sets itself.
+---@param world gait.World
+---@param name string
+---@return { extends: string?, own: table<string, gait.Value> }
+function host.profile(world, name) end
+
+---A saved file's bytes as UTF-8, without a byte order mark.
+---@param bytes string
+---@return string? text
+---@return string? message
+function host.decode(bytes) end
+
+---The candidate that `name` is most likely a misspelling of.
+---@param name string
+---@param candidates string[]
+---@return string?
+function host.nearest(name, candidates) end
+
+---@param type_name "world"|"pawn"|"collider"|"checkpoint"|"subscription"|"vec"
+---@return table<string, "method"|"field"|"assignable">
+function host.members(type_name) end
+
+---@param world gait.World
+---@return { threads: integer, vector_path: string, pawn_bytes: integer, collider_edits: integer }
+function host.describe(world) end
+
+return host
