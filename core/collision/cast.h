@@ -23,6 +23,10 @@ typedef struct CastHit {
 bool cast_against(const Kernels *kernels, const Cast *cast, const gait_shape *shape, const Transform *transform,
                   CastHit *hit);
 
+/* The same for a shape whose own frame is the world's, and for a pawn. */
+bool cast_against_placed(const Kernels *kernels, const Cast *cast, const gait_shape *shape, CastHit *hit);
+bool cast_against_rod(const Cast *cast, const Rod *rod, CastHit *hit);
+
 /* The shortest link from `axis` to the shape, if it is shorter than `reach`. It has no length where the axis cuts the
  * shape or lies inside it. */
 bool link_to_shape(const Kernels *kernels, Segment axis, double reach, const gait_shape *shape,

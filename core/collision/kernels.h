@@ -21,6 +21,19 @@ typedef struct Column {
     float least_rise; /* of a triangle's normal */
 } Column;
 
+/* A box that moves through a mesh's tree, nearest children first. Times are fractions of its way. */
+typedef struct MeshWalk {
+    const MeshNode *nodes;
+    float lead[3], trail[3]; /* where its front and back start, along each axis */
+    float pace[3];           /* 1 / way */
+    float limit;             /* the caller lowers it as it finds hits */
+    int depth;
+    struct WalkStep {
+        int32_t child;
+        float time;
+    } stack[MESH_TREE_MAX_DEPTH * LANES];
+} MeshWalk;
+
 /* Lists are written eight at a time, so each needs room for LANES more than it can come to hold. */
 typedef struct Kernels {
     const char *name;
@@ -33,6 +46,9 @@ typedef struct Kernels {
 
     /* Lists in order the triangles that may be within reach of the column. */
     size_t (*cull)(const PlaneBlock *blocks, size_t block_count, const Column *column, int32_t *found);
+
+    /* The next triangle whose box the walk meets within its limit, or -1 at the end. */
+    int32_t (*walk)(MeshWalk *walk);
 } Kernels;
 
 extern const Kernels PORTABLE_KERNELS;

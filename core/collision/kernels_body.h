@@ -112,7 +112,40 @@ static size_t cull(const PlaneBlock *block, size_t block_count, const Column *co
     return count;
 }
 
+/* A bit for each child that the walk meets, and when. */
+static inline unsigned meet_children(const MeshWalk *walk, const MeshNode *node, Lanes *enter) {
+    Lanes leave = lanes_of(walk->limit);
+    *enter = lanes_of(0);
+    for (int k = 0; k < 3; k++) {
+        bool back = walk->pace[k] < 0;
+        *enter = lanes_max(*enter, (lanes_load(back ? node->max[k] : node->min[k]) - walk->lead[k]) * walk->pace[k]);
+        leave = lanes_min(leave, (lanes_load(back ? node->min[k] : node->max[k]) - walk->trail[k]) * walk->pace[k]);
+    }
+    return lanes_at_most(*enter, leave);
+}
+
+static int32_t walk_on(MeshWalk *walk) {
+    struct WalkStep *stack = walk->stack;
+    for (int depth = walk->depth; depth > 0;) {
+        struct WalkStep step = stack[--depth];
+        if (step.time > walk->limit) continue;
+        if (step.child >= 0) {
+            walk->depth = depth;
+            return step.child;
+        }
+        const MeshNode *node = &walk->nodes[~step.child];
+        Lanes enter;
+        int first = depth;
+        for (unsigned met = meet_children(walk, node, &enter); met; met &= met - 1) {
+            int lane = __builtin_ctz(met), at = depth++;
+            for (; at > first && stack[at - 1].time < enter[lane]; at--) stack[at] = stack[at - 1];
+            stack[at] = (struct WalkStep){node->child[lane], enter[lane]};
+        }
+    }
+    return -1;
+}
+
 #define KERNELS_NAMED(name)                                                                                            \
-    { name, search, pack, cull }
+    { name, search, pack, cull, walk_on }
 
 #endif

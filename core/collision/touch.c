@@ -1,0 +1,160 @@
+#include "collision/touch.h"
+
+#define ARRIVED 1e-9          /* cm; a gap this small is a touch */
+#define LEAST_LINK 1e-4       /* cm; a shorter link tells its direction badly */
+#define LEAST_RAY_SLOPE 1e-12 /* a ray that is flatter against a face runs along it */
+
+/* A head-on approach takes two or three, and a grazing one quarters its gap with each. */
+enum { MAX_ADVANCES = 64 };
+
+static Rotation frame_along(Vec3 z) {
+    Vec3 x = perpendicular(z);
+    return (Rotation){x, cross(z, x), z};
+}
+
+static void set_way(Probe *probe, const Cast *cast) {
+    probe->cast = *cast;
+    probe->distance = length(cast->way);
+    probe->heading = probe->distance > 0 ? scale(cast->way, 1 / probe->distance) : (Vec3){0, 0, 0};
+}
+
+void probe_of_ray(Probe *probe, const Cast *cast) {
+    set_way(probe, cast);
+    probe->frame = (Transform){frame_along(probe->heading), cast->axis.from};
+}
+
+void probe_of_capsule(Probe *probe, const Cast *cast) {
+    set_way(probe, cast);
+    Vec3 axis = sub(cast->axis.to, cast->axis.from);
+    probe->height = length(axis);
+    probe->upright = probe->height == 0 || (axis.x == 0 && axis.y == 0 && axis.z > 0);
+    probe->frame = (Transform){probe->upright ? NO_ROTATION : frame_along(unit(axis)), cast->axis.from};
+}
+
+/* Whether the origin is more than TIE outside the edge. */
+static inline bool outside_edge(Vec3 from, Vec3 to, double facing) {
+    double side = flat_cross(flat(from), flat(to)) * facing;
+    return side < 0 && square(side) > square(TIE) * flat_length2(flat_sub(flat(to), flat(from)));
+}
+
+/* The corners are seen along the ray. Two triangles see a shared edge alike to the bit, so no ray slips between them.
+ * Each is also TIE wider than it is, which closes T-junctions and the cracks that dropped slivers leave. */
+bool ray_touches(const Probe *probe, const Triangle *triangle, double limit, Touch *touch) {
+    double slope = dot(triangle->normal, probe->heading), facing = copysign(1, slope);
+    Vec3 a = untransform_point(&probe->frame, triangle->corner[0]);
+    Vec3 b = untransform_point(&probe->frame, triangle->corner[1]);
+    Vec3 c = untransform_point(&probe->frame, triangle->corner[2]);
+    if (outside_edge(a, b, facing) || outside_edge(b, c, facing) || outside_edge(c, a, facing)) return false;
+    Bounds seen = bounds_with(bounds_between(a, b), c);
+    double aside = greater(greater(seen.min.x, -seen.max.x), greater(seen.min.y, -seen.max.y));
+    if (aside > TIE || fabs(slope) < LEAST_RAY_SLOPE) return false;
+    double to_plane = dot(triangle->normal, sub(triangle->corner[0], probe->cast.axis.from)) / slope;
+    double distance = clamp(to_plane, seen.min.z, seen.max.z);
+    if (distance < -TIE || distance > probe->distance + TIE) return false;
+    double fraction = clamp(distance / probe->distance, 0, 1);
+    *touch =
+        (Touch){fraction, 0, along(probe->cast.axis.from, probe->cast.way, fraction), scale(triangle->normal, -facing)};
+    return fraction <= limit;
+}
+
+/* An upright axis that moves toward a facet. */
+typedef struct Approach {
+    FacetRef facet;
+    Vec3 base, way;
+    double height;
+    double time;
+    Nearest nearest; /* at that time */
+} Approach;
+
+static void look(Approach *approach) {
+    approach->nearest =
+        facet_nearest(approach->facet, along(approach->base, approach->way, approach->time), approach->height);
+}
+
+/* Newton's method. The distance between convex things is convex in time, so no step goes past the first touch, and a
+ * gap that has stopped closing will never close. */
+static bool advance(Approach *approach, double radius, double limit) {
+    for (int i = 0; i < MAX_ADVANCES; i++) {
+        Vec3 normal = approach->nearest.normal;
+        double gap = approach->nearest.distance - radius, closing = -dot(normal, approach->way);
+        if (gap <= ARRIVED) break;
+        if (closing <= 0 || gap - ARRIVED > closing * (limit - approach->time)) return false;
+        approach->time = lesser(approach->time + gap / closing, limit);
+        look(approach);
+        if (!tag_is_round(approach->facet.tag) && approach->nearest.distance < LEAST_LINK)
+            approach->nearest.normal = normal;
+    }
+    return true;
+}
+
+/* Whether a touch would go on to be TIE deep. `bend` is the least radius that the gap between the two can bend by. */
+static bool digs_in(Approach approach, double radius, double bend) {
+    double closing = -dot(approach.nearest.normal, approach.way);
+    if (bend <= 2 * TIE) return true;
+    if (closing <= 0) return false;
+    return bend * square(closing) > 4 * TIE * length2(approach.way) || advance(&approach, radius - TIE, INFINITY);
+}
+
+static bool first_touch(Approach *approach, double radius, double bend, double limit, Touch *touch) {
+    look(approach);
+    double depth = radius - approach->nearest.distance;
+    bool cut = bend <= 2 * TIE && depth >= -ARRIVED; /* an axis too thin to be TIE deep in anything */
+    if (depth <= TIE && !cut && !(advance(approach, radius, limit) && digs_in(*approach, radius, bend))) return false;
+    *touch = (Touch){approach->time,
+                     cut           ? TIE
+                     : depth > TIE ? depth
+                                   : 0,
+                     approach->nearest.point, approach->nearest.normal};
+    return true;
+}
+
+static Triangle in_frame(const Transform *frame, const Triangle *triangle) {
+    const Vec3 *corner = triangle->corner;
+    return triangle_facing_up(unrotate(&frame->rotation, triangle->normal), untransform_point(frame, corner[0]),
+                              untransform_point(frame, corner[1]), untransform_point(frame, corner[2]));
+}
+
+Nearest probe_nearest(const Probe *probe, const Triangle *triangle) {
+    if (probe->upright) return facet_nearest((FacetRef){(const Form *)triangle}, probe->frame.origin, probe->height);
+    Form turned = {in_frame(&probe->frame, triangle)};
+    Nearest nearest = facet_nearest((FacetRef){&turned}, (Vec3){0, 0, 0}, probe->height);
+    return (Nearest){nearest.distance, rotate(&probe->frame.rotation, nearest.normal),
+                     transform_point(&probe->frame, nearest.point)};
+}
+
+/* For a form that is given in the probe's frame. */
+static bool touches_in_frame(const Probe *probe, FacetRef facet, double bend, double limit, Touch *touch) {
+    const Transform *frame = &probe->frame;
+    Approach approach = {facet, {0, 0, 0}, unrotate(&frame->rotation, probe->cast.way), probe->height};
+    if (!first_touch(&approach, probe->cast.radius, bend, limit, touch)) return false;
+    touch->point = transform_point(frame, touch->point);
+    touch->normal = rotate(&frame->rotation, touch->normal);
+    return true;
+}
+
+static bool stays_off_plane(const Cast *cast, const Triangle *triangle, double limit) {
+    double from = dot(triangle->normal, sub(cast->axis.from, triangle->corner[0]));
+    double to = dot(triangle->normal, sub(cast->axis.to, triangle->corner[0]));
+    double change = dot(triangle->normal, cast->way) * limit;
+    double gap = greater(lesser(from, to) + lesser(change, 0), -greater(from, to) - greater(change, 0));
+    return gap > cast->radius + TIE;
+}
+
+bool capsule_touches(const Probe *probe, const Triangle *triangle, double limit, Touch *touch) {
+    const Cast *cast = &probe->cast;
+    if (stays_off_plane(cast, triangle, limit)) return false;
+    if (probe->upright) {
+        Approach approach = {{(const Form *)triangle}, cast->axis.from, cast->way, probe->height};
+        return first_touch(&approach, cast->radius, cast->radius, limit, touch);
+    }
+    Form turned = {in_frame(&probe->frame, triangle)};
+    return touches_in_frame(probe, (FacetRef){&turned}, cast->radius, limit, touch);
+}
+
+bool cast_touches_rod(const Cast *cast, const Rod *rod, double limit, Touch *touch) {
+    Probe probe;
+    probe_of_capsule(&probe, cast);
+    Segment axis = {untransform_point(&probe.frame, rod->axis.from), untransform_point(&probe.frame, rod->axis.to)};
+    Form form = {.rod = {axis, rod->radius}};
+    return touches_in_frame(&probe, (FacetRef){&form, {0, FACET_ROUND}}, cast->radius + rod->radius, limit, touch);
+}

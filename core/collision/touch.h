@@ -1,0 +1,36 @@
+/* Where a ray or a moving capsule first touches one triangle or one rod.
+ *
+ * A capsule that only grazes, by less than TIE, touches nothing, so it can slide along a floor that it stands on. */
+#ifndef GAIT_COLLISION_TOUCH_H
+#define GAIT_COLLISION_TOUCH_H
+
+#include "collision/cast.h"
+
+/* A cast, made ready for many triangles. */
+typedef struct Probe {
+    Cast cast;
+    Vec3 heading; /* a unit vector, or zero */
+    double distance;
+    Transform frame; /* its Z runs along a ray, or along a capsule's axis */
+    double height;   /* of that axis */
+    bool upright;    /* the frame is not turned */
+} Probe;
+
+typedef struct Touch {
+    double fraction;
+    double depth; /* of an overlap at the start, or 0 */
+    Vec3 point, normal;
+} Touch;
+
+void probe_of_ray(Probe *probe, const Cast *cast); /* which has a length */
+void probe_of_capsule(Probe *probe, const Cast *cast);
+
+/* The point of a triangle that is nearest to a capsule's axis at its start. */
+Nearest probe_nearest(const Probe *probe, const Triangle *triangle);
+
+/* Each is false if there is no touch up to the fraction `limit`. */
+bool ray_touches(const Probe *probe, const Triangle *triangle, double limit, Touch *touch);
+bool capsule_touches(const Probe *probe, const Triangle *triangle, double limit, Touch *touch);
+bool cast_touches_rod(const Cast *cast, const Rod *rod, double limit, Touch *touch);
+
+#endif
