@@ -14,6 +14,7 @@ endfunction()
 
 gait_test_folder(core ON)
 gait_test_folder(level ${GAIT_LEVEL})
+gait_test_folder(fuzz ${GAIT_LEVEL})
 gait_test_folder(lua ${GAIT_LUA})
 gait_test_folder(server ${GAIT_SERVER})
 gait_test_folder(bench ${GAIT_LUA})

@@ -49,7 +49,7 @@ typedef struct gait_level_def {
     gait_level_up up; /* GAIT_Y_UP */
     const gait_node_rule *rules;
     size_t rule_count;
-    /* NULL, or called now and then once a load has taken half a second. */
+    /* NULL, or called now and then during a load that takes over half a second or so. */
     void (*progress)(const gait_level_progress *progress, void *context);
     void *context;
 } gait_level_def;

@@ -1,0 +1,22 @@
+# gait_fuzz_target(NAME SOURCES... LIBRARIES...) makes fuzz_NAME from sources that define LLVMFuzzerTestOneInput.
+# With GAIT_FUZZ it is a libFuzzer program: see ./run. Without, it is a test that runs the files in seeds/NAME.
+function(gait_fuzz_target name)
+  cmake_parse_arguments(PARSE_ARGV 1 FUZZ "" "" "SOURCES;LIBRARIES")
+  add_executable(fuzz_${name} ${FUZZ_SOURCES})
+  target_compile_definitions(fuzz_${name} PRIVATE _GNU_SOURCE)
+  target_include_directories(fuzz_${name} PRIVATE ${PROJECT_SOURCE_DIR}/core)
+  target_link_libraries(fuzz_${name} PRIVATE ${FUZZ_LIBRARIES})
+  if(GAIT_FUZZ)
+    target_link_options(fuzz_${name} PRIVATE -fsanitize=fuzzer)
+  else()
+    target_sources(fuzz_${name} PRIVATE run_seeds.c)
+  endif()
+  file(GLOB seeds CONFIGURE_DEPENDS seeds/${name}/*)
+  add_test(NAME fuzz_${name} COMMAND fuzz_${name} ${seeds})
+  set_tests_properties(fuzz_${name} PROPERTIES ENVIRONMENT "${GAIT_TEST_ENVIRONMENT}")
+endfunction()
+
+foreach(format obj gltf)
+  gait_fuzz_target(${format} SOURCES level.c LIBRARIES gait_level)
+  target_compile_definitions(fuzz_${format} PRIVATE LEVEL_PATH="/nonexistent/level.${format}")
+endforeach()
