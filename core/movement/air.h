@@ -1,0 +1,20 @@
+/* One sub-step off the ground. */
+#ifndef GAIT_MOVEMENT_AIR_H
+#define GAIT_MOVEMENT_AIR_H
+
+#include "movement/slide.h"
+
+typedef struct Flight {
+    Vec3 end;
+    bool held, pressed; /* it was pushed up, or down */
+    bool stands;        /* it is held by `support`, which may be stood on */
+    Contact support;
+} Flight;
+
+/* Works out where the move would end, and leaves the pawn where it is. False if it finds no answer. */
+bool air_try(Mover *mover, Vec3 want, Walls *walls, Flight *flight);
+
+/* Makes the move, or else its part along up, or else none. */
+Flight air_step(Mover *mover, Vec3 want, Walls *walls);
+
+#endif

@@ -1,0 +1,83 @@
+/* The move from which a script builds movement of its own: a plain sweep and slide that knows nothing of floors. */
+#include "movement/tick.h"
+
+enum { MAX_RETREATS = 16, MAX_ADVANCES = 16, MAX_SLIDES = 5 };
+
+/* The share of `step` at which the capsule first comes to the skin of a facet that it touches at `limit`. Distance is
+ * convex along a line, so going by gap over closing speed never overshoots. */
+static double first_touch(const Mover *mover, const Touch *touch, Vec3 step, double limit, Nearest *nearest) {
+    double share = 0;
+    for (int i = 0; i < MAX_ADVANCES; i++) {
+        *nearest = facet_nearest(facet_ref(&touch->facet), along(mover->at, step, share), mover->space.height);
+        double gap = nearest->distance - mover->space.radius, closing = -dot(nearest->normal, step);
+        if (gap < TIE || closing <= 0) break;
+        share = lesser(share + gap / closing, limit);
+    }
+    return share;
+}
+
+/* Moves along `way` until something stops the pawn, and returns the share of it that was covered. */
+static double sweep(Mover *mover, Vec3 way, Contact *contact) {
+    int count = 1 + (int)(length(way) / (mover->space.radius * STRIDE));
+    Vec3 start = mover->at, step = scale(way, 1.0 / count);
+    for (int i = 0; i < count; i++) {
+        double share = 1;
+        Touch touch;
+        for (int retreats = 0; share > 0 && mover_touch(mover, along(mover->at, step, share), &touch); retreats++) {
+            Nearest nearest;
+            share = first_touch(mover, &touch, step, share, &nearest);
+            if (retreats == MAX_RETREATS) share = 0;
+            *contact = (Contact){nearest.normal, nearest.point, touch.facet.tag};
+        }
+        if (share < 1) {
+            mover->at = along(mover->at, step, share);
+            return (i + share) / count;
+        }
+        mover->at = along(start, way, (double)(i + 1) / count);
+    }
+    return 1;
+}
+
+/* What is left of `want` along the newest plane, or along its crease with another, so that it goes into none. */
+static Vec3 along_planes(const Vec3 *normals, int count, Vec3 want) {
+    Vec3 newest = normals[count - 1];
+    for (int other = count - 1; other >= 0; other--) {
+        Vec3 crease = cross(newest, normals[other]), way = along(want, newest, -dot(want, newest));
+        if (length2(crease) > square(TIE)) way = scale(crease, dot(want, crease) / length2(crease));
+        bool is_free = true;
+        for (int i = 0; i < count; i++) is_free &= dot(way, normals[i]) >= -TIE;
+        if (is_free) return way;
+    }
+    return (Vec3){0, 0, 0};
+}
+
+static void note_hit(Mover *mover, const Contact *contact, double share, double distance) {
+    PawnState *state = mover->state;
+    *mover->report = (Report){.deeds = DID_HIT, .hit = *contact, .hit_feet = raised(mover->at, -state->radius),
+                              .hit_fraction = share, .hit_distance = share * distance};
+    if (is_walkable(mover, contact->normal) && tag_can_step(contact->tag)) return;
+    state->flags |= PAWN_TOUCHING;
+    state->rare.wall = *contact;
+    state->rare.other_wall_normal = contact->normal;
+}
+
+bool movement_move_by(Mover *mover, Vec3 delta, bool slides) {
+    double distance = length(delta), longest = LONGEST_MOVE * mover->state->radius;
+    double allowed = distance > longest ? longest / distance : 1;
+    Vec3 want = scale(delta, allowed), way = want, normals[MAX_SLIDES];
+    mover->space.lead = want;
+    state_forget_walls(mover->state);
+    int hits = 0;
+    while (hits < MAX_SLIDES && length2(way) >= square(LEAST_MOVE)) {
+        Contact contact;
+        double share = sweep(mover, way, &contact);
+        if (share == 1) break;
+        if (hits == 0) note_hit(mover, &contact, share * allowed, distance);
+        normals[hits++] = contact.normal;
+        if (!slides) break;
+        want = scale(want, 1 - share);
+        way = along_planes(normals, hits, want);
+    }
+    mover_store(mover, 0);
+    return hits > 0;
+}

@@ -1,0 +1,61 @@
+#include "movement/drive.h"
+
+typedef struct Pedals {
+    double top_speed, initial_speed;
+    double gain, loss; /* of speed in this tick, at full input and at none */
+} Pedals;
+
+/* A wall does not drain an axis while input pushes that way. Once the input lets go, the blocked part is gone. */
+static inline double axis_start(const Pedals *pedals, double input, double speed, double kept) {
+    double start = input * speed > 0 ? speed : kept;
+    return start == 0 ? lesser(pedals->initial_speed, pedals->top_speed) * input : start;
+}
+
+static inline double axis_end(const Pedals *pedals, double input, double start) {
+    double top = pedals->top_speed * fabs(input);
+    return input != 0 ? clamp(start + pedals->gain * input, -top, top) : approach(start, 0, pedals->loss);
+}
+
+/* Each returns the velocity at the tick's start. */
+
+static inline Vec2 drive_axes(PawnState *state, const Pedals *pedals) {
+    Vec2 start = {axis_start(pedals, state->input.x, state->axis_speeds.x, state->kept_speeds.x),
+                  axis_start(pedals, state->input.y, state->axis_speeds.y, state->kept_speeds.y)};
+    Vec2 end = {axis_end(pedals, state->input.x, start.x), axis_end(pedals, state->input.y, start.y)};
+    state->axis_speeds = state->kept_speeds = end;
+    state->drive = flat_turn(end, state->heading);
+    return flat_turn(start, state->heading);
+}
+
+static Vec2 drive_in_plane(PawnState *state, const Pedals *pedals) {
+    Vec2 aim = flat_turn(flat_limit(flat(state->input), 1), state->heading), start = state->drive;
+    if (flat_is_zero(start)) start = flat_scale(aim, lesser(pedals->initial_speed, pedals->top_speed));
+    Vec2 change = flat_limit(flat_sub(flat_scale(aim, pedals->top_speed), start), flat_is_zero(aim) ? pedals->loss : pedals->gain);
+    state_set_drive(state, flat_add(start, change));
+    return start;
+}
+
+Vec2 drive(Mover *mover, double top_speed, double control) {
+    PawnState *state = mover->state;
+    const Tuning *tuning = mover->tuning;
+    double seconds = mover->dt * control;
+    Pedals pedals = {top_speed, control > 0 ? tuning->initial_speed : 0, tuning->acceleration * seconds, tuning->deceleration * seconds};
+    bool has_goal = state->flags & PAWN_HAS_GOAL; /* which is walked to straight, whatever the steering */
+    Vec2 before = tuning->steering == GAIT_AXIAL || has_goal ? drive_axes(state, &pedals) : drive_in_plane(state, &pedals);
+    return has_goal ? goal_brake(mover, before) : flat_travel(mover, before, state->drive);
+}
+
+Vec2 coast(Mover *mover, double deceleration) {
+    Vec2 before = mover->state->momentum;
+    if (flat_is_zero(before)) return before;
+    mover->state->momentum = flat_sub(before, flat_limit(before, deceleration * mover->dt));
+    return flat_travel(mover, before, mover->state->momentum);
+}
+
+static double toward_zero(double value, double limit) { return clamp(value, lesser(limit, 0), greater(limit, 0)); }
+
+void drive_keep(PawnState *state, Vec2 kept) {
+    Vec2 speeds = flat_unturn(kept, state->heading);
+    state->drive = kept;
+    state->kept_speeds = (Vec2){toward_zero(speeds.x, state->axis_speeds.x), toward_zero(speeds.y, state->axis_speeds.y)};
+}

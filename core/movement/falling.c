@@ -1,0 +1,60 @@
+#include "movement/air.h"
+#include "movement/drive.h"
+#include "movement/ground.h"
+#include "movement/modes.h"
+#include "movement/stance.h"
+
+void start_falling(PawnState *state) {
+    state->mode = GAIT_FALLING;
+    state->air_ticks = 0;
+}
+
+void take_hold(PawnState *state, gait_mode mode) {
+    state->mode = (uint8_t)mode;
+    state->jumps = 0;
+    state->air_ticks = 0;
+    state->flags &= ~(PAWN_JUMPING | PAWN_LET_GO);
+}
+
+Vec3 falling_plan(Mover *mover) {
+    PawnState *state = mover->state;
+    const Tuning *tuning = mover->tuning;
+    double fastest = tuning->max_fall_speed, before = clamp(state->rise, -fastest, fastest);
+    state->rise = clamp(state->rise - mover->gravity * tuning->gravity_scale * mover->dt, -fastest, fastest);
+    if (state->rise <= 0) state->flags &= ~(PAWN_JUMPING | PAWN_LET_GO);
+    Vec2 driven = drive(mover, tuning->max_speed, tuning->air_control);
+    return with_z(flat_along(driven, state->momentum, mover->dt), travel(mover, before, state->rise));
+}
+
+/* To be pushed up is a landing if the ground agrees. Nothing else may lift or hold a pawn, or input could carry it up a
+ * steep slope, so then the sub-step is taken again with none. */
+static bool lands(Mover *mover, Vec3 from, double rise, const Contact *support, Walls *walls) {
+    stand_wedged(mover, support);
+    if (ground_holds(mover)) return true;
+    if (mover->at.z <= from.z + greater(rise, -TIE)) return false;
+    mover->at = from;
+    walls->dead_stop = true;
+    Walls others;
+    Flight flight;
+    if (!air_try(mover, (Vec3){0, 0, rise}, &others, &flight)) return false;
+    mover->at = flight.end;
+    if (flight.stands) stand_wedged(mover, &flight.support);
+    return flight.stands;
+}
+
+void falling_step(Mover *mover, Vec3 *step, Walls *walls) {
+    PawnState *state = mover->state;
+    Vec3 from = mover->at;
+    Flight flight = air_step(mover, *step, walls);
+    if (flight.pressed) {
+        state->rise = lesser(state->rise, 0);
+        step->z = lesser(step->z, 0);
+    }
+    if (!flight.stands) {
+        if (flight.held) state->rise = greater(state->rise, 0);
+    } else if (lands(mover, from, step->z, &flight.support, walls)) {
+        mover->report->landing_speed = greater(mover->report->landing_speed, -state->rise);
+        state->rise = step->z = 0;
+        take_hold(state, GAIT_WALKING);
+    }
+}

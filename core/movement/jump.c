@@ -1,0 +1,36 @@
+#include "movement/modes.h"
+
+/* Whether a number of ticks fits in a time that may be a whole number of them. */
+static bool lasts(const Mover *mover, double seconds, uint32_t ticks) { return ticks * mover->dt <= seconds + 1e-9; }
+
+static bool can_jump(const Mover *mover, const Volumes *volumes) {
+    const PawnState *state = mover->state;
+    if (state->mode == GAIT_FLYING || state->mode == GAIT_CUSTOM) return false;
+    if (state->mode == GAIT_SWIMMING && volumes->immersion >= 1) return false;
+    return state->jumps < mover->tuning->max_jumps;
+}
+
+static void jump(Mover *mover) {
+    PawnState *state = mover->state;
+    bool is_held = state->mode == GAIT_SWIMMING || state->mode == GAIT_CLIMBING;
+    state->flags = (state->flags | PAWN_JUMPING | (is_held ? PAWN_LET_GO : 0)) & ~PAWN_WANTS_JUMP;
+    state->mode = GAIT_FALLING;
+    state->rise = mover->tuning->jump_speed;
+    state->jumps++;
+    mover->report->deeds |= DID_JUMP;
+}
+
+void jump_if_asked(Mover *mover, const Volumes *volumes) {
+    PawnState *state = mover->state;
+    if (state->mode == GAIT_FALLING && state->jumps == 0 && !lasts(mover, mover->tuning->coyote_time, ++state->air_ticks))
+        state->jumps = 1;
+    if (state->flags & PAWN_WANTS_JUMP) {
+        if (can_jump(mover, volumes)) jump(mover);
+        else if (lasts(mover, mover->tuning->jump_buffer, ++state->jump_ticks)) return; /* and a cut waits with it */
+        state->flags &= ~PAWN_WANTS_JUMP;
+        state->jump_ticks = 0;
+    }
+    if (!(state->flags & PAWN_WANTS_CUT)) return;
+    if (state->flags & PAWN_JUMPING && state->rise > 0) state->rise *= mover->tuning->jump_cut;
+    state->flags &= ~(PAWN_WANTS_CUT | PAWN_JUMPING);
+}

@@ -1,0 +1,105 @@
+/* One pawn while it is being moved, and the tolerances of the method.
+ *
+ * The method is to move, then correct. A move is cut into sub-steps too short to cross a triangle. Each goes to its
+ * target, takes the deepest facet that touches there, adds one constraint and solves again. Because the deepest comes
+ * first, the seams between facets are never felt. */
+#ifndef GAIT_MOVEMENT_MOVER_H
+#define GAIT_MOVEMENT_MOVER_H
+
+#include "collision/space.h"
+#include "movement/state.h"
+#include "movement/tuning.h"
+
+#define SKIN 0.05  /* cm added to the radius; contacts are solved to this distance */
+#define SLACK 0.01 /* cm of the skin that may be lost before a facet touches, so solved contacts and their coplanar
+                      neighbours drop out */
+#define LEAST_MOVE 1e-4    /* cm; a shorter move is none, so that rest is exact */
+#define STRIDE (1.0 / 3)   /* of the radius: the longest sub-step across. It cuts a corner by under a fiftieth */
+#define PLUNGE 0.5         /* of the radius: the longest sub-step along up */
+#define LONGEST_MOVE 1000  /* radii in one tick */
+#define PARALLEL 1e-9      /* a sine below which two directions are one */
+
+enum { MAX_PLANES = 6, TRAIL_POINTS = 16 };
+
+/* The volumes that a pawn is in as the tick begins. */
+typedef struct Volumes {
+    double immersion; /* the share of its height that is under water */
+    bool on_ladder;
+    Vec3 to_ladder; /* the shortest way from its axis */
+} Volumes;
+
+/* What it stands on as the tick begins. */
+typedef struct Ground {
+    const Body *body; /* or NULL */
+    Vec3 belt;        /* the velocity of its surface, in the world's frame */
+} Ground;
+
+/* What a pawn means to do in this tick. */
+typedef struct Plan {
+    Vec3 move;
+    Vec2 belt;  /* the part of its velocity that a conveyor adds */
+    Vec3 floor; /* and the part that a moving floor does */
+} Plan;
+
+enum { DID_JUMP = 1, DID_HIT = 2, DID_ARRIVE = 4, DID_REACH = 8, WAS_CRUSHED = 16 };
+
+/* What happened in this tick. */
+typedef struct Report {
+    uint32_t deeds;
+    uint32_t crusher; /* a body's id */
+    double landing_speed;
+    Contact hit;
+    Vec3 hit_feet;
+    double hit_speed, hit_fraction, hit_distance;
+} Report;
+
+/* Where the feet went: the start, and each bend. */
+typedef struct Trail {
+    int count;
+    Vec3 feet[TRAIL_POINTS];
+} Trail;
+
+typedef struct Mover {
+    PawnState *state;
+    const Tuning *tuning;
+    Space space;
+    Vec3 at; /* the centre of the lower sphere */
+    double dt, gravity;
+    Report *report;
+    Trail *trail; /* or NULL */
+} Mover;
+
+/* Takes up the state's place and size. */
+static inline void mover_load(Mover *mover) {
+    const PawnState *state = mover->state;
+    mover->at = raised(state->feet, state->radius);
+    mover->space.frame = state_frame(state);
+    mover->space.radius = state->radius + SKIN;
+    mover->space.height = state->height - 2 * state->radius;
+    mover->space.depth = mover->tuning->step_down + mover->space.radius;
+}
+
+/* Stores the place, unless it differs by less than `least`. */
+static inline void mover_store(Mover *mover, double least) {
+    PawnState *state = mover->state;
+    Vec3 before = raised(state->feet, state->radius);
+    if (length2(sub(mover->at, before)) > square(least)) state->feet = raised(mover->at, -state->radius);
+    else mover->at = before;
+}
+
+/* The deepest facet that touches the capsule when its lower sphere is at `at`. */
+static inline bool mover_touch(Mover *mover, Vec3 at, Touch *touch) {
+    return space_deepest(&mover->space, at, mover->space.height, mover->space.radius - SLACK, touch);
+}
+
+static inline bool mover_fits(Mover *mover, Vec3 at) {
+    Touch touch;
+    return !mover_touch(mover, at, &touch);
+}
+
+static inline bool is_walkable(const Mover *mover, Vec3 normal) { return normal.z >= mover->tuning->cos_slope; }
+
+/* Adds the present place to the trail. */
+void mover_leave_mark(Mover *mover);
+
+#endif

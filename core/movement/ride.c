@@ -1,0 +1,125 @@
+#include "movement/ride.h"
+
+#include "math/trig.h"
+#include "movement/recovery.h"
+#include "movement/stance.h"
+
+enum { MAX_SLICES = 8192 };
+
+/* cm a tick: the most that any moving body near the pawn, or the pawn itself, goes against any other. */
+static double pace_nearby(const Mover *mover, Vec3 own_way) {
+    const Space *space = &mover->space;
+    Segment axis = {space_to_world(space, mover->at), space_to_world(space, raised(mover->at, space->height))};
+    double reach = (1 + 2 * STRIDE) * space->radius, fastest = 0;
+    BoxSearch search;
+    box_search_begin(&search, &space->scene->moving, capsule_bounds(axis, reach));
+    for (const Body *body; (body = box_search_next(&search));) {
+        if (!(body->layer_bit & space->layers)) continue;
+        Vec3 arm = sub(axis.from, along(body->start.origin, body->shift, space->time));
+        double swing = length(cross(body->turn, arm)) + length(body->turn) * (reach + space->height + length(body->shift));
+        fastest = greater(fastest, length(body->shift) + swing * RADIANS_PER_DEGREE);
+    }
+    return fastest + length(own_way);
+}
+
+typedef struct Ride {
+    const Body *carrier; /* or NULL */
+    Vec3 drift;          /* in a whole tick, if there is no carrier */
+    Vec3 pushed;         /* in all */
+    Pushers pushers;
+} Ride;
+
+static Vec3 carried_to(const Mover *mover, const Ride *ride, double time) {
+    const Space *space = &mover->space;
+    if (!ride->carrier) return along(mover->at, ride->drift, time - space->time);
+    return space_from_world(space, body_carry(ride->carrier, space_to_world(space, mover->at), space->time, time));
+}
+
+/* A slice of the tick so short that nothing can cross the pawn's axis in it. False if the pawn finds no room. */
+static bool ride_slice(Mover *mover, Ride *ride) {
+    Space *space = &mover->space;
+    Vec3 way = ride->carrier ? body_pace_at(ride->carrier, space_to_world(space, mover->at)) : ride->drift, from = mover->at;
+    double pace = pace_nearby(mover, way), stride = space->radius * STRIDE;
+    double time = lesser(1, space->time + (pace > stride ? greater(stride / pace, 1.0 / MAX_SLICES) : 1));
+    Vec3 to = mover->at = carried_to(mover, ride, time);
+    space->time = time;
+    vicinity_forget(space->vicinity);
+    if (!push_out(mover, &ride->pushers)) {
+        mover->at = from;
+        return false;
+    }
+    if (!same(mover->at, to)) mover_leave_mark(mover);
+    ride->pushed = add(ride->pushed, sub(mover->at, to));
+    return true;
+}
+
+/* A floor that rises to meet a falling pawn lands it. */
+static void catch_faller(Mover *mover, const Ride *ride) {
+    PawnState *state = mover->state;
+    const Contact *lifter = &ride->pushers.lifter;
+    double floor_rise = (ride->pushed.z + ride->drift.z) / mover->dt;
+    if (ride->pushed.z <= 0 || !is_walkable(mover, lifter->normal) || !tag_can_step(lifter->tag)) return;
+    if (state->rise > floor_rise) return;
+    mover->report->landing_speed = greater(0, ride->drift.z / mover->dt - state->rise);
+    stand_wedged(mover, &(Contact){lifter->normal, along(mover->at, lifter->normal, -mover->space.radius), lifter->tag});
+    state->mode = GAIT_WALKING;
+    state->rise = 0;
+}
+
+/* Takes out of a velocity the part that a push has undone. */
+static Vec3 less_what_was_undone(Vec3 velocity, Vec3 pushed) {
+    double against = dot(velocity, pushed);
+    return against < 0 ? along(velocity, pushed, -against / length2(pushed)) : velocity;
+}
+
+static void turn_with(Mover *mover, const Body *carrier) {
+    double turn = space_from_world(&mover->space, carrier->turn).z;
+    if (turn == 0) return;
+    state_face(mover->state, mover->state->yaw + turn);
+    mover->state->drive = flat_turn(mover->state->drive, direction_of(turn));
+}
+
+Vec3 ride(Mover *mover, const Ground *ground, Plan *plan) {
+    PawnState *state = mover->state;
+    bool walking = state->mode == GAIT_WALKING;
+    Ride ride = {.carrier = walking && ground->body && ground->body->moving ? ground->body : NULL};
+    if (state->mode == GAIT_FALLING) ride.drift = scale(state->rare.floor_velocity, mover->dt);
+    Vec3 start = mover->at;
+    bool has_room = true;
+    for (int slice = 0; slice <= MAX_SLICES && has_room && mover->space.time < 1; slice++) has_room = ride_slice(mover, &ride);
+    if (!has_room) crush(mover, ride.pushers.last.tag.owner);
+    Vec3 moved = sub(mover->at, start);
+    state->footing.floor = add(state->footing.floor, moved);
+    state->footing.support = add(state->footing.support, moved);
+    if (ride.carrier) {
+        turn_with(mover, ride.carrier);
+        Vec3 pace = space_from_world(&mover->space, body_pace_at(ride.carrier, space_to_world(&mover->space, mover->at)));
+        plan->floor = less_what_was_undone(scale(pace, 1 / mover->dt), ride.pushed);
+    } else if (state->mode == GAIT_FALLING && has_room) {
+        state->momentum = flat(less_what_was_undone(with_z(state->momentum, 0), with_z(flat(ride.pushed), 0)));
+        state->rare.floor_velocity = less_what_was_undone(state->rare.floor_velocity, ride.pushed);
+        catch_faller(mover, &ride);
+        return less_what_was_undone(ride.drift, ride.pushed);
+    }
+    return (Vec3){0, 0, 0};
+}
+
+static Vec3 ground_velocity(const Mover *mover, const Ground *ground) {
+    const Space *space = &mover->space;
+    Vec3 pace = body_pace_at(ground->body, space_to_world(space, mover->at));
+    return add(space_from_world(space, scale(pace, 1 / mover->dt)), with_z(flat(space_from_world(space, ground->belt)), 0));
+}
+
+void change_floors(Mover *mover, const Plan *plan, const Ground *before, const Ground *after) {
+    PawnState *state = mover->state;
+    Vec3 left = add(plan->floor, with_z(plan->belt, 0)), met = left;
+    if (before->body != after->body) {
+        met = after->body ? ground_velocity(mover, after) : (Vec3){0, 0, 0};
+        state->momentum = flat_add(state->momentum, flat_sub(flat(left), flat(met)));
+        if (after->body) state->velocity.z = met.z;
+        else state->rise += left.z;
+    }
+    if (before->body || after->body) state->rare.floor_velocity = after->body ? met : left;
+    set_flag(state, PAWN_RIDING, !is_zero(state->rare.floor_velocity));
+    if (!(state->flags & PAWN_RIDING)) state->rare.floor_velocity = (Vec3){0, 0, 0};
+}

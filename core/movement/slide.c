@@ -1,0 +1,93 @@
+#include "movement/slide.h"
+
+enum { MAX_ADVANCES = 4 };
+
+/* The tangent plane at the target serves if the start is on its free side. If not, the facet is an edge that the move
+ * cuts past, and the plane is taken where the capsule first touches it. Planes of first touch alone would catch on the
+ * seams of a wall, and planes at the target alone would hang a pawn on edges. */
+Barrier barrier_of(const Mover *mover, const Touch *touch, Vec3 to) {
+    double radius = mover->space.radius, share = 0;
+    Vec3 move = sub(to, mover->at);
+    Nearest nearest = touch->nearest;
+    double least = radius - nearest.distance + dot(nearest.normal, move);
+    bool holds_start = least <= SLACK && nearest.distance > TIE;
+    for (int i = 0; !holds_start && i < MAX_ADVANCES; i++) {
+        nearest = facet_nearest(facet_ref(&touch->facet), along(mover->at, move, share), mover->space.height);
+        double closing = -dot(nearest.normal, move), gap = nearest.distance - radius;
+        least = -gap - closing * share;
+        if (gap < SLACK || closing <= gap) break;
+        share += gap / closing;
+    }
+    return (Barrier){{nearest.normal, nearest.point, touch->facet.tag}, lesser(least, 0)};
+}
+
+/* `offsets` is 1 for a move, and 0 for a velocity, to which every wall passes through the origin. */
+static Vec2 slide_on_wall(const Wall *walls, int index, double offsets, Vec2 want) {
+    Vec2 away = walls[index].away, tangent = {-away.y, away.x}, foot = flat_scale(away, walls[index].least * offsets);
+    double low = -INFINITY, high = INFINITY;
+    for (int i = 0; i < index; i++) {
+        double rate = flat_dot(walls[i].away, tangent), need = walls[i].least * offsets - flat_dot(walls[i].away, foot);
+        if (rate > PARALLEL) low = greater(low, need / rate);
+        else if (rate < -PARALLEL) high = lesser(high, need / rate);
+    }
+    return flat_along(foot, tangent, clamp(flat_dot(want, tangent), low, high));
+}
+
+Vec2 slide_on_newest_wall(const Walls *walls, Vec2 want) { return slide_on_wall(walls->items, walls->count - 1, 1, want); }
+
+Vec2 walls_clip(const Walls *walls, Vec2 velocity) {
+    if (walls->dead_stop) return (Vec2){0, 0};
+    Vec2 left = velocity;
+    for (int i = 0; i < walls->count; i++)
+        if (flat_dot(walls->items[i].away, left) < 0) left = slide_on_wall(walls->items, i, 0, velocity);
+    return left;
+}
+
+/* The cheapest of the moves that have been offered. */
+typedef struct Choice {
+    const Barrier *barriers;
+    int count;
+    Vec3 want;
+    double lift_cost;
+    Vec3 move;
+    double cost;
+} Choice;
+
+static void offer(Choice *choice, Vec3 move) {
+    for (int i = 0; i < choice->count; i++)
+        if (dot(choice->barriers[i].contact.normal, move) < choice->barriers[i].least - TIE) return;
+    Vec3 push = sub(move, choice->want);
+    double cost = flat_length(flat(push)) + choice->lift_cost * fabs(push.z);
+    if (cost >= choice->cost) return;
+    choice->cost = cost;
+    choice->move = move;
+}
+
+/* Offers the best point on the crease of the newest barrier and another, and its corners with those before that. */
+static void offer_crease(Choice *choice, const Tuning *tuning, int other) {
+    const Barrier *a = &choice->barriers[choice->count - 1], *b = &choice->barriers[other];
+    Vec3 line = cross(a->contact.normal, b->contact.normal);
+    double line2 = length2(line);
+    if (line2 < square(TIE)) return;
+    Vec3 on = scale(along(scale(cross(b->contact.normal, line), a->least), cross(line, a->contact.normal), b->least), 1 / line2);
+    Vec3 to_want = sub(choice->want, on);
+    bool steep = square(line.z) > line2 * square(tuning->sin_slope);
+    offer(choice, along(on, line, steep ? to_want.z / line.z : flat_dot(flat(to_want), flat(line)) / flat_length2(flat(line))));
+    for (int i = 0; i < other; i++) {
+        const Barrier *c = &choice->barriers[i];
+        double rate = dot(c->contact.normal, line);
+        if (fabs(rate) > PARALLEL) offer(choice, along(on, line, (c->least - dot(c->contact.normal, on)) / rate));
+    }
+}
+
+bool slide_on_newest_barrier(const Tuning *tuning, const Barrier *barriers, int count, Vec3 want, Vec3 *move) {
+    Choice choice = {barriers, count, want, 1 / tuning->tan_slope, {0, 0, 0}, INFINITY};
+    Vec3 normal = barriers[count - 1].contact.normal;
+    double need = barriers[count - 1].least - dot(normal, want);
+    if (fabs(normal.z) >= tuning->cos_slope) offer(&choice, raised(want, need / normal.z));
+    else offer(&choice, along(want, with_z(flat(normal), 0), need / flat_length2(flat(normal))));
+    if (choice.cost == INFINITY)
+        for (int other = 0; other < count - 1; other++) offer_crease(&choice, tuning, other);
+    *move = choice.move;
+    return choice.cost < INFINITY;
+}

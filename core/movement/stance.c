@@ -1,0 +1,109 @@
+#include "movement/stance.h"
+
+enum { MAX_LIFTS = 6 };
+
+static void carry_on(Stance *stance, const Rest *rest, FacetTag tag) {
+    stance->support = (Contact){rest->normal, rest->point, tag};
+    stance->at.z = rest->z;
+    stance->carried = true;
+}
+
+static void find_floor(Mover *mover, Stance *stance) {
+    const PawnState *state = mover->state;
+    Vec2 at = flat(stance->at);
+    bool on_old_face = (state->flags & PAWN_ON_FACE) && triangle_drop_on_face(&state->footing.face, at, mover->space.radius, &stance->floor.rest);
+    stance->has_new_floor = !on_old_face && floor_search(mover, at, &stance->floor);
+    stance->has_floor = on_old_face || stance->has_new_floor;
+    if (stance->has_floor) carry_on(stance, &stance->floor.rest, on_old_face ? state->footing.tag : stance->floor.facet.tag);
+}
+
+static Verdict perch_on(const Mover *mover, Stance *stance, const Foothold *steep) {
+    const Footing *footing = &mover->state->footing;
+    double longest_step = greater(mover->tuning->step_up, mover->tuning->step_down) + mover->space.radius * STRIDE;
+    if (footing->support.z > stance->floor.rest.point.z + longest_step) return SLIPS;
+    carry_on(stance, &steep->rest, steep->facet.tag);
+    stance->perched = true;
+    if (steep->rest.z <= mover->at.z) return STANDS;
+    stance->at.z = mover->at.z;
+    stance->support.normal = (Vec3){0, 0, 1};
+    stance->support.point.z = footing->support.z;
+    return STANDS;
+}
+
+/* Lifts the pawn onto what it touches if that is a floor or a step. */
+static Verdict lift(Mover *mover, Stance *stance, bool may_perch) {
+    Vec2 at = flat(stance->at);
+    FacetRef facet = facet_ref(&stance->obstacle.facet);
+    Foothold hold;
+    if (!tag_can_step(facet.tag) || !facet_drop(facet, at, mover->space.radius, &hold.rest) || hold.rest.z <= stance->at.z) return BLOCKED;
+    hold.facet = stance->obstacle.facet;
+    bool walkable = is_walkable(mover, hold.rest.normal);
+    if (walkable && is_floor_facet(mover, facet) ? floor_is_in_reach(mover, &hold.rest, at) : is_step(mover, &hold, at)) {
+        carry_on(stance, &hold.rest, facet.tag);
+        stance->perched = !walkable;
+        if (walkable) {
+            stance->floor = hold;
+            stance->has_floor = stance->has_new_floor = true;
+        }
+        return STANDS;
+    }
+    if (!stance->has_floor || stance->at.z >= mover->at.z - SKIN) return BLOCKED;
+    stance->sank = true;
+    return may_perch ? perch_on(mover, stance, &hold) : BLOCKED;
+}
+
+/* A step that is taller than the capsule's axis could skip over a shelf. It goes up and then across, or across and then
+ * down, and nothing may come as near to that way as half the radius. */
+static bool skips_something(Mover *mover, Stance *stance) {
+    double rise = stance->at.z - mover->at.z;
+    if (fabs(rise) <= mover->space.height + mover->space.radius * PLUNGE) return false;
+    return space_deepest(&mover->space, rise > 0 ? mover->at : stance->at, fabs(rise), mover->space.radius / 2, &stance->obstacle);
+}
+
+static Verdict settle(Mover *mover, Stance *stance, bool may_perch) {
+    for (int lifts = 0; mover_touch(mover, stance->at, &stance->obstacle); lifts++) {
+        Verdict verdict = lifts < MAX_LIFTS ? lift(mover, stance, may_perch) : BLOCKED;
+        if (verdict != STANDS) return verdict;
+    }
+    return stance->carried ? STANDS : UNSUPPORTED;
+}
+
+Verdict stance_find(Mover *mover, Vec2 at, bool may_perch, Stance *stance) {
+    stance->at = with_z(at, mover->at.z);
+    stance->carried = stance->perched = stance->sank = false;
+    find_floor(mover, stance);
+    Verdict verdict = settle(mover, stance, may_perch);
+    if (verdict != STANDS || !skips_something(mover, stance)) return verdict;
+    stance->at.z = mover->at.z;
+    stance->carried = false;
+    return mover_touch(mover, stance->at, &stance->obstacle) ? BLOCKED : UNSUPPORTED;
+}
+
+static void adopt_floor(Mover *mover, const Foothold *floor) {
+    Footing *footing = &mover->state->footing;
+    bool round = tag_is_round(floor->facet.tag), on_face = !round && is_walkable(mover, floor->facet.form.triangle.normal);
+    Vec3 normal = on_face ? floor->facet.form.triangle.normal : round ? floor->rest.normal : (Vec3){0, 0, 1};
+    footing->gradient = flat_scale(flat(normal), -1 / normal.z);
+    if (on_face) footing->face = floor->facet.form.triangle;
+    set_flag(mover->state, PAWN_ON_FACE, on_face);
+}
+
+void stance_take(Mover *mover, const Stance *stance) {
+    Footing *footing = &mover->state->footing;
+    if (stance->has_new_floor) adopt_floor(mover, &stance->floor);
+    if (stance->has_floor) footing->floor = stance->floor.rest.point;
+    /* The one tag cannot name both a step and the face beneath it. */
+    if (stance->perched) mover->state->flags &= ~PAWN_ON_FACE;
+    footing->support = stance->support.point;
+    footing->tag = stance->support.tag;
+    set_flag(mover->state, PAWN_PERCHED, stance->perched);
+    mover->at = stance->at;
+}
+
+void stand_wedged(Mover *mover, const Contact *support) {
+    Footing *footing = &mover->state->footing;
+    footing->floor = footing->support = support->point;
+    footing->gradient = (Vec2){0, 0};
+    footing->tag = support->tag;
+    mover->state->flags &= ~(PAWN_ON_FACE | PAWN_PERCHED);
+}

@@ -1,0 +1,133 @@
+/* All that movement knows of a pawn, as one plain struct with no pointers and no padding. Snapshots hold it byte for
+ * byte, so a change to it is a new version of their format.
+ *
+ * Points and vectors are in the pawn's own frame, in which its up is +Z. For most pawns that is the world's. */
+#ifndef GAIT_MOVEMENT_STATE_H
+#define GAIT_MOVEMENT_STATE_H
+
+#include "collision/facet.h"
+
+#include <gait/pawn.h>
+
+enum {
+    PAWN_DISTURBED = 1 << 0,    /* it or its surroundings changed, so it may overlap or have lost its floor */
+    PAWN_PLACED = 1 << 1,       /* by a spawn or a teleport, so it came from nowhere */
+    PAWN_CRUSHED = 1 << 2,
+    PAWN_ON_FACE = 1 << 3,      /* footing.face is a walkable triangle that it last stood on */
+    PAWN_PERCHED = 1 << 4,      /* on a step's edge, with its floor beneath */
+    PAWN_TOUCHING = 1 << 5,     /* `wall` is set */
+    PAWN_STALLED = 1 << 6,      /* `stalled_move` came to nothing, and will again */
+    PAWN_WANTS_JUMP = 1 << 7,
+    PAWN_WANTS_CUT = 1 << 8,    /* stop_jump */
+    PAWN_JUMPING = 1 << 9,      /* on the rise of a jump */
+    PAWN_LAUNCHED = 1 << 10,    /* off a floor, since the last tick */
+    PAWN_WANTS_CROUCH = 1 << 11,
+    PAWN_CROUCHED = 1 << 12,
+    PAWN_TILTED = 1 << 13,      /* `frame` is set */
+    PAWN_RIDING = 1 << 14,      /* `floor_velocity` is set */
+    PAWN_HAS_GOAL = 1 << 15,
+    PAWN_SHIFTED = 1 << 16,     /* by move_by, from `shifted_from` */
+    PAWN_CROWDED = 1 << 17,     /* it may overlap another pawn, or lie on one */
+    PAWN_LET_GO = 1 << 18,      /* thrown clear of a ladder or of water, which do not hold it until it stops rising */
+    PAWN_OUT_OF_WORLD = 1 << 19,
+    PAWN_ALL_FLAGS = (1 << 20) - 1
+};
+
+/* What a walker stands on. */
+typedef struct Footing {
+    Triangle face;
+    Vec3 floor;     /* where the last true floor was touched */
+    Vec2 gradient;  /* of that floor */
+    Vec3 support;   /* where it is carried: on the floor, or on a step's edge */
+    FacetTag tag;   /* of the support */
+} Footing;
+
+typedef struct Contact {
+    Vec3 normal, point;
+    FacetTag tag;
+} Contact;
+
+typedef struct Goal {
+    Vec3 position; /* in the world's frame */
+    Vec3 mark;     /* where the pawn last made headway, in the world's frame */
+    double within;
+    uint32_t pawn_id;
+    uint32_t idle_ticks; /* since the mark */
+} Goal;
+
+/* What few pawns need at a time. A part that is not in use is all zeros. */
+typedef struct RareState {
+    Contact wall;
+    Vec3 other_wall_normal; /* in a corner */
+    Vec2 stalled_move;
+    Vec3 floor_velocity; /* of its floor; in the air, of the floor that it left, while moving colliders are near */
+    Vec2 toward_ladder;
+    Vec3 shifted_from; /* in the world's frame */
+    Goal goal;
+    Rotation frame; /* its axes in the world */
+} RareState;
+
+typedef struct PawnState {
+    Vec3 feet;
+    Vec3 velocity; /* as it is reported; the tick works from the parts below */
+    Vec3 input;
+    Vec2 heading;     /* the cosine and sine of the yaw */
+    Vec2 axis_speeds; /* forward and right, undrained by walls */
+    Vec2 kept_speeds; /* the same, less what walls took */
+    Vec2 drive;       /* the velocity that input made */
+    Vec2 momentum;    /* on a floor, relative to it */
+    double rise;
+    double radius, height;
+    uint32_t flags;
+    uint8_t mode, reported_mode; /* gait_mode */
+    uint16_t jumps;              /* spent since the last floor */
+    Footing footing;
+    double yaw;
+    uint32_t air_ticks;  /* since the last floor, while coyote time may run */
+    uint32_t jump_ticks; /* that a jump has waited */
+    RareState rare;
+} PawnState;
+
+static inline void set_flag(PawnState *state, uint32_t flag, bool on) { state->flags = on ? state->flags | flag : state->flags & ~flag; }
+
+static inline const Rotation *state_frame(const PawnState *state) {
+    return state->flags & PAWN_TILTED ? &state->rare.frame : NULL;
+}
+
+static inline Vec3 state_to_world(const PawnState *state, Vec3 v) {
+    return state->flags & PAWN_TILTED ? rotate(&state->rare.frame, v) : v;
+}
+
+static inline Vec3 state_from_world(const PawnState *state, Vec3 v) {
+    return state->flags & PAWN_TILTED ? unrotate(&state->rare.frame, v) : v;
+}
+
+/* The capsule's axis in the world's frame, were its feet at `feet`. */
+static inline Segment state_axis_at(const PawnState *state, Vec3 feet) {
+    return (Segment){state_to_world(state, raised(feet, state->radius)),
+                     state_to_world(state, raised(feet, state->height - state->radius))};
+}
+
+static inline Segment state_axis(const PawnState *state) { return state_axis_at(state, state->feet); }
+
+/* Changes between ticks. Their vectors are in the world's frame. */
+void state_place(PawnState *state, Vec3 feet);
+void state_launch(PawnState *state, Vec3 velocity);
+void state_face(PawnState *state, double yaw);
+void state_turn_up(PawnState *state, Vec3 up);
+void state_set_mode(PawnState *state, gait_mode mode);
+void state_drop_goal(PawnState *state);
+
+/* Makes the pawn look at its surroundings afresh in the next tick. */
+void state_disturb(PawnState *state);
+
+/* Makes `drive` the whole of what input has built up. */
+void state_set_drive(PawnState *state, Vec2 drive);
+
+void state_forget_walls(PawnState *state);
+void state_forget_stall(PawnState *state);
+
+/* Whether a tick can safely start from these bytes. */
+bool state_is_sound(const PawnState *state);
+
+#endif

@@ -1,0 +1,22 @@
+/* One pawn's tick, in two halves. Between them the world tells it of the other pawns. */
+#ifndef GAIT_MOVEMENT_TICK_H
+#define GAIT_MOVEMENT_TICK_H
+
+#include "movement/mover.h"
+
+/* Brings the pawn up to date with all that has changed or moved around it. */
+void movement_catch_up(Mover *mover, const Ground *ground, bool movers_near, Plan *plan);
+
+/* Settles its mode and its velocity, and adds to the plan's move. */
+void movement_plan(Mover *mover, const Volumes *volumes, Plan *plan);
+
+/* Makes the move, as far as the space and its guests allow. */
+void movement_carry_out(Mover *mover, const Plan *plan);
+
+/* A move between ticks, which stops at the first hit or slides along it. True if it hit something. */
+bool movement_move_by(Mover *mover, Vec3 delta, bool slides);
+
+/* Whether a tick would leave the pawn as it is, as long as nothing near it changes. */
+bool movement_is_idle(const PawnState *state);
+
+#endif
