@@ -20,3 +20,8 @@ foreach(format obj gltf)
   gait_fuzz_target(${format} SOURCES level.c LIBRARIES gait_level)
   target_compile_definitions(fuzz_${format} PRIVATE LEVEL_PATH="/nonexistent/level.${format}")
 endforeach()
+
+if(GAIT_LUA)
+  pkg_check_modules(FUZZ_LUA REQUIRED IMPORTED_TARGET lua5.4)
+  gait_fuzz_target(tuning SOURCES tuning.c LIBRARIES gait_lua PkgConfig::FUZZ_LUA)
+endif()

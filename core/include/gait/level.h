@@ -9,7 +9,7 @@
 #include <gait/shape.h>
 
 /* A level also has at most GAIT_MAX_TRIANGLES, instances included. */
-#define GAIT_LEVEL_MAX_BYTES 4000000000u /* of a file and its buffers together */
+#define GAIT_LEVEL_MAX_BYTES 4000000000u /* of a file, and of its buffers together */
 #define GAIT_LEVEL_MAX_JSON 1000000000u  /* bytes of a glTF file's JSON */
 #define GAIT_LEVEL_MAX_VALUES 20000000   /* numbers, strings, lists and objects in that JSON */
 #define GAIT_LEVEL_MAX_VERTICES 60000000 /* instances included */
