@@ -1,0 +1,28 @@
+find_program(LUA NAMES lua5.4 REQUIRED)
+find_program(BUSTED NAMES busted REQUIRED)
+
+set(interpreter ${LUA})
+if(GAIT_SANITIZE)
+  # A stock lua5.4 is built without the sanitizer, whose library has to come first.
+  execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libasan.so
+    OUTPUT_VARIABLE asan OUTPUT_STRIP_TRAILING_WHITESPACE)
+  set(interpreter env LD_PRELOAD=${asan} ${LUA})
+endif()
+
+function(gait_lua_test name)
+  add_test(NAME lua.${name} COMMAND ${interpreter} ${ARGN} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  set_tests_properties(lua.${name} PROPERTIES ENVIRONMENT "${GAIT_TEST_ENVIRONMENT}")
+endfunction()
+
+foreach(scenarios walking reported_walking riding reported_riding)
+  gait_lua_test(acceptance.${scenarios} acceptance/${scenarios}.lua)
+endforeach()
+
+file(GLOB specs RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *_spec.lua)
+if(NOT GAIT_SERVER)
+  list(REMOVE_ITEM specs examples_spec.lua)
+endif()
+foreach(spec IN LISTS specs)
+  string(REPLACE _spec.lua "" name ${spec})
+  gait_lua_test(${name} ${BUSTED} --lpath=./?.lua ${spec})
+endforeach()

@@ -1,0 +1,205 @@
+local gait = require "gait"
+local host = require "gait.host"
+local support = require "support"
+local collect, raises = support.collect, support.raises
+
+local ZONE = { min = { -100, -100, 0 }, max = { 100, 100, 100 }, trigger = true, name = "zone" }
+
+-- Holds its values weakly, to see when they are collected.
+local function watch(...) return setmetatable({ ... }, { __mode = "v" }) end
+
+describe("a handle", function()
+  it("keeps its world alive, and its world keeps its data", function()
+    local pawn = gait.world():spawn()
+    pawn.world:spawn().data.hp = 5
+    collect()
+    pawn.world:step()
+    assert.equal(5, pawn.world:pawn(2).data.hp)
+  end)
+
+  it("is collected with its world, though its data and handlers lead back to it", function()
+    local seen = watch()
+    do
+      local world = gait.world { threads = 2 }
+      local pawn = world:spawn()
+      pawn.data.world = world
+      world:on("land", function() return pawn end)
+      seen[1] = world
+    end
+    collect()
+    assert.is_nil(seen[1])
+  end)
+
+  it("still tells who it was once removed, and refuses all else", function()
+    local world, floor = support.flat_world()
+    local pawn = world:spawn { name = "hero" }
+    pawn.data.hp = 5
+    pawn:remove()
+    floor:remove()
+    assert.same({ 1, "hero", 5, true, world }, { pawn.id, pawn.name, pawn.data.hp, pawn.removed, pawn.world })
+    local kept = { id = true, name = true, data = true, removed = true, world = true }
+    for _, handle in ipairs { pawn, floor } do
+      for name, kind in pairs(host.members(gait.type(handle))) do
+        if kind ~= "method" and not kept[name] then raises("has been removed", function() return handle[name] end) end
+      end
+      raises("has been removed", handle.remove, handle)
+    end
+    raises("pawn 'hero' (id 1) has been removed", pawn.move, pawn, 1, 0)
+    assert.not_equal(pawn, world:spawn { name = "hero" })
+  end)
+
+  for _, removed in ipairs { "pawn", "collider" } do
+    it("of a removed " .. removed .. " comes with the next tick's exit, and is then let go", function()
+      local world = support.flat_world()
+      world:add_box(ZONE).data.mark = "collider"
+      support.stand(world, nil, { name = "zone", data = { mark = "pawn" } })
+      local exits = {}
+      world:on("exit", function(pawn, event) exits = { pawn.data.mark, event.collider.data.mark, event.collider.name } end)
+      local seen = watch(world[removed](world, "zone"))
+      seen[1]:remove()
+      collect()
+      world:step()
+      assert.same({ "pawn", "collider", "zone" }, exits)
+      collect()
+      assert.is_nil(seen[1])
+    end)
+  end
+
+  it("that never saw a tick or a snapshot is let go at once", function()
+    local world = gait.world()
+    world:snapshot()
+    local seen = watch(world:spawn())
+    seen[1]:remove()
+    collect()
+    assert.is_nil(seen[1])
+  end)
+end)
+
+for _, save in ipairs { "snapshot", "checkpoint" } do
+  describe("restoring a " .. save, function()
+    it("brings back handles and their data, and ends later ones for good", function()
+      local world = support.flat_world()
+      local seen = watch(world:spawn { data = { hp = 5 } }, world:add_box(ZONE))
+      local saved = world[save](world)
+      seen[1]:remove()
+      seen[2]:remove()
+      local later = world:spawn { name = "later" }
+      world:step(2)
+      collect()
+      assert.is_true(world:restore(saved))
+      assert.is_true(seen[1] ~= nil and rawequal(seen[1], world:pawn(1)) and rawequal(seen[2], world:collider "zone"))
+      assert.equal(5, seen[1].data.hp)
+      local newest = world:spawn()
+      assert.same({ later.id, true, false, "later" }, { newest.id, later.removed, newest.removed, later.name })
+      raises("has been removed", later.jump, later)
+    end)
+
+    it("goes forward again too", function()
+      local world = gait.world()
+      local early = world[save](world)
+      world:spawn().data.hp = 5
+      local late = world[save](world)
+      world:restore(early)
+      world:spawn().data.hp = 6
+      world:step(2)
+      collect()
+      world:restore(late)
+      assert.equal(5, world:pawn(1).data.hp)
+    end)
+
+    it("keeps the handle for an exit that was still to come", function()
+      local world = support.flat_world()
+      world:add_box(ZONE)
+      support.stand(world, nil, { data = { hp = 5 } }):remove()
+      local saved = world[save](world)
+      world:step(2)
+      collect()
+      world:restore(saved)
+      local exits = support.listen(world, "exit")
+      world:step()
+      assert.equal(5, exits[1].subject.data.hp)
+    end)
+
+    it("gives the bits of the first run, also in another world of the same shapes", function()
+      local world, twin = support.flat_world(), support.flat_world()
+      local pawn = support.stand(world)
+      pawn:move(1, 0.3)
+      pawn:jump()
+      local saved = world[save](world)
+      world:step(40)
+      local hash = world:hash()
+      for _, each in ipairs { world, twin } do
+        assert(each:restore(saved))
+        assert.not_equal(hash, each:hash())
+        each:step(40)
+        assert.equal(hash, each:hash())
+      end
+      assert.equal(pawn.position, twin:pawn(1).position)
+    end)
+  end)
+end
+
+describe("a snapshot", function()
+  it("is refused if it is damaged or names a missing shape", function()
+    local world, bare = support.flat_world(), gait.world()
+    world:add_mesh { vertices = { { 0, 0, 0 }, { 9, 0, 0 }, { 0, 9, 0 } }, triangles = { { 1, 2, 3 } } }
+    local snapshot = world:snapshot()
+    for _, case in ipairs { { world, "" }, { world, snapshot:sub(1, -2) }, { world, snapshot:reverse() }, { bare, snapshot } } do
+      local hash = case[1]:hash()
+      local ok, message = case[1]:restore(case[2])
+      assert.same({ nil, "string", hash }, { ok, type(message), case[1]:hash() })
+    end
+  end)
+end)
+
+describe("checkpoints", function()
+  it("leave nothing behind over a thousand reloads", function()
+    local world = support.flat_world()
+    local zone = world:add_box(ZONE)
+    local function reload(times)
+      for n = 1, times do
+        local checkpoint <close> = world:checkpoint()
+        local subscription <close> = world:on("land", print)
+        zone:remove()
+        world:add_box(ZONE).data.payload = ("x"):rep(1000) .. tostring(subscription)
+        if n % 3 == 0 then world:restore(checkpoint) end
+        if n % 2 == 0 then world:step() end
+        zone = world:collider "zone"
+      end
+      collect()
+      return collectgarbage "count"
+    end
+    local before = reload(100)
+    assert.near(before, reload(1000), 16)
+  end)
+
+  it("refuse use once released", function()
+    local world = gait.world()
+    world:step(3)
+    local checkpoint = world:checkpoint()
+    assert.equal(3, checkpoint.tick)
+    checkpoint:release()
+    checkpoint:release()
+    raises("released", world.restore, world, checkpoint)
+  end)
+end)
+
+describe("steering a pawn", function()
+  it("makes no garbage", function()
+    local world = support.flat_world()
+    local pawn = support.stand(world)
+    world:on("land", print)
+    local function steer()
+      for n = 1, 100 do
+        pawn:move(1, 0)
+        pawn.yaw = pawn.yaw + pawn:xyz() % n
+        world:step()
+      end
+      return collectgarbage "count"
+    end
+    collectgarbage "stop"
+    local before, after = steer(), steer()
+    collectgarbage "restart"
+    assert.equal(before, after)
+  end)
+end)
