@@ -25,7 +25,7 @@ set_target_properties(gait_lua_module PROPERTIES
   OUTPUT_NAME gait PREFIX "" LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${GAIT_LUA_CMOD_DIR})
 install(TARGETS gait_lua_module LIBRARY DESTINATION ${GAIT_LUA_CMOD_DIR} COMPONENT lua)
 
-foreach(name gait host)
+foreach(name gait host parameters)
   set(annotations ${PROJECT_SOURCE_DIR}/scripts/gait/annotations/${name}.lua)
   configure_file(${annotations} ${PROJECT_BINARY_DIR}/share/gait/annotations/${name}.lua COPYONLY)
   install(FILES ${annotations} DESTINATION share/gait/annotations COMPONENT lua)

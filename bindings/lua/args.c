@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_MESSAGE = 2048, MAX_LABEL = 96, MAX_LISTED = 16 };
+enum { MAX_MESSAGE = 2048, MAX_LABEL = 96, MAX_LISTED = 24 };
 
 void bind_raise(lua_State *L, const char *format, ...) {
     char message[MAX_MESSAGE];
