@@ -1,0 +1,143 @@
+/* What watching and saving files takes beyond Lua's own library. */
+#include "native.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#define FOLDER_WATCH "gait.folder_watch"
+
+static int stamp(lua_State *L) {
+    struct stat file;
+    if (stat(luaL_checkstring(L, 1), &file) != 0 || !S_ISREG(file.st_mode) || file.st_size == 0) return 0;
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    const int64_t marks[] = {(int64_t)file.st_dev, (int64_t)file.st_ino, file.st_size, file.st_ctim.tv_sec,
+                             file.st_ctim.tv_nsec};
+    lua_pushinteger(L, (lua_Integer)XXH3_64bits(marks, sizeof marks));
+    double age = (double)(now.tv_sec - file.st_ctim.tv_sec) + (double)(now.tv_nsec - file.st_ctim.tv_nsec) * 1e-9;
+    lua_pushnumber(L, fabs(age));
+    return 2;
+}
+
+static int digest(lua_State *L) {
+    int file = open(luaL_checkstring(L, 1), O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (file < 0) return 0;
+    char block[64 * 1024];
+    XXH64_hash_t hash = 0;
+    ssize_t size;
+    while ((size = read(file, block, sizeof block)) > 0) hash = XXH3_64bits_withSeed(block, (size_t)size, hash);
+    close(file);
+    if (size < 0) return 0;
+    lua_pushinteger(L, (lua_Integer)hash);
+    return 1;
+}
+
+static int real_path(lua_State *L) {
+    char path[PATH_MAX];
+    if (!realpath(luaL_checkstring(L, 1), path)) return push_failure(L, strerror(errno));
+    lua_pushstring(L, path);
+    return 1;
+}
+
+static bool write_whole(int file, const char *text, size_t size) {
+    while (size > 0) {
+        ssize_t written = write(file, text, size);
+        if (written < 0) return false;
+        text += written;
+        size -= (size_t)written;
+    }
+    return fsync(file) == 0;
+}
+
+/* A reader sees the old file or the new one, never a part. A symbolic link stays one, and the mode is kept. */
+static int replace_file(lua_State *L) {
+    size_t size;
+    const char *name = luaL_checkstring(L, 1), *text = luaL_checklstring(L, 2, &size);
+    char path[PATH_MAX], draft[PATH_MAX + 16];
+    struct stat old;
+    if (!realpath(name, path) || stat(path, &old) != 0 || access(path, W_OK) != 0)
+        return push_failure(L, strerror(errno));
+    snprintf(draft, sizeof draft, "%s.XXXXXX", path);
+    int file = mkostemp(draft, O_CLOEXEC);
+    if (file < 0) return push_failure(L, strerror(errno));
+
+    bool owned = fchown(file, old.st_uid, old.st_gid) == 0 || errno == EPERM;
+    bool done =
+        owned && fchmod(file, old.st_mode & ALLPERMS) == 0 && write_whole(file, text, size) && rename(draft, path) == 0;
+    int cause = errno;
+    close(file);
+    if (!done) {
+        unlink(draft);
+        return push_failure(L, strerror(cause));
+    }
+    lua_pushboolean(L, true);
+    return 1;
+}
+
+typedef struct folder_watch {
+    uv_fs_event_t handle;
+    int reference; /* keeps the userdata until the handle is closed */
+} folder_watch;
+
+static void on_folder_event(uv_fs_event_t *handle, const char *name, int events, int status) {
+    (void)name, (void)events, (void)status;
+    lua_State *L = loop_state();
+    lua_rawgeti(L, LUA_REGISTRYINDEX, ((folder_watch *)handle)->reference);
+    lua_getiuservalue(L, -1, 1);
+    loop_call(0, 0);
+    lua_pop(L, 1);
+}
+
+static void on_watch_closed(uv_handle_t *handle) {
+    luaL_unref(loop_state(), LUA_REGISTRYINDEX, ((folder_watch *)handle)->reference);
+}
+
+static int close_watch(lua_State *L) {
+    uv_handle_t *handle = luaL_checkudata(L, 1, FOLDER_WATCH);
+    if (!uv_is_closing(handle)) uv_close(handle, on_watch_closed);
+    return 0;
+}
+
+static int watch_folder(lua_State *L) {
+    const char *path = luaL_checkstring(L, 1);
+    luaL_checktype(L, 2, LUA_TFUNCTION);
+    folder_watch *watch = lua_newuserdatauv(L, sizeof *watch, 1);
+    luaL_setmetatable(L, FOLDER_WATCH);
+    lua_pushvalue(L, 2);
+    lua_setiuservalue(L, -2, 1);
+    lua_pushvalue(L, -1);
+    watch->reference = luaL_ref(L, LUA_REGISTRYINDEX);
+    uv_fs_event_init(uv_default_loop(), &watch->handle);
+    int status = uv_fs_event_start(&watch->handle, on_folder_event, path, 0);
+    if (status == 0) return 1;
+    uv_close((uv_handle_t *)&watch->handle, on_watch_closed);
+    return push_failure(L, uv_strerror(status));
+}
+
+void open_files(lua_State *L) {
+    static const luaL_Reg methods[] = {{"close", close_watch}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {
+        {"stamp", stamp},
+        {"digest", digest},
+        {"real_path", real_path},
+        {"replace_file", replace_file},
+        {"watch_folder", watch_folder},
+        {NULL, NULL},
+    };
+    luaL_newmetatable(L, FOLDER_WATCH);
+    luaL_newlib(L, methods);
+    lua_setfield(L, -2, "__index");
+    lua_pop(L, 1);
+    luaL_setfuncs(L, functions, 0);
+}

@@ -1,0 +1,88 @@
+/* JSON text to Lua values. */
+#include "json.h"
+#include "native.h"
+
+#include <jansson.h>
+
+/* Counts before parsing, since a tree takes a hundred times the memory of the shortest text for it. */
+static const char *find_excess(lua_State *L, const char *text, size_t size) {
+    int depth = 0, values = 0;
+    bool in_string = false;
+    for (size_t i = 0; i < size; i++) {
+        char byte = text[i];
+        if (byte == '"') in_string = !in_string;
+        else if (in_string) i += byte == '\\';
+        else if (byte == '[' || byte == '{') depth++, values++;
+        else if (byte == ']' || byte == '}') depth--;
+        else values += byte == ',';
+        if (depth > JSON_MAX_DEPTH) return lua_pushfstring(L, "nested more than %d deep", JSON_MAX_DEPTH);
+        if (values > JSON_MAX_VALUES) return lua_pushfstring(L, "more than %d values", JSON_MAX_VALUES);
+    }
+    return NULL;
+}
+
+static void push_value(lua_State *L, json_t *value);
+
+static void push_array(lua_State *L, json_t *array) {
+    size_t count = json_array_size(array);
+    lua_createtable(L, (int)count, 0);
+    luaL_setmetatable(L, JSON_ARRAY_MARK);
+    for (size_t i = 0; i < count; i++) {
+        push_value(L, json_array_get(array, i));
+        lua_rawseti(L, -2, (lua_Integer)i + 1);
+    }
+}
+
+static void push_object(lua_State *L, json_t *object) {
+    lua_createtable(L, 0, (int)json_object_size(object));
+    luaL_setmetatable(L, JSON_OBJECT_MARK);
+    for (void *member = json_object_iter(object); member; member = json_object_iter_next(object, member)) {
+        push_value(L, json_object_iter_value(member));
+        lua_setfield(L, -2, json_object_iter_key(member));
+    }
+}
+
+static void push_value(lua_State *L, json_t *value) {
+    luaL_checkstack(L, 3, NULL);
+    switch (json_typeof(value)) {
+    case JSON_OBJECT: push_object(L, value); break;
+    case JSON_ARRAY: push_array(L, value); break;
+    case JSON_STRING: lua_pushlstring(L, json_string_value(value), json_string_length(value)); break;
+    case JSON_INTEGER: lua_pushinteger(L, json_integer_value(value)); break;
+    case JSON_REAL: lua_pushnumber(L, json_real_value(value)); break;
+    case JSON_TRUE:
+    case JSON_FALSE: lua_pushboolean(L, json_is_true(value)); break;
+    case JSON_NULL: lua_pushlightuserdata(L, NULL); break;
+    }
+}
+
+static int convert(lua_State *L) {
+    push_value(L, lua_touserdata(L, 1));
+    return 1;
+}
+
+static int decode(lua_State *L) {
+    size_t size;
+    const char *text = luaL_checklstring(L, 1, &size), *excess = find_excess(L, text, size);
+    if (excess) return push_failure(L, excess);
+    json_error_t error;
+    json_t *value = json_loadb(text, size, JSON_DECODE_ANY | JSON_ALLOW_NUL, &error);
+    if (!value) return push_failure(L, lua_pushfstring(L, "%s, at byte %d", error.text, error.position));
+
+    lua_pushcfunction(L, convert);
+    lua_pushlightuserdata(L, value);
+    int status = lua_pcall(L, 1, 1, 0);
+    json_decref(value);
+    return status == LUA_OK ? 1 : lua_error(L);
+}
+
+void open_json_read(lua_State *L) {
+    lua_pushcfunction(L, decode);
+    lua_setfield(L, -2, "json_decode");
+    lua_pushlightuserdata(L, NULL);
+    lua_setfield(L, -2, "json_null");
+    luaL_newmetatable(L, JSON_ARRAY_MARK);
+    lua_setfield(L, -2, "json_array");
+    luaL_newmetatable(L, JSON_OBJECT_MARK);
+    lua_setfield(L, -2, "json_object");
+}

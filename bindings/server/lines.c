@@ -1,0 +1,67 @@
+#include "lines.h"
+
+#include <string.h>
+#include <strings.h>
+
+static bool starts_with(const char *line, size_t size, const char *prefix) {
+    return size >= strlen(prefix) && strncasecmp(line, prefix, strlen(prefix)) == 0;
+}
+
+/* A web page can POST to any port, and the body would run as Lua. This knows a request by its first line, even by the
+ * start of one that is too long, and failing that by the header that every browser sends. */
+static bool is_http(const char *line, size_t size, bool whole) {
+    if (starts_with(line, size, "host: ")) return true;
+    size_t method = 0;
+    while (method < size && line[method] >= 'A' && line[method] <= 'Z') method++;
+    if (method < strlen("GET") || method + 1 >= size || line[method] != ' ') return false;
+    if (!whole) return line[method + 1] == '/';
+    const char *version = memchr(line + method + 1, ' ', size - method - 1);
+    return version && starts_with(version, size - (size_t)(version - line), " HTTP/");
+}
+
+static bool is_utf16(const char *line, size_t size) {
+    return starts_with(line, size, "\xff\xfe") || starts_with(line, size, "\xfe\xff");
+}
+
+static void trim(const char **line, size_t *size) {
+    static const char mark[] = "\xef\xbb\xbf";
+    if (starts_with(*line, *size, mark)) {
+        *line += strlen(mark);
+        *size -= strlen(mark);
+    }
+    /* telnet may follow a carriage return with a zero. */
+    if (*size >= 2 && (*line)[*size - 2] == '\r' && (*line)[*size - 1] == '\0') --*size;
+    while (*size > 0 && (*line)[*size - 1] == '\r') --*size;
+}
+
+static void skip_rest_of_line(line_reader *reader) {
+    buffer *input = &reader->input;
+    const char *end = input->size ? memchr(buffer_bytes(input), '\n', input->size) : NULL;
+    buffer_take(input, end ? (size_t)(end - buffer_bytes(input)) + 1 : input->size);
+    reader->skipping = !end;
+}
+
+line_status line_read(line_reader *reader, size_t limit, const char **line, size_t *size) {
+    buffer *input = &reader->input;
+    buffer_take(input, reader->given);
+    reader->given = 0;
+    if (reader->skipping) skip_rest_of_line(reader);
+    if (input->size == 0) return reader->ended ? LINE_END : LINE_INCOMPLETE;
+
+    *line = buffer_bytes(input);
+    const char *end = memchr(*line + reader->searched, '\n', input->size - reader->searched);
+    *size = end ? (size_t)(end - *line) : input->size;
+    reader->searched = 0;
+    if (*size > limit) {
+        reader->skipping = true;
+        return is_http(*line, limit, false) ? LINE_HTTP : LINE_TOO_LONG;
+    }
+    if (!end && !reader->ended) {
+        reader->searched = input->size;
+        return LINE_INCOMPLETE;
+    }
+    reader->given = *size + (end != NULL);
+    trim(line, size);
+    if (is_http(*line, *size, true)) return LINE_HTTP;
+    return is_utf16(*line, *size) ? LINE_UTF16 : LINE_READY;
+}

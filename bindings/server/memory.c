@@ -1,0 +1,83 @@
+/* Lua's memory: the limit on scripts, and collection in the time between ticks. */
+#include "native.h"
+
+#include <stdlib.h>
+
+#define MEGABYTE ((size_t)1 << 20)
+
+/* A script that holds all the memory must not take the others down with it. So each failure leaves this much room,
+ * up to a total of RESERVE, and the program's own Lua has room above that. */
+#define RELIEF (8 * MEGABYTE)
+#define RESERVE (64 * MEGABYTE)
+
+/* Lua's default does 100 units of work for each 16 bytes allocated, which crowds a whole cycle into a few ticks. */
+enum { COLLECTOR_PAUSE = 250, COLLECTOR_SPEED = 12, COLLECTOR_STEP_LOG2 = 12 };
+
+static struct {
+    size_t used, limit, ceiling, live;
+    bool restricted, collecting;
+} memory = {.limit = 1024 * MEGABYTE, .ceiling = 1024 * MEGABYTE};
+
+void *memory_allocate(void *context, void *block, size_t old_size, size_t size) {
+    (void)context;
+    if (!block) old_size = 0;
+    if (size == 0) {
+        free(block);
+        memory.used -= old_size;
+        return NULL;
+    }
+    size_t others = memory.used - old_size;
+    if (memory.restricted && size > old_size && (size > memory.ceiling || others > memory.ceiling - size)) return NULL;
+    block = realloc(block, size);
+    if (block) memory.used = others + size;
+    return block;
+}
+
+bool memory_restrict(bool script) {
+    bool before = memory.restricted;
+    memory.restricted = script;
+    if (memory.used + RELIEF < memory.limit) memory.ceiling = memory.limit;
+    return before;
+}
+
+void memory_recover(lua_State *L) {
+    lua_gc(L, LUA_GCCOLLECT);
+    size_t wanted = memory.used + RELIEF, most = memory.limit + RESERVE;
+    if (wanted > memory.ceiling) memory.ceiling = wanted < most ? wanted : most;
+}
+
+static int limit_memory(lua_State *L) {
+    memory.limit = memory.ceiling = (size_t)luaL_checkinteger(L, 1) * MEGABYTE;
+    return 0;
+}
+
+static int memory_used(lua_State *L) {
+    lua_pushinteger(L, (lua_Integer)memory.used);
+    lua_pushinteger(L, (lua_Integer)memory.limit);
+    return 2;
+}
+
+/* Starts a cycle well before Lua would, so that Lua seldom has to in the middle of a tick. */
+static int collect_until(lua_State *L) {
+    uint64_t deadline = (uint64_t)(luaL_checknumber(L, 1) * 1e9);
+    if (memory.used < memory.live) memory.live = memory.used;
+    if (memory.used > memory.live + memory.live / 2) memory.collecting = lua_gc(L, LUA_GCISRUNNING);
+    while (memory.collecting && uv_hrtime() < deadline) {
+        if (!lua_gc(L, LUA_GCSTEP, 0)) continue;
+        memory.collecting = false;
+        memory.live = memory.used;
+    }
+    lua_pushboolean(L, memory.collecting);
+    return 1;
+}
+
+void open_memory(lua_State *L) {
+    static const luaL_Reg functions[] = {
+        {"limit_memory", limit_memory},
+        {"memory", memory_used},
+        {"collect_until", collect_until},
+        {NULL, NULL},
+    };
+    lua_gc(L, LUA_GCINC, COLLECTOR_PAUSE, COLLECTOR_SPEED, COLLECTOR_STEP_LOG2);
+    luaL_setfuncs(L, functions, 0);
+}

@@ -1,0 +1,74 @@
+/* Makes users' text safe for a reply or a log: it can neither end its line nor steer a terminal. */
+#include "text.h"
+#include "native.h"
+
+#include <stdio.h>
+#include <string.h>
+
+size_t text_decode(const char *text, size_t size, uint32_t *character) {
+    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
+    const unsigned char *bytes = (const unsigned char *)text;
+    *character = bytes[0];
+    if (bytes[0] < 0x80) return 1;
+    size_t length = bytes[0] >= 0xf0 ? 4 : bytes[0] >= 0xe0 ? 3 : 2;
+    if (bytes[0] < 0xc0 || bytes[0] > 0xf4 || length > size) return 0;
+    uint32_t code = bytes[0] & (0x7fu >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((bytes[i] & 0xc0) != 0x80) return 0;
+        code = code << 6 | (bytes[i] & 0x3f);
+    }
+    if (code < smallest[length] || code > 0x10ffff || (code >= 0xd800 && code < 0xe000)) return 0;
+    *character = code;
+    return length;
+}
+
+/* Escapes are spelled as in a Lua string. */
+static void add_printable(luaL_Buffer *out, const char *text, size_t size) {
+    size_t plain = 0;
+    for (size_t at = 0; at < size;) {
+        uint32_t character;
+        size_t length = text_decode(text + at, size - at, &character);
+        if (length > 0 && (!text_is_control(character) || character == '\t')) {
+            at += length;
+            continue;
+        }
+        char escape[16];
+        if (character == '\n' || character == '\r') snprintf(escape, sizeof escape, character == '\n' ? "\\n" : "\\r");
+        else snprintf(escape, sizeof escape, length > 1 ? "\\u{%x}" : "\\x%02x", (unsigned)character);
+        luaL_addlstring(out, text + plain, at - plain);
+        luaL_addstring(out, escape);
+        plain = at += length > 0 ? length : 1;
+    }
+    luaL_addlstring(out, text + plain, size - plain);
+}
+
+static int printable(lua_State *L) {
+    size_t size;
+    const char *text = luaL_checklstring(L, 1, &size);
+    luaL_Buffer out;
+    luaL_buffinit(L, &out);
+    add_printable(&out, text, size);
+    luaL_pushresult(&out);
+    return 1;
+}
+
+static int prefix_lines(lua_State *L) {
+    size_t size;
+    const char *prefix = luaL_checkstring(L, 1), *text = luaL_checklstring(L, 2, &size), *end = text + size;
+    luaL_Buffer out;
+    luaL_buffinit(L, &out);
+    do {
+        const char *line_end = memchr(text, '\n', (size_t)(end - text));
+        luaL_addstring(&out, prefix);
+        add_printable(&out, text, (size_t)((line_end ? line_end : end) - text));
+        luaL_addchar(&out, '\n');
+        text = line_end ? line_end + 1 : end;
+    } while (text < end);
+    luaL_pushresult(&out);
+    return 1;
+}
+
+void open_text(lua_State *L) {
+    static const luaL_Reg functions[] = {{"printable", printable}, {"prefix_lines", prefix_lines}, {NULL, NULL}};
+    luaL_setfuncs(L, functions, 0);
+}

@@ -1,0 +1,227 @@
+---@meta gait.native
+-- luacheck: no unused args
+
+--- The C half of the program `gait`, in bindings/server. It is no part of the API for scripts.
+local native = {}
+
+--- The folder that holds the program's Lua files.
+---@type string
+native.root = ""
+
+-- The loop
+
+--- Seconds on a clock that never jumps.
+---@return number
+function native.now() end
+
+---@return integer seconds since 1970
+---@return integer milliseconds
+function native.time_of_day() end
+
+---@return true? ok
+---@return string? why
+function native.prepare_loop() end
+
+--- Calls `turn` before each sleep. It returns the latest time to be called again, or nil to stop.
+---@param turn fun(): number?
+function native.run(turn) end
+
+--- From now on, SIGINT and SIGTERM only set `interrupted`. One more, a second later, kills.
+function native.trap_signals() end
+
+---@return boolean
+function native.interrupted() end
+
+-- Budgets
+
+---@class gait.Fault
+---@field message string
+---@field exceeded ("time"|"memory")?
+---@field place string? "file:line: " of the innermost line of a script, or ""
+---@field traceback string?
+
+--- Calls `fn`, and stops it after `budget` seconds. With math.huge, neither time nor memory is limited.
+---@param budget number
+---@param fn function
+---@return gait.Fault?
+---@return any ... the results
+function native.call(budget, fn, ...) end
+
+--- The same for a coroutine, as far as its next yield.
+---@param budget number
+---@param thread thread
+---@return gait.Fault?
+---@return any ...
+function native.resume(budget, thread, ...) end
+
+--- Raises if the budget is spent. The program's own Lua calls it where it can safely be stopped.
+function native.check_budget() end
+
+---@param megabytes integer
+function native.limit_memory(megabytes) end
+
+---@return integer used bytes
+---@return integer limit bytes
+function native.memory() end
+
+--- Steps the collector, if a cycle is due or under way.
+---@param deadline number
+---@return boolean unfinished
+function native.collect_until(deadline) end
+
+-- Standard output and error
+
+---@param text string
+function native.write_output(text) end
+
+---@param text string
+function native.write_error(text) end
+
+--- From now on, what a reader is not ready for is queued instead of waited for.
+function native.queue_output() end
+
+---@return boolean done
+function native.drain_output() end
+
+-- Text
+
+--- On one line, with control characters and bytes that are not UTF-8 as escapes.
+---@param text string
+---@return string
+function native.printable(text) end
+
+--- Each line made printable, with `prefix` before it and a line feed after it.
+---@param prefix string
+---@param text string
+---@return string
+function native.prefix_lines(prefix, text) end
+
+-- JSON
+
+---@type lightuserdata
+native.json_null = nil
+
+--- Metatables.
+native.json_array, native.json_object, native.json_verbatim = {}, {}, {}
+
+---@param text string
+---@return any value
+---@return string? why
+function native.json_decode(text) end
+
+---@param value any
+---@param describe fun(value: function|thread|userdata): any what to write instead
+---@return string
+function native.json_encode(value, describe) end
+
+--- `[{ id, position, velocity, yaw, mode }]`
+---@param world gait.World
+---@return string
+function native.pawns_as_json(world) end
+
+--- The last tick's events, with ids in place of handles.
+---@param world gait.World
+---@param wanted table? only those whose type or pawn's id is a key here
+---@return table[]
+function native.last_events(world, wanted) end
+
+-- Files
+
+--- Nothing for a file that is missing or empty.
+---@param path string
+---@return integer? stamp changes when the file is written or replaced
+---@return number age seconds since then
+function native.stamp(path) end
+
+---@param path string
+---@return integer? hash of the content
+function native.digest(path) end
+
+---@param path string
+---@return string?
+---@return string? why
+function native.real_path(path) end
+
+--- Atomically.
+---@param path string
+---@param text string
+---@return true? ok
+---@return string? why
+function native.replace_file(path, text) end
+
+---@param path string
+---@param on_event fun()
+---@return { close: fun(self) }?
+---@return string? why
+function native.watch_folder(path, on_event) end
+
+-- Sockets
+
+---@param host string
+---@return string? number the IP address
+---@return boolean|string loopback or why there is none
+function native.resolve(host) end
+
+---@class gait.Connection : gait.Transport
+---@field on_change fun(self, callback: fun())
+---@field abort fun(self) closes at once
+---@field probe fun(self) closes if the peer is known to be gone
+
+---@param number string
+---@param port integer
+---@param on_client fun(connection: gait.Connection)
+---@return integer? port
+---@return string? why
+function native.listen(number, port, on_client) end
+
+--- Writes what the connections were given to send.
+function native.flush_connections() end
+
+--- Raises the limit on open files as far as it may.
+---@param wanted integer
+---@return integer allowed
+function native.allow_descriptors(wanted) end
+
+--- Compares in constant time.
+---@param guess string
+---@param secret string
+---@return boolean
+function native.is_secret(guess, secret) end
+
+---@param path string of luv's shared library
+---@param run_callback fun(fn: function, ...): ...
+---@return table? luv
+---@return string? why
+function native.load_luv(path, run_callback) end
+
+-- The client, whose one socket blocks
+
+---@param number string
+---@param port string
+---@return true? ok
+---@return string? why
+function native.connect(number, port) end
+
+---@param text string
+function native.send(text) end
+
+--- Nothing once the connection has closed.
+---@return string?
+function native.receive() end
+
+---@return boolean
+function native.is_terminal() end
+
+--- Nothing after Ctrl-D, or if `on_input` returns nothing.
+---@param prompt string
+---@param on_input fun(): string? called when the socket can be read; returns lines to show above the prompt
+---@param complete fun(line: string): string?, string? returns what to insert, and lines to show
+---@param history_file string?
+---@return string?
+function native.edit_line(prompt, on_input, complete, history_file) end
+
+---@param line string
+---@param history_file string?
+function native.remember_line(line, history_file) end
+
+return native

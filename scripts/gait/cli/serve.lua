@@ -1,0 +1,47 @@
+--- `gait serve`: a script in real time, with a console.
+local access = require "gait.server.console.access"
+local native = require "gait.native"
+local options = require "gait.cli.options"
+
+local function open_console(given)
+  local token, why = access.token(given.token_file)
+  if why then return nil, why end
+  local address, fault = access.listening_address(given.console or access.DEFAULT_ADDRESS, token)
+  if not address then return nil, fault end
+  require("gait.server.commands").load_built_in()
+  local ok, cause = require("gait.server.console.tcp").listen(address, token)
+  if not ok then return nil, ("cannot listen on %s: %s"):format(access.format(address), cause) end
+  return address
+end
+
+local function serve(given, script)
+  local process = require "gait.server.process"
+  given.script = script
+  local ready, why = process.prepare(given)
+  if not ready then return nil, why end
+  -- Before the script, so that a port in use is the only thing said. Nobody is served until the loop runs.
+  local console, fault = open_console(given)
+  if not console then return nil, fault end
+
+  native.queue_output()
+  require("gait.server.watch").enable()
+  local loaded, failure, traceback = process.load(given)
+  if not loaded then return nil, failure, traceback end
+  process.run(function()
+    native.write_output(("console listening on %s\n"):format(access.format(console)))
+    require("gait.server.clock").set_paused(given.paused == true)
+  end)
+  return 0
+end
+
+---@type gait.Subcommand
+return {
+  summary = "run a script in real time, with a console, and reload it when it is saved",
+  operands = "SCRIPT",
+  options = options.for_scripts {
+    { name = "console", value = "HOST:PORT", help = "where the console listens (127.0.0.1:7777); port 0 picks one" },
+    { name = "token-file", value = "FILE", help = "holds the token that clients must give; or set GAIT_TOKEN" },
+    { name = "paused", help = "start with the clock stopped" },
+  },
+  run = serve,
+}

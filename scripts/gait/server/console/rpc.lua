@@ -1,0 +1,104 @@
+--- JSON-RPC 2.0: one line in, and one line out unless it held only notifications.
+local arguments = require "gait.server.console.arguments"
+local commands = require "gait.server.commands"
+local json = require "gait.server.console.json"
+local strings = require "gait.server.strings"
+
+local rpc = {}
+
+local PARSE_ERROR, INVALID_REQUEST, NO_METHOD, FAILED, NOT_ADMITTED = -32700, -32600, -32601, -32000, -32001
+
+local MAX_BATCH = 20000
+local MAX_BATCH_REPLY = 7 << 20 -- which leaves room for the errors that stand for the rest
+local MAX_ERROR = 4096
+local MAX_ID = 1024
+
+local function response(id, member, text, output)
+  local printed = output and ',"output":' .. json.encode(output) or ""
+  return '{"jsonrpc":"2.0","id":' .. json.encode(id) .. ',"' .. member .. '":' .. text .. printed .. "}"
+end
+
+local function failure(id, code, message, output)
+  return response(id, "error", json.encode { code = code, message = strings.shorten(message, MAX_ERROR) }, output)
+end
+
+---@param method string
+---@param params any
+---@return string line
+function rpc.notification(method, params)
+  return '{"jsonrpc":"2.0","method":"' .. method .. '","params":' .. json.encode(params) .. "}\n"
+end
+
+---@param session gait.Session
+---@param why string
+function rpc.refuse(session, why)
+  session:send(failure(json.null, PARSE_ERROR, why) .. "\n")
+end
+
+local function is_id(id)
+  return id == json.null or type(id) == "number" or (type(id) == "string" and #id <= MAX_ID)
+end
+
+local function find_fault(request)
+  if not json.is_object(request) then return "a request is an object" end
+  if request.id ~= nil and not is_id(request.id) then return "id must be a number, a short string or null" end
+  if request.jsonrpc ~= "2.0" then return 'jsonrpc must be "2.0"' end
+  if type(request.method) ~= "string" then return "method must be a string" end
+  if request.params ~= nil and type(request.params) ~= "table" then return "params must be an array or an object" end
+end
+
+local function find_command(session, method)
+  if session.admitted then
+    return commands.find(method, true) or arguments.fail(strings.unknown("method", method, commands.names()), NO_METHOD)
+  end
+  return method == "auth" and commands.built_in "auth" or arguments.fail(session.NOT_ADMITTED, NOT_ADMITTED)
+end
+
+local function run(session, request)
+  local command, params = find_command(session, request.method), request.params or {}
+  local values = (json.is_object(params) and arguments.from_object or arguments.from_list)(command, params)
+  local result = command.run(session, table.unpack(values, 1, values.n))
+  if request.id == nil then return nil end
+  local ok, text = pcall(json.encode, result)
+  if not ok then arguments.fail("the result cannot be sent as JSON: " .. strings.without_own_place(text)) end
+  return text
+end
+
+local function answer(session, request)
+  local fault = find_fault(request)
+  if fault then
+    return failure(json.is_object(request) and is_id(request.id) and request.id or json.null, INVALID_REQUEST, fault)
+  end
+  local refusal, text, output = session:attempt(run, session, request)
+  if request.id == nil then return nil end
+  if refusal then return failure(request.id, refusal.code, refusal.message, output) end
+  return response(request.id, "result", text, output)
+end
+
+local function answer_batch(session, batch)
+  if #batch == 0 or #batch > MAX_BATCH then
+    return failure(json.null, INVALID_REQUEST, ("a batch holds 1 to %d requests"):format(MAX_BATCH))
+  end
+  local answers, size = {}, 0
+  for _, request in ipairs(batch) do
+    local text = answer(session, request)
+    if text and size + #text > MAX_BATCH_REPLY and json.is_object(request) and is_id(request.id) then
+      text = failure(request.id, FAILED, "the batch's reply is too long")
+    end
+    answers[#answers + 1], size = text, size + #(text or "")
+    if session.leaving then break end
+    session:breathe()
+  end
+  return answers[1] and "[" .. table.concat(answers, ",") .. "]"
+end
+
+---@param session gait.Session
+---@param line string
+function rpc.handle(session, line)
+  local message, why = json.decode(line)
+  if message == nil then return rpc.refuse(session, "not JSON: " .. why) end
+  local text = (json.is_array(message) and answer_batch or answer)(session, message)
+  if text then session:send(text .. "\n") end
+end
+
+return rpc

@@ -1,0 +1,104 @@
+--- The handlers of the world's events and of the server's own.
+local activities = require "gait.server.activities"
+local calls = require "gait.server.calls"
+local gait = require "gait"
+local strings = require "gait.server.strings"
+
+local handlers = {}
+
+local SERVER_EVENTS = { "start", "reload", "rewind", "tick", "stop" }
+
+---@class gait.Channel
+---@field list gait.Activity[] in order of creation, with some that have been released
+---@field live integer how many have not
+---@field users integer live handlers and waiting tasks
+---@field subscribe (fun(): gait.Subscription)? for an event of the world
+---@field subscription gait.Subscription?
+
+---@type table<string, gait.Channel>
+local channels = {}
+
+--- Called after the handlers of each event of the world.
+---@type fun(name: string, pawn: gait.Pawn, event: gait.Event)
+handlers.after_event = function() end
+
+---@param name string
+function handlers.emit(name, ...)
+  local list = channels[name].list
+  for i = 1, #list do
+    if not list[i].ended then calls.invoke(list[i], ...) end
+  end
+end
+
+--- The world makes a table for each event that has a subscriber, so it has one only while somebody listens.
+---@param name string
+---@param change integer
+function handlers.count_user(name, change)
+  local channel = channels[name]
+  channel.users = channel.users + change
+  if channel.users > 0 and channel.subscribe then
+    channel.subscription = channel.subscription or channel.subscribe()
+  elseif channel.subscription then
+    channel.subscription:cancel()
+    channel.subscription = nil
+  end
+end
+
+---@param name any
+---@param of_world boolean whether only the world's events will do
+function handlers.check_name(name, of_world)
+  if channels[name] and (channels[name].subscribe or not of_world) then return end
+  calls.raise(strings.unknown("event", name, of_world and gait.events or strings.sorted_keys(channels)))
+end
+
+-- An emit may be going through the old list, so it is replaced and not changed.
+local function release(handler)
+  local channel = channels[handler.event]
+  handler.released, channel.live = true, channel.live - 1
+  handlers.count_user(handler.event, -1)
+  if channel.live > #channel.list // 2 then return end
+  local list = {}
+  for _, other in ipairs(channel.list) do
+    if not other.released then list[#list + 1] = other end
+  end
+  channel.list = list
+end
+
+---@param name string
+---@param fn function
+---@return gait.Activity
+function handlers.add(name, fn)
+  handlers.check_name(name, false)
+  ---@class gait.Handler : gait.Activity
+  local handler = activities.new(name .. " handler", fn, true, release)
+  local channel = channels[name]
+  handler.event, channel.live = name, channel.live + 1
+  table.insert(channel.list, handler)
+  handlers.count_user(name, 1)
+  return handler
+end
+
+--- Takes over the world's `on`, so that a reload ends those handlers too.
+---@param world gait.World
+---@return table<string, function> overrides
+function handlers.attach(world)
+  local on = world.on
+  for _, name in ipairs(SERVER_EVENTS) do
+    channels[name] = { list = {}, live = 0, users = 0 }
+  end
+  for _, name in ipairs(gait.events) do
+    local function dispatch(pawn, event)
+      handlers.emit(name, pawn, event)
+      handlers.after_event(name, pawn, event)
+    end
+    channels[name] = { list = {}, live = 0, users = 0, subscribe = function() return on(world, name, dispatch) end }
+  end
+  return {
+    on = function(_, name, fn)
+      handlers.check_name(name, true)
+      return handlers.add(name, fn)
+    end,
+  }
+end
+
+return handlers

@@ -1,0 +1,33 @@
+--- Lets parts of the program follow each other without knowing each other. Scripts have `server.on` instead.
+local hooks = {}
+
+---@alias gait.Hook
+---| "world" # the world is made, and nothing has been done to it yet
+---| "before_load" # the script is about to run, for the first time or again
+---| "after_load" # it has run, and the argument tells whether its changes stand
+---| "before_tick"
+---| "after_tick" # the step, its events and its timers are done
+---| "tuning" # a profile has changed, or the tuning file has
+---| "pace" # paused, resumed, or given another timescale
+---| "log" # with the gait.LogEntry
+---| "stop" # after the scripts' own `stop` handlers
+
+---@type table<gait.Hook, function[]>
+local lists = {}
+
+---@param name gait.Hook
+---@param fn function
+function hooks.add(name, fn)
+  lists[name] = lists[name] or {}
+  table.insert(lists[name], fn)
+end
+
+---@param name gait.Hook
+function hooks.run(name, ...)
+  local list = lists[name]
+  for i = 1, list and #list or 0 do
+    list[i](...)
+  end
+end
+
+return hooks

@@ -1,0 +1,102 @@
+--- Shares the process's one thread. Each turn of the loop runs the timers that are due, the tick being one, then
+--- jobs in rotation for a short slice, then the collector.
+local native = require "gait.native"
+
+local loop = {}
+
+local SLICE = 0.001 -- seconds of jobs between two looks at the sockets
+local COLLECTOR_SLICE = 0.0005
+local OUTPUT_RETRY = 0.02
+local LONGEST_SLEEP = 3600
+
+local now = native.now
+local stopping = false
+local slice_end = math.huge
+
+--- Rings once each time that it is set, in real time.
+---@class gait.LoopTimer
+---@field at number by native.now(); math.huge while it is not set
+---@field ring fun()
+
+---@type gait.LoopTimer[]
+local timers = {}
+
+local jobs, first_job, last_job = {}, 1, 0
+
+--- Timers last as long as the process: make one, and assign its `at` whenever it is needed.
+---@param ring fun()
+---@return gait.LoopTimer
+function loop.timer(ring)
+  timers[#timers + 1] = { at = math.huge, ring = ring }
+  return timers[#timers]
+end
+
+--- Runs `job` after those that are waiting.
+---@param job fun()
+function loop.defer(job)
+  last_job = last_job + 1
+  jobs[last_job] = job
+end
+
+--- Whether a long job should defer the rest of itself.
+---@return boolean
+function loop.out_of_time()
+  return now() >= slice_end
+end
+
+function loop.stop()
+  stopping = true
+end
+
+local function next_timer()
+  local earliest = math.huge
+  for i = 1, #timers do
+    earliest = math.min(earliest, timers[i].at)
+  end
+  return earliest
+end
+
+local function ring_timers()
+  local time = now()
+  for i = 1, #timers do
+    local timer = timers[i]
+    if timer.at <= time then
+      timer.at = math.huge
+      timer.ring()
+    end
+  end
+end
+
+-- Jobs give way to a tick that is about to start, but not to one that is late: an overloaded server must still answer.
+local function run_jobs()
+  local time, due = now(), next_timer()
+  slice_end = due > time and math.min(due, time + SLICE) or time + SLICE
+  while first_job <= last_job and not stopping do
+    local job = jobs[first_job]
+    jobs[first_job] = nil
+    first_job = first_job + 1
+    job()
+    if now() >= slice_end then break end
+  end
+  if first_job > last_job then first_job, last_job = 1, 0 end
+end
+
+local function turn()
+  if stopping or native.interrupted() then return nil end
+  ring_timers()
+  run_jobs()
+  native.flush_connections()
+
+  local time, due = now(), next_timer()
+  local collecting = native.collect_until(math.min(time + COLLECTOR_SLICE, due - COLLECTOR_SLICE))
+  if not native.drain_output() then due = math.min(due, time + OUTPUT_RETRY) end
+  if stopping or first_job <= last_job or (collecting and due - time > 2 * COLLECTOR_SLICE) then return 0 end
+  return math.min(due, time + LONGEST_SLEEP)
+end
+
+--- Returns after loop.stop(), SIGINT or SIGTERM.
+function loop.run()
+  native.run(turn)
+end
+
+return loop

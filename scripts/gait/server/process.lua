@@ -1,0 +1,81 @@
+--- The life of a process that runs a script: what `gait serve` and `gait run` have in common.
+local calls = require "gait.server.calls"
+local gait = require "gait"
+local handlers = require "gait.server.handlers"
+local hooks = require "gait.server.hooks"
+local host = require "gait.host"
+local log = require "gait.server.log"
+local loop = require "gait.server.loop"
+local luv = require "gait.server.luv"
+local native = require "gait.native"
+local reload = require "gait.server.reload"
+local served = require "gait.server.served"
+local sources = require "gait.server.sources"
+local strings = require "gait.server.strings"
+local tuning = require "gait.server.tuning"
+
+local process = {}
+
+--- Each takes over some methods of the served world.
+local PARTS = { "declared", "handlers", "levels", "tick", "tuning" }
+
+local LOAD_BUDGETS = 10 -- a script's top level may take this many times the budget
+
+---@class gait.ProcessOptions
+---@field script string
+---@field tuning string?
+---@field tick_rate number?
+---@field threads integer?
+---@field budget number? seconds
+---@field memory integer? megabytes
+
+--- Makes the served world.
+---@param options gait.ProcessOptions
+---@return true? ok
+---@return string? why
+function process.prepare(options)
+  local ready, why = native.prepare_loop()
+  if not ready then return nil, "cannot start the event loop: " .. why end
+  native.trap_signals()
+  local made, world = pcall(gait.world, { tick_rate = options.tick_rate, threads = options.threads })
+  if not made then return nil, strings.without_own_place(tostring(world)) end
+
+  served.world, served.script, served.budget = world, options.script, options.budget or served.budget
+  served.load_budget = LOAD_BUDGETS * served.budget
+  if options.memory then native.limit_memory(options.memory) end
+  for _, part in ipairs(PARTS) do
+    host.override(world, require("gait.server." .. part).attach(world))
+  end
+  host.on_error(world, function(message) log.repeating("event", "error", message) end)
+  _G.print = calls.print
+  sources.install_searcher()
+  luv.offer()
+  require "gait.server"
+  hooks.run "world"
+  return true
+end
+
+--- Applies the tuning file and runs the script's top level.
+---@param options gait.ProcessOptions
+---@return true? ok
+---@return string? why
+---@return string? traceback
+function process.load(options)
+  if options.tuning then
+    local ok, why = tuning.load(options.tuning, false)
+    if not ok then return nil, why end
+  end
+  return reload.load()
+end
+
+--- Raises `start`, runs the loop until it is stopped, and raises `stop`.
+---@param on_started fun()
+function process.run(on_started)
+  handlers.emit "start"
+  on_started()
+  loop.run()
+  handlers.emit "stop"
+  hooks.run "stop"
+end
+
+return process

@@ -1,0 +1,10 @@
+--- The one world that this process serves, and the settings that it was started with.
+---@class gait.Served
+---@field world gait.World
+---@field script string the main script's path
+---@field budget number seconds for which a script may run without finishing or waiting
+---@field load_budget number the same for its top level
+---@field failed boolean whether any script has raised an error
+local served = { budget = 1, load_budget = 10, failed = false }
+
+return served

@@ -1,0 +1,55 @@
+--- One tick: the `tick` handlers, the step, its events, then the timers and tasks that are due.
+local Histogram = require "gait.server.histogram"
+local activities = require "gait.server.activities"
+local calls = require "gait.server.calls"
+local handlers = require "gait.server.handlers"
+local hooks = require "gait.server.hooks"
+local log = require "gait.server.log"
+local native = require "gait.native"
+local schedule = require "gait.server.schedule"
+local tasks = require "gait.server.tasks"
+
+local tick = { durations = Histogram.new() }
+
+local world, step, dt
+local running = false
+
+local function run_parts()
+  hooks.run "before_tick"
+  handlers.emit("tick", dt)
+  schedule.advance()
+  local stepped, why = pcall(step, world)
+  if not stepped then log.repeating("step", "error", "the step failed: " .. tostring(why)) end
+  tasks.notice_removals()
+  schedule.fire_due()
+  hooks.run "after_tick"
+end
+
+function tick.run()
+  local began = native.now()
+  running = true
+  local fault = native.call(math.huge, run_parts)
+  running = false
+  if fault then log.repeating("tick", "error", "internal error: " .. fault.message, fault.traceback) end
+  tick.durations:add(native.now() - began)
+end
+
+--- Takes over the world's `step`, so that one from the console or from `start` is a whole tick.
+---@param served_world gait.World
+---@return table<string, function> overrides
+function tick.attach(served_world)
+  world, step, dt = served_world, served_world.step, served_world.dt
+  return {
+    step = function(_, ticks)
+      if running then calls.raise "the served world cannot be stepped from within its own tick" end
+      local count = math.type(ticks or 1) and math.tointeger(ticks or 1)
+      if not count or count < 0 then return calls.forward(step, world, ticks) end
+      for _ = 1, count do
+        if activities.loading() then calls.forward(step, world) else tick.run() end
+        native.check_budget()
+      end
+    end,
+  }
+end
+
+return tick

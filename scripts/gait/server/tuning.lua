@@ -1,0 +1,310 @@
+--- Live tuning: the watched files, how the world differs from them, and the changes that can be undone.
+local activities = require "gait.server.activities"
+local calls = require "gait.server.calls"
+local files = require "gait.server.files"
+local gait = require "gait"
+local hooks = require "gait.server.hooks"
+local host = require "gait.host"
+local log = require "gait.server.log"
+local native = require "gait.native"
+local served = require "gait.server.served"
+local strings = require "gait.server.strings"
+local tuning_text = require "gait.server.tuning_text"
+local watch = require "gait.server.watch"
+
+local tuning = {}
+
+local MAX_UNDO = 1000
+
+--- By profile, then by parameter or "extends".
+---@alias gait.Profiles table<string, table<string, any>>
+
+---@class gait.TuningChange
+---@field profile string
+---@field name string a parameter, or "extends"
+---@field from any
+---@field to any
+
+---@class gait.TuningFile
+---@field path string
+---@field bytes string as last applied
+---@field profiles gait.Profiles
+---@field of_script boolean
+
+--- In the order of loading. It is replaced, never changed, so that a failed reload can go back to the old one.
+---@type gait.TuningFile[]
+local loaded = {}
+
+--- Each entry holds what the profiles themselves set before a change.
+---@type gait.Profiles[]
+local history = {}
+
+local function put(profiles, profile, name, value)
+  profiles[profile] = profiles[profile] or {}
+  profiles[profile][name] = value
+end
+
+--- What turns `old` into `new`.
+local function delta(old, new)
+  local changes = {}
+  for profile, values in pairs(new) do
+    if not old[profile] then changes[profile] = {} end
+    for name, value in pairs(values) do
+      if not old[profile] or old[profile][name] ~= value then put(changes, profile, name, value) end
+    end
+  end
+  for profile, values in pairs(old) do
+    for name in pairs(values) do
+      if not new[profile] or new[profile][name] == nil then put(changes, profile, name, gait.inherit) end
+    end
+  end
+  return changes
+end
+
+--- What the world's profiles set themselves.
+local function live_profiles()
+  local profiles = {}
+  for _, name in ipairs(served.world:profiles()) do
+    local profile = host.profile(served.world, name)
+    profiles[name] = profile.own
+    profiles[name].extends = profile.extends
+  end
+  return profiles
+end
+
+local function value_in(profiles, profile, name)
+  if name == "extends" then
+    return profile ~= "default" and (profiles[profile] and profiles[profile].extends or "default") or nil
+  end
+  for _ = 1, #served.world:profiles() do
+    local values = profiles[profile] or {}
+    if values[name] ~= nil then return values[name] end
+    if profile == "default" then break end
+    profile = values.extends or "default"
+  end
+  return gait.parameters[name].default
+end
+
+--- The values in force that differ between two tunings, for the names in `changes`.
+---@return gait.TuningChange[]
+local function list_changes(changes, before, after)
+  local list = {}
+  for _, profile in ipairs(strings.sorted_keys(changes)) do
+    for _, name in ipairs(strings.sorted_keys(changes[profile])) do
+      local from, to = value_in(before, profile, name), value_in(after, profile, name)
+      if from ~= to then list[#list + 1] = { profile = profile, name = name, from = from, to = to } end
+    end
+  end
+  return list
+end
+
+--- Runs `change`, which tunes the world, as one step of `undo`.
+---@param change fun()
+---@return gait.TuningChange[]
+function tuning.undoable(change)
+  local before = live_profiles()
+  change()
+  local after = live_profiles()
+  local back = delta(after, before)
+  if next(back) then table.insert(history, back) end
+  if #history > MAX_UNDO then table.remove(history, 1) end
+  hooks.run "tuning"
+  return list_changes(back, before, after)
+end
+
+--- Returns nil if there is nothing to take back.
+---@return gait.TuningChange[]?
+function tuning.undo()
+  local back = table.remove(history)
+  if not back then return nil end
+  local before = live_profiles()
+  host.tune(served.world, back)
+  hooks.run "tuning"
+  return list_changes(back, before, live_profiles())
+end
+
+---@param change gait.TuningChange
+---@return string
+function tuning.describe(change)
+  local prefix = change.profile == "default" and "" or change.profile .. "."
+  return ("%s%s: %s -> %s"):format(prefix, change.name, strings.value(change.from), strings.value(change.to))
+end
+
+local function read(path)
+  local bytes, why = files.read(path)
+  if not bytes then return nil, why end
+  local profiles, fault = host.parse_tuning(bytes, path, served.world)
+  if not profiles then return nil, fault end
+  return { path = path, bytes = bytes, profiles = profiles }
+end
+
+local function refresh(file)
+  local new, why = read(file.path)
+  if not new then return nil, why end
+  if not new.bytes:find "[^%s\0\u{feff}\xfe\xff]" then return {} end
+  local ok, changes = pcall(tuning.undoable, function() host.tune(served.world, delta(file.profiles, new.profiles)) end)
+  if not ok then return nil, ("%s: %s"):format(file.path, strings.without_own_place(tostring(changes))) end
+  file.bytes, file.profiles = new.bytes, new.profiles
+  hooks.run "tuning"
+  return changes
+end
+
+--- Applies what has changed in the files since they were last applied.
+---@param path string? of the one file to look at
+---@return gait.TuningChange[]?
+---@return string? why
+function tuning.refresh(path)
+  local all = {}
+  for _, file in ipairs(loaded) do
+    if not path or path == file.path then
+      local changes, why = refresh(file)
+      if not changes then
+        log.error(why .. "; the file is refused, and the old values stay")
+        return nil, why
+      end
+      for _, change in ipairs(changes) do
+        log.info(("%s: %s"):format(file.path, tuning.describe(change)))
+        all[#all + 1] = change
+      end
+    end
+  end
+  return all
+end
+
+local function keep_files(wanted)
+  local list = {}
+  for _, file in ipairs(loaded) do
+    if wanted(file) then list[#list + 1] = file end
+  end
+  loaded = list
+end
+
+--- Applies a whole file, and watches it from now on.
+---@param path string
+---@param of_script boolean whether it is watched only until the script reloads
+---@return true? ok
+---@return string? why
+function tuning.load(path, of_script)
+  watch.add(path, tuning.refresh)
+  local file, why = read(path)
+  if not file then return nil, why end
+  local ok, fault = pcall(host.tune, served.world, file.profiles)
+  if not ok then return nil, ("%s: %s"):format(path, fault) end
+  local real_path = native.real_path(path)
+  keep_files(function(other)
+    local same = native.real_path(other.path) == real_path
+    if same then of_script = of_script and other.of_script end
+    return not same
+  end)
+  file.of_script = of_script
+  table.insert(loaded, file)
+  hooks.run "tuning"
+  return true
+end
+
+---@return fun(ok: boolean) finish
+function tuning.begin_load()
+  local old = loaded
+  keep_files(function(file) return not file.of_script end)
+  return function(ok)
+    if not ok then loaded = old end
+  end
+end
+
+--- The fewest changes to the files that would give the live values, `from` being the files' value.
+---@return gait.TuningChange[]
+function tuning.diff()
+  local saved, live, list = {}, live_profiles(), {}
+  for _, file in ipairs(loaded) do
+    for profile, values in pairs(file.profiles) do
+      for name, value in pairs(values) do
+        put(saved, profile, name, value)
+      end
+    end
+  end
+
+  local names, done = { "extends", table.unpack(strings.sorted_keys(gait.parameters)) }, {}
+  local function compare(profile)
+    if done[profile] then return end
+    done[profile] = true
+    compare(live[profile].extends or "default") -- first, since a change there is inherited
+    for _, name in ipairs(names) do
+      local from, to = value_in(saved, profile, name), value_in(live, profile, name)
+      if from ~= to then
+        put(saved, profile, name, to)
+        list[#list + 1] = { profile = profile, name = name, from = from, to = to }
+      end
+    end
+  end
+  for _, profile in ipairs(served.world:profiles()) do
+    compare(profile)
+  end
+  return list
+end
+
+--- The file that `save` writes: that of `--tuning`, or else the first that the script loaded.
+---@return gait.TuningFile?
+function tuning.file()
+  for _, file in ipairs(loaded) do
+    if not file.of_script then return file end
+  end
+  return loaded[1]
+end
+
+local function after_changes(profiles, changes)
+  local wanted = delta({}, profiles)
+  for _, change in ipairs(changes) do
+    put(wanted, change.profile, change.name, change.to)
+    if change.name == "extends" then wanted[change.to] = wanted[change.to] or {} end
+  end
+  return wanted
+end
+
+--- Writes the live values into the file.
+---@return gait.TuningChange[]?
+---@return string? why
+function tuning.save()
+  local file = tuning.file()
+  if not file then return nil, "there is no tuning file; start the server with --tuning FILE" end
+  local changes = tuning.diff()
+  local wanted = after_changes(file.profiles, changes)
+  local bytes, why = tuning_text.edit(file.bytes, file.path, delta(file.profiles, wanted))
+  if not bytes then return nil, why end
+
+  -- The file is a program, in which one value may feed another. Only running it shows that the edit did what it meant.
+  local profiles = host.parse_tuning(bytes, file.path, served.world)
+  if not profiles or list_changes(delta(profiles, wanted), profiles, wanted)[1] then
+    return nil, file.path .. " computes its values in a way that cannot be edited; `diff` lists what to change by hand"
+  end
+  if files.read(file.path) ~= file.bytes then
+    return nil, file.path .. " has changed since it was last applied; mend it or `reload`, then save again"
+  end
+  if bytes == file.bytes then return changes end
+  local written, cause = native.replace_file(file.path, bytes)
+  if not written then return nil, ("%s: %s"):format(file.path, cause) end
+  file.bytes, file.profiles = bytes, profiles
+  hooks.run "tuning"
+  return changes
+end
+
+---@param world gait.World
+---@return table<string, function> overrides
+function tuning.attach(world)
+  local tune, load_tuning = world.tune, world.load_tuning
+  return {
+    tune = function(self, profile, values)
+      if calls.origin.script then
+        calls.forward(tune, self, profile, values)
+        hooks.run "tuning"
+      else
+        tuning.undoable(function() calls.forward(tune, self, profile, values) end)
+      end
+    end,
+    load_tuning = function(self, path)
+      if type(path) ~= "string" or path:find "\0" then return calls.forward(load_tuning, self, path) end
+      return tuning.load(files.locate(path), activities.loading())
+    end,
+  }
+end
+
+return tuning
