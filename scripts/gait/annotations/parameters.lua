@@ -1,0 +1,59 @@
+---@meta _
+-- Made from the table in the core by tests/lua/parameter_pages.lua.
+-- luacheck: no max comment line length
+
+---@alias gait.ParameterName
+---| "max_speed"
+---| "acceleration"
+---| "deceleration"
+---| "initial_speed"
+---| "steering"
+---| "air_control"
+---| "jump_speed"
+---| "gravity_scale"
+---| "max_fall_speed"
+---| "step_down"
+---| "step_up"
+---| "max_slope"
+---| "radius"
+---| "height"
+---| "integration"
+---| "collide_pawns"
+---| "max_jumps"
+---| "coyote_time"
+---| "jump_buffer"
+---| "jump_cut"
+---| "crouch_height"
+---| "crouch_speed"
+---| "fly_speed"
+---| "swim_speed"
+---| "float_speed"
+---| "climb_speed"
+
+---@class gait.Tuning
+---@field max_speed? number # Speed at full input. With axial steering it holds for each axis, so a full diagonal is 1.41 times as fast. (default: 584 cm/s)
+---@field acceleration? number # Gain in speed at full input. Low feels heavy, high feels twitchy. (default: 2360 cm/s²)
+---@field deceleration? number # Loss of speed with no input, and of momentum on a floor. At 0 a pawn never stops. (default: 2360 cm/s²)
+---@field initial_speed? number # Speed given at once when input starts from rest, times the input. (default: 0 cm/s)
+---@field steering? "axial"|"planar" # Axial keeps one speed per axis, which turns with the pawn. Planar steers one velocity toward the input. (default: "axial")
+---@field air_control? number # Factor on acceleration and deceleration while falling. At 0 a jump keeps the speed that it began with. (default: 1)
+---@field jump_speed? number # Upward speed at the start of a jump. Height grows with its square. (default: 930 cm/s)
+---@field gravity_scale? number # Factor on the world's gravity. Low is floaty, high is snappy. (default: 2)
+---@field max_fall_speed? number # The fastest fall. It limits rising too, so keep it above jump_speed. (default: 5000 cm/s)
+---@field step_down? number # A floor this near below is walked down to, and a lower one is a fall. Keep it above the height of a stair. (default: 20 cm)
+---@field step_up? number # The highest ledge that is walked up, from floor to floor. At 0 the least kerb is a wall. (default: 45 cm)
+---@field max_slope? number # The steepest floor. A steeper face is a wall, and a pawn slides off it. (default: 45 degrees)
+---@field radius? number # The capsule's radius. (default: 34 cm)
+---@field height? number # The whole capsule's height. The height in force is at least twice the radius. (default: 176 cm)
+---@field integration? "midpoint"|"euler" # Midpoint moves by the mean of the old and new velocity, so a jump is as high at every tick rate. Euler moves by the new one. (default: "midpoint")
+---@field collide_pawns? boolean # Two pawns block each other when both have it. (default: true)
+---@field max_jumps? integer # Jumps from one floor to the next. A pawn that falls without jumping has spent the first. (default: 1)
+---@field coyote_time? number # How long after walking off an edge the first jump still works. (default: 0 s)
+---@field jump_buffer? number # How long a jump that cannot be made yet waits for a floor. (default: 0 s)
+---@field jump_cut? number # Factor on a jump's rise at stop_jump. Under 1, a short press makes a low jump. (default: 1)
+---@field crouch_height? number # The capsule's height while crouched. In force it lies between twice the radius and the height. (default: 100 cm)
+---@field crouch_speed? number # Takes the place of max_speed while walking crouched. (default: 300 cm/s)
+---@field fly_speed? number # Takes the place of max_speed while flying, up and down too. (default: 584 cm/s)
+---@field swim_speed? number # Takes the place of max_speed while swimming, up and down too. (default: 300 cm/s)
+---@field float_speed? number # How fast a swimmer drifts to the surface with no input up or down. At 0 it stays at its depth. (default: 150 cm/s)
+---@field climb_speed? number # Speed on a ladder at full input. (default: 250 cm/s)
