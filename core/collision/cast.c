@@ -83,6 +83,9 @@ static bool cast_at_triangles(const Kernels *kernels, const Cast *cast, const ga
         if (is_ray && shape->planes && dot(outward_normal(shape, index), cast->way) >= 0) continue;
         if (!(is_ray ? ray_touches : capsule_touches)(&probe, &shape->triangles[index], limit, &touch)) continue;
         Vec3 face = face_normal_of(shape, index, &touch);
+        if (shape->planes && touch.depth > greater(cast->radius - TIE, 0))
+            touch.normal = face;                   /* the axis lies in it */
+        if (dot(face, touch.normal) < 0) continue; /* a solid's edge belongs to the face that looks this way */
         double squareness = touch.depth > 0 ? dot(face, touch.normal) : -dot(face, probe.heading);
         double rank = touch.fraction * probe.distance - touch.depth - squareness * TIE / 2;
         if (rank > best_rank || (rank == best_rank && index > best)) continue;

@@ -1,0 +1,211 @@
+#include "soak/invent.h"
+#include "soak/run.h"
+
+#include <getopt.h>
+#include <glob.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#ifdef WITH_LEVELS
+#include <gait/level.h>
+#endif
+
+static const char USAGE[] =
+    "Runs random pawns in random worlds before an independent judge, and tallies the promises that are broken.\n\n"
+    "usage: soak [options] [CASE...]\n"
+    "  --ticks N        pawn-ticks to run, such as 1e8 (1e6)\n"
+    "  --from N         the first trial's seed (0)\n"
+    "  --trial N        run just this one\n"
+    "  --level FILE     play in this level instead; may be given several times\n"
+    "  --levels         play every third trial in an OBJ of $GAIT_TEST_FILES/levels\n"
+    "  --without LIST   leave out some of: tunings,sizes,speeds,edits,movers,crowds,modes,ups\n"
+    "  --show N         faults to print for each property (3)\n"
+    "  --trace PAWN     print every tick of this pawn\n"
+    "  --shrink NAME    cut the one trial or case down to what breaks this property, and print it as a case\n"
+    "  CASE             a file that --shrink wrote\n";
+
+#define PROPERTY_TEXTS(property, name, promise) {name, promise},
+static const struct { const char *name, *promise; } TEXTS[] = {PROPERTIES(PROPERTY_TEXTS)};
+
+#define FEATURE_NAME(feature, name) name,
+static const char *const FEATURE_NAMES[] = {FEATURES(FEATURE_NAME)};
+
+enum { MAX_LEVELS = 32, SKIPPED = 77 };
+
+typedef struct Level {
+    char *path;
+    Solid solid;
+    Figure figure;
+} Level;
+
+typedef struct Soak {
+    double ticks;
+    uint64_t seed;
+    const char *without;
+    unsigned features;
+    long show;
+    int shrink; /* a property, or -1 */
+    RunOptions options;
+    Level levels[MAX_LEVELS];
+    size_t level_count;
+    unsigned level_share; /* one trial in this many */
+    Verdict total;
+    long trials, failed_trials[PROPERTY_COUNT];
+} Soak;
+
+static _Noreturn void give_up(const char *message, const char *detail) {
+    fprintf(stderr, "soak: %s%s\n", message, detail);
+    exit(2);
+}
+
+static void add_level(Soak *soak, const char *path) {
+#ifdef WITH_LEVELS
+    gait_error error;
+    gait_level *file = gait_level_load(path, NULL, &error);
+    if (!file) give_up(error.message, "");
+    if (soak->level_count == MAX_LEVELS) give_up("too many levels at ", path);
+    size_t count = 3 * gait_shape_describe(file->parts[0].shape)->triangle_count;
+    Level *level = &soak->levels[soak->level_count++];
+    *level = (Level){strdup(path), {GAIT_MESH, .points = resized(NULL, count, sizeof(Vec)), .count = count}};
+    gait_shape_triangles(file->parts[0].shape, level->solid.points);
+    gait_level_destroy(file);
+    figure_make(&level->figure, &level->solid);
+#else
+    (void)soak;
+    give_up("built without the level readers, so it cannot read ", path);
+#endif
+}
+
+static void add_outside_levels(Soak *soak) {
+    const char *folder = getenv("GAIT_TEST_FILES");
+    if (!folder || !*folder) {
+        puts("skipped: GAIT_TEST_FILES names no folder of levels");
+        exit(SKIPPED);
+    }
+    char pattern[4096];
+    glob_t found;
+    snprintf(pattern, sizeof pattern, "%s/levels/*.obj", folder);
+    if (glob(pattern, 0, NULL, &found) != 0) give_up("nothing matches ", pattern);
+    for (size_t i = 0; i < found.gl_pathc; i++) add_level(soak, found.gl_pathv[i]);
+    globfree(&found);
+    soak->level_share = 3;
+}
+
+static double number_from(const char *text, double most) {
+    char *end;
+    double number = strtod(text, &end);
+    if (end == text || *end || !(number >= 0 && number <= most)) give_up("not a number in range: ", text);
+    return number;
+}
+
+static void leave_out(Soak *soak, const char *list) {
+    soak->without = list;
+    for (const char *name = list; *name; name += *name == ',') {
+        size_t length = strcspn(name, ","), i = 0;
+        while (i < FEATURE_COUNT &&
+               (strlen(FEATURE_NAMES[i]) != length || strncmp(FEATURE_NAMES[i], name, length) != 0))
+            i++;
+        if (i == FEATURE_COUNT) give_up("no such feature: ", name);
+        soak->features &= ~(1U << i);
+        name += length;
+    }
+}
+
+static int property_named(const char *name) {
+    for (int i = 0; i < PROPERTY_COUNT; i++)
+        if (strcmp(TEXTS[i].name, name) == 0) return i;
+    give_up("no such property: ", name);
+}
+
+static void read_options(Soak *soak, int argc, char **argv) {
+    static const struct option OPTIONS[] = {{"ticks", 1, NULL, 'n'},
+                                            {"from", 1, NULL, 'f'},
+                                            {"trial", 1, NULL, 't'},
+                                            {"level", 1, NULL, 'l'},
+                                            {"levels", 0, NULL, 'L'},
+                                            {"without", 1, NULL, 'w'},
+                                            {"show", 1, NULL, 's'},
+                                            {"trace", 1, NULL, 'p'},
+                                            {"shrink", 1, NULL, 'c'},
+                                            {"help", 0, NULL, 'h'},
+                                            {0}};
+    for (int option; (option = getopt_long(argc, argv, "", OPTIONS, NULL)) != -1;) switch (option) {
+        case 'n': soak->ticks = number_from(optarg, 1e15); break;
+        case 't': soak->ticks = 1; /* fall through */
+        case 'f': soak->seed = (uint64_t)number_from(optarg, 1e12); break;
+        case 'l': add_level(soak, optarg); break;
+        case 'L': add_outside_levels(soak); break;
+        case 'w': leave_out(soak, optarg); break;
+        case 's': soak->show = (long)number_from(optarg, 1e9); break;
+        case 'p': soak->options = (RunOptions){.trace = stdout, .pawn = (int)number_from(optarg, MAX_PAWNS - 1)}; break;
+        case 'c': soak->shrink = property_named(optarg); break;
+        default: fputs(USAGE, option == 'h' ? stdout : stderr); exit(option == 'h' ? 0 : 2);
+        }
+}
+
+static void print_shrunk(const Soak *soak, Trial *trial, const Level *level) {
+    if (level) solid_append(&trial->solids[0], level->solid.points, level->solid.count);
+    Fault fault = trial_shrink(trial, (Property)soak->shrink);
+    if (!fault.count) give_up("this trial does not break ", TEXTS[soak->shrink].name);
+    if (level) printf("# Holds triangles of %s, so it is under that file's licence.\n", level->path);
+    printf("# %s: pawn %d at tick %d: %s\n", TEXTS[soak->shrink].name, fault.pawn, fault.tick, fault.message);
+    trial_write(stdout, trial);
+}
+
+/* `again` is the arguments that run it alone. */
+static void play(Soak *soak, Trial *trial, const Level *level, const char *kind, const char *again) {
+    if (soak->shrink >= 0) {
+        print_shrunk(soak, trial, level);
+        exit(0);
+    }
+    soak->options.first_figure = level ? &level->figure : NULL;
+    Verdict verdict = trial_run(trial, &soak->options);
+    soak->trials++;
+    soak->total.pawn_ticks += verdict.pawn_ticks;
+    for (int i = 0; i < PROPERTY_COUNT; i++) {
+        const Fault *fault = &verdict.faults[i];
+        soak->total.judged[i] += verdict.judged[i];
+        soak->total.faults[i].count += fault->count;
+        if (fault->count && soak->failed_trials[i]++ < soak->show)
+            printf("%s: %s (%s, %g Hz, tick %d): %s --trace %d\n", TEXTS[i].name, fault->message, kind, trial->rate,
+                   fault->tick, again, fault->pawn);
+    }
+    fflush(stdout);
+    trial_free(trial);
+}
+
+static void play_seed(Soak *soak, uint64_t seed) {
+    bool in_level = soak->level_count && seed % soak->level_share == 0;
+    const Level *level = in_level ? &soak->levels[seed / soak->level_share % soak->level_count] : NULL;
+    char again[4400];
+    snprintf(again, sizeof again, "--trial %" PRIu64 "%s%s%s%s", seed, level ? " --level " : "",
+             level ? level->path : "", *soak->without ? " --without " : "", soak->without);
+    Trial trial;
+    const char *kind = invent_trial(&trial, seed, soak->features, level ? &level->figure : NULL);
+    play(soak, &trial, level, kind, again);
+}
+
+static bool print_tally(const Soak *soak) {
+    bool clean = true;
+    printf("\n%-13s %12s %9s %9s\n", "property", "judged", "faults", "in trials");
+    for (int i = 0; i < PROPERTY_COUNT; i++) {
+        printf("%-13s %12ld %9ld %9ld  %s\n", TEXTS[i].name, soak->total.judged[i], soak->total.faults[i].count,
+               soak->failed_trials[i], TEXTS[i].promise);
+        clean &= soak->failed_trials[i] == 0;
+    }
+    printf("%ld pawn-ticks in %ld trials: %s\n", soak->total.pawn_ticks, soak->trials, clean ? "clean" : "FAULTS");
+    return clean;
+}
+
+int main(int argc, char **argv) {
+    static Soak soak = {.ticks = 1e6, .without = "", .features = ~0U, .show = 3, .shrink = -1, .level_share = 1};
+    read_options(&soak, argc, argv);
+    for (int i = optind; i < argc; i++) {
+        Trial trial;
+        if (!trial_read(argv[i], &trial)) exit(2);
+        play(&soak, &trial, NULL, "case", argv[i]);
+    }
+    while (optind == argc && (double)soak.total.pawn_ticks < soak.ticks) play_seed(&soak, soak.seed++);
+    return !print_tally(&soak);
+}
