@@ -1,0 +1,60 @@
+/* A collider as its world holds it. Traits and Motion have no padding: snapshots hold them byte for byte. */
+#ifndef GAIT_WORLD_COLLIDER_H
+#define GAIT_WORLD_COLLIDER_H
+
+#include "collision/body.h"
+
+#include <gait/collider.h>
+
+/* What it is made with and keeps. */
+typedef struct Traits {
+    uint64_t shape_hash;
+    Vec3 belt;
+    uint8_t layer, can_step, trigger, volume;
+    uint32_t surface_count;
+} Traits;
+
+typedef struct Motion {
+    gait_pose pose;
+    Vec3 velocity, spin;
+    gait_pose goal;      /* of a move_to */
+    uint64_t ticks_left; /* until it is there; 0 without one */
+} Motion;
+
+typedef struct Collider {
+    Body body; /* first, so that the scene's trees lead to the collider too */
+    uint32_t generation;
+    uint32_t moving_place; /* in the world's list of moving colliders, counted from 1; 0 if it is not in it */
+    bool shape_is_kept;
+    char *name;
+    Traits traits;
+    Motion motion;
+    gait_factor surface[];
+} Collider;
+
+static inline const Collider *collider_of(const Body *body) { return (const Collider *)body; }
+static inline gait_collider collider_handle(const Collider *collider) { return (gait_collider){collider->body.id, collider->generation}; }
+
+static inline bool motion_goes_on(const Motion *motion) {
+    return motion->ticks_left > 0 || !is_zero(motion->velocity) || !is_zero(motion->spin);
+}
+
+gait_status check_pose(gait_error *error, const gait_pose *pose);
+
+/* One that is in no world yet, and at no place. It copies the name and the surface. NULL when memory runs out. */
+Collider *collider_create(gait_shape *shape, const Traits *traits, const char *name, const gait_factor *surface);
+void collider_destroy(Collider *collider);
+
+/* Makes room in the scene for this many solids and triggers in all. */
+bool colliders_reserve(gait_world *world, size_t solids, size_t triggers);
+
+/* These put it into the scene, take it out, and set its place and course. There must be room; no pawn is told. */
+void collider_enter(gait_world *world, Collider *collider, const Motion *motion);
+void collider_leave(gait_world *world, Collider *collider);
+void collider_set_motion(gait_world *world, Collider *collider, const Motion *motion);
+
+/* Moves the colliders to the end of the tick. They remember the way that they came until the tick is over. */
+bool colliders_advance(gait_world *world);
+void colliders_end_tick(gait_world *world);
+
+#endif

@@ -1,0 +1,40 @@
+/* Named sets of values that extend each other. */
+#ifndef GAIT_WORLD_PROFILES_H
+#define GAIT_WORLD_PROFILES_H
+
+#include "movement/tuning.h"
+#include "support/array.h"
+
+/* The values that one layer sets. The others are 0. */
+typedef struct Settings {
+    uint64_t own; /* bit n for parameter n */
+    double values[GAIT_PARAMETER_COUNT];
+} Settings;
+
+static inline bool settings_have(const Settings *settings, int parameter) { return settings->own >> parameter & 1; }
+
+/* Applies all or none. */
+gait_status settings_change(Settings *settings, const gait_setting *changes, size_t count, gait_error *error);
+void settings_lay_over(const Settings *settings, double values[GAIT_PARAMETER_COUNT]);
+
+typedef struct Profile {
+    Tuning tuning;                       /* in force for a pawn with nothing of its own */
+    double values[GAIT_PARAMETER_COUNT]; /* with the inherited ones, before the heights are fitted */
+    Settings settings;
+    uint32_t parent; /* "default", which is the first, is its own */
+    char name[GAIT_MAX_NAME + 1];
+} Profile;
+
+typedef ARRAY(Profile) Profiles;
+
+/* The new one extends "default". */
+gait_status profiles_add(Profiles *profiles, const char *name, gait_error *error);
+gait_status profiles_find(const Profiles *profiles, const char *name, uint32_t *index, gait_error *error);
+
+/* Works out every profile's values. Fails on a ring. */
+gait_status profiles_resolve(Profiles *profiles, gait_error *error);
+
+/* Fills the empty `after`, which the caller frees whether this fails or not. */
+gait_status profiles_change(const Profiles *before, const gait_profile_change *changes, size_t count, Profiles *after, gait_error *error);
+
+#endif

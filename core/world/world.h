@@ -1,0 +1,149 @@
+/* What a gait_world holds. */
+#ifndef GAIT_WORLD_WORLD_H
+#define GAIT_WORLD_WORLD_H
+
+#include "support/error.h"
+#include "support/team.h"
+#include "world/crowd.h"
+#include "world/layers.h"
+#include "world/pawn.h"
+#include "world/roster.h"
+
+#include <gait/gait.h>
+
+/* A pawn that a tick would leave as it is need not take one. This changes no result, and is no part of a snapshot. */
+typedef enum Alertness {
+    AWAKE,
+    DROWSY, /* its last tick changed nothing */
+    ASLEEP,
+    GONE,   /* its slot is a gap */
+    WAITING /* within a tick: it has a plan, and moves when all have theirs */
+} Alertness;
+
+/* A pawn that was removed while it was in a trigger. */
+typedef struct Parting {
+    uint32_t pawn_id, collider_id;
+} Parting;
+
+typedef ARRAY(Pawn) Pawns;
+typedef ARRAY(Collider *) Colliders;
+typedef ARRAY(uint8_t) Bytes;
+typedef struct Worker Worker;
+
+struct gait_world {
+    gait_world_def def;
+    double dt;
+    uint64_t tick;
+    uint32_t generation; /* of new handles; it rises with each restore */
+    Layers layers;
+    Profiles profiles;
+
+    /* Both arrays go by their roster's slots, and do not keep a count of their own. */
+    Roster pawn_roster, collider_roster;
+    Pawns pawns;
+    Colliders colliders;
+    ARRAY(Parting) partings; /* since the last tick */
+
+    /* All that follows can be worked out from the above, or is working memory. */
+    Bytes alertness;        /* by slot */
+    size_t colliding_pawns; /* that have collide_pawns */
+    size_t busy_pawns;      /* in the last tick */
+    bool has_followers;     /* a pawn may be walking after another */
+    BoxTree pawn_index;     /* for queries; see world_index_pawns */
+    bool pawn_index_is_fresh;
+
+    Scene scene;
+    Colliders moving;
+    BoxTree moving_triggers; /* as scene.moving is for solids */
+    BoxTree changes;         /* where colliders have come or gone, of which the pawns have not been told */
+    size_t trigger_count, volume_count, surface_count; /* colliders that are so; a conveyor is a surface */
+    uint64_t collider_edits;
+    Table kept_shapes; /* by hash */
+
+    Team *team;
+    Worker *workers;
+    Pool pool;
+    Crowd crowd;
+    ARRAY(gait_event) events;
+    ARRAY(uint64_t) keys; /* for sorting */
+    ARRAY(gait_pawn) found_pawns;
+    ARRAY(gait_collider) found_colliders;
+    Bytes snapshot;
+    Pawns spare_pawns; /* that a restore fills before it commits */
+    gait_error error;
+};
+
+static inline size_t world_slot_count(const gait_world *world) { return world->pawn_roster.slots.count; }
+static inline size_t world_slot_of(const gait_world *world, const Pawn *pawn) { return (size_t)(pawn - world->pawns.items); }
+
+/* Each is NULL unless it is living. */
+
+static inline Pawn *world_pawn(const gait_world *world, uint32_t id) {
+    size_t slot = roster_find(&world->pawn_roster, id);
+    return slot == NO_SLOT ? NULL : &world->pawns.items[slot];
+}
+
+static inline Collider *world_collider(const gait_world *world, uint32_t id) {
+    size_t slot = roster_find(&world->collider_roster, id);
+    return slot == NO_SLOT ? NULL : world->colliders.items[slot];
+}
+
+static inline Collider *world_floor_of(const gait_world *world, const Pawn *pawn) {
+    return pawn->state.mode == GAIT_WALKING ? world_collider(world, pawn->state.footing.tag.owner) : NULL;
+}
+
+/* These fail on a handle that is no longer good. */
+
+static inline gait_status pawn_find(gait_world *world, gait_pawn handle, Pawn **pawn) {
+    size_t slot = roster_find_handle(&world->pawn_roster, handle.id, handle.generation);
+    if (slot == NO_SLOT) return FAIL(&world->error, GAIT_NOT_FOUND, "pawn %u has been removed", handle.id);
+    *pawn = &world->pawns.items[slot];
+    return GAIT_OK;
+}
+
+static inline gait_status collider_find(gait_world *world, gait_collider handle, Collider **collider) {
+    size_t slot = roster_find_handle(&world->collider_roster, handle.id, handle.generation);
+    if (slot == NO_SLOT) return FAIL(&world->error, GAIT_NOT_FOUND, "collider %u has been removed", handle.id);
+    *collider = world->colliders.items[slot];
+    return GAIT_OK;
+}
+
+/* Every change to a pawn between ticks calls this. */
+static inline void pawn_wake(gait_world *world, const Pawn *pawn) { world->alertness.items[world_slot_of(world, pawn)] = AWAKE; }
+
+void world_wake_all(gait_world *world);
+
+/* Rounded up, forgiving the rounding of a time that is meant to be a whole number of them. */
+uint64_t world_ticks_in(const gait_world *world, double seconds);
+
+/* A contact of the pawn, as a hit with its feet at `feet`. It is no hit if what was touched is gone. */
+gait_hit world_hit_of(const gait_world *world, const Pawn *pawn, const Contact *contact, Vec3 feet);
+gait_hit world_floor_hit(const gait_world *world, const Pawn *pawn);
+gait_hit world_reported_hit(const gait_world *world, const Pawn *pawn, const Report *report);
+
+/* changes.c: telling pawns that colliders have come, gone or moved. */
+
+gait_status world_note_change(gait_world *world, Bounds bounds);
+void world_tell_changes(gait_world *world);
+void pawn_tell_changes(gait_world *world, Pawn *pawn);
+
+/* Around all that can bear on a pawn that stays where it is. */
+static inline Bounds surroundings_of(Rod rod) { return capsule_bounds(rod.axis, (1 + STRIDE) * rod.radius + 1); }
+
+/* Empties the pawn's cache if any box of the tree meets it. */
+void pawn_forget_near(Pawn *pawn, const BoxTree *tree);
+
+/* pawn_index.c: a tree of the pawns, which is brought up to date only when it is asked for. */
+
+gait_status world_index_pawns(gait_world *world);
+
+/* The next pawn of a BoxSearch in `pawn_index`, or NULL. Its box may be larger than the pawn. */
+static inline const Pawn *pawn_search_next(const gait_world *world, BoxSearch *search) {
+    void *item = box_search_next(search);
+    return item ? world_pawn(world, (uint32_t)(uintptr_t)item) : NULL;
+}
+
+/* For a pawn that is new or has been moved between ticks. */
+void pawn_reindex(gait_world *world, Pawn *pawn);
+
+#endif
