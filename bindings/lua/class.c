@@ -50,7 +50,8 @@ static int assign_member(lua_State *L) {
     const bind_property *property = lua_touserdata(L, -1);
     if (property && property->set) return property->set(L);
     const bind_class *class = lua_touserdata(L, CLASS);
-    bind_raise(L, "%s.%s is read only", class->name, lua_tostring(L, 2));
+    if (!property || !property->changed_by) bind_raise(L, "%s.%s is read only", class->name, lua_tostring(L, 2));
+    bind_raise(L, "%s.%s is read only; use %s:%s", class->name, property->name, class->name, property->changed_by);
 }
 
 static void push_member_table(lua_State *L, const bind_class *class) {

@@ -8,6 +8,7 @@
 typedef struct bind_property {
     const char *name;
     lua_CFunction get, set;
+    const char *changed_by; /* without `set`: the method to point a script to, or NULL */
 } bind_property;
 
 enum { ASSIGNED = 3, MAX_MEMBER_LISTS = 8 };

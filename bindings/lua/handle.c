@@ -30,11 +30,15 @@ static const char *living_name(const bind_handle *handle) {
 
 /* Pops a handle, or nil, into one of the world's tables. */
 static void file_under(lua_State *L, int world, int table, lua_Integer key) {
+    bool is_filed = !lua_isnil(L, -1);
     lua_getiuservalue(L, world, table);
-    lua_insert(L, -2);
-    lua_rawseti(L, -2, key);
-    lua_pop(L, 1);
+    bool was_filed = lua_rawgeti(L, -1, key) != LUA_TNIL;
+    lua_pushvalue(L, -3);
+    lua_rawseti(L, -3, key);
+    lua_pop(L, 3);
     if (table != WORLD_LIVING) return;
+    bind_world *owner = lua_touserdata(L, world);
+    owner->living_count = owner->living_count + is_filed - was_filed;
     lua_pushnil(L);
     lua_setiuservalue(L, world, WORLD_ROSTER);
 }
@@ -116,17 +120,22 @@ static void retire(lua_State *L, int world) {
 
 void gait_lua_sync_handles(lua_State *L, int world) {
     world = lua_absindex(L, world);
-    lua_getiuservalue(L, world, WORLD_LIVING);
-    for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1))
-        if (!exists(lua_touserdata(L, -1))) retire(L, world);
-
     lua_getiuservalue(L, world, WORLD_REMOVED);
     for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) {
         if (!exists(lua_touserdata(L, -1))) continue;
         enter_in(L, world, WORLD_LIVING);
         strike_from(L, world, WORLD_REMOVED);
     }
-    lua_pop(L, 2);
+    lua_pop(L, 1);
+
+    /* Looking at every handle would cost as much as the restore itself, so that waits until some are surely stale. */
+    const bind_world *owner = lua_touserdata(L, world);
+    const gait_world *core = world_core(L, owner);
+    if (owner->living_count <= gait_world_pawn_count(core) + gait_world_collider_count(core)) return;
+    lua_getiuservalue(L, world, WORLD_LIVING);
+    for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1))
+        if (!exists(lua_touserdata(L, -1))) retire(L, world);
+    lua_pop(L, 1);
 }
 
 void handles_begin_tick(lua_State *L, int world) {

@@ -128,6 +128,15 @@ static int to_string(lua_State *L) {
     return 1;
 }
 
+static int concatenate(lua_State *L) {
+    for (int i = 1; i <= 2; i++) {
+        if (!lua_isstring(L, i) && !bind_is_vec(L, i)) bind_raise(L, "cannot join a vec and %s", bind_describe(L, i));
+        luaL_tolstring(L, i, NULL);
+    }
+    lua_concat(L, 2);
+    return 1;
+}
+
 static const luaL_Reg methods[] = {
     {"length", length},     {"length_squared", length_squared},
     {"distance", distance}, {"dot", dot},
@@ -178,8 +187,16 @@ static int assign_field(lua_State *L) {
 }
 
 static const luaL_Reg metamethods[] = {
-    {"__add", add},  {"__sub", subtract},       {"__mul", multiply},          {"__div", divide}, {"__unm", negate},
-    {"__eq", equal}, {"__tostring", to_string}, {"__newindex", assign_field}, {NULL, NULL},
+    {"__add", add},
+    {"__sub", subtract},
+    {"__mul", multiply},
+    {"__div", divide},
+    {"__unm", negate},
+    {"__eq", equal},
+    {"__concat", concatenate},
+    {"__tostring", to_string},
+    {"__newindex", assign_field},
+    {NULL, NULL},
 };
 
 static void push_metatable(lua_State *L) {

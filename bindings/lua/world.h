@@ -13,6 +13,7 @@ typedef struct bind_world {
     const bind_class *class;
     gait_world *core; /* NULL once it is collected */
     uint64_t steps, snapshots;
+    size_t living_count; /* of WORLD_LIVING */
     bool has_parting;
     bool dispatching;
     size_t listeners[GAIT_EVENT_TYPE_COUNT]; /* that are not cancelled */

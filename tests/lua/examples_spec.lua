@@ -11,7 +11,8 @@ describe("the example", function()
     for _, rate in ipairs { 30, 60 } do
       it(("%s shows what it says at %d Hz"):format(name, rate), function()
         local ticks = assert(SECONDS[name], "it has no test") * rate
-        local ok, output = support.shell(('"$GAIT" run examples/%s.lua --tick-rate %d --ticks %d'):format(name, rate, ticks))
+        local command = '"$GAIT" run examples/%s.lua --tick-rate %d --ticks %d'
+        local ok, output = support.shell(command:format(name, rate, ticks))
         assert(ok and output:find "as promised\n", output)
       end)
     end

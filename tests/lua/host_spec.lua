@@ -23,7 +23,8 @@ describe("a host", function()
       options.center, options.radius = options.center or { 0, 0, 0 }, options.radius or 1
       return world:add_sphere(options)
     end
-    assert.equal(ball { surface = { max_speed = 2, jump_speed = 3 } }, ball { surface = { jump_speed = 3, max_speed = 2 } })
+    local first = ball { surface = { max_speed = 2, jump_speed = 3 } }
+    assert.equal(first, ball { surface = { jump_speed = 3, max_speed = 2 } })
     for n, options in ipairs { {}, { radius = 2 }, { center = { 0, 0, 1 } }, { name = "a" }, { layer = "a" },
       { trigger = true }, { volume = "water" }, { can_step_up = false }, { surface_velocity = { 1, 0, 0 } } } do
       assert.equal(n + 1, ball(options).id)
@@ -42,7 +43,11 @@ describe("a host", function()
   end)
 
   it("learns where each value stands in a tuning file", function()
-    local text = 'local fast = 2\nreturn {\n  scout = { max_speed = 400 * fast, -- quick\n ["radius"] = math.max(1,5) } }'
+    local text = [[
+      local fast = 2
+      return {
+        scout = { max_speed = 400 * fast, -- quick
+          ["radius"] = math.max(1,5) } }]]
     local profiles, places = host.parse_tuning(text, "t.lua")
     assert.same({ scout = { max_speed = 800, radius = 5 } }, profiles)
     local found = {}

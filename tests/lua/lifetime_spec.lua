@@ -54,7 +54,9 @@ describe("a handle", function()
       world:add_box(ZONE).data.mark = "collider"
       support.stand(world, nil, { name = "zone", data = { mark = "pawn" } })
       local exits = {}
-      world:on("exit", function(pawn, event) exits = { pawn.data.mark, event.collider.data.mark, event.collider.name } end)
+      world:on("exit", function(pawn, event)
+        exits = { pawn.data.mark, event.collider.data.mark, event.collider.name }
+      end)
       local seen = watch(world[removed](world, "zone"))
       seen[1]:remove()
       collect()
@@ -92,6 +94,17 @@ for _, save in ipairs { "snapshot", "checkpoint" } do
       local newest = world:spawn()
       assert.same({ later.id, true, false, "later" }, { newest.id, later.removed, newest.removed, later.name })
       raises("has been removed", later.jump, later)
+    end)
+
+    it("lets go of the handles that it ends", function()
+      local world = support.flat_world()
+      local early = world:spawn()
+      local saved = world[save](world)
+      early:remove()
+      local seen = watch(world:spawn())
+      world:restore(saved)
+      collect()
+      assert.is_nil(seen[1])
     end)
 
     it("goes forward again too", function()
@@ -144,7 +157,8 @@ describe("a snapshot", function()
     local world, bare = support.flat_world(), gait.world()
     world:add_mesh { vertices = { { 0, 0, 0 }, { 9, 0, 0 }, { 0, 9, 0 } }, triangles = { { 1, 2, 3 } } }
     local snapshot = world:snapshot()
-    for _, case in ipairs { { world, "" }, { world, snapshot:sub(1, -2) }, { world, snapshot:reverse() }, { bare, snapshot } } do
+    local cases = { { world, "" }, { world, snapshot:sub(1, -2) }, { world, snapshot:reverse() }, { bare, snapshot } }
+    for _, case in ipairs(cases) do
       local hash = case[1]:hash()
       local ok, message = case[1]:restore(case[2])
       assert.same({ nil, "string", hash }, { ok, type(message), case[1]:hash() })

@@ -61,7 +61,7 @@ local mistakes = {
   { "yaw", function(_, p) p.yaw = math.huge end },
   { "up", function(_, p) p.up = AT end },
   { "did you mean 'flying'", function(_, p) p.mode = "fliyng" end },
-  { "pawn.position is read only", function(_, p) p.position = AT end },
+  { "pawn.position is read only; use pawn:teleport", function(_, p) p.position = AT end },
   { "keep your own in pawn.data", function(_, p) p.ammunition = 5 end },
   { "did you mean 'velocity'", function(_, p) return p.velocty end },
   { "position must be a vector", function(_, p) p:teleport(1, 2, 3) end },
@@ -70,7 +70,7 @@ local mistakes = {
   { "factor on max_speed", function(_, p) p:modify("a", { max_speed = -1 }) end },
   { "seconds", function(_, p) p:modify("a", { max_speed = 2 }, -1) end },
   { "did you mean 'height'", function(_, p) p:untune "hieght" end },
-  { "collider.yaw is read only", function(_, _, c) c.yaw = 5 end },
+  { "collider.yaw is read only; use collider:move_to", function(_, _, c) c.yaw = 5 end },
   { "velocity", function(_, _, c) c.velocity = { 1e300, 0, 0 } end },
   { "seconds", function(_, _, c) c:move_to { position = BIG, seconds = -1 } end },
 }

@@ -7,7 +7,9 @@ for _, parameter in pairs(gait.parameters) do parameters[parameter.index] = para
 
 local function literal(value) return (type(value) == "number" and "%.14g" or "%q"):format(value) end
 
-local function choices(parameter, separator) return '"' .. table.concat(parameter.choices, '"' .. separator .. '"') .. '"' end
+local function choices(parameter, separator)
+  return '"' .. table.concat(parameter.choices, '"' .. separator .. '"') .. '"'
+end
 
 local function range(parameter)
   if parameter.type == "boolean" then return "`true`, `false`" end

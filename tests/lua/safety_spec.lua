@@ -4,8 +4,9 @@ local host = require "gait.host"
 local support = require "support"
 
 local TYPES = { "world", "pawn", "collider", "checkpoint", "subscription", "vec" }
-local OPTIONS = { "position", "from", "to", "min", "max", "center", "size", "radius", "name", "layer", "layers", "ignore",
-  "ignores", "points", "vertices", "triangles", "heights", "spacing", "surface", "seconds", "data", "max_speed", "extends" }
+local OPTIONS = { "position", "from", "to", "min", "max", "center", "size", "radius", "name", "layer", "layers",
+  "ignore", "ignores", "points", "vertices", "triangles", "heights", "spacing", "surface", "seconds", "data",
+  "max_speed", "extends" }
 
 local function pick(list) return list[math.random(#list)] end
 
@@ -35,7 +36,8 @@ local function exercise(world)
   world:step()
   return world:overlap { position = { 0, 0, 0 }, radius = 500 }, world:pawns(), world:colliders(), world:profiles(),
     pawn:explain "max_speed", pawn:tuning(), pawn.ignores, pawn.floor, tostring(pawn), world:tuning "scout",
-    world:layers(), world:checkpoint(), world:raycast { from = { 0, 0, 999 }, to = { 0, 0, -9 }, ignore = world:pawns() }
+    world:layers(), world:checkpoint(),
+    world:raycast { from = { 0, 0, 999 }, to = { 0, 0, -9 }, ignore = world:pawns() }
 end
 
 describe("the module survives", function()

@@ -42,7 +42,8 @@ describe("tuning", function()
     assert.same({ "default", "scout", "ninja" }, world:profiles())
     local pawn = support.stand(world, nil, { profile = "ninja" })
     local values = pawn:tuning()
-    assert.same({ 400, "planar", false, 100 }, { values.max_speed, values.steering, values.collide_pawns, values.jump_speed })
+    assert.same({ 400, "planar" }, { values.max_speed, values.steering })
+    assert.same({ false, 100 }, { values.collide_pawns, values.jump_speed })
 
     pawn:tune { max_speed = 1000 }
     pawn:modify("sprint", { max_speed = 3 }, 2)
@@ -86,7 +87,9 @@ describe("a tuning file", function()
     ["CRLF"] = function(text) return (text:gsub("\n", "\r\n")) end,
     ["CR"] = function(text) return (text:gsub("\n", "\r")) end,
     ["a byte order mark"] = function(text) return "\u{FEFF}" .. text end,
-    ["tabs, trailing spaces and no last newline"] = function(text) return (text:gsub(" ", "\t"):gsub("\n", " \n"):sub(1, -2)) end,
+    ["tabs, trailing spaces and no last newline"] = function(text)
+      return (text:gsub(" ", "\t"):gsub("\n", " \n"):sub(1, -2))
+    end,
     ["UTF-16LE"] = function(text) return utf16("\u{FEFF}" .. text:gsub("\n", "\r\n"), "<") end,
     ["UTF-16BE"] = function(text) return utf16("\u{FEFF}" .. text, ">") end,
     ["UTF-16 with no mark"] = function(text) return utf16(text, "<") end,
@@ -172,7 +175,7 @@ describe("a tuning file", function()
       io.write(tostring(gait.vec(world:tuning().gravity_scale, 0, 0)))
     ]])
     local command = "localedef -i de_DE -f ISO-8859-1 %s/de_DE && LOCPATH=%s %s %s %s %s"
-    local result = { support.shell(command:format(folder.path, folder.path, support.lua, script, support.quote(good), bad)) }
-    assert.same({ true, "(1.5, 0, 0)" }, result)
+    command = command:format(folder.path, folder.path, support.lua, script, support.quote(good), bad)
+    assert.same({ true, "(1.5, 0, 0)" }, { support.shell(command) })
   end)
 end)

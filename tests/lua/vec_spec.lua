@@ -25,6 +25,7 @@ describe("a vec", function()
     assert.is_false(a == vec(1, 2, 4))
     assert.is_false(a == {})
     assert.equal("(1, -2.5, 0)", tostring(vec(1, -2.5, -0.0)))
+    assert.equal("at (1, 2, 3)", "at " .. a)
   end)
 
   it("has the usual methods", function()

@@ -35,13 +35,16 @@ describe("a world", function()
   it("keeps what a pawn was spawned with, and what is assigned", function()
     local world = gait.world()
     world:tune("scout", {})
-    local pawn = world:spawn { position = { 1, 2, 3 }, yaw = 90, profile = "scout", layer = "red", ignores = { "door" } }
+    local pawn = world:spawn {
+      position = { 1, 2, 3 }, yaw = 90, profile = "scout", layer = "red", ignores = { "door" },
+    }
     assert.same({ 1, 2, 3 }, { pawn:xyz() })
     near_vec({ 0, 1, 0 }, pawn.forward)
     near_vec({ -1, 0, 0 }, pawn.right)
     assert.same({ 90, "scout", "red", { "door" } }, { pawn.yaw, pawn.profile, pawn.layer, pawn.ignores })
     pawn.yaw, pawn.profile, pawn.layer, pawn.ignores, pawn.mode = 10, "default", "blue", {}, "flying"
-    assert.same({ 10, "default", "blue", {}, "flying" }, { pawn.yaw, pawn.profile, pawn.layer, pawn.ignores, pawn.mode })
+    assert.same({ 10, "default", "blue" }, { pawn.yaw, pawn.profile, pawn.layer })
+    assert.same({ {}, "flying" }, { pawn.ignores, pawn.mode })
     pawn:move(5, -0.5)
     near_vec({ 1, -0.5, 0 }, pawn.input)
     assert.same({ 34, 176 }, { pawn.radius, pawn.height })
@@ -103,7 +106,8 @@ f 1 2 4
 o Decor
 f 1 3 4
 ]])
-    local level, nodes, files = world:load_level(path, { name = "yard", skip = "Dec*", separate = { Door = { layer = "a" } } })
+    local options = { name = "yard", skip = "Dec*", separate = { Door = { layer = "a" } } }
+    local level, nodes, files = world:load_level(path, options)
     check(level, "mesh", { 0, 0, 0 }, { 0, 0, 0 }, { 400, 200, 0 }, 40000, 1)
     assert.same({ "Ground", "Door", "Decor" }, support.pluck(nodes, "name"))
     assert.same({ level, nodes.Door.collider }, { world:collider "yard", world:collider "Door" })

@@ -1,6 +1,6 @@
 ---@meta gait
 -- The module `gait`, described for lua-language-server. The module itself is C, and this file is never run.
--- luacheck: no unused args
+-- luacheck: no unused
 
 ---A collision world and the movement of capsules in it. Units are cm, seconds and degrees. X is forward, Y is right
 ---and Z is up.
@@ -63,6 +63,7 @@ function gait.type(value) end
 ---@operator mul(number): gait.Vec
 ---@operator div(number): gait.Vec
 ---@operator unm: gait.Vec
+---@operator concat(any): string
 local Vec = {}
 
 ---@return number
