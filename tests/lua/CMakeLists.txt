@@ -18,6 +18,11 @@ foreach(scenarios walking reported_walking riding reported_riding)
   gait_lua_test(acceptance.${scenarios} acceptance/${scenarios}.lua)
 endforeach()
 
+foreach(rate 20 60 144)
+  gait_lua_test(play.${rate} ${BUSTED} --lpath=./?.lua play)
+  set_property(TEST lua.play.${rate} APPEND PROPERTY ENVIRONMENT GAIT_TICK_RATE=${rate})
+endforeach()
+
 file(GLOB specs RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *_spec.lua)
 if(NOT GAIT_SERVER)
   list(REMOVE_ITEM specs examples_spec.lua)
