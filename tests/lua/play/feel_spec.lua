@@ -232,7 +232,8 @@ describe("a launch", function()
   end)
 
   it("of 1 km/s is stopped by one triangle", function()
-    world:add_mesh { vertices = { { 3000, -9e3, -9e3 }, { 3000, 9e3, -9e3 }, { 3000, 0, 9e3 } }, triangles = { { 1, 2, 3 } } }
+    local corners = { { 3000, -9e3, -9e3 }, { 3000, 9e3, -9e3 }, { 3000, 0, 9e3 } }
+    world:add_mesh { vertices = corners, triangles = { { 1, 2, 3 } } }
     pawn:launch { 100000, 0, 300 }
     run(world, 1)
     near_vec({ 2966, 0, 0 }, pawn.position, GAP)

@@ -90,7 +90,9 @@ end
 -- Boxes for `count` steps of 18 by 30 cm, which rise along X from `x` to a landing.
 function stage.stairs(x, count)
   local boxes = {}
-  for n = 1, count do boxes[n] = { { x + 30 * (n - 1), -300, 18 * (n - 1) }, { x + 30 * count + 2000, 300, 18 * n } } end
+  for n = 1, count do
+    boxes[n] = { { x + 30 * (n - 1), -300, 18 * (n - 1) }, { x + 30 * count + 2000, 300, 18 * n } }
+  end
   return boxes
 end
 
