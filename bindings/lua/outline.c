@@ -127,7 +127,10 @@ static void advance(reader *r) {
     r->next.kind = skip_token(&r->rest);
     r->next.text.size = (size_t)(r->rest.at - r->next.text.start);
     if (r->now.kind == SYMBOL && (unsigned char)*r->now.text.start >= 0x80)
-        fail(r, "a character that is not ASCII, such as a curly quote, a long dash or a no-break space", r->now.line);
+        fail(r,
+             "a character that is not ASCII, such as a curly quote or a no-break space; a name with one is written "
+             "[\"name\"]",
+             r->now.line);
 }
 
 static bool at_decimal_comma(const reader *r) {

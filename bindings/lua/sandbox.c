@@ -5,6 +5,7 @@
 #include <lualib.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <time.h>
 
 enum { MAX_BYTES = 64 << 20, INSTRUCTIONS_PER_CHECK = 100, ANY = 255 };
@@ -109,6 +110,8 @@ static void push_math(lua_State *S) {
 /* A name that was never set is an error, or `steering = planar` would quietly set nothing. */
 static int read_unknown_global(lua_State *S) {
     const char *name = lua_type(S, 2) == LUA_TSTRING ? lua_tostring(S, 2) : "?";
+    if (strcasecmp(name, "true") == 0 || strcasecmp(name, "false") == 0)
+        bind_raise(S, "'%s' is in the wrong case; write true or false", name);
     if (strcmp(name, "math") != 0)
         bind_raise(S, "unknown name '%.64s'; a tuning file sees only math and its own values, and text needs quotes",
                    name);

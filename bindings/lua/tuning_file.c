@@ -15,6 +15,8 @@ enum { MAX_FILE_BYTES = 4 << 20, MAX_ENTRIES = 200000 };
 /* The sandbox's stack. LINES maps "owner\0name", "\0name" and "owner\0" to a line. */
 enum { LINES = 1, PROFILES, SOURCE, GLOBALS, RESULT };
 
+#define GLOBAL_OWNER "_ENV" /* in LINES, of what a statement sets */
+
 typedef struct tuning_file {
     sandbox box;
     outline_span text;
@@ -77,6 +79,7 @@ static void index_lines(lua_State *S, tuning_file *file) {
         file_line(S, entry->owner.size ? entry->owner : span_of("default"), entry->name, entry->line);
         file_line(S, none, entry->name, entry->line);
         file_line(S, entry->name.size ? entry->name : span_of("default"), none, entry->line);
+        if (!entry->table && !entry->owner.size) file_line(S, span_of(GLOBAL_OWNER), entry->name, entry->line);
         if (!entry->table) continue;
         push_pair(S, (outline_span){(const char *)&entry->table, sizeof entry->table}, entry->name);
         lua_pushvalue(S, -1);
@@ -150,6 +153,17 @@ static void take_table(lua_State *S, tuning_file *file, int table) {
     }
 }
 
+/* Beside a returned table, `height = 200` may be meant as a parameter or as a variable. */
+static void refuse_globals(lua_State *S, tuning_file *file) {
+    for (lua_pushnil(S); lua_next(S, GLOBALS); lua_pop(S, 1)) {
+        if (lua_rawequal(S, -1, RESULT)) continue;
+        const char *name = to_name(S, -2);
+        note_fault(file, line_of(S, file, GLOBAL_OWNER, name),
+                   "'%s' is set outside the table that is returned; move it in, or put 'local' before it",
+                   name ? name : "?");
+    }
+}
+
 /* What `profile` will extend once the file is applied, or NULL for "default" and for a profile that is unknown. */
 static const char *parent_of(lua_State *S, const tuning_file *file, const char *profile, bool *known) {
     int top = lua_gettop(S);
@@ -208,9 +222,9 @@ static int evaluate(lua_State *S) {
     }
     luaL_checkstack(S, LUA_MINSTACK, NULL);
     index_lines(S, file);
-    take_table(S, file, GLOBALS);
-    if (file->has_result) take_table(S, file, RESULT);
-    else if (file->profile_count == 0 && !file->outline.is_empty)
+    if (file->has_result) refuse_globals(S, file);
+    take_table(S, file, file->has_result ? RESULT : GLOBALS);
+    if (!file->has_result && file->profile_count == 0 && !file->outline.is_empty)
         note_fault(file, file->box.line, "the file sets nothing; does it lack a 'return'?");
     if (file->fault_line) return 0;
 
@@ -269,12 +283,31 @@ static int refuse(lua_State *L, const char *name, int line, const char *why) {
     return 2;
 }
 
+/* Lua's word on a slip of syntax says little to one who knows only other formats. */
+static const char *hint_for(const char *message) {
+    static const struct {
+        const char *sign, *hint;
+    } hints[] = {
+        {"near '#'", "; a comment starts with --"},
+        {"near '//'", "; a comment starts with --"},
+        {"near ':'", "; write name = value"},
+        {"<name> expected", "; write name = value"},
+        {"syntax error", "; write name = value, with no unit"},
+        {"malformed number", "; write a plain number, with no unit"},
+        {"near '['", "; a profile is written name = { ... }"},
+        {"'}' expected", "; is a comma or a brace missing?"},
+    };
+    for (size_t i = 0; i < COUNT_OF(hints); i++)
+        if (strstr(message, hints[i].sign)) return hints[i].hint;
+    return "";
+}
+
 static int report_failed_run(lua_State *L, const char *name, const tuning_file *file, int status) {
     const char *message = lua_tostring(file->box.state, -1);
     if (status == LUA_ERRMEM) return refuse(L, name, file->box.line, "the file takes too much memory");
     if (*message != ':') return refuse(L, name, file->box.line, message);
     luaL_pushfail(L);
-    lua_pushfstring(L, "%s%s", name, message);
+    lua_pushfstring(L, "%s%s%s", name, message, hint_for(message));
     return 2;
 }
 
