@@ -31,3 +31,7 @@ endforeach()
 add_custom_target(gait_server_lua DEPENDS ${staged})
 add_dependencies(gait_program gait_server_lua)
 install(DIRECTORY ${folders} DESTINATION ${GAIT_LUA_LMOD_DIR}/gait COMPONENT server FILES_MATCHING PATTERN *.lua)
+
+set(annotations ${PROJECT_SOURCE_DIR}/scripts/gait/annotations/server.lua)
+configure_file(${annotations} ${PROJECT_BINARY_DIR}/share/gait/annotations/server.lua COPYONLY)
+install(FILES ${annotations} DESTINATION share/gait/annotations COMPONENT server)

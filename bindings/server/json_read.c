@@ -66,7 +66,11 @@ static int decode(lua_State *L) {
     const char *text = luaL_checklstring(L, 1, &size), *excess = find_excess(L, text, size);
     if (excess) return push_failure(L, excess);
     json_error_t error;
-    json_t *value = json_loadb(text, size, JSON_DECODE_ANY | JSON_ALLOW_NUL, &error);
+    const size_t flags = JSON_DECODE_ANY | JSON_ALLOW_NUL;
+    json_t *value = json_loadb(text, size, flags, &error);
+    /* JavaScript writes doubles up to 1e21 as integers. */
+    if (!value && json_error_code(&error) == json_error_numeric_overflow)
+        value = json_loadb(text, size, flags | JSON_DECODE_INT_AS_REAL, &error);
     if (!value) return push_failure(L, lua_pushfstring(L, "%s, at byte %d", error.text, error.position));
 
     lua_pushcfunction(L, convert);

@@ -1,5 +1,6 @@
 #include "lines.h"
 
+#include <ctype.h>
 #include <string.h>
 #include <strings.h>
 
@@ -12,11 +13,12 @@ static bool starts_with(const char *line, size_t size, const char *prefix) {
 static bool is_http(const char *line, size_t size, bool whole) {
     if (starts_with(line, size, "host: ")) return true;
     size_t method = 0;
-    while (method < size && line[method] >= 'A' && line[method] <= 'Z') method++;
+    while (method < size && isalpha((unsigned char)line[method])) method++;
     if (method < strlen("GET") || method + 1 >= size || line[method] != ' ') return false;
     if (!whole) return line[method + 1] == '/';
     const char *version = memchr(line + method + 1, ' ', size - method - 1);
-    return version && starts_with(version, size - (size_t)(version - line), " HTTP/");
+    size_t left = version ? size - (size_t)(version - line) : 0;
+    return left <= strlen(" HTTP/1.1") && starts_with(version, left, " HTTP/");
 }
 
 static bool is_utf16(const char *line, size_t size) {

@@ -1,11 +1,13 @@
 /* The program `gait`. It finds its Lua half, and hands the command line to gait.cli. */
 #include "native.h"
 
+#include <fcntl.h>
 #include <limits.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* Relative to the executable, so that an installed prefix can be moved. */
 static bool find_lua_files(char root[PATH_MAX]) {
@@ -37,7 +39,15 @@ static int run_command_line(lua_State *L) {
     return 1;
 }
 
+/* Otherwise a socket could be given the descriptor of a standard stream that was closed, and get the log. */
+static void fill_standard_streams(void) {
+    int descriptor;
+    while ((descriptor = open("/dev/null", O_RDWR)) >= 0 && descriptor <= STDERR_FILENO) continue;
+    if (descriptor >= 0) close(descriptor);
+}
+
 int main(int count, char **words) {
+    fill_standard_streams();
     char root[PATH_MAX];
     if (count < 1 || !find_lua_files(root)) return EXIT_FAILURE;
     signal(SIGPIPE, SIG_IGN);

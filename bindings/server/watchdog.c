@@ -17,11 +17,12 @@
 #define MILLISECOND 1000000ull
 #define REPEAT (10 * MILLISECOND)      /* in case the script replaces the hook */
 #define LATE_SIGNAL (50 * MILLISECOND) /* later than this, the process itself was stopped or starved */
-#define GRACE (100 * MILLISECOND)      /* that the script then gets, and the program's own Lua always */
+#define GRACE (100 * MILLISECOND)      /* that the script then gets */
+#define OWN_GRACE (1000 * MILLISECOND) /* that the program's own Lua gets, to reach a line of the script */
 
 typedef struct guard {
     double budget;
-    volatile uint64_t deadline;
+    volatile uint64_t deadline, expired_at;
     volatile sig_atomic_t expired, excused;
     bool stopped, was_restricted; /* the fault of a stopped guard is in the registry, under its address */
     struct guard *outer;
@@ -93,7 +94,7 @@ static void on_instruction(lua_State *L, lua_Debug *frame) {
     }
     /* Stopping the program's own Lua halfway could leave its tables half changed. */
     lua_getinfo(L, "S", frame);
-    if (!is_own(frame) || uv_hrtime() > dog.innermost->deadline + 10 * GRACE) stop_script(L);
+    if (!is_own(frame) || uv_hrtime() > dog.innermost->expired_at + OWN_GRACE) stop_script(L);
 }
 
 static void on_timer(int number) {
@@ -108,6 +109,7 @@ static void on_timer(int number) {
             current->deadline = now + GRACE;
         }
         if (now >= current->deadline) {
+            if (!current->expired) current->expired_at = now;
             current->expired = true;
             lua_sethook(dog.running, on_instruction, LUA_MASKCOUNT, 1); /* made to be called from a signal */
         }
@@ -214,6 +216,18 @@ static int resume_guarded(lua_State *L) {
     return count + 1;
 }
 
+static int call_unmetered(lua_State *L) {
+    luaL_checkany(L, 1);
+    guard *current = dog.innermost;
+    bool metered = current && current->deadline != NEVER;
+    uint64_t began = uv_hrtime(), deadline = metered ? current->deadline : NEVER;
+    if (metered) current->deadline = NEVER;
+    int status = lua_pcall(L, lua_gettop(L) - 1, LUA_MULTRET, 0);
+    if (metered) current->deadline = deadline + (uv_hrtime() - began);
+    watch_over(current);
+    return status == LUA_OK ? lua_gettop(L) : lua_error(L);
+}
+
 static int check_budget(lua_State *L) { return is_expired() ? stop_script(L) : 0; }
 
 /* Calls the first upvalue, one of Lua's own functions that run `thread`. */
@@ -269,6 +283,7 @@ void open_watchdog(lua_State *L) {
     static const luaL_Reg functions[] = {
         {"call", call_guarded},
         {"resume", resume_guarded},
+        {"unmetered", call_unmetered},
         {"check_budget", check_budget},
         {NULL, NULL},
     };

@@ -54,6 +54,11 @@ function native.call(budget, fn, ...) end
 ---@return any ...
 function native.resume(budget, thread, ...) end
 
+--- Calls `fn`, whose time does not count against the caller's budget.
+---@param fn function
+---@return any ...
+function native.unmetered(fn, ...) end
+
 --- Raises if the budget is spent. The program's own Lua calls it where it can safely be stopped.
 function native.check_budget() end
 

@@ -63,7 +63,8 @@ end
 
 local function expects_response(message)
   if not json.is_array(message) or not message[1] then
-    return not json.is_object(message) or message.id ~= nil or message.jsonrpc ~= "2.0" or type(message.method) ~= "string"
+    local is_request = json.is_object(message) and message.jsonrpc == "2.0" and type(message.method) == "string"
+    return not is_request or message.id ~= nil
   end
   for _, request in ipairs(message) do
     if json.is_array(request) or expects_response(request) then return true end
@@ -195,7 +196,8 @@ return {
   summary = "talk to a server, with history and completion",
   operands = "[HOST:PORT]",
   options = {
-    { name = "command", short = "c", value = "COMMAND", repeats = true, help = "run this and exit: 0 after ok, 1 after an error" },
+    { name = "command", short = "c", value = "COMMAND", repeats = true,
+      help = "run this and exit: 0 after ok, 1 after an error" },
     { name = "token-file", value = "FILE", help = "holds the server's token; or set GAIT_TOKEN" },
   },
   run = run,

@@ -19,7 +19,8 @@ local FAILURE, MISUSE = 1, 2
 --- nil and the reason for a failure, with a traceback if there is one
 
 local function complain(message, traceback)
-  native.write_error("gait: " .. native.printable(message) .. "\n" .. (traceback and native.prefix_lines("  ", traceback) or ""))
+  native.write_error("gait: " .. native.printable(message) .. "\n")
+  if traceback then native.write_error(native.prefix_lines("  ", traceback)) end
 end
 
 local function overview()

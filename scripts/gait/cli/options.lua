@@ -26,7 +26,7 @@ function options.for_scripts(own)
     { name = "threads", value = "N", range = { 1, 64 }, whole = true, help = "threads that move the pawns (1)" },
     { name = "budget", value = "SECONDS", range = { 0.01, 86400 },
       help = "how long Lua may run without waiting (1), and ten times that to load" },
-    { name = "memory", value = "MB", range = { 16, 1 << 20 }, whole = true, help = "the memory that Lua may use (1024)" },
+    { name = "memory", value = "MB", range = { 16, 1 << 20 }, whole = true, help = "memory that Lua may use (1024)" },
     table.unpack(own),
   }
 end
@@ -36,7 +36,8 @@ local function convert(option, word)
   local number = tonumber(word)
   if number and option.whole then number = math.tointeger(number) end
   if number and number >= option.range[1] and number <= option.range[2] then return number end
-  return nil, ("--%s takes a %s from %s to %s, not %s%s"):format(option.name, option.whole and "whole number" or "number",
+  local kind = option.whole and "whole number" or "number"
+  return nil, ("--%s takes a %s from %s to %s, not %s%s"):format(option.name, kind,
     strings.value(option.range[1]), strings.value(option.range[2]), strings.quote(word),
     word:find "^%d+,%d+$" and ", which has a decimal comma" or "")
 end
@@ -115,7 +116,8 @@ function options.help(name, subcommand)
     rows[i] = { ("  %s--%s %s"):format(short, option.name, option.value or ""), option.help }
   end
   local usage = ("Usage: gait %s %s%s\n"):format(name, subcommand.operands, rows[1] and " [OPTION...]" or "")
-  return usage .. subcommand.summary:gsub("^%l", string.upper) .. ".\n" .. (rows[1] and "\n" .. strings.columns(rows) .. "\n" or "")
+  local summary = subcommand.summary:gsub("^%l", string.upper)
+  return ("%s%s.\n%s"):format(usage, summary, rows[1] and "\n" .. strings.columns(rows) .. "\n" or "")
 end
 
 return options

@@ -3,7 +3,7 @@ local calls = require "gait.server.calls"
 
 local activities = {}
 
----@class gait.Activity : gait.Callee
+---@class gait.Activity : gait.Callee, gait.Cancellable
 ---@field fn function
 ---@field order integer of creation
 ---@field ended boolean
@@ -33,6 +33,8 @@ function Activity:cancel()
   self.ended = true
   if trial then table.insert(trial.ended, self) else release(self) end
 end
+
+Activity.__close = Activity.cancel
 
 function Activity:__tostring()
   return ("%s at %s%s"):format(self.site.kind, self.site.place, self.ended and " (ended)" or "")

@@ -139,13 +139,16 @@ function calls.print(...)
   if not (take and take(text)) then native.write_output(text .. "\n") end
 end
 
+local function pass_on(ok, ...)
+  if ok then return ... end
+  calls.raise((...))
+end
+
 --- Calls one of the module's functions for a script, so that an error names the script's line and not this one.
 ---@param fn function
 ---@return any ...
 function calls.forward(fn, ...)
-  local results = table.pack(pcall(fn, ...))
-  if results[1] then return table.unpack(results, 2, results.n) end
-  return calls.raise(results[2])
+  return pass_on(pcall(fn, ...))
 end
 
 --- Raises an error at the innermost line of a script.

@@ -37,6 +37,14 @@ Group.__index = Group
 ---@type (fun(key: string, name: string?, add: fun(): gait.Collider): gait.Collider)?
 local declare
 
+--- While a group is being declared: its old colliders that have not been declared again so far.
+---@type table<gait.Collider, true>
+local unclaimed = {}
+
+--- The world's own method, which finds those too.
+---@type fun(world: gait.World, id_or_name: integer|string): gait.Collider?
+local find_collider
+
 ---@return gait.ColliderGroup
 function declared.group()
   return setmetatable({ keys = weak_keys(), held = {} }, Group)
@@ -51,7 +59,7 @@ end
 --- The old ones stay until the end, so there is never a moment without a floor.
 ---@return fun(ok: boolean) finish removes those that were not declared again, if `ok`
 function Group:begin()
-  local spare, unclaimed, held = {}, {}, {}
+  local spare, held = {}, {}
   local old = living(self.keys)
   for i = #old, 1, -1 do
     local key = self.keys[old[i]]
@@ -63,7 +71,7 @@ function Group:begin()
   function declare(key, name, add)
     local collider = spare[key] and table.remove(spare[key])
     if not collider or collider.removed then
-      local namesake = name and served.world:collider(name)
+      local namesake = name and find_collider(served.world, name)
       if namesake and unclaimed[namesake] then namesake:remove() end
       collider = calls.forward(add)
     end
@@ -72,9 +80,10 @@ function Group:begin()
   end
 
   return function(ok)
-    declare = nil
+    local left = unclaimed
+    declare, unclaimed = nil, {}
     if not ok then return end
-    remove_living(unclaimed)
+    remove_living(left)
     self.held = held
   end
 end
@@ -123,10 +132,15 @@ end
 ---@return table<string, function> overrides
 function declared.attach(world)
   local spawn = world.spawn
+  find_collider = world.collider
   host.on_declare(world, function(key, name, add)
     return declare and declare(key, name, add) or calls.forward(add)
   end)
   return {
+    collider = function(self, ...)
+      local collider = calls.forward(find_collider, self, ...)
+      return not unclaimed[collider] and collider or nil
+    end,
     spawn = function(self, ...)
       local pawn = survivor(...) or calls.forward(spawn, self, ...)
       if pawn.name then

@@ -30,6 +30,15 @@ function handlers.emit(name, ...)
   end
 end
 
+--- As in the module, a pawn that a handler has removed is heard of no more, except that enters and exits pair up.
+local function emit_event(name, pawn, event)
+  local list, pairs_up = channels[name].list, name == "enter" or name == "exit"
+  for i = 1, #list do
+    if i > 1 and not pairs_up and pawn.removed then return end
+    if not list[i].ended then calls.invoke(list[i], pawn, event) end
+  end
+end
+
 --- The world makes a table for each event that has a subscriber, so it has one only while somebody listens.
 ---@param name string
 ---@param change integer
@@ -88,7 +97,7 @@ function handlers.attach(world)
   end
   for _, name in ipairs(gait.events) do
     local function dispatch(pawn, event)
-      handlers.emit(name, pawn, event)
+      emit_event(name, pawn, event)
       handlers.after_event(name, pawn, event)
     end
     channels[name] = { list = {}, live = 0, users = 0, subscribe = function() return on(world, name, dispatch) end }

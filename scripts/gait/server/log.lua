@@ -36,6 +36,11 @@ function log.info(message)
 end
 
 ---@param message string
+function log.warn(message)
+  log.write("warn", message)
+end
+
+---@param message string
 function log.error(message)
   log.write("error", message)
 end

@@ -16,9 +16,6 @@ local tuning = {}
 
 local MAX_UNDO = 1000
 
---- By profile, then by parameter or "extends".
----@alias gait.Profiles table<string, table<string, any>>
-
 ---@class gait.TuningChange
 ---@field profile string
 ---@field name string a parameter, or "extends"
@@ -32,8 +29,8 @@ local MAX_UNDO = 1000
 ---@field of_script boolean
 
 --- In the order of loading. It is replaced, never changed, so that a failed reload can go back to the old one.
----@type gait.TuningFile[]
-local loaded = {}
+---@type gait.TuningFile[], gait.TuningFile[]
+local loaded, before_load = {}, {}
 
 --- Each entry holds what the profiles themselves set before a change.
 ---@type gait.Profiles[]
@@ -179,6 +176,13 @@ local function keep_files(wanted)
   loaded = list
 end
 
+local function find_file(list, path)
+  local real_path = native.real_path(path)
+  for _, file in ipairs(list) do
+    if file.path == path or (real_path and native.real_path(file.path) == real_path) then return file end
+  end
+end
+
 --- Applies a whole file, and watches it from now on.
 ---@param path string
 ---@param of_script boolean whether it is watched only until the script reloads
@@ -190,24 +194,32 @@ function tuning.load(path, of_script)
   if not file then return nil, why end
   local ok, fault = pcall(host.tune, served.world, file.profiles)
   if not ok then return nil, ("%s: %s"):format(path, fault) end
-  local real_path = native.real_path(path)
-  keep_files(function(other)
-    local same = native.real_path(other.path) == real_path
-    if same then of_script = of_script and other.of_script end
-    return not same
-  end)
-  file.of_script = of_script
+  local earlier = find_file(loaded, path)
+  file.of_script = of_script and (not earlier or earlier.of_script)
+  keep_files(function(other) return other ~= earlier end)
   table.insert(loaded, file)
   hooks.run "tuning"
   return true
 end
 
+--- A file that is refused stays on the list, so that it is applied once it is mended.
+local function load_at_top_level(path)
+  local ok, why = tuning.load(path, true)
+  if ok then return true end
+  log.warn(calls.place() .. why)
+  if not find_file(loaded, path) then
+    table.insert(loaded, find_file(before_load, path) or { path = path, bytes = "", profiles = {}, of_script = true })
+  end
+  return nil, why
+end
+
 ---@return fun(ok: boolean) finish
 function tuning.begin_load()
-  local old = loaded
+  before_load = loaded
   keep_files(function(file) return not file.of_script end)
   return function(ok)
-    if not ok then loaded = old end
+    if not ok then loaded = before_load end
+    hooks.run "tuning"
   end
 end
 
@@ -302,7 +314,8 @@ function tuning.attach(world)
     end,
     load_tuning = function(self, path)
       if type(path) ~= "string" or path:find "\0" then return calls.forward(load_tuning, self, path) end
-      return tuning.load(files.locate(path), activities.loading())
+      if activities.loading() then return load_at_top_level(files.locate(path)) end
+      return tuning.load(files.locate(path), false)
     end,
   }
 end

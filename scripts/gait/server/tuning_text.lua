@@ -86,7 +86,8 @@ local function nest(text, places)
   end
   if not places[1] then return add_line(text, ("return {%s  default = {},%s}"):format(newline, newline)) end
   for i = #places, 1, -1 do
-    if not text:find("^[ \t]*;", places[i].last + 1) then text = splice(text, places[i].last + 1, places[i].last, ",") end
+    local last = places[i].last
+    if not text:find("^[ \t]*;", last + 1) then text = splice(text, last + 1, last, ",") end
   end
   local start = line_start(text, places[1].first)
   local inner = add_line(newline .. text:sub(start), ""):sub(1, -#newline - 1):gsub("\n([^\r\n])", "\n    %1")

@@ -42,7 +42,8 @@ commands.define {
   run = function(_, one)
     local list = {}
     for i, command in ipairs(one and { one } or commands.list()) do
-      list[i] = { name = command.name, usage = arguments.usage(command), help = command.help, details = command.details }
+      local usage = arguments.usage(command)
+      list[i] = { name = command.name, usage = usage, help = command.help, details = command.details }
     end
     return list
   end,
@@ -60,13 +61,15 @@ local function status()
   local world, handlers = served.world, {}
   for i, site in ipairs(calls.costliest(COSTLIEST)) do
     handlers[i] = {
-      kind = site.kind, place = site.place, calls = site.calls, total_ms = site.seconds * 1e3, worst_ms = site.worst * 1e3,
+      kind = site.kind, place = site.place, calls = site.calls,
+      total_ms = site.seconds * 1e3, worst_ms = site.worst * 1e3,
     }
   end
   local used, limit = native.memory()
   return {
     version = gait.version, script = served.script, reloads = reload.count, clients = Session.count,
-    tick = world.tick, time = world.time, tick_rate = world.tick_rate, paused = clock.paused, timescale = clock.timescale,
+    tick = world.tick, time = world.time, tick_rate = world.tick_rate,
+    paused = clock.paused, timescale = clock.timescale,
     tick_ms = tick.durations:summary(), late_ms = clock.lateness:summary(),
     overruns = clock.overruns, skipped = clock.skipped, pawns = world.pawn_count, colliders = world.collider_count,
     lua_memory = used, lua_memory_limit = limit, handlers = handlers,
@@ -108,10 +111,8 @@ commands.define {
   help = "read the tuning file and run the script again, as a save does",
   run = function()
     local changes, why = tuning.refresh()
-    if not changes then arguments.fail(why) end
     local ok, fault = reload.again()
-    if not ok then arguments.fail(fault) end
-    return true
+    return changes and ok or arguments.fail(why or fault)
   end,
 }
 

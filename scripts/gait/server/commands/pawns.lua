@@ -43,7 +43,8 @@ commands.define {
   run = function(_, pawn)
     local state = summary(pawn)
     state.input, state.up, state.layer, state.crouched = pawn.input, pawn.up, pawn.layer, pawn.crouched
-    state.radius, state.height, state.floor, state.wall = pawn.radius, pawn.height, contact(pawn.floor), contact(pawn.wall)
+    state.radius, state.height = pawn.radius, pawn.height
+    state.floor, state.wall = contact(pawn.floor), contact(pawn.wall)
     return state
   end,
   show = function(state)

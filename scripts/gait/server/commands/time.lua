@@ -45,7 +45,9 @@ function INPUT_FIELDS.yaw(value, name)
 end
 
 function INPUT_FIELDS.move(value, name)
-  if not json.is_array(value) or #value < 2 or #value > 3 then reject "move must be [forward, right] or [forward, right, up]" end
+  if not json.is_array(value) or #value < 2 or #value > 3 then
+    reject "move must be [forward, right] or [forward, right, up]"
+  end
   for i = 1, #value do
     value[i] = types.number(value[i], name)
   end

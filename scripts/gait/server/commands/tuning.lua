@@ -82,7 +82,7 @@ commands.define {
 commands.define {
   name = "undo", show = show_changes,
   help = "take back the last change of tuning",
-  details = "A change is a `set`, a `world:tune` at the console, or an edit of the tuning file, which is left as it is.",
+  details = "A change is a `set`, a `world:tune` at the console, or an edit of the tuning file. No file is written.",
   run = function()
     return tuning.undo() or arguments.fail "there is nothing to undo"
   end,

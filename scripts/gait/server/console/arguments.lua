@@ -144,8 +144,8 @@ function arguments.value_of(parameter, value)
   local kind = gait.parameters[parameter].type
   if type(value) ~= "string" or kind == "choice" then return value end
   if kind ~= "boolean" then return types.number(value, parameter) end
-  if value ~= "true" and value ~= "false" then reject("%s is true or false, not %s", parameter, strings.quote(value)) end
-  return value == "true"
+  if value == "true" or value == "false" then return value == "true" end
+  reject("%s is true or false, not %s", parameter, strings.quote(value))
 end
 
 ---@class gait.Param
@@ -181,13 +181,11 @@ local function convert(command, param, value)
 end
 
 local function is_point(values, at)
-  return type(values[at]) == "table" or (#values == at + 2 and tonumber(values[at]) ~= nil)
+  return type(values[at]) == "table" or (#values == at + 2 and tostring(values[at]):find "^[+-]?%.?%d" ~= nil)
 end
 
----@param command gait.Command
----@param values any[] words, or JSON values
----@return table arguments as from table.pack
-function arguments.from_list(command, values)
+--- `values` are words, or JSON values.
+local function from_list(command, values)
   local params = arguments.params(command)
   local results, at = { n = #params }, 1
   for i, param in ipairs(params) do
@@ -211,14 +209,11 @@ end
 ---@return table arguments as from table.pack
 function arguments.from_text(command, text)
   local first = arguments.params(command)[1]
-  if not first or first.type ~= "text" then return arguments.from_list(command, arguments.split(text)) end
-  return arguments.from_list(command, { text:find "%S" and strings.trim(text) or nil })
+  if not first or first.type ~= "text" then return from_list(command, arguments.split(text)) end
+  return from_list(command, { text:find "%S" and strings.trim(text) or nil })
 end
 
----@param command gait.Command
----@param members table<string, any> a JSON object
----@return table arguments as from table.pack
-function arguments.from_object(command, members)
+local function from_object(command, members)
   local params, names = arguments.params(command), {}
   if #params == 1 and params[1].type == "words" then return { n = 1, { next(members) and members or nil } } end
   for i, param in ipairs(params) do
@@ -234,6 +229,16 @@ function arguments.from_object(command, members)
     results[i] = convert(command, param, value)
   end
   return results
+end
+
+--- By name or by position. Names may also come as the one item of an array, as some client libraries send them.
+---@param command gait.Command
+---@param params table a JSON object or array
+---@return table arguments as from table.pack
+function arguments.from_json(command, params)
+  local first = arguments.params(command)[1]
+  if #params == 1 and json.is_object(params[1]) and first and first.type ~= "words" then params = params[1] end
+  return (json.is_object(params) and from_object or from_list)(command, params)
 end
 
 return arguments

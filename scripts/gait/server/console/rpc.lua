@@ -55,8 +55,8 @@ local function find_command(session, method)
 end
 
 local function run(session, request)
-  local command, params = find_command(session, request.method), request.params or {}
-  local values = (json.is_object(params) and arguments.from_object or arguments.from_list)(command, params)
+  local command = find_command(session, request.method)
+  local values = arguments.from_json(command, request.params or {})
   local result = command.run(session, table.unpack(values, 1, values.n))
   if request.id == nil then return nil end
   local ok, text = pcall(json.encode, result)

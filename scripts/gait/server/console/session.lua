@@ -83,14 +83,16 @@ function Session:is_behind()
   return self.transport:unsent() > UNSENT_TO_DROP
 end
 
+--- Counts a line that could not be pushed.
+function Session:drop()
+  self.dropped = self.dropped + 1
+end
+
 --- Sends what nobody asked for just then. A client that is behind loses it, and is told how much when it catches up.
 ---@param line string with its line end
 ---@param typed boolean
 function Session:push(line, typed)
-  if self:is_behind() or #line > MAX_REPLY then
-    self.dropped = self.dropped + 1
-    return
-  end
+  if self:is_behind() then return self:drop() end
   if self.dropped > 0 then
     self:send(typed and rpc.notification("dropped", { count = self.dropped })
       or ("* dropped %d lines, which were not read in time\n"):format(self.dropped))

@@ -2,6 +2,7 @@
 local gait = require "gait"
 local hooks = require "gait.server.hooks"
 local json = require "gait.server.console.json"
+local log = require "gait.server.log"
 local native = require "gait.native"
 local pretty = require "gait.server.console.pretty"
 local rpc = require "gait.server.console.rpc"
@@ -110,11 +111,14 @@ end
 local function publish_frame(sessions)
   for session in pairs(sessions) do
     if not session:is_behind() then
-      return publish(sessions, "tick", watches.frame(native.last_events(served.world)), json.encode)
+      local fits, text = pcall(json.encode, watches.frame(native.last_events(served.world)))
+      if fits then return publish(sessions, "tick", json.verbatim(text), json.encode) end
+      log.repeating("frame", "warn", "`watch all` sends nothing while a tick takes more than 8 MB of JSON")
+      break
     end
   end
-  for session, typed in pairs(sessions) do
-    session:push("", typed)
+  for session in pairs(sessions) do
+    session:drop()
   end
 end
 

@@ -1,0 +1,91 @@
+-- The demo. Save this file, level.lua or tuning.lua while it runs, or try this after `nc 127.0.0.1 7777`:
+--
+--   spawn hero 0 0 100
+--   move hero 1 0          the stairs are straight ahead
+--   jump hero
+--   show hero
+local level = require "level"
+local server = require "gait.server"
+local world = server.world
+
+--- After a reload, this is the same pawn, wherever it has got to.
+---@param name string
+---@param position number[]
+---@param profile string?
+---@return gait.Pawn
+local function resident(name, position, profile)
+  local pawn = world:spawn { name = name, position = position, profile = profile or "resident" }
+  pawn.data.home = position
+  return pawn
+end
+
+--- Walks from place to place for ever. A pawn that loses its way is sent home, to begin again.
+---@param pawn gait.Pawn
+---@param places number[][]
+local function patrol(pawn, places)
+  server.task(function()
+    while not pawn.removed do
+      local goal = places[(pawn.data.leg or 0) % #places + 1]
+      pawn:walk_to(goal, { within = 60 })
+      local arrival = server.wait_for(pawn, "arrive", 20)
+      pawn.data.misses = arrival and arrival.reached and 0 or (pawn.data.misses or 0) + 1
+      if pawn.data.misses == 0 then pawn.data.leg = (pawn.data.leg or 0) + 1 end
+      if pawn.data.misses > 3 and not pawn.removed then
+        pawn:teleport(pawn.data.home)
+        pawn.data.leg, pawn.data.misses = 0, 0
+      end
+    end
+  end)
+end
+
+-- The guard goes up the ramp and down the stairs, and the dog follows.
+local guard = resident("guard", { -100, -1000, 0 })
+patrol(guard, { { 1390, -1000, 300 }, { 1390, -280, 300 }, { 200, -280, 0 }, { -100, -1000, 0 } })
+
+local dog = resident("dog", { -200, -1400, 0 }, "dog")
+server.every(0.5, function()
+  if not (dog.removed or guard.removed) then dog:walk_to(guard, { within = 160 }) end
+end)
+
+-- The lookout climbs the tower, walks along the ledge and steps off it.
+local round = { { -1170, -1600, 0 } }
+for step = 1, #level.tower_stairs, 2 do
+  round[#round + 1] = level.tower_stairs[step]
+end
+for _, place in ipairs { { -1300, -1850, 500 }, { 200, -1850, 500 }, { 200, -1500, 0 }, { -900, -1600, 0 } } do
+  round[#round + 1] = place
+end
+patrol(resident("lookout", { -900, -1600, 0 }), round)
+
+patrol(resident("swimmer", { -300, 1200, 0 }), { { -1600, 1200, -130 }, { -1600, 1650, -130 }, { -300, 1400, 0 } })
+
+-- The acrobat jumps on the carousel, so every change to jump_speed shows at once.
+level.carousel.spin = { 0, 0, 30 }
+local acrobat = resident("acrobat", { 300, 1500, 30 })
+server.every(2.5, function()
+  if not acrobat.removed then acrobat:jump() end
+end)
+
+resident("porter", { 1600, -1600, 20 })
+server.task(function()
+  local stop = level.lift.position
+  while not level.lift.removed do
+    level.lift:move_to { position = { stop.x, stop.y, level.lift.position.z < 200 and 480 or -10 }, seconds = 4 }
+    server.wait(6)
+  end
+end)
+
+server.on("enter", function(pawn, event)
+  if event.collider == level.spring then pawn:launch { 0, -480, 1700 } end -- onto the ledge
+end)
+
+world.kill_z = -2000
+server.on("out_of_world", function(pawn)
+  pawn:teleport(pawn.data.home or { 0, 0, 100 })
+end)
+
+server.command("cheer", "make every pawn jump", function()
+  for _, pawn in ipairs(world:pawns()) do
+    pawn:jump()
+  end
+end)
