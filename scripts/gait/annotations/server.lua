@@ -1,6 +1,6 @@
 ---@meta gait.server
 -- The module `gait.server`, described for lua-language-server. This file is never run.
--- luacheck: no unused args
+-- luacheck: no unused
 
 ---What a script that is run by `gait serve` or `gait run` has beyond the module `gait`.
 ---@class gait.Server

@@ -129,8 +129,8 @@ local function take_pushed()
 end
 
 local function complete(line)
-  local result = call("complete", line)
-  local choices = result and result.choices or {}
+  local result = call("complete", line) or { word = "", choices = {} }
+  local choices = result.choices
   if not choices[1] then return nil, take_pushed() end
   local common, rows = choices[1], {}
   for i, choice in ipairs(choices) do

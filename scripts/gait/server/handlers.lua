@@ -2,14 +2,19 @@
 local activities = require "gait.server.activities"
 local calls = require "gait.server.calls"
 local gait = require "gait"
+local hooks = require "gait.server.hooks"
 local strings = require "gait.server.strings"
 
 local handlers = {}
 
 local SERVER_EVENTS = { "start", "reload", "rewind", "tick", "stop" }
 
+---@class gait.Handler : gait.Activity
+---@field event string
+---@field released boolean?
+
 ---@class gait.Channel
----@field list gait.Activity[] in order of creation, with some that have been released
+---@field list gait.Handler[] in order of creation, with some that have been released
 ---@field live integer how many have not
 ---@field users integer live handlers and waiting tasks
 ---@field subscribe (fun(): gait.Subscription)? for an event of the world
@@ -17,10 +22,6 @@ local SERVER_EVENTS = { "start", "reload", "rewind", "tick", "stop" }
 
 ---@type table<string, gait.Channel>
 local channels = {}
-
---- Called after the handlers of each event of the world.
----@type fun(name: string, pawn: gait.Pawn, event: gait.Event)
-handlers.after_event = function() end
 
 ---@param name string
 function handlers.emit(name, ...)
@@ -78,8 +79,7 @@ end
 ---@return gait.Activity
 function handlers.add(name, fn)
   handlers.check_name(name, false)
-  ---@class gait.Handler : gait.Activity
-  local handler = activities.new(name .. " handler", fn, true, release)
+  local handler = activities.new(name .. " handler", fn, true, release) --[[@as gait.Handler]]
   local channel = channels[name]
   handler.event, channel.live = name, channel.live + 1
   table.insert(channel.list, handler)
@@ -98,7 +98,7 @@ function handlers.attach(world)
   for _, name in ipairs(gait.events) do
     local function dispatch(pawn, event)
       emit_event(name, pawn, event)
-      handlers.after_event(name, pawn, event)
+      hooks.run("event", name, pawn, event)
     end
     channels[name] = { list = {}, live = 0, users = 0, subscribe = function() return on(world, name, dispatch) end }
   end

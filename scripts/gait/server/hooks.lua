@@ -5,7 +5,9 @@ local hooks = {}
 ---| "world" # the world is made, and nothing has been done to it yet
 ---| "before_load" # the script is about to run, for the first time or again
 ---| "after_load" # it has run, and the argument tells whether its changes stand
+---| "source_saved" # with the path of the script, or of a module or level of its
 ---| "before_tick"
+---| "event" # with its name, pawn and table, after its handlers; only while it has users
 ---| "after_tick" # the step, its events and its timers are done
 ---| "tuning" # a profile has changed, or the tuning file has
 ---| "pace" # paused, resumed, or given another timescale

@@ -73,13 +73,13 @@ end
 local pending = false
 
 -- Deferred, so that it comes once, and after any tuning that was saved with it.
-function sources.on_change(path)
+hooks.add("source_saved", function(path)
   if pending then return end
   pending = true
   loop.defer(function()
     pending = false
     reload.again(path)
   end)
-end
+end)
 
 return reload

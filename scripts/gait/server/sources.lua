@@ -1,5 +1,6 @@
 --- The files that the running version of the script was made from: itself, its modules and its levels.
 local files = require "gait.server.files"
+local hooks = require "gait.server.hooks"
 local served = require "gait.server.served"
 local watch = require "gait.server.watch"
 
@@ -8,11 +9,8 @@ local sources = {}
 ---@type table<string, true>
 local paths, modules = {}, {}
 
----@type fun(path: string)
-sources.on_change = function() end
-
 local function changed(path)
-  sources.on_change(path)
+  hooks.run("source_saved", path)
 end
 
 --- Call it before reading the file.

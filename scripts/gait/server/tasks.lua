@@ -3,6 +3,7 @@ local activities = require "gait.server.activities"
 local calls = require "gait.server.calls"
 local gait = require "gait"
 local handlers = require "gait.server.handlers"
+local hooks = require "gait.server.hooks"
 local native = require "gait.native"
 local schedule = require "gait.server.schedule"
 local served = require "gait.server.served"
@@ -119,12 +120,12 @@ local function wake(task, outcome)
   schedule.put(task, activities.loading() and 1 or 0)
 end
 
-function handlers.after_event(name, pawn, event)
+hooks.add("event", function(name, pawn, event)
   if not waiting[pawn] then return end
   for task in pairs(waiting[pawn]) do
     if task.event == name and not task.ended then wake(task, event) end
   end
-end
+end)
 
 --- Comes between a step and its timers.
 function tasks.notice_removals()

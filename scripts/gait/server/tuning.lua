@@ -131,7 +131,7 @@ local function read(path)
   local bytes, why = files.read(path)
   if not bytes then return nil, why end
   local profiles, fault = host.parse_tuning(bytes, path, served.world)
-  if not profiles then return nil, fault end
+  if not profiles then return nil, fault --[[@as string]] end
   return { path = path, bytes = bytes, profiles = profiles }
 end
 

@@ -43,7 +43,7 @@ commands.define {
     local changes = { [setting.profile] = { [setting.name] = arguments.value_of(setting.name, word) } }
     tuning.undoable(function()
       local ok, why = pcall(host.tune, served.world, changes)
-      if not ok then arguments.reject(why) end
+      if not ok then arguments.reject(tostring(why)) end
     end)
     return served.world:tuning(setting.profile)[setting.name]
   end,

@@ -20,14 +20,16 @@ local INVALID_PARAMS, FAILED = -32602, -32000
 --- Ends a command that could not be done.
 ---@param message string?
 ---@param code integer?
+---@return any never
 function arguments.fail(message, code)
-  error({ message = message, code = code or FAILED }, 0)
+  return error({ message = message, code = code or FAILED }, 0)
 end
 
 --- Ends a command whose arguments are wrong.
 ---@param message string
+---@return any never
 function arguments.reject(message, ...)
-  arguments.fail(... ~= nil and message:format(...) or message, INVALID_PARAMS)
+  return arguments.fail(... ~= nil and message:format(...) or message, INVALID_PARAMS)
 end
 
 local reject = arguments.reject

@@ -15,6 +15,7 @@ local function append(list, more)
 end
 
 --- By type of argument. Each is given the word so far, and the words before it.
+---@type table<string, function>
 local candidates = { command = commands.names }
 
 function candidates.pawn()

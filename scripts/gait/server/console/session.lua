@@ -166,7 +166,7 @@ function Session:run_task(kind, fn, of_script, ...)
   if not fault then return results end
   local concerns_others = of_script or fault.exceeded
   if concerns_others then calls.report(fault, task.site) end
-  return arguments.fail(concerns_others and calls.describe(fault, task.site) or fault.message) --[[@as table]]
+  return arguments.fail(concerns_others and calls.describe(fault, task.site) or fault.message)
 end
 
 ---@private
@@ -221,7 +221,7 @@ function Session:close()
   self.transport:finish()
 end
 
----@private
+---@package
 function Session:take_turn()
   self.awake = false
   if not self.thread then return end
