@@ -1,0 +1,57 @@
+/* A walk over the leaves of a box tree that a moving box meets, the nearer child of each node first. Like a search's,
+ * its order must decide nothing. */
+#ifndef GAIT_COLLISION_BOX_WALK_H
+#define GAIT_COLLISION_BOX_WALK_H
+
+#include "collision/box_tree.h"
+
+#define LEAST_WAY 1e-20 /* cm along an axis; keeps 1 / way finite */
+
+/* Times are fractions of the way. */
+typedef struct BoxWalk {
+    const BoxNode *nodes;
+    Bounds start;
+    Vec3 pace; /* 1 / way */
+    int depth;
+    struct BoxStep {
+        uint32_t node;
+        double time;
+    } stack[BOX_TREE_MAX_DEPTH];
+} BoxWalk;
+
+static inline double pace_of(double way) { return 1 / (fabs(way) > LEAST_WAY ? way : LEAST_WAY); }
+
+/* When the walk first meets the node, or infinity. */
+static inline struct BoxStep box_walk_step(const BoxWalk *walk, uint32_t node) {
+    Vec3 low = sub(walk->nodes[node].bounds.min, walk->start.max), pace = walk->pace;
+    Vec3 high = sub(walk->nodes[node].bounds.max, walk->start.min);
+    Bounds times = bounds_between((Vec3){low.x * pace.x, low.y * pace.y, low.z * pace.z},
+                                  (Vec3){high.x * pace.x, high.y * pace.y, high.z * pace.z});
+    double enter = greater(greater(times.min.x, times.min.y), greater(times.min.z, 0));
+    return (struct BoxStep){node, enter <= lesser(lesser(times.max.x, times.max.y), times.max.z) ? enter : INFINITY};
+}
+
+static inline void box_walk_begin(BoxWalk *walk, const BoxTree *tree, Bounds start, Vec3 way) {
+    walk->nodes = tree->nodes.items;
+    walk->start = start;
+    walk->pace = (Vec3){pace_of(way.x), pace_of(way.y), pace_of(way.z)};
+    walk->depth = 0;
+    if (tree->root) walk->stack[walk->depth++] = box_walk_step(walk, tree->root);
+}
+
+/* The item of the next leaf that is met by the time `limit`, or NULL at the end. */
+static inline void *box_walk_next(BoxWalk *walk, double limit) {
+    while (walk->depth > 0) {
+        struct BoxStep step = walk->stack[--walk->depth];
+        if (step.time > limit) continue;
+        const BoxNode *node = &walk->nodes[step.node];
+        if (node->height == 0) return node->item;
+        struct BoxStep a = box_walk_step(walk, node->child[0]), b = box_walk_step(walk, node->child[1]);
+        walk->stack[walk->depth + (a.time <= b.time)] = a;
+        walk->stack[walk->depth + (a.time > b.time)] = b;
+        walk->depth += 2;
+    }
+    return NULL;
+}
+
+#endif
