@@ -1,3 +1,4 @@
+#include "soak/designs.h"
 #include "soak/invent.h"
 
 #include <stdlib.h>
@@ -32,16 +33,6 @@ static Solid *new_solid(Draft *draft, gait_shape_kind kind, gait_pose pose) {
     trial->solids[trial->solid_count] = (Solid){kind, .pose = pose_of_frame(&frame)};
     return &trial->solids[trial->solid_count++];
 }
-
-static void append_box(Solid *mesh, gait_pose pose, Vec size) {
-    Vec corners[36];
-    Frame frame = frame_of_pose(pose);
-    box_corners(size, corners);
-    for (int i = 0; i < 36; i++) corners[i] = point_out_of(&frame, corners[i]);
-    solid_append(mesh, corners, 36);
-}
-
-static void append_quad(Solid *mesh, Vec a, Vec b, Vec c, Vec d) { solid_append(mesh, (Vec[]){a, b, c, a, c, d}, 6); }
 
 static Solid *add_box(Draft *draft, gait_pose pose, Vec size, bool as_mesh) {
     Solid *solid = new_solid(draft, as_mesh ? GAIT_MESH : GAIT_BOX, pose);
@@ -173,6 +164,14 @@ static void make_maze(Draft *draft) {
     }
 }
 
+static void make_design(Draft *draft) {
+    draft->half = DESIGN_HALF_WIDTH;
+    draft->top = 300;
+    draft->trial->range += 3 * DESIGN_HALF_WIDTH;
+    add_arena(draft, 0);
+    append_design(new_solid(draft, GAIT_MESH, (gait_pose){0}), below(&draft->random, DESIGN_COUNT));
+}
+
 static void make_room(Draft *draft) {
     if (one_in(&draft->random, 2)) {
         Vec tilt = in_cube(&draft->random, 20);
@@ -242,7 +241,7 @@ static void place_level(Draft *draft) {
     draft->trial->range = v_distance(bounds.min, bounds.max) / 2 + 1000;
 }
 
-static void choose_setting(Draft *draft, unsigned features) {
+static void choose_setting(Draft *draft, unsigned features, bool life_size) {
     static const double RATES[] = {10, 20, 30, 60, 60, 60, 120, 144, 240};
     Random *random = &draft->random;
     Trial *trial = draft->trial;
@@ -250,7 +249,7 @@ static void choose_setting(Draft *draft, unsigned features) {
     trial->rate = one_in(random, 8) ? round(between(random, 10, 240)) : RATES[below(random, LENGTH_OF(RATES))];
     trial->ticks = (int)max_of(8 * trial->rate, 400);
     trial->twin = one_in(random, 4) ? RESTORED_TWIN : NO_TWIN;
-    draft->unit = draft->has[SIZES] && !draft->level ? of_any_size(random, 1, 500) : 34;
+    draft->unit = draft->has[SIZES] && !life_size ? of_any_size(random, 1, 500) : 34;
     draft->half = units(draft, 12, 30);
     draft->top = 8 * draft->unit;
     Vec origin = one_in(random, 3) ? in_cube(random, 1.1e6) : v_all(0);
@@ -263,12 +262,13 @@ const char *invent_trial(Trial *trial, uint64_t seed, unsigned features, const F
     static const struct {
         const char *name;
         void (*make)(Draft *draft);
-    } WORLDS[] = {{"clutter", make_clutter}, {"soup", make_soup}, {"stairs", make_stairs}, {"terrain", make_terrain},
-                  {"clutter", make_clutter}, {"soup", make_soup}, {"maze", make_maze},     {"room", make_room}};
+    } WORLDS[] = {{"clutter", make_clutter}, {"soup", make_soup},       {"stairs", make_stairs},
+                  {"terrain", make_terrain}, {"clutter", make_clutter}, {"soup", make_soup},
+                  {"maze", make_maze},       {"room", make_room},       {"design", make_design}};
     *trial = (Trial){.ground_slope = -1};
     Draft draft = {trial, {seed << 24}, .level = level};
-    choose_setting(&draft, features);
-    size_t kind = seed % LENGTH_OF(WORLDS);
+    size_t kind = below(&draft.random, LENGTH_OF(WORLDS));
+    choose_setting(&draft, features, level || WORLDS[kind].make == make_design);
     if (level) {
         place_level(&draft);
     } else {

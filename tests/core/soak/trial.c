@@ -25,6 +25,16 @@ void solid_append(Solid *solid, const Vec *points, size_t count) {
     for (size_t i = 0; i < count; i++) solid->points[solid->count++] = points[i];
 }
 
+void append_box(Solid *mesh, gait_pose pose, Vec size) {
+    Vec corners[36];
+    Frame frame = frame_of_pose(pose);
+    box_corners(size, corners);
+    for (int i = 0; i < 36; i++) corners[i] = point_out_of(&frame, corners[i]);
+    solid_append(mesh, corners, 36);
+}
+
+void append_quad(Solid *mesh, Vec a, Vec b, Vec c, Vec d) { solid_append(mesh, (Vec[]){a, b, c, a, c, d}, 6); }
+
 void trial_act(Trial *trial, Action action) {
     trial->actions = resized(trial->actions, room_for(trial->action_count), sizeof action);
     size_t at = trial->action_count++;

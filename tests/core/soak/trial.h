@@ -83,6 +83,8 @@ static inline Vec vector_of(const Action *action) {
 void *resized(void *items, size_t count, size_t size);
 
 void solid_append(Solid *solid, const Vec *points, size_t count);
+void append_box(Solid *mesh, gait_pose pose, Vec size);
+void append_quad(Solid *mesh, Vec a, Vec b, Vec c, Vec d);
 
 /* After any others of its tick. */
 void trial_act(Trial *trial, Action action);

@@ -1,6 +1,14 @@
 #include "support/check.h"
 
+#include <string.h>
+
 static long running_seed = -1;
+
+void check_holds(const char *text, const char *part, const char *file, int line) {
+    if (strstr(text, part)) return;
+    print_error("\"%s\" does not hold \"%s\"\n", text, part);
+    _fail(file, line);
+}
 
 void check_within(const char *what, double got, double least, double most, const char *file, int line) {
     if (got >= least && got <= most) return;

@@ -17,7 +17,9 @@
 #define assert_at_most(got, most) check_within(#got, got, -INFINITY, most, __FILE__, __LINE__)
 #define assert_at_least(got, least) check_within(#got, got, least, INFINITY, __FILE__, __LINE__)
 #define assert_vec(got, tolerance, ...) check_vec(#got, got, (Vec){__VA_ARGS__}, tolerance, __FILE__, __LINE__)
+#define assert_holds(text, part) check_holds(text, part, __FILE__, __LINE__)
 
+void check_holds(const char *text, const char *part, const char *file, int line);
 void check_within(const char *what, double got, double least, double most, const char *file, int line);
 void check_near(const char *what, double got, double wanted, double tolerance, const char *file, int line);
 void check_vec(const char *what, Vec got, Vec wanted, double tolerance, const char *file, int line);
