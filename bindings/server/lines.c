@@ -22,7 +22,8 @@ static bool is_http(const char *line, size_t size, bool whole) {
 }
 
 static bool is_utf16(const char *line, size_t size) {
-    return starts_with(line, size, "\xff\xfe") || starts_with(line, size, "\xfe\xff");
+    bool unmarked = size >= 4 && line[0] && !line[1] && line[2] && !line[3];
+    return unmarked || starts_with(line, size, "\xff\xfe") || starts_with(line, size, "\xfe\xff");
 }
 
 static void trim(const char **line, size_t *size) {

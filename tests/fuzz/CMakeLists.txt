@@ -25,3 +25,9 @@ if(GAIT_LUA)
   pkg_check_modules(FUZZ_LUA REQUIRED IMPORTED_TARGET lua5.4)
   gait_fuzz_target(tuning SOURCES tuning.c LIBRARIES gait_lua PkgConfig::FUZZ_LUA)
 endif()
+
+if(TARGET gait_server)
+  gait_fuzz_target(console SOURCES console.c LIBRARIES gait_server)
+  target_compile_definitions(fuzz_console PRIVATE
+    LUA_FILES="${PROJECT_SOURCE_DIR}/scripts" DRIVER="${CMAKE_CURRENT_SOURCE_DIR}/console.lua")
+endif()
