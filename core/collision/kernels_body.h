@@ -124,23 +124,34 @@ static inline unsigned meet_children(const MeshWalk *walk, const MeshNode *node,
     return lanes_at_most(*enter, leave);
 }
 
+/* Returns the nearest of the children that were met, and stacks the others, the furthest first. */
+static inline int32_t nearest_child(MeshWalk *walk, int *depth, const MeshNode *node, unsigned met, Lanes enter) {
+    struct WalkStep *stack = walk->stack, nearest = {node->child[__builtin_ctz(met)], enter[__builtin_ctz(met)]};
+    for (int first = *depth; (met &= met - 1);) {
+        struct WalkStep pair[] = {nearest, {node->child[__builtin_ctz(met)], enter[__builtin_ctz(met)]}};
+        bool nearer = pair[1].time < pair[0].time;
+        nearest = pair[nearer];
+        int at = (*depth)++;
+        for (; at > first && stack[at - 1].time < pair[!nearer].time; at--) stack[at] = stack[at - 1];
+        stack[at] = pair[!nearer];
+    }
+    return nearest.child;
+}
+
 static int32_t walk_on(MeshWalk *walk) {
-    struct WalkStep *stack = walk->stack;
     for (int depth = walk->depth; depth > 0;) {
-        struct WalkStep step = stack[--depth];
+        struct WalkStep step = walk->stack[--depth];
         if (step.time > walk->limit) continue;
-        if (step.child >= 0) {
-            walk->depth = depth;
-            return step.child;
+        int32_t child = step.child;
+        while (child < 0) {
+            const MeshNode *node = &walk->nodes[~child];
+            Lanes enter;
+            unsigned met = meet_children(walk, node, &enter);
+            if (!met) break;
+            child = nearest_child(walk, &depth, node, met, enter);
         }
-        const MeshNode *node = &walk->nodes[~step.child];
-        Lanes enter;
-        int first = depth;
-        for (unsigned met = meet_children(walk, node, &enter); met; met &= met - 1) {
-            int lane = __builtin_ctz(met), at = depth++;
-            for (; at > first && stack[at - 1].time < enter[lane]; at--) stack[at] = stack[at - 1];
-            stack[at] = (struct WalkStep){node->child[lane], enter[lane]};
-        }
+        walk->depth = depth;
+        if (child >= 0) return child;
     }
     return -1;
 }

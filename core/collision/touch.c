@@ -31,29 +31,33 @@ void probe_of_capsule(Probe *probe, const Cast *cast) {
     probe->frame = (Transform){probe->upright ? NO_ROTATION : frame_along(unit(axis)), cast->axis.from};
 }
 
-/* Whether the origin is more than TIE outside the edge. */
-static inline bool outside_edge(Vec3 from, Vec3 to, double facing) {
-    double side = flat_cross(flat(from), flat(to)) * facing;
-    return side < 0 && square(side) > square(TIE) * flat_length2(flat_sub(flat(to), flat(from)));
+/* Positive if the origin is more than TIE outside the edge. */
+static inline double outside_edge(Vec2 from, Vec2 to, double facing) {
+    double side = flat_cross(to, from) * facing;
+    return side * fabs(side) - square(TIE) * flat_length2(flat_sub(to, from));
 }
+
+static inline Vec2 seen_along(const Rotation *frame, Vec3 v) { return (Vec2){dot(frame->x, v), dot(frame->y, v)}; }
 
 /* The corners are seen along the ray. Two triangles see a shared edge alike to the bit, so no ray slips between them.
  * Each is also TIE wider than it is, which closes T-junctions and the cracks that dropped slivers leave. */
 bool ray_touches(const Probe *probe, const Triangle *triangle, double limit, Touch *touch) {
-    double slope = dot(triangle->normal, probe->heading), facing = copysign(1, slope);
-    Vec3 a = untransform_point(&probe->frame, triangle->corner[0]);
-    Vec3 b = untransform_point(&probe->frame, triangle->corner[1]);
-    Vec3 c = untransform_point(&probe->frame, triangle->corner[2]);
-    if (outside_edge(a, b, facing) || outside_edge(b, c, facing) || outside_edge(c, a, facing)) return false;
-    Bounds seen = bounds_with(bounds_between(a, b), c);
+    const Rotation *frame = &probe->frame.rotation;
+    Vec3 from = probe->cast.axis.from, heading = probe->heading;
+    Vec3 to_a = sub(triangle->corner[0], from), to_b = sub(triangle->corner[1], from),
+         to_c = sub(triangle->corner[2], from);
+    Vec2 a = seen_along(frame, to_a), b = seen_along(frame, to_b), c = seen_along(frame, to_c);
+    double slope = dot(triangle->normal, heading), facing = copysign(1, slope);
+    if (greater(greater(outside_edge(a, b, facing), outside_edge(b, c, facing)), outside_edge(c, a, facing)) > 0)
+        return false;
+    Bounds seen = bounds_with(bounds_between(with_z(a, dot(heading, to_a)), with_z(b, dot(heading, to_b))),
+                              with_z(c, dot(heading, to_c)));
     double aside = greater(greater(seen.min.x, -seen.max.x), greater(seen.min.y, -seen.max.y));
     if (aside > TIE || fabs(slope) < LEAST_RAY_SLOPE) return false;
-    double to_plane = dot(triangle->normal, sub(triangle->corner[0], probe->cast.axis.from)) / slope;
-    double distance = clamp(to_plane, seen.min.z, seen.max.z);
+    double distance = clamp(dot(triangle->normal, to_a) / slope, seen.min.z, seen.max.z);
     if (distance < -TIE || distance > probe->distance + TIE) return false;
     double fraction = clamp(distance / probe->distance, 0, 1);
-    *touch =
-        (Touch){fraction, 0, along(probe->cast.axis.from, probe->cast.way, fraction), scale(triangle->normal, -facing)};
+    *touch = (Touch){fraction, 0, along(from, probe->cast.way, fraction), scale(triangle->normal, -facing)};
     return fraction <= limit;
 }
 
