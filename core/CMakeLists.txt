@@ -1,1 +1,44 @@
-# libgait
+# libgait, as gait_static and the shared gait.
+find_package(Threads REQUIRED)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+
+file(GLOB sources CONFIGURE_DEPENDS support/*.c math/*.c collision/*.c movement/*.c world/*.c)
+list(FILTER sources EXCLUDE REGEX "kernels_(avx2|neon)\\.c$")
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+  list(APPEND sources collision/kernels_avx2.c)
+  set_source_files_properties(collision/kernels_avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma")
+elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
+  list(APPEND sources collision/kernels_neon.c)
+endif()
+
+add_library(gait_objects OBJECT ${sources})
+target_include_directories(gait_objects PRIVATE . include ${XXHASH_INCLUDE_DIR})
+target_compile_definitions(gait_objects PRIVATE _POSIX_C_SOURCE=200809L GAIT_VERSION="${PROJECT_VERSION}")
+target_compile_options(gait_objects PRIVATE -Wno-psabi)
+
+# The tick is many small functions in many files, and is much faster when they are optimised as one. Doing that here,
+# into one ordinary object, spares whoever links libgait from it.
+set(objects $<TARGET_OBJECTS:gait_objects>)
+if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_BUILD_TYPE MATCHES "^Rel" AND NOT GAIT_SANITIZE)
+  target_compile_options(gait_objects PRIVATE -flto)
+  set(whole ${CMAKE_CURRENT_BINARY_DIR}/gait${CMAKE_C_OUTPUT_EXTENSION})
+  add_custom_command(OUTPUT ${whole} DEPENDS gait_objects ${objects} COMMAND_EXPAND_LISTS VERBATIM
+    COMMAND ${CMAKE_C_COMPILER} -r -flto -flto-partition=one -flinker-output=nolto-rel -fPIC -ffp-contract=off -Wno-psabi
+            ${objects} -o ${whole}
+    COMMENT "Optimising libgait as a whole")
+  add_custom_target(gait_whole DEPENDS ${whole})
+  set(objects ${whole})
+endif()
+
+add_library(gait_static STATIC ${objects})
+add_library(gait SHARED ${objects})
+foreach(library gait gait_static)
+  set_target_properties(${library} PROPERTIES LINKER_LANGUAGE C)
+  target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+                                               $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+  target_link_libraries(${library} PRIVATE m ${CMAKE_THREAD_LIBS_INIT})
+  if(TARGET gait_whole)
+    add_dependencies(${library} gait_whole)
+  endif()
+endforeach()
+add_library(gait::gait ALIAS gait)

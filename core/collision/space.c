@@ -5,7 +5,8 @@
 static size_t add_round_suspects(const Space *space, Bounds around, int32_t *found, size_t count) {
     const Vicinity *vicinity = space->vicinity;
     for (size_t i = 0; i < vicinity->rod_count + space->guest_count; i++) {
-        int32_t suspect = i < vicinity->rod_count ? (int32_t)(vicinity->triangle_count + i) : ~(int32_t)(i - vicinity->rod_count);
+        int32_t suspect =
+            i < vicinity->rod_count ? (int32_t)(vicinity->triangle_count + i) : ~(int32_t)(i - vicinity->rod_count);
         FacetRef facet = space_facet(space, suspect);
         Bounds bounds = tag_is_round(facet.tag) ? capsule_bounds(facet.form->rod.axis, facet.form->rod.radius) : around;
         found[count] = suspect;
@@ -29,8 +30,11 @@ Suspects space_suspects(Space *space, Vec3 base, double height, double reach, do
     Column column = {(float)offset.x, (float)offset.y,   (float)offset.z,
                      (float)height,   widened * widened, (float)least_rise - rise_rounding};
     int32_t *found = scratch->found.items;
-    size_t count = space->scene->kernels->cull(vicinity->blocks, (vicinity->triangle_count + LANES - 1) / LANES, &column, found);
-    if (others) count = add_round_suspects(space, capsule_bounds((Segment){base, raised(base, height)}, reach + TIE), found, count);
+    size_t count =
+        space->scene->kernels->cull(vicinity->blocks, (vicinity->triangle_count + LANES - 1) / LANES, &column, found);
+    if (others)
+        count =
+            add_round_suspects(space, capsule_bounds((Segment){base, raised(base, height)}, reach + TIE), found, count);
     return (Suspects){found, count};
 }
 
@@ -74,7 +78,8 @@ const Body *space_enclosing(const Space *space, Vec3 point) {
     box_search_begin(&search, &space->scene->solids, (Bounds){point, point});
     const Body *first = NULL;
     for (const Body *body; (body = box_search_next(&search));)
-        if ((body->layer_bit & space->layers) && (!first || body->id < first->id) && body_encloses(body, space->time, point))
+        if ((body->layer_bit & space->layers) && (!first || body->id < first->id) &&
+            body_encloses(body, space->time, point))
             first = body;
     return first;
 }

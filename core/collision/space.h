@@ -41,7 +41,8 @@ typedef struct Space {
     double radius, height; /* of the capsule and of its axis */
     const Facet *guests;   /* obstacles that are not in the scene */
     size_t guest_count;
-    /* A refill covers the axis at `home`, `depth` below it and `lead` ahead. These change only how often one is needed. */
+    /* A refill covers the axis at `home`, `depth` below it and `lead` ahead. These change only how often one is needed.
+     */
     const Vec3 *home;
     Vec3 lead;
     double depth;

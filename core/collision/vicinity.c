@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
-#define MARGIN 0.9          /* of the radius: how far around the axis a refill reaches */
-#define LONGEST_LEAD 6      /* radii */
+#define MARGIN 0.9           /* of the radius: how far around the axis a refill reaches */
+#define LONGEST_LEAD 6       /* radii */
 #define LEAST_ROUNDING 0.002 /* cm; it has to stay under the mover's slack, or every floor becomes a suspect */
 #define ROUNDING_PER_CM 1e-6 /* of the box's size */
 
@@ -54,7 +54,8 @@ static bool list_facets(const Space *space, const Body *body, Bounds bounds) {
     SpaceScratch *scratch = space->scratch;
     const gait_shape *shape = body->shape;
     uint32_t flags = body->can_step ? FACET_CAN_STEP : 0;
-    if (shape->info.kind == GAIT_CAPSULE) return ARRAY_PUSH(&scratch->facets, (FacetRef){NULL, {body->id, flags | FACET_ROUND}});
+    if (shape->info.kind == GAIT_CAPSULE)
+        return ARRAY_PUSH(&scratch->facets, (FacetRef){NULL, {body->id, flags | FACET_ROUND}});
     if (!ARRAY_RESERVE(&scratch->queue, shape->tree.node_count + LANES) ||
         !ARRAY_RESERVE(&scratch->found, shape->info.triangle_count + LANES))
         return false;
@@ -67,8 +68,8 @@ static bool list_facets(const Space *space, const Body *body, Bounds bounds) {
     size_t count = space->scene->kernels->search(shape->tree.nodes, &query, scratch->queue.items, scratch->found.items);
     if (!ARRAY_RESERVE(&scratch->facets, scratch->facets.count + count)) return false;
     for (size_t i = 0; i < count; i++)
-        scratch->facets.items[scratch->facets.count + i] =
-            (FacetRef){(const Form *)&shape->triangles[found[i]], {body->id, (uint32_t)found[i] << FACET_FLAG_BITS | flags}};
+        scratch->facets.items[scratch->facets.count + i] = (FacetRef){
+            (const Form *)&shape->triangles[found[i]], {body->id, (uint32_t)found[i] << FACET_FLAG_BITS | flags}};
     scratch->facets.count += count;
     return true;
 }
@@ -85,7 +86,8 @@ static void copy_forms(const Space *space, const Body *body, FacetRef *facets, s
         transform = (Transform){rotation_then(&transform.rotation, &inverse), rotate(&inverse, transform.origin)};
     }
     for (size_t i = 0; i < count; i++) {
-        if (tag_is_round(facets[i].tag)) copies[i].rod = (Rod){capsule_axis(body->shape, &transform), body->shape->info.radius};
+        if (tag_is_round(facets[i].tag))
+            copies[i].rod = (Rod){capsule_axis(body->shape, &transform), body->shape->info.radius};
         else copies[i].triangle = triangle_transformed(&facets[i].form->triangle, &transform);
         facets[i].form = &copies[i];
     }
@@ -94,7 +96,8 @@ static void copy_forms(const Space *space, const Body *body, FacetRef *facets, s
 /* A chunk is kept unless it is too small or mostly empty, so that memory follows where the pawns are now. */
 static bool make_room(Vicinity *vicinity, Pool *pool, size_t size) {
     enum { SMALL_WASTE = 1400 };
-    if (vicinity->blocks && size <= vicinity->chunk_size && vicinity->chunk_size <= size + size / 2 + SMALL_WASTE) return true;
+    if (vicinity->blocks && size <= vicinity->chunk_size && vicinity->chunk_size <= size + size / 2 + SMALL_WASTE)
+        return true;
     pool_give(pool, vicinity->blocks, vicinity->chunk_size);
     vicinity->blocks = size <= UINT32_MAX / 2 ? pool_take(pool, &size) : NULL;
     vicinity->chunk_size = (uint32_t)size;
@@ -116,7 +119,8 @@ static bool fill(Space *space, Bounds bounds) {
         if (needs_copies(space, visit->body)) copy_count += visit->end - first;
     }
     size_t count = scratch->facets.count, block_count = (count - rods + LANES - 1) / LANES;
-    if (!make_room(vicinity, space->pool, block_count * sizeof(PlaneBlock) + count * sizeof(FacetRef) + copy_count * sizeof(Form)))
+    if (!make_room(vicinity, space->pool,
+                   block_count * sizeof(PlaneBlock) + count * sizeof(FacetRef) + copy_count * sizeof(Form)))
         return false;
     vicinity->facets = (FacetRef *)(vicinity->blocks + block_count);
     for (size_t i = 0; i < count; i++) vicinity->facets[i] = scratch->facets.items[i];

@@ -47,7 +47,7 @@ bool air_try(Mover *mover, Vec3 want, Walls *walls, Flight *flight) {
 
 /* With no answer even straight down, the pawn is jammed, and stands on whatever it met. */
 static Flight jammed(Mover *mover, double rise) {
-    Flight flight = {.end = mover->at, .held = rise < 0, .pressed = rise > 0};
+    Flight flight = {.end = mover->at, .held = rise<0, .pressed = rise> 0};
     Touch touch;
     if (flight.held && mover_touch(mover, raised(mover->at, rise), &touch)) {
         flight.stands = tag_can_step(touch.facet.tag);

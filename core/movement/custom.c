@@ -1,4 +1,5 @@
 /* The move from which a script builds movement of its own: a plain sweep and slide that knows nothing of floors. */
+#include "movement/recovery.h"
 #include "movement/tick.h"
 
 enum { MAX_RETREATS = 16, MAX_ADVANCES = 16, MAX_SLIDES = 5 };
@@ -53,8 +54,11 @@ static Vec3 along_planes(const Vec3 *normals, int count, Vec3 want) {
 
 static void note_hit(Mover *mover, const Contact *contact, double share, double distance) {
     PawnState *state = mover->state;
-    *mover->report = (Report){.deeds = DID_HIT, .hit = *contact, .hit_feet = raised(mover->at, -state->radius),
-                              .hit_fraction = share, .hit_distance = share * distance};
+    *mover->report = (Report){.deeds = DID_HIT,
+                              .hit = *contact,
+                              .hit_feet = raised(mover->at, -state->radius),
+                              .hit_fraction = share,
+                              .hit_distance = share * distance};
     if (is_walkable(mover, contact->normal) && tag_can_step(contact->tag)) return;
     state->flags |= PAWN_TOUCHING;
     state->rare.wall = *contact;
@@ -67,6 +71,8 @@ bool movement_move_by(Mover *mover, Vec3 delta, bool slides) {
     Vec3 want = scale(delta, allowed), way = want, normals[MAX_SLIDES];
     mover->space.lead = want;
     state_forget_walls(mover->state);
+    /* A pawn that was set down on a floor is within its skin of it. */
+    push_out(mover, &(Pushers){0});
     int hits = 0;
     while (hits < MAX_SLIDES && length2(way) >= square(LEAST_MOVE)) {
         Contact contact;

@@ -30,7 +30,8 @@ static inline Vec2 drive_axes(PawnState *state, const Pedals *pedals) {
 static Vec2 drive_in_plane(PawnState *state, const Pedals *pedals) {
     Vec2 aim = flat_turn(flat_limit(flat(state->input), 1), state->heading), start = state->drive;
     if (flat_is_zero(start)) start = flat_scale(aim, lesser(pedals->initial_speed, pedals->top_speed));
-    Vec2 change = flat_limit(flat_sub(flat_scale(aim, pedals->top_speed), start), flat_is_zero(aim) ? pedals->loss : pedals->gain);
+    Vec2 change = flat_limit(flat_sub(flat_scale(aim, pedals->top_speed), start),
+                             flat_is_zero(aim) ? pedals->loss : pedals->gain);
     state_set_drive(state, flat_add(start, change));
     return start;
 }
@@ -39,9 +40,11 @@ Vec2 drive(Mover *mover, double top_speed, double control) {
     PawnState *state = mover->state;
     const Tuning *tuning = mover->tuning;
     double seconds = mover->dt * control;
-    Pedals pedals = {top_speed, control > 0 ? tuning->initial_speed : 0, tuning->acceleration * seconds, tuning->deceleration * seconds};
+    Pedals pedals = {top_speed, control > 0 ? tuning->initial_speed : 0, tuning->acceleration * seconds,
+                     tuning->deceleration * seconds};
     bool has_goal = state->flags & PAWN_HAS_GOAL; /* which is walked to straight, whatever the steering */
-    Vec2 before = tuning->steering == GAIT_AXIAL || has_goal ? drive_axes(state, &pedals) : drive_in_plane(state, &pedals);
+    Vec2 before =
+        tuning->steering == GAIT_AXIAL || has_goal ? drive_axes(state, &pedals) : drive_in_plane(state, &pedals);
     return has_goal ? goal_brake(mover, before) : flat_travel(mover, before, state->drive);
 }
 
@@ -57,5 +60,6 @@ static double toward_zero(double value, double limit) { return clamp(value, less
 void drive_keep(PawnState *state, Vec2 kept) {
     Vec2 speeds = flat_unturn(kept, state->heading);
     state->drive = kept;
-    state->kept_speeds = (Vec2){toward_zero(speeds.x, state->axis_speeds.x), toward_zero(speeds.y, state->axis_speeds.y)};
+    state->kept_speeds =
+        (Vec2){toward_zero(speeds.x, state->axis_speeds.x), toward_zero(speeds.y, state->axis_speeds.y)};
 }

@@ -13,7 +13,9 @@ static inline Vec2 flat_travel(const Mover *mover, Vec2 before, Vec2 after) {
     return (Vec2){travel(mover, before.x, after.x), travel(mover, before.y, after.y)};
 }
 
-static inline double approach(double value, double target, double most) { return clamp(target, value - most, value + most); }
+static inline double approach(double value, double target, double most) {
+    return clamp(target, value - most, value + most);
+}
 
 /* Brings the drive up to date and returns the way that it covers. `control` is a factor on acceleration and braking. */
 Vec2 drive(Mover *mover, double top_speed, double control);
@@ -24,7 +26,8 @@ Vec2 coast(Mover *mover, double deceleration);
 /* Takes what the walls blocked out of the drive. */
 void drive_keep(PawnState *state, Vec2 kept);
 
-/* Walking to a goal. Aiming turns the pawn and sets its input; braking shortens its move so that it stops on the goal. */
+/* Walking to a goal. Aiming turns the pawn and sets its input; braking shortens its move so that it stops on the goal.
+ */
 void goal_aim(Mover *mover);
 Vec2 goal_brake(Mover *mover, Vec2 before);
 void goal_check(Mover *mover);

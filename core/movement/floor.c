@@ -7,7 +7,9 @@ static double trend_to(const Footing *footing, Vec3 point) {
 
 double floor_step_limit(const Mover *mover, Vec3 point) {
     const Footing *footing = &mover->state->footing;
-    return greater(footing->floor.z + greater(0, trend_to(footing, point)) + mover->tuning->step_up, footing->support.z) + SLACK;
+    return greater(footing->floor.z + greater(0, trend_to(footing, point)) + mover->tuning->step_up,
+                   footing->support.z) +
+           SLACK;
 }
 
 /* Ledges are measured from contact to contact. A smooth bend always passes: there the pawn starts above the tangent
@@ -28,16 +30,20 @@ typedef struct Search {
     FacetRef facet;
 } Search;
 
-static bool is_higher(const Search *search, const Rest *rest) { return rest->z > search->rest.z && rest->z <= search->high; }
+static bool is_higher(const Search *search, const Rest *rest) {
+    return rest->z > search->rest.z && rest->z <= search->high;
+}
 
 static void take_if_floor(const Mover *mover, Search *search, FacetRef facet, const Rest *rest) {
-    if (!is_higher(search, rest) || !is_walkable(mover, rest->normal) || !floor_is_in_reach(mover, rest, search->at)) return;
+    if (!is_higher(search, rest) || !is_walkable(mover, rest->normal) || !floor_is_in_reach(mover, rest, search->at))
+        return;
     search->rest = *rest;
     search->facet = facet;
 }
 
 static Suspects suspects_under(Mover *mover, const Search *search, double least_rise) {
-    return space_suspects(&mover->space, with_z(search->at, search->low), search->high - search->low, mover->space.radius, least_rise);
+    return space_suspects(&mover->space, with_z(search->at, search->low), search->high - search->low,
+                          mover->space.radius, least_rise);
 }
 
 /* Faces come first: they are cheap, and the highest rules out the edges of all that lies flush with it. */
@@ -56,9 +62,10 @@ static void search_floors(Mover *mover, Search *search) {
     for (size_t i = 0; i < missed; i++) {
         FacetRef facet = space_facet(&mover->space, suspects.items[i]);
         const Triangle *triangle = &facet.form->triangle;
-        bool rests = tag_is_round(facet.tag) ? facet_drop(facet, search->at, radius, &rest)
-                                             : triangle_plane_rest(triangle, search->at, radius) > search->rest.z + TIE &&
-                                                   triangle_drop_on_edges(triangle, search->at, radius, &rest);
+        bool rests = tag_is_round(facet.tag)
+                         ? facet_drop(facet, search->at, radius, &rest)
+                         : triangle_plane_rest(triangle, search->at, radius) > search->rest.z + TIE &&
+                               triangle_drop_on_edges(triangle, search->at, radius, &rest);
         if (rests) take_if_floor(mover, search, facet, &rest);
     }
 }
@@ -80,8 +87,11 @@ static bool search_ridges(Mover *mover, Search *search) {
 
 bool floor_search(Mover *mover, Vec2 at, Foothold *floor) {
     double radius = mover->space.radius;
-    double sway = radius * greater(1, STRIDE * mover->tuning->tan_slope); /* that a sub-step on a floor can rise or fall */
-    double low = lesser(greater(mover->state->footing.floor.z + radius, mover->at.z - radius - mover->tuning->step_up), mover->at.z) - mover->tuning->step_down - sway;
+    double sway =
+        radius * greater(1, STRIDE * mover->tuning->tan_slope); /* that a sub-step on a floor can rise or fall */
+    double low = lesser(greater(mover->state->footing.floor.z + radius, mover->at.z - radius - mover->tuning->step_up),
+                        mover->at.z) -
+                 mover->tuning->step_down - sway;
     Search search = {at, low, mover->at.z + sway, {.z = low}};
     search_floors(mover, &search);
     if (!search.facet.form && !search_ridges(mover, &search)) return false;

@@ -8,7 +8,9 @@ Vec3 flying_plan(Mover *mover) {
     const Tuning *tuning = mover->tuning;
     double before = state->rise, target = state->input.z * tuning->fly_speed;
     bool slows = target * before >= 0 && fabs(target) < fabs(before);
-    double change = (slows && target == 0 ? tuning->deceleration : greater(tuning->acceleration, slows ? tuning->deceleration : 0)) * mover->dt;
+    double change = (slows && target == 0 ? tuning->deceleration
+                                          : greater(tuning->acceleration, slows ? tuning->deceleration : 0)) *
+                    mover->dt;
     state->rise = approach(before, target, change);
     Vec2 driven = drive(mover, tuning->fly_speed, 1);
     return with_z(flat_add(driven, coast(mover, tuning->deceleration)), travel(mover, before, state->rise));

@@ -5,8 +5,12 @@
 #define ON_THE_SPOT 1e-3 /* cm */
 #define PATIENCE 1.0     /* seconds without headway, after which a pawn gives up */
 
-static Vec3 way_to_goal(const PawnState *state) { return sub(state_from_world(state, state->rare.goal.position), state->feet); }
-static double way_left(const PawnState *state) { return greater(0, flat_length(flat(way_to_goal(state))) - state->rare.goal.within); }
+static Vec3 way_to_goal(const PawnState *state) {
+    return sub(state_from_world(state, state->rare.goal.position), state->feet);
+}
+static double way_left(const PawnState *state) {
+    return greater(0, flat_length(flat(way_to_goal(state))) - state->rare.goal.within);
+}
 
 /* The speed from which the pawn can still stop in `room`, if it spends half a tick at that speed first. */
 static double stopping_speed(const Mover *mover, double room) {

@@ -23,7 +23,8 @@ static bool add_wall(const Mover *mover, const Stance *stance, Vec2 move, Walls 
     double steepness = flat_length(away);
     if (steepness < TIE) return false;
     away = flat_scale(away, 1 / steepness);
-    double have = flat_dot(away, move), least = have + (barrier.least - dot(normal, sub(stance->at, mover->at))) / steepness;
+    double have = flat_dot(away, move),
+           least = have + (barrier.least - dot(normal, sub(stance->at, mover->at))) / steepness;
     /* First try going no nearer, and only then back away, as a floor that falls toward a leaning wall needs. */
     if (least > 0 && have < -SLACK) least = 0;
     if (have >= least - TIE) return false;

@@ -22,7 +22,8 @@ static void jump(Mover *mover) {
 
 void jump_if_asked(Mover *mover, const Volumes *volumes) {
     PawnState *state = mover->state;
-    if (state->mode == GAIT_FALLING && state->jumps == 0 && !lasts(mover, mover->tuning->coyote_time, ++state->air_ticks))
+    if (state->mode == GAIT_FALLING && state->jumps == 0 &&
+        !lasts(mover, mover->tuning->coyote_time, ++state->air_ticks))
         state->jumps = 1;
     if (state->flags & PAWN_WANTS_JUMP) {
         if (can_jump(mover, volumes)) jump(mover);

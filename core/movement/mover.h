@@ -10,14 +10,15 @@
 #include "movement/state.h"
 #include "movement/tuning.h"
 
-#define SKIN 0.05  /* cm added to the radius; contacts are solved to this distance */
-#define SLACK 0.01 /* cm of the skin that may be lost before a facet touches, so solved contacts and their coplanar
-                      neighbours drop out */
-#define LEAST_MOVE 1e-4    /* cm; a shorter move is none, so that rest is exact */
-#define STRIDE (1.0 / 3)   /* of the radius: the longest sub-step across. It cuts a corner by under a fiftieth */
-#define PLUNGE 0.5         /* of the radius: the longest sub-step along up */
-#define LONGEST_MOVE 1000  /* radii in one tick */
-#define PARALLEL 1e-9      /* a sine below which two directions are one */
+#define SKIN 0.05 /* cm added to the radius; contacts are solved to this distance */
+#define SLACK                                                                                                          \
+    0.01 /* cm of the skin that may be lost before a facet touches, so solved contacts and their coplanar              \
+            neighbours drop out */
+#define LEAST_MOVE 1e-4   /* cm; a shorter move is none, so that rest is exact */
+#define STRIDE (1.0 / 3)  /* of the radius: the longest sub-step across. It cuts a corner by under a fiftieth */
+#define PLUNGE 0.5        /* of the radius: the longest sub-step along up */
+#define LONGEST_MOVE 1000 /* radii in one tick */
+#define PARALLEL 1e-9     /* a sine below which two directions are one */
 
 enum { MAX_PLANES = 6, TRAIL_POINTS = 16 };
 
@@ -98,8 +99,5 @@ static inline bool mover_fits(Mover *mover, Vec3 at) {
 }
 
 static inline bool is_walkable(const Mover *mover, Vec3 normal) { return normal.z >= mover->tuning->cos_slope; }
-
-/* Adds the present place to the trail. */
-void mover_leave_mark(Mover *mover);
 
 #endif

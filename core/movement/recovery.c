@@ -2,10 +2,10 @@
 
 #include "movement/slide.h"
 
-#define LONGEST_PUSH 4   /* radii; a way out that is further off is none */
-#define SAFE_SHARE 0.9   /* of the distance from the axis to the nearest facet: a move that can cross nothing */
-#define NEAR_RINGS 16    /* half a radius apart. Beyond them each is wider by a quarter */
-#define DETOUR_COST 2    /* factor on the way to a place that is lower, and on a way through a wall */
+#define LONGEST_PUSH 4 /* radii; a way out that is further off is none */
+#define SAFE_SHARE 0.9 /* of the distance from the axis to the nearest facet: a move that can cross nothing */
+#define NEAR_RINGS 16  /* half a radius apart. Beyond them each is wider by a quarter */
+#define DETOUR_COST 2  /* factor on the way to a place that is lower, and on a way through a wall */
 
 enum { MAX_PUSHES = 64, MAX_RINGS = 112, HALVINGS = 24 };
 
@@ -19,7 +19,8 @@ static void add_barrier(Barriers *barriers, Barrier barrier) {
     FacetTag tag = barrier.contact.tag;
     int gone = barriers->count == MAX_PLANES ? 0 : barriers->count;
     for (int i = 0; i < barriers->count; i++)
-        if (barriers->items[i].contact.tag.owner == tag.owner && barriers->items[i].contact.tag.bits == tag.bits) gone = i;
+        if (barriers->items[i].contact.tag.owner == tag.owner && barriers->items[i].contact.tag.bits == tag.bits)
+            gone = i;
     if (gone == barriers->count) barriers->count++;
     for (int i = gone; i + 1 < barriers->count; i++) barriers->items[i] = barriers->items[i + 1];
     barriers->items[barriers->count - 1] = barrier;
@@ -58,8 +59,8 @@ bool push_out(Mover *mover, Pushers *pushers) {
 
 static Vec3 centre_of(const Mover *mover) { return raised(mover->at, mover->space.height / 2); }
 
-/* Moves the pawn to `at` and pushes it out, if that leaves it free. A capsule that touches nothing is all inside a solid
- * or all outside, so one point tells. */
+/* Moves the pawn to `at` and pushes it out, if that leaves it free. A capsule that touches nothing is all inside a
+ * solid or all outside, so one point tells. */
 static bool try_place(Mover *mover, Vec3 at, Pushers *pushers) {
     mover->at = at;
     const Body *enclosing = space_enclosing(&mover->space, at);
@@ -88,7 +89,8 @@ static void try_direction(Mover *mover, Escape *escape, Vec3 direction, double n
     mover->at = found;
     double cost = length(sub(found, escape->start)) * (found.z < escape->start.z - SKIN ? DETOUR_COST : 1);
     if (cost >= escape->cost - TIE) return;
-    if (space_way_is_barred(&mover->space, escape->origin, centre_of(mover))) cost *= escape->anywhere ? DETOUR_COST : INFINITY;
+    if (space_way_is_barred(&mover->space, escape->origin, centre_of(mover)))
+        cost *= escape->anywhere ? DETOUR_COST : INFINITY;
     if (!(cost < escape->cost - TIE)) return;
     escape->cost = cost;
     escape->best = found;
@@ -121,7 +123,8 @@ void recover(Mover *mover, Vec3 origin) {
     bool was_crushed = state->flags & PAWN_CRUSHED, grew = !same(origin, centre_of(mover));
     Pushers pushers = {0};
     state->flags &= ~(PAWN_PLACED | PAWN_CRUSHED);
-    if (try_place(mover, escape.start, &pushers) && (!grew || escape.anywhere || !space_way_is_barred(&mover->space, origin, centre_of(mover))))
+    if (try_place(mover, escape.start, &pushers) &&
+        (!grew || escape.anywhere || !space_way_is_barred(&mover->space, origin, centre_of(mover))))
         return;
     /* One that is being crushed waits for room, or it would pop out on the far side of the press. */
     if (!was_crushed) search_rings(mover, &escape);

@@ -13,7 +13,8 @@ typedef struct Pushers {
 bool push_out(Mover *mover, Pushers *pushers);
 
 /* Finds it a free place, if need be further off. `origin` is where its centre was before it grew. A pawn that was just
- * placed can go anywhere; any other goes only where it can get from `origin`, and is crushed if there is no such place. */
+ * placed can go anywhere; any other goes only where it can get from `origin`, and is crushed if there is no such place.
+ */
 void recover(Mover *mover, Vec3 origin);
 
 void crush(Mover *mover, uint32_t body_id);

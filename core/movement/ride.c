@@ -16,7 +16,8 @@ static double pace_nearby(const Mover *mover, Vec3 own_way) {
     for (const Body *body; (body = box_search_next(&search));) {
         if (!(body->layer_bit & space->layers)) continue;
         Vec3 arm = sub(axis.from, along(body->start.origin, body->shift, space->time));
-        double swing = length(cross(body->turn, arm)) + length(body->turn) * (reach + space->height + length(body->shift));
+        double swing =
+            length(cross(body->turn, arm)) + length(body->turn) * (reach + space->height + length(body->shift));
         fastest = greater(fastest, length(body->shift) + swing * RADIANS_PER_DEGREE);
     }
     return fastest + length(own_way);
@@ -38,7 +39,8 @@ static Vec3 carried_to(const Mover *mover, const Ride *ride, double time) {
 /* A slice of the tick so short that nothing can cross the pawn's axis in it. False if the pawn finds no room. */
 static bool ride_slice(Mover *mover, Ride *ride) {
     Space *space = &mover->space;
-    Vec3 way = ride->carrier ? body_pace_at(ride->carrier, space_to_world(space, mover->at)) : ride->drift, from = mover->at;
+    Vec3 way = ride->carrier ? body_pace_at(ride->carrier, space_to_world(space, mover->at)) : ride->drift,
+         from = mover->at;
     double pace = pace_nearby(mover, way), stride = space->radius * STRIDE;
     double time = lesser(1, space->time + (pace > stride ? greater(stride / pace, 1.0 / MAX_SLICES) : 1));
     Vec3 to = mover->at = carried_to(mover, ride, time);
@@ -48,7 +50,6 @@ static bool ride_slice(Mover *mover, Ride *ride) {
         mover->at = from;
         return false;
     }
-    if (!same(mover->at, to)) mover_leave_mark(mover);
     ride->pushed = add(ride->pushed, sub(mover->at, to));
     return true;
 }
@@ -61,7 +62,8 @@ static void catch_faller(Mover *mover, const Ride *ride) {
     if (ride->pushed.z <= 0 || !is_walkable(mover, lifter->normal) || !tag_can_step(lifter->tag)) return;
     if (state->rise > floor_rise) return;
     mover->report->landing_speed = greater(0, ride->drift.z / mover->dt - state->rise);
-    stand_wedged(mover, &(Contact){lifter->normal, along(mover->at, lifter->normal, -mover->space.radius), lifter->tag});
+    stand_wedged(mover,
+                 &(Contact){lifter->normal, along(mover->at, lifter->normal, -mover->space.radius), lifter->tag});
     state->mode = GAIT_WALKING;
     state->rise = 0;
 }
@@ -86,14 +88,16 @@ Vec3 ride(Mover *mover, const Ground *ground, Plan *plan) {
     if (state->mode == GAIT_FALLING) ride.drift = scale(state->rare.floor_velocity, mover->dt);
     Vec3 start = mover->at;
     bool has_room = true;
-    for (int slice = 0; slice <= MAX_SLICES && has_room && mover->space.time < 1; slice++) has_room = ride_slice(mover, &ride);
+    for (int slice = 0; slice <= MAX_SLICES && has_room && mover->space.time < 1; slice++)
+        has_room = ride_slice(mover, &ride);
     if (!has_room) crush(mover, ride.pushers.last.tag.owner);
     Vec3 moved = sub(mover->at, start);
     state->footing.floor = add(state->footing.floor, moved);
     state->footing.support = add(state->footing.support, moved);
     if (ride.carrier) {
         turn_with(mover, ride.carrier);
-        Vec3 pace = space_from_world(&mover->space, body_pace_at(ride.carrier, space_to_world(&mover->space, mover->at)));
+        Vec3 pace =
+            space_from_world(&mover->space, body_pace_at(ride.carrier, space_to_world(&mover->space, mover->at)));
         plan->floor = less_what_was_undone(scale(pace, 1 / mover->dt), ride.pushed);
     } else if (state->mode == GAIT_FALLING && has_room) {
         state->momentum = flat(less_what_was_undone(with_z(state->momentum, 0), with_z(flat(ride.pushed), 0)));
@@ -107,7 +111,8 @@ Vec3 ride(Mover *mover, const Ground *ground, Plan *plan) {
 static Vec3 ground_velocity(const Mover *mover, const Ground *ground) {
     const Space *space = &mover->space;
     Vec3 pace = body_pace_at(ground->body, space_to_world(space, mover->at));
-    return add(space_from_world(space, scale(pace, 1 / mover->dt)), with_z(flat(space_from_world(space, ground->belt)), 0));
+    return add(space_from_world(space, scale(pace, 1 / mover->dt)),
+               with_z(flat(space_from_world(space, ground->belt)), 0));
 }
 
 void change_floors(Mover *mover, const Plan *plan, const Ground *before, const Ground *after) {

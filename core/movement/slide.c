@@ -33,7 +33,9 @@ static Vec2 slide_on_wall(const Wall *walls, int index, double offsets, Vec2 wan
     return flat_along(foot, tangent, clamp(flat_dot(want, tangent), low, high));
 }
 
-Vec2 slide_on_newest_wall(const Walls *walls, Vec2 want) { return slide_on_wall(walls->items, walls->count - 1, 1, want); }
+Vec2 slide_on_newest_wall(const Walls *walls, Vec2 want) {
+    return slide_on_wall(walls->items, walls->count - 1, 1, want);
+}
 
 Vec2 walls_clip(const Walls *walls, Vec2 velocity) {
     if (walls->dead_stop) return (Vec2){0, 0};
@@ -69,10 +71,12 @@ static void offer_crease(Choice *choice, const Tuning *tuning, int other) {
     Vec3 line = cross(a->contact.normal, b->contact.normal);
     double line2 = length2(line);
     if (line2 < square(TIE)) return;
-    Vec3 on = scale(along(scale(cross(b->contact.normal, line), a->least), cross(line, a->contact.normal), b->least), 1 / line2);
+    Vec3 on = scale(along(scale(cross(b->contact.normal, line), a->least), cross(line, a->contact.normal), b->least),
+                    1 / line2);
     Vec3 to_want = sub(choice->want, on);
     bool steep = square(line.z) > line2 * square(tuning->sin_slope);
-    offer(choice, along(on, line, steep ? to_want.z / line.z : flat_dot(flat(to_want), flat(line)) / flat_length2(flat(line))));
+    offer(choice,
+          along(on, line, steep ? to_want.z / line.z : flat_dot(flat(to_want), flat(line)) / flat_length2(flat(line))));
     for (int i = 0; i < other; i++) {
         const Barrier *c = &choice->barriers[i];
         double rate = dot(c->contact.normal, line);

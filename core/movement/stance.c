@@ -11,10 +11,12 @@ static void carry_on(Stance *stance, const Rest *rest, FacetTag tag) {
 static void find_floor(Mover *mover, Stance *stance) {
     const PawnState *state = mover->state;
     Vec2 at = flat(stance->at);
-    bool on_old_face = (state->flags & PAWN_ON_FACE) && triangle_drop_on_face(&state->footing.face, at, mover->space.radius, &stance->floor.rest);
+    bool on_old_face = (state->flags & PAWN_ON_FACE) &&
+                       triangle_drop_on_face(&state->footing.face, at, mover->space.radius, &stance->floor.rest);
     stance->has_new_floor = !on_old_face && floor_search(mover, at, &stance->floor);
     stance->has_floor = on_old_face || stance->has_new_floor;
-    if (stance->has_floor) carry_on(stance, &stance->floor.rest, on_old_face ? state->footing.tag : stance->floor.facet.tag);
+    if (stance->has_floor)
+        carry_on(stance, &stance->floor.rest, on_old_face ? state->footing.tag : stance->floor.facet.tag);
 }
 
 static Verdict perch_on(const Mover *mover, Stance *stance, const Foothold *steep) {
@@ -35,10 +37,13 @@ static Verdict lift(Mover *mover, Stance *stance, bool may_perch) {
     Vec2 at = flat(stance->at);
     FacetRef facet = facet_ref(&stance->obstacle.facet);
     Foothold hold;
-    if (!tag_can_step(facet.tag) || !facet_drop(facet, at, mover->space.radius, &hold.rest) || hold.rest.z <= stance->at.z) return BLOCKED;
+    if (!tag_can_step(facet.tag) || !facet_drop(facet, at, mover->space.radius, &hold.rest) ||
+        hold.rest.z <= stance->at.z)
+        return BLOCKED;
     hold.facet = stance->obstacle.facet;
     bool walkable = is_walkable(mover, hold.rest.normal);
-    if (walkable && is_floor_facet(mover, facet) ? floor_is_in_reach(mover, &hold.rest, at) : is_step(mover, &hold, at)) {
+    if (walkable && is_floor_facet(mover, facet) ? floor_is_in_reach(mover, &hold.rest, at)
+                                                 : is_step(mover, &hold, at)) {
         carry_on(stance, &hold.rest, facet.tag);
         stance->perched = !walkable;
         if (walkable) {
@@ -57,7 +62,8 @@ static Verdict lift(Mover *mover, Stance *stance, bool may_perch) {
 static bool skips_something(Mover *mover, Stance *stance) {
     double rise = stance->at.z - mover->at.z;
     if (fabs(rise) <= mover->space.height + mover->space.radius * PLUNGE) return false;
-    return space_deepest(&mover->space, rise > 0 ? mover->at : stance->at, fabs(rise), mover->space.radius / 2, &stance->obstacle);
+    return space_deepest(&mover->space, rise > 0 ? mover->at : stance->at, fabs(rise), mover->space.radius / 2,
+                         &stance->obstacle);
 }
 
 static Verdict settle(Mover *mover, Stance *stance, bool may_perch) {
@@ -81,7 +87,8 @@ Verdict stance_find(Mover *mover, Vec2 at, bool may_perch, Stance *stance) {
 
 static void adopt_floor(Mover *mover, const Foothold *floor) {
     Footing *footing = &mover->state->footing;
-    bool round = tag_is_round(floor->facet.tag), on_face = !round && is_walkable(mover, floor->facet.form.triangle.normal);
+    bool round = tag_is_round(floor->facet.tag),
+         on_face = !round && is_walkable(mover, floor->facet.form.triangle.normal);
     Vec3 normal = on_face ? floor->facet.form.triangle.normal : round ? floor->rest.normal : (Vec3){0, 0, 1};
     footing->gradient = flat_scale(flat(normal), -1 / normal.z);
     if (on_face) footing->face = floor->facet.form.triangle;

@@ -5,8 +5,6 @@
 #include <gait/tuning.h>
 #include <string.h>
 
-_Static_assert(sizeof(PawnState) == 648, "snapshots hold a PawnState as it lies in memory");
-
 void state_forget_stall(PawnState *state) {
     if (state->flags & PAWN_STALLED) state->rare.stalled_move = (Vec2){0, 0};
     state->flags &= ~PAWN_STALLED;
@@ -153,16 +151,23 @@ static bool is_within_range(double value, gait_parameter parameter) {
 }
 
 static bool frame_is_sound(const Rotation *frame) {
-    return is_unit(frame->x) && is_unit(frame->y) && is_unit(frame->z) && fabs(dot(cross(frame->x, frame->y), frame->z) - 1) < TIE;
+    return is_unit(frame->x) && is_unit(frame->y) && is_unit(frame->z) &&
+           fabs(dot(cross(frame->x, frame->y), frame->z) - 1) < TIE;
 }
 
-bool state_is_sound(const PawnState *s) {
+static bool rare_is_moderate(const RareState *rare) {
+    return are_moderate(rare, &rare->wall.tag) && are_moderate(&rare->other_wall_normal, &rare->goal.pawn_id) &&
+           are_moderate(&rare->frame, rare + 1);
+}
+
+bool state_is_sound(const PawnState *s, bool has_rare) {
     const RareState *rare = &s->rare;
     const Triangle *face = &s->footing.face;
-    return are_moderate(s, &s->flags) && are_moderate(&s->footing, &s->footing.tag) && are_moderate(&s->yaw, &s->air_ticks) &&
-           are_moderate(rare, &rare->wall.tag) && are_moderate(&rare->other_wall_normal, &rare->goal.pawn_id) &&
-           are_moderate(&rare->frame, rare + 1) && s->mode < GAIT_MODE_COUNT && s->reported_mode < GAIT_MODE_COUNT &&
-           s->flags <= PAWN_ALL_FLAGS && within_limit(s->input, 1) && is_unit(with_z(s->heading, 0)) &&
-           is_within_range(s->radius, GAIT_RADIUS) && is_within_range(s->height, GAIT_HEIGHT) && s->height >= 2 * s->radius &&
-           (!(s->flags & PAWN_ON_FACE) || is_unit(face->normal)) && (!(s->flags & PAWN_TILTED) || frame_is_sound(&rare->frame));
+    return are_moderate(s, &s->flags) && are_moderate(&s->footing, &s->footing.tag) &&
+           are_moderate(&s->yaw, &s->air_ticks) && (!has_rare || rare_is_moderate(rare)) && s->mode < GAIT_MODE_COUNT &&
+           s->reported_mode < GAIT_MODE_COUNT && s->flags <= PAWN_ALL_FLAGS && within_limit(s->input, 1) &&
+           is_unit(with_z(s->heading, 0)) && is_within_range(s->radius, GAIT_RADIUS) &&
+           is_within_range(s->height, GAIT_HEIGHT) && s->height >= 2 * s->radius &&
+           (!(s->flags & PAWN_ON_FACE) || is_unit(face->normal)) &&
+           (!(s->flags & PAWN_TILTED) || frame_is_sound(&rare->frame));
 }

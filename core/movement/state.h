@@ -10,25 +10,25 @@
 #include <gait/pawn.h>
 
 enum {
-    PAWN_DISTURBED = 1 << 0,    /* it or its surroundings changed, so it may overlap or have lost its floor */
-    PAWN_PLACED = 1 << 1,       /* by a spawn or a teleport, so it came from nowhere */
+    PAWN_DISTURBED = 1 << 0, /* it or its surroundings changed, so it may overlap or have lost its floor */
+    PAWN_PLACED = 1 << 1,    /* by a spawn or a teleport, so it came from nowhere */
     PAWN_CRUSHED = 1 << 2,
-    PAWN_ON_FACE = 1 << 3,      /* footing.face is a walkable triangle that it last stood on */
-    PAWN_PERCHED = 1 << 4,      /* on a step's edge, with its floor beneath */
-    PAWN_TOUCHING = 1 << 5,     /* `wall` is set */
-    PAWN_STALLED = 1 << 6,      /* `stalled_move` came to nothing, and will again */
+    PAWN_ON_FACE = 1 << 3,  /* footing.face is a walkable triangle that it last stood on */
+    PAWN_PERCHED = 1 << 4,  /* on a step's edge, with its floor beneath */
+    PAWN_TOUCHING = 1 << 5, /* `wall` is set */
+    PAWN_STALLED = 1 << 6,  /* `stalled_move` came to nothing, and will again */
     PAWN_WANTS_JUMP = 1 << 7,
-    PAWN_WANTS_CUT = 1 << 8,    /* stop_jump */
-    PAWN_JUMPING = 1 << 9,      /* on the rise of a jump */
-    PAWN_LAUNCHED = 1 << 10,    /* off a floor, since the last tick */
+    PAWN_WANTS_CUT = 1 << 8, /* stop_jump */
+    PAWN_JUMPING = 1 << 9,   /* on the rise of a jump */
+    PAWN_LAUNCHED = 1 << 10, /* off a floor, since the last tick */
     PAWN_WANTS_CROUCH = 1 << 11,
     PAWN_CROUCHED = 1 << 12,
-    PAWN_TILTED = 1 << 13,      /* `frame` is set */
-    PAWN_RIDING = 1 << 14,      /* `floor_velocity` is set */
+    PAWN_TILTED = 1 << 13, /* `frame` is set */
+    PAWN_RIDING = 1 << 14, /* `floor_velocity` is set */
     PAWN_HAS_GOAL = 1 << 15,
-    PAWN_SHIFTED = 1 << 16,     /* by move_by, from `shifted_from` */
-    PAWN_CROWDED = 1 << 17,     /* it may overlap another pawn, or lie on one */
-    PAWN_LET_GO = 1 << 18,      /* thrown clear of a ladder or of water, which do not hold it until it stops rising */
+    PAWN_SHIFTED = 1 << 16, /* by move_by, from `shifted_from` */
+    PAWN_CROWDED = 1 << 17, /* it may overlap another pawn, or lie on one */
+    PAWN_LET_GO = 1 << 18,  /* thrown clear of a ladder or of water, which do not hold it until it stops rising */
     PAWN_OUT_OF_WORLD = 1 << 19,
     PAWN_ALL_FLAGS = (1 << 20) - 1
 };
@@ -36,10 +36,10 @@ enum {
 /* What a walker stands on. */
 typedef struct Footing {
     Triangle face;
-    Vec3 floor;     /* where the last true floor was touched */
-    Vec2 gradient;  /* of that floor */
-    Vec3 support;   /* where it is carried: on the floor, or on a step's edge */
-    FacetTag tag;   /* of the support */
+    Vec3 floor;    /* where the last true floor was touched */
+    Vec2 gradient; /* of that floor */
+    Vec3 support;  /* where it is carried: on the floor, or on a step's edge */
+    FacetTag tag;  /* of the support */
 } Footing;
 
 typedef struct Contact {
@@ -63,6 +63,7 @@ typedef struct RareState {
     Vec3 floor_velocity; /* of its floor; in the air, of the floor that it left, while moving colliders are near */
     Vec2 toward_ladder;
     Vec3 shifted_from; /* in the world's frame */
+    double lying_time; /* seconds that other pawns have held it up */
     Goal goal;
     Rotation frame; /* its axes in the world */
 } RareState;
@@ -88,7 +89,9 @@ typedef struct PawnState {
     RareState rare;
 } PawnState;
 
-static inline void set_flag(PawnState *state, uint32_t flag, bool on) { state->flags = on ? state->flags | flag : state->flags & ~flag; }
+static inline void set_flag(PawnState *state, uint32_t flag, bool on) {
+    state->flags = on ? state->flags | flag : state->flags & ~flag;
+}
 
 static inline const Rotation *state_frame(const PawnState *state) {
     return state->flags & PAWN_TILTED ? &state->rare.frame : NULL;
@@ -127,7 +130,7 @@ void state_set_drive(PawnState *state, Vec2 drive);
 void state_forget_walls(PawnState *state);
 void state_forget_stall(PawnState *state);
 
-/* Whether a tick can safely start from these bytes. */
-bool state_is_sound(const PawnState *state);
+/* Whether a tick can safely start from these bytes. Without `has_rare`, that part is known to be all zeros. */
+bool state_is_sound(const PawnState *state, bool has_rare);
 
 #endif

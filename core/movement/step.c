@@ -1,5 +1,6 @@
 /* A steep contact is a step if a probe finds a floor on it. The probe moves toward the contact until an edge would be
- * walkable or a face would end, drops again, and repeats. This one rule covers kerbs, bevels, logs and stacked blocks. */
+ * walkable or a face would end, drops again, and repeats. This one rule covers kerbs, bevels, logs and stacked blocks.
+ */
 #include "movement/floor.h"
 
 /* The cosine within which an obstacle faces the probe. It minds no others, or a side wall would veto the stairs. */
@@ -28,7 +29,8 @@ static bool is_blocked(Mover *mover, const Probe *probe, double z, double height
         FacetRef facet = space_facet(&mover->space, suspects.items[i]);
         if (tag_is_pawn(facet.tag)) continue;
         Nearest nearest = facet_nearest(facet, base, height);
-        if (nearest.distance < reach && flat_length2(flat(nearest.normal)) > square(LEAST_UPRIGHT) && faces(probe, nearest.normal))
+        if (nearest.distance < reach && flat_length2(flat(nearest.normal)) > square(LEAST_UPRIGHT) &&
+            faces(probe, nearest.normal))
             return true;
     }
     return false;
@@ -44,7 +46,8 @@ static bool drop_probe(Mover *mover, Probe *probe) {
     for (size_t i = 0; i < suspects.count; i++) {
         FacetRef facet = space_facet(&mover->space, suspects.items[i]);
         Rest rest;
-        if (tag_is_pawn(facet.tag) || !facet_drop(facet, probe->at, radius, &rest) || rest.z <= low || rest.z > high) continue;
+        if (tag_is_pawn(facet.tag) || !facet_drop(facet, probe->at, radius, &rest) || rest.z <= low || rest.z > high)
+            continue;
         bool is_floor = is_walkable(mover, rest.normal) && rest.point.z <= probe->limit && tag_can_step(facet.tag);
         if (is_floor ? rest.z <= top.z - TIE : rest.z <= top.z + TIE || !faces(probe, rest.normal)) continue;
         top = rest;
@@ -66,7 +69,9 @@ static bool advance_probe(const Mover *mover, Probe *probe) {
         double top = triangle_top(&facet->form.triangle);
         double up_the_face = (lesser(probe->limit, top) - rest->point.z) * rest->normal.z / sine;
         Rest there;
-        if (top > probe->limit && triangle_drop_on_face(&facet->form.triangle, flat_along(probe->at, probe->ahead, up_the_face), radius, &there))
+        if (top > probe->limit &&
+            triangle_drop_on_face(&facet->form.triangle, flat_along(probe->at, probe->ahead, up_the_face), radius,
+                                  &there))
             return false;
         run += up_the_face;
     }
@@ -82,7 +87,8 @@ bool is_step(Mover *mover, const Foothold *contact, Vec2 at) {
     Probe probe = {at, flat_scale(flat(contact->rest.normal), -1 / sine), limit, *contact};
     for (int i = 0; i < MAX_PROBES; i++) {
         if (!advance_probe(mover, &probe) || !drop_probe(mover, &probe)) return false;
-        if (is_walkable(mover, probe.top.rest.normal)) return !is_blocked(mover, &probe, probe.top.rest.z, mover->space.height);
+        if (is_walkable(mover, probe.top.rest.normal))
+            return !is_blocked(mover, &probe, probe.top.rest.z, mover->space.height);
     }
     return false;
 }

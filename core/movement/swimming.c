@@ -14,12 +14,13 @@
 
 /* The height of the foot's centre on the highest floor at `at` that is no higher than `high`, or else `low`. */
 static double bank_height(Mover *mover, Vec2 at, double low, double high) {
-    Suspects suspects = space_suspects(&mover->space, with_z(at, low), high - low, mover->space.radius, mover->tuning->cos_slope);
+    Suspects suspects =
+        space_suspects(&mover->space, with_z(at, low), high - low, mover->space.radius, mover->tuning->cos_slope);
     for (size_t i = 0; i < suspects.count; i++) {
         FacetRef facet = space_facet(&mover->space, suspects.items[i]);
         Rest rest;
-        if (tag_can_step(facet.tag) && is_floor_facet(mover, facet) && facet_drop(facet, at, mover->space.radius, &rest) &&
-            is_walkable(mover, rest.normal) && rest.z <= high)
+        if (tag_can_step(facet.tag) && is_floor_facet(mover, facet) &&
+            facet_drop(facet, at, mover->space.radius, &rest) && is_walkable(mover, rest.normal) && rest.z <= high)
             low = greater(low, rest.z);
     }
     return low;
@@ -35,7 +36,9 @@ static void climb_out(Mover *mover) {
     if (flat_dot(flat_turn(flat(state->input), state->heading), ahead) < PUSHING) return;
     Vec2 beyond = flat_along(flat(mover->at), ahead, 2 * state->radius);
     double top = bank_height(mover, beyond, mover->at.z, mover->at.z + state->height + mover->tuning->step_up);
-    if (top == mover->at.z || !mover_fits(mover, with_z(beyond, top)) || !mover_fits(mover, with_z(flat(mover->at), top))) return;
+    if (top == mover->at.z || !mover_fits(mover, with_z(beyond, top)) ||
+        !mover_fits(mover, with_z(flat(mover->at), top)))
+        return;
     double gravity = mover->gravity * mover->tuning->gravity_scale;
     start_falling(state);
     state->rise = sqrt(2 * greater(gravity, 0) * (top - mover->at.z + state->radius / 2)) + gravity * mover->dt / 2;
@@ -66,7 +69,8 @@ Vec3 swimming_plan(Mover *mover, const Volumes *volumes) {
     PawnState *state = mover->state;
     const Tuning *tuning = mover->tuning;
     double before = state->rise, excess = greater(0, fabs(before) - tuning->swim_speed);
-    state->rise = approach(before, wanted_rise(mover, volumes->immersion), (tuning->acceleration + DRAG * excess) * mover->dt);
+    state->rise =
+        approach(before, wanted_rise(mover, volumes->immersion), (tuning->acceleration + DRAG * excess) * mover->dt);
     Vec2 driven = drive(mover, tuning->swim_speed, 1);
     Vec2 coasted = coast(mover, tuning->deceleration + DRAG * flat_length(state->momentum));
     return with_z(flat_add(driven, coasted), travel(mover, before, state->rise));

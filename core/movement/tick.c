@@ -9,9 +9,8 @@
 #define SAME_WALL 0.85 /* the cosine within which a contact goes on from the last tick's */
 #define LEAD_TICKS 12  /* of travel that a refill of the cache covers */
 
-void mover_leave_mark(Mover *mover) {
+static void leave_mark(Mover *mover) {
     Trail *trail = mover->trail;
-    if (!trail) return;
     if (trail->count == TRAIL_POINTS) {
         trail->count /= 2;
         for (size_t i = 1; i < TRAIL_POINTS / 2; i++) trail->feet[i] = trail->feet[2 * i];
@@ -22,19 +21,17 @@ void mover_leave_mark(Mover *mover) {
 static void recover_and_keep_footing(Mover *mover, Vec3 origin) {
     Footing *footing = &mover->state->footing;
     Vec3 start = mover->at;
-    bool was_placed = mover->state->flags & PAWN_PLACED;
     recover(mover, origin);
     footing->floor = add(footing->floor, sub(mover->at, start));
     footing->support = add(footing->support, sub(mover->at, start));
-    if (mover->trail && was_placed) mover->trail->count = 0;
-    mover_leave_mark(mover);
 }
 
 void movement_catch_up(Mover *mover, const Ground *ground, bool movers_near, Plan *plan) {
     PawnState *state = mover->state;
     Space *space = &mover->space;
     Vec3 origin = raised(mover->at, space->height / 2);
-    /* A pawn is clear of moving bodies where they were, not where they are going; one that is crushed waits for room. */
+    /* A pawn is clear of moving bodies where they were, not where they are going; one that is crushed waits for room.
+     */
     bool rides = movers_near && !(state->flags & PAWN_CRUSHED);
     if (rides) {
         space->time = 0;
@@ -167,7 +164,7 @@ static void take_steps(Mover *mover, Vec3 move, Vec3 velocity, Walls *walls) {
         if (same(mover->at, from)) break;
         if (mover->trail && length2(sub(sub(mover->at, from), last_way)) > square(SKIN)) {
             last_way = sub(mover->at, from);
-            mover_leave_mark(mover);
+            leave_mark(mover);
         }
     }
     state_forget_walls(state);
@@ -195,7 +192,9 @@ static void make_move(Mover *mover, Vec3 move, Vec3 velocity, Walls *walls) {
         bool walked = state->mode == GAIT_WALKING;
         take_steps(mover, move, velocity, walls);
         mover_store(mover, LEAST_MOVE / 2);
-        if (!walked || state->mode != GAIT_WALKING || !walls->dead_stop || !same(mover->at, start) || mover->space.guest_count) return;
+        if (!walked || state->mode != GAIT_WALKING || !walls->dead_stop || !same(mover->at, start) ||
+            mover->space.guest_count)
+            return;
         state->flags |= PAWN_STALLED;
         state->rare.stalled_move = flat(move);
     }
@@ -211,15 +210,18 @@ void movement_carry_out(Mover *mover, const Plan *plan) {
         drive_keep(state, walls_clip(&walls, state->drive));
         if (!flat_is_zero(state->momentum)) state->momentum = walls_clip(&walls, state->momentum);
         if (state->flags & PAWN_RIDING && state->mode != GAIT_WALKING)
-            state->rare.floor_velocity = with_z(walls_clip(&walls, flat(state->rare.floor_velocity)), state->rare.floor_velocity.z);
+            state->rare.floor_velocity =
+                with_z(walls_clip(&walls, flat(state->rare.floor_velocity)), state->rare.floor_velocity.z);
     }
     state->velocity = add(with_z(velocity, state->rise), plan->floor);
     if (state->flags & PAWN_HAS_GOAL) goal_check(mover);
 }
 
 bool movement_is_idle(const PawnState *state) {
-    const uint32_t calm = PAWN_ON_FACE | PAWN_PERCHED | PAWN_TILTED | PAWN_OUT_OF_WORLD, crouching = PAWN_WANTS_CROUCH | PAWN_CROUCHED;
+    const uint32_t calm = PAWN_ON_FACE | PAWN_PERCHED | PAWN_TILTED | PAWN_OUT_OF_WORLD,
+                   crouching = PAWN_WANTS_CROUCH | PAWN_CROUCHED;
     uint32_t others = state->flags & ~calm;
-    return is_zero(state->input) && state->mode == GAIT_WALKING && (others == 0 || others == crouching) && is_zero(state->velocity) &&
-           flat_is_zero(state->axis_speeds) && flat_is_zero(state->drive) && flat_is_zero(state->momentum);
+    return is_zero(state->input) && state->mode == GAIT_WALKING && (others == 0 || others == crouching) &&
+           is_zero(state->velocity) && flat_is_zero(state->axis_speeds) && flat_is_zero(state->drive) &&
+           flat_is_zero(state->momentum);
 }

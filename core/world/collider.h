@@ -6,6 +6,8 @@
 
 #include <gait/collider.h>
 
+#define MAX_ANGLE 1e9 /* degrees */
+
 /* What it is made with and keeps. */
 typedef struct Traits {
     uint64_t shape_hash;
@@ -33,7 +35,9 @@ typedef struct Collider {
 } Collider;
 
 static inline const Collider *collider_of(const Body *body) { return (const Collider *)body; }
-static inline gait_collider collider_handle(const Collider *collider) { return (gait_collider){collider->body.id, collider->generation}; }
+static inline gait_collider collider_handle(const Collider *collider) {
+    return (gait_collider){collider->body.id, collider->generation};
+}
 
 static inline bool motion_goes_on(const Motion *motion) {
     return motion->ticks_left > 0 || !is_zero(motion->velocity) || !is_zero(motion->spin);

@@ -13,8 +13,8 @@ enum { MAX_NEIGHBOURS = 255 };
 
 /* What other pawns may know of one in a tick, in the world's frame. */
 typedef struct Member {
-    Rod rod;    /* before its own move */
-    Vec3 moved; /* at its first try */
+    Rod rod;     /* before its own move */
+    Vec3 moved;  /* at its first try */
     float reach; /* cm that it may go across */
     uint32_t id, layer_bit, ignores;
     bool upright;
@@ -31,5 +31,47 @@ typedef struct Crowd {
     ARRAY(Turn) turns;
     Grid grid;
 } Crowd;
+
+/* Another pawn, as the tick begins. */
+typedef struct Neighbour {
+    Vec3 away; /* from it, along the shortest link; zero if the axes meet */
+    double gap;
+    uint32_t slot;
+    bool is_near; /* enough to be touched even if it stands still */
+} Neighbour;
+
+/* A pawn whose move may clash with a neighbour's, and what it takes to make that move again. */
+typedef struct Encounter {
+    uint32_t slot;
+    uint32_t neighbour_count;
+    size_t first_neighbour;
+    uint32_t deeds;
+    Trail trail;
+    PawnState before;
+} Encounter;
+
+typedef struct Worker Worker;
+
+bool crowd_reserve(Crowd *crowd, size_t slots, bool with_turns);
+void crowd_free(Crowd *crowd);
+
+/* Tells the others of a pawn that means to move by `move`. */
+void crowd_enlist(Crowd *crowd, size_t slot, const Pawn *pawn, const Tuning *tuning, Vec3 move, double dt);
+
+/* The three rounds. Each reads what the one before wrote for all pawns. */
+void crowd_move(Worker *worker, size_t slot);
+void crowd_find_clashes(Worker *worker);
+void crowd_settle_clashes(Worker *worker);
+
+Neighbour neighbour_between(const Rod *own, const Rod *other, bool both_upright);
+
+/* Another pawn as an obstacle to the mover. If the two overlap, it is made just so small that they go no deeper. */
+Facet guest_of_pawn(const Mover *mover, Rod rod, uint32_t id, double gap);
+
+/* Adds to the move whatever undoes an overlap or sheds the pawn from another's head. */
+void jostle(Worker *worker, const Member *own, const Neighbour *neighbours, size_t count, Vec3 *move);
+
+/* After a move among other pawns: notes whether they hold it up. */
+void note_lying(PawnState *state, double dt);
 
 #endif

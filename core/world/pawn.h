@@ -35,7 +35,9 @@ typedef struct Occupancy {
     };
 } Occupancy;
 
-static inline uint32_t *occupancy_ids(Occupancy *occupancy) { return occupancy->room ? occupancy->many : occupancy->few; }
+static inline uint32_t *occupancy_ids(Occupancy *occupancy) {
+    return occupancy->room ? occupancy->many : occupancy->few;
+}
 bool occupancy_reserve(Occupancy *occupancy, size_t count);
 
 /* What every tick reads comes first. */

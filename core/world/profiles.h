@@ -15,6 +15,7 @@ static inline bool settings_have(const Settings *settings, int parameter) { retu
 
 /* Applies all or none. */
 gait_status settings_change(Settings *settings, const gait_setting *changes, size_t count, gait_error *error);
+gait_status settings_of_factors(Settings *settings, const gait_factor *factors, size_t count, gait_error *error);
 void settings_lay_over(const Settings *settings, double values[GAIT_PARAMETER_COUNT]);
 
 typedef struct Profile {
@@ -35,6 +36,7 @@ gait_status profiles_find(const Profiles *profiles, const char *name, uint32_t *
 gait_status profiles_resolve(Profiles *profiles, gait_error *error);
 
 /* Fills the empty `after`, which the caller frees whether this fails or not. */
-gait_status profiles_change(const Profiles *before, const gait_profile_change *changes, size_t count, Profiles *after, gait_error *error);
+gait_status profiles_change(const Profiles *before, const gait_profile_change *changes, size_t count, Profiles *after,
+                            gait_error *error);
 
 #endif

@@ -64,7 +64,9 @@ Enrolment roster_after(const Roster *roster, uint32_t id);
 uint32_t roster_generation(const Roster *roster, uint32_t id);
 
 /* Whether so many slots are gaps that closing them pays. */
-static inline bool roster_is_sparse(const Roster *roster) { return roster->slots.count > roster->living + roster->living / 4; }
+static inline bool roster_is_sparse(const Roster *roster) {
+    return roster->slots.count > roster->living + roster->living / 4;
+}
 
 /* Closes the gaps, in the owner's array of `items` too. */
 void roster_close_gaps(Roster *roster, void *items, size_t item_size);

@@ -28,7 +28,6 @@ typedef struct Parting {
 typedef ARRAY(Pawn) Pawns;
 typedef ARRAY(Collider *) Colliders;
 typedef ARRAY(uint8_t) Bytes;
-typedef struct Worker Worker;
 
 struct gait_world {
     gait_world_def def;
@@ -60,6 +59,7 @@ struct gait_world {
     uint64_t collider_edits;
     Table kept_shapes; /* by hash */
 
+    struct gait_journal *journal; /* or NULL */
     Team *team;
     Worker *workers;
     Pool pool;
@@ -74,7 +74,9 @@ struct gait_world {
 };
 
 static inline size_t world_slot_count(const gait_world *world) { return world->pawn_roster.slots.count; }
-static inline size_t world_slot_of(const gait_world *world, const Pawn *pawn) { return (size_t)(pawn - world->pawns.items); }
+static inline size_t world_slot_of(const gait_world *world, const Pawn *pawn) {
+    return (size_t)(pawn - world->pawns.items);
+}
 
 /* Each is NULL unless it is living. */
 
@@ -90,6 +92,10 @@ static inline Collider *world_collider(const gait_world *world, uint32_t id) {
 
 static inline Collider *world_floor_of(const gait_world *world, const Pawn *pawn) {
     return pawn->state.mode == GAIT_WALKING ? world_collider(world, pawn->state.footing.tag.owner) : NULL;
+}
+
+static inline BoxTree *world_tree_of(gait_world *world, const Collider *collider) {
+    return collider->traits.trigger ? &world->scene.triggers : &world->scene.solids;
 }
 
 /* These fail on a handle that is no longer good. */
@@ -109,9 +115,18 @@ static inline gait_status collider_find(gait_world *world, gait_collider handle,
 }
 
 /* Every change to a pawn between ticks calls this. */
-static inline void pawn_wake(gait_world *world, const Pawn *pawn) { world->alertness.items[world_slot_of(world, pawn)] = AWAKE; }
+static inline void pawn_wake(gait_world *world, const Pawn *pawn) {
+    world->alertness.items[world_slot_of(world, pawn)] = AWAKE;
+}
 
 void world_wake_all(gait_world *world);
+
+gait_status check_gravity(gait_error *error, double gravity);
+gait_status check_kill_z(gait_error *error, double kill_z);
+
+static inline gait_status check_angle(gait_error *error, const char *what, double degrees) {
+    return fabs(degrees) <= MAX_ANGLE ? GAIT_OK : check_number(error, what, degrees, -MAX_ANGLE, MAX_ANGLE);
+}
 
 /* Rounded up, forgiving the rounding of a time that is meant to be a whole number of them. */
 uint64_t world_ticks_in(const gait_world *world, double seconds);
@@ -123,9 +138,9 @@ gait_hit world_reported_hit(const gait_world *world, const Pawn *pawn, const Rep
 
 /* changes.c: telling pawns that colliders have come, gone or moved. */
 
-gait_status world_note_change(gait_world *world, Bounds bounds);
+gait_status world_expect_changes(gait_world *world, size_t count); /* makes room to note them */
+void world_note_change(gait_world *world, const Body *body);
 void world_tell_changes(gait_world *world);
-void pawn_tell_changes(gait_world *world, Pawn *pawn);
 
 /* Around all that can bear on a pawn that stays where it is. */
 static inline Bounds surroundings_of(Rod rod) { return capsule_bounds(rod.axis, (1 + STRIDE) * rod.radius + 1); }

@@ -1,0 +1,35 @@
+/* Colliders come and go one at a time, and the pawns are told of them all at once, before they next need to know. */
+#include "world/world.h"
+
+enum { MAX_UNTOLD = 4096 }; /* or as many as there are pawns, so that a world that is never stepped stays small */
+
+gait_status world_expect_changes(gait_world *world, size_t count) {
+    size_t untold = world->changes.nodes.count / 2;
+    if (untold > MAX_UNTOLD + world_slot_count(world)) world_tell_changes(world);
+    return box_tree_reserve(&world->changes, untold + count + 1) ? GAIT_OK : FAIL_NO_MEMORY(&world->error);
+}
+
+void world_note_change(gait_world *world, const Body *body) {
+    if (world->pawn_roster.living) box_tree_insert(&world->changes, body_bounds(body), world);
+}
+
+void pawn_forget_near(Pawn *pawn, const BoxTree *tree) {
+    Bounds cached = vicinity_bounds(&pawn->vicinity, pawn->state.radius + SKIN);
+    if (box_tree_meets(tree, frame_bounds_to_world(state_frame(&pawn->state), cached)))
+        vicinity_forget(&pawn->vicinity);
+}
+
+/* Whether a pawn is disturbed depends on where it is, and never on its cache. */
+static void pawn_tell_changes(gait_world *world, Pawn *pawn) {
+    pawn_forget_near(pawn, &world->changes);
+    if (!box_tree_meets(&world->changes, surroundings_of(pawn_rod(pawn)))) return;
+    state_disturb(&pawn->state);
+    pawn_wake(world, pawn);
+}
+
+void world_tell_changes(gait_world *world) {
+    if (box_tree_is_empty(&world->changes)) return;
+    for (size_t slot = 0; slot < world_slot_count(world); slot++)
+        if (world->alertness.items[slot] != GONE) pawn_tell_changes(world, &world->pawns.items[slot]);
+    box_tree_clear(&world->changes);
+}

@@ -1,0 +1,149 @@
+/* How colliders move, and the calls that set them going. */
+#include "math/trig.h"
+#include "world/world.h"
+
+#define TREE_SLACK 20 /* cm that a moving collider goes before the scene's tree is changed */
+
+gait_status check_pose(gait_error *error, const gait_pose *pose) {
+    TRY(check_vector(error, "position", pose->position, GAIT_MAX_COORDINATE));
+    TRY(check_angle(error, "yaw", pose->yaw));
+    TRY(check_angle(error, "pitch", pose->pitch));
+    return check_angle(error, "roll", pose->roll);
+}
+
+static bool same_tilt(const gait_pose *a, const gait_pose *b) { return a->pitch == b->pitch && a->roll == b->roll; }
+static bool same_pose(const gait_pose *a, const gait_pose *b) {
+    return same(a->position, b->position) && a->yaw == b->yaw && same_tilt(a, b);
+}
+
+static void list_if_moving(gait_world *world, Collider *collider) {
+    Colliders *moving = &world->moving;
+    if (motion_goes_on(&collider->motion) == (collider->moving_place != 0)) return;
+    if (collider->moving_place) {
+        Collider *last = moving->items[--moving->count];
+        moving->items[collider->moving_place - 1] = last;
+        last->moving_place = collider->moving_place;
+        collider->moving_place = 0;
+    } else {
+        moving->items[moving->count++] = collider;
+        collider->moving_place = (uint32_t)moving->count;
+    }
+}
+
+void collider_set_motion(gait_world *world, Collider *collider, const Motion *motion) {
+    if (!same_pose(&motion->pose, &collider->motion.pose)) {
+        body_place(&collider->body, &motion->pose);
+        box_tree_move(world_tree_of(world, collider), collider->body.leaf, body_bounds(&collider->body), TREE_SLACK);
+        world->collider_edits++;
+    }
+    collider->motion = *motion;
+    list_if_moving(world, collider);
+}
+
+static gait_pose pose_toward_goal(const Motion *motion) {
+    if (motion->ticks_left == 1) return motion->goal;
+    const gait_pose *pose = &motion->pose, *goal = &motion->goal;
+    double share = 1 / (double)motion->ticks_left;
+    return (gait_pose){along(pose->position, sub(goal->position, pose->position), share),
+                       pose->yaw + angle_wrapped(goal->yaw - pose->yaw) * share,
+                       pose->pitch + angle_wrapped(goal->pitch - pose->pitch) * share,
+                       pose->roll + angle_wrapped(goal->roll - pose->roll) * share};
+}
+
+static gait_pose pose_by_velocity(const Collider *collider, Vec3 turn, double dt) {
+    const Vec3 edge = {GAIT_MAX_COORDINATE, GAIT_MAX_COORDINATE, GAIT_MAX_COORDINATE};
+    gait_pose pose = collider->motion.pose;
+    Vec3 position = least_of(most_of(along(pose.position, collider->motion.velocity, dt), negate(edge)), edge);
+    if (turn.x == 0 && turn.y == 0) {
+        pose.yaw += turn.z;
+    } else {
+        Rotation turned = rotation_of_turn(turn);
+        pose = pose_of_transform(&(Transform){rotation_then(&collider->body.transform.rotation, &turned), position});
+    }
+    pose.position = position;
+    return pose;
+}
+
+static void advance(Collider *collider, double dt) {
+    Motion *motion = &collider->motion;
+    Body *body = &collider->body;
+    gait_pose before = motion->pose;
+    body->start = body->transform;
+    body->turn = scale(motion->spin, dt);
+    motion->pose = motion->ticks_left ? pose_toward_goal(motion) : pose_by_velocity(collider, body->turn, dt);
+    if (fabs(motion->pose.yaw) > MAX_ANGLE) motion->pose.yaw = angle_wrapped(motion->pose.yaw);
+    body_place(body, &motion->pose);
+    body->shift = sub(motion->pose.position, before.position);
+    if (motion->ticks_left) {
+        Rotation back = rotation_inverse(&body->start.rotation),
+                 turned = rotation_then(&back, &body->transform.rotation);
+        body->turn = same_tilt(&before, &motion->pose) ? (Vec3){0, 0, angle_wrapped(motion->pose.yaw - before.yaw)}
+                                                       : turn_of_rotation(&turned);
+        if (--motion->ticks_left == 0) motion->goal = (gait_pose){0};
+    }
+    body->moving = !is_zero(body->turn) || !same_pose(&before, &motion->pose);
+}
+
+bool colliders_advance(gait_world *world) {
+    size_t count = world->moving.count;
+    if (!box_tree_reserve(&world->scene.moving, count) || !box_tree_reserve(&world->moving_triggers, count))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        Collider *collider = world->moving.items[i];
+        advance(collider, world->dt);
+        if (!collider->body.moving) continue;
+        Bounds swept = body_bounds(&collider->body);
+        box_tree_move(world_tree_of(world, collider), collider->body.leaf, swept, TREE_SLACK);
+        box_tree_insert(collider->traits.trigger ? &world->moving_triggers : &world->scene.moving, swept, collider);
+    }
+    return true;
+}
+
+void colliders_end_tick(gait_world *world) {
+    box_tree_clear(&world->scene.moving);
+    box_tree_clear(&world->moving_triggers);
+    for (size_t i = world->moving.count; i-- > 0;) {
+        world->moving.items[i]->body.moving = false;
+        list_if_moving(world, world->moving.items[i]);
+    }
+}
+
+gait_status gait_collider_set_velocity(gait_world *world, gait_collider handle, gait_vec velocity) {
+    Collider *collider;
+    TRY(collider_find(world, handle, &collider));
+    TRY(check_vector(&world->error, "velocity", velocity, GAIT_MAX_VELOCITY));
+    if (same(velocity, collider->motion.velocity) && !collider->motion.ticks_left) return GAIT_OK;
+    collider_set_motion(world, collider, &(Motion){collider->motion.pose, velocity, collider->motion.spin});
+    return GAIT_OK;
+}
+
+gait_status gait_collider_set_spin(gait_world *world, gait_collider handle, gait_vec spin) {
+    Collider *collider;
+    TRY(collider_find(world, handle, &collider));
+    TRY(check_vector(&world->error, "spin", spin, GAIT_MAX_VELOCITY));
+    if (same(spin, collider->motion.spin) && !collider->motion.ticks_left) return GAIT_OK;
+    collider_set_motion(world, collider, &(Motion){collider->motion.pose, collider->motion.velocity, spin});
+    return GAIT_OK;
+}
+
+gait_status gait_collider_move_to(gait_world *world, gait_collider handle, gait_pose pose, double seconds) {
+    Collider *collider;
+    TRY(collider_find(world, handle, &collider));
+    TRY(check_pose(&world->error, &pose));
+    TRY(check_number(&world->error, "seconds", seconds, 0, GAIT_MAX_SECONDS));
+    uint64_t ticks = world_ticks_in(world, seconds);
+    collider_set_motion(world, collider,
+                        &(Motion){collider->motion.pose, .goal = pose, .ticks_left = ticks ? ticks : 1});
+    return GAIT_OK;
+}
+
+gait_status gait_collider_teleport(gait_world *world, gait_collider handle, gait_pose pose) {
+    Collider *collider;
+    TRY(collider_find(world, handle, &collider));
+    TRY(check_pose(&world->error, &pose));
+    TRY(world_expect_changes(world, 2));
+    world_note_change(world, &collider->body);
+    collider_set_motion(world, collider, &(Motion){pose, collider->motion.velocity, collider->motion.spin});
+    world_note_change(world, &collider->body);
+    return GAIT_OK;
+}

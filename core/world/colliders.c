@@ -1,0 +1,158 @@
+/* Adding colliders, removing them and finding them. */
+#include "world/world.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+gait_collider_def gait_collider_defaults(void) { return (gait_collider_def){.layer = "static", .can_step_up = true}; }
+
+Collider *collider_create(gait_shape *shape, const Traits *traits, const char *name, const gait_factor *surface) {
+    size_t surface_size = traits->surface_count * sizeof *surface, name_size = name ? strlen(name) + 1 : 0;
+    Collider *collider = calloc(1, sizeof *collider + surface_size + name_size);
+    if (!collider) return NULL;
+    collider->body =
+        (Body){.shape = gait_shape_retain(shape), .can_step = traits->can_step, .layer_bit = 1U << traits->layer};
+    collider->traits = *traits;
+    if (surface_size) memcpy(collider->surface, surface, surface_size);
+    if (name) collider->name = memcpy((char *)collider->surface + surface_size, name, name_size);
+    return collider;
+}
+
+void collider_destroy(Collider *collider) {
+    if (collider) gait_shape_release(collider->body.shape);
+    free(collider);
+}
+
+bool colliders_reserve(gait_world *world, size_t solids, size_t triggers) {
+    return box_tree_reserve(&world->scene.solids, solids) && box_tree_reserve(&world->scene.triggers, triggers) &&
+           ARRAY_RESERVE(&world->moving, solids + triggers);
+}
+
+static void count(gait_world *world, const Traits *traits, size_t step) {
+    world->trigger_count += traits->trigger * step;
+    world->volume_count += (traits->volume != GAIT_NO_VOLUME) * step;
+    world->surface_count += (traits->surface_count > 0 || !is_zero(traits->belt)) * step;
+    world->collider_edits++;
+}
+
+void collider_enter(gait_world *world, Collider *collider, const Motion *motion) {
+    body_place(&collider->body, &motion->pose);
+    collider->body.leaf = box_tree_insert(world_tree_of(world, collider), body_bounds(&collider->body), collider);
+    collider->motion.pose = motion->pose;
+    collider_set_motion(world, collider, motion);
+    count(world, &collider->traits, 1);
+}
+
+void collider_leave(gait_world *world, Collider *collider) {
+    collider_set_motion(world, collider, &(Motion){collider->motion.pose});
+    box_tree_remove(world_tree_of(world, collider), collider->body.leaf);
+    count(world, &collider->traits, (size_t)-1);
+}
+
+static gait_status make(gait_world *world, gait_shape *shape, const gait_collider_def *def, Collider **made) {
+    gait_error *error = &world->error;
+    Settings surface;
+    if (!shape) return FAIL(error, GAIT_INVALID, "the shape is NULL");
+    if ((unsigned)def->volume > GAIT_LADDER) return FAIL(error, GAIT_INVALID, "no volume number %d", def->volume);
+    if (def->volume == GAIT_WATER && shape->info.kind == GAIT_MESH)
+        return FAIL(error, GAIT_INVALID, "water needs a shape with an inside: a box, a sphere, a capsule or a hull");
+    TRY(check_pose(error, &def->pose));
+    TRY(check_vector(error, "surface_velocity", def->surface_velocity, GAIT_MAX_VELOCITY));
+    TRY(settings_of_factors(&surface, def->surface, def->surface_count, error));
+    TRY(roster_prepare(&world->collider_roster, "collider", GAIT_MAX_COLLIDERS, def->name, error));
+    Traits traits = {shape->info.hash,
+                     def->surface_velocity,
+                     0,
+                     def->can_step_up,
+                     def->trigger || def->volume != GAIT_NO_VOLUME,
+                     (uint8_t)def->volume,
+                     (uint32_t)def->surface_count};
+    TRY(layers_take(&world->layers, def->layer ? def->layer : "static", &traits.layer, error));
+    size_t solids = world->collider_roster.living - world->trigger_count;
+    if (!colliders_reserve(world, solids + 1, world->trigger_count + 1) ||
+        !ARRAY_RESERVE(&world->colliders, world->collider_roster.slots.count + 1))
+        return FAIL_NO_MEMORY(error);
+    TRY(world_expect_changes(world, 1));
+    *made = collider_create(shape, &traits, def->name, def->surface);
+    return *made ? GAIT_OK : FAIL_NO_MEMORY(error);
+}
+
+gait_status gait_world_add_collider(gait_world *world, gait_shape *shape, const gait_collider_def *def,
+                                    gait_collider *handle) {
+    gait_collider_def chosen = def ? *def : gait_collider_defaults();
+    Collider *collider;
+    int layer_count = world->layers.count;
+    gait_status status = make(world, shape, &chosen, &collider);
+    if (status != GAIT_OK) {
+        world->layers.count = layer_count;
+        return status;
+    }
+    world->colliders.items[world->collider_roster.slots.count] = collider;
+    collider->body.id = roster_enrol(&world->collider_roster, world->generation, collider->name).id;
+    collider->generation = world->generation;
+    collider_enter(world, collider, &(Motion){chosen.pose});
+    world_note_change(world, &collider->body);
+    if (handle) *handle = collider_handle(collider);
+    return GAIT_OK;
+}
+
+gait_status gait_collider_remove(gait_world *world, gait_collider handle) {
+    Collider *collider;
+    Roster *roster = &world->collider_roster;
+    TRY(collider_find(world, handle, &collider));
+    TRY(world_expect_changes(world, 1));
+    world_note_change(world, &collider->body);
+    size_t slot = roster_find(roster, handle.id);
+    roster_remove(roster, slot, collider->name);
+    world->colliders.items[slot] = NULL;
+    collider_leave(world, collider);
+    collider_destroy(collider);
+    if (roster_is_sparse(roster)) roster_close_gaps(roster, world->colliders.items, sizeof(Collider *));
+    return GAIT_OK;
+}
+
+static gait_collider handle_of(Enrolment enrolment) { return (gait_collider){enrolment.id, enrolment.generation}; }
+
+bool gait_collider_exists(const gait_world *world, gait_collider collider) {
+    return roster_find_handle(&world->collider_roster, collider.id, collider.generation) != NO_SLOT;
+}
+
+gait_collider gait_world_collider_by_id(const gait_world *world, uint32_t id) {
+    return handle_of(roster_by_id(&world->collider_roster, id));
+}
+
+gait_collider gait_world_collider_by_name(const gait_world *world, const char *name) {
+    return handle_of(roster_by_name(&world->collider_roster, name));
+}
+
+gait_collider gait_world_next_collider(const gait_world *world, gait_collider collider) {
+    return handle_of(roster_after(&world->collider_roster, collider.id));
+}
+
+size_t gait_world_collider_count(const gait_world *world) { return world->collider_roster.living; }
+
+static Bounds exact_bounds(const Body *body) {
+    const gait_shape *shape = body->shape;
+    if (shape->info.kind == GAIT_CAPSULE)
+        return capsule_bounds(capsule_axis(shape, &body->transform), shape->info.radius);
+    if (body->unmoved) return shape->info.bounds;
+    if (shape->info.kind != GAIT_HULL) return transform_bounds(&body->transform, shape->info.bounds);
+    Vec3 first = transform_point(&body->transform, shape->info.points[0]);
+    Bounds bounds = {first, first};
+    for (size_t i = 1; i < shape->info.point_count; i++)
+        bounds = bounds_with(bounds, transform_point(&body->transform, shape->info.points[i]));
+    return bounds;
+}
+
+gait_status gait_collider_get(gait_world *world, gait_collider handle, gait_collider_info *info) {
+    Collider *collider;
+    TRY(collider_find(world, handle, &collider));
+    const Traits *traits = &collider->traits;
+    const Motion *motion = &collider->motion;
+    gait_collider_def def = {motion->pose,      collider->name,        world->layers.names[traits->layer],
+                             traits->can_step,  traits->trigger,       traits->volume,
+                             collider->surface, traits->surface_count, traits->belt};
+    *info = (gait_collider_info){def,          collider->body.shape,  exact_bounds(&collider->body), motion->velocity,
+                                 motion->spin, motion_goes_on(motion)};
+    return GAIT_OK;
+}

@@ -1,0 +1,77 @@
+/* Pawns that overlap shove themselves apart, and one that lies on another slides off. Both are part of the pawn's own
+ * move, so neither can take it through a wall or deeper into anybody. */
+#include "math/trig.h"
+#include "world/turn.h"
+
+#define GOLDEN_ANGLE 137.50776405003785 /* degrees */
+#define SILVER_SHARE 0.41421356237309515
+#define SHEDDING_RATE 6.0 /* radii a second */
+#define LEAST_RISE 0.05   /* of the way from one pawn to another that lies on it */
+#define HOVER 0.25        /* of the radius: a pawn this near above another still lies on it */
+
+/* A point in the unit disc for each id, spread evenly, so that a heap opens into a disc rather than a ring. */
+static Vec2 seat_of(uint32_t id) {
+    double share = id * SILVER_SHARE;
+    return flat_scale(direction_of(id * GOLDEN_ANGLE), sqrt(share - floor(share)));
+}
+
+static Vec2 way_apart(Vec3 away, uint32_t own_id, uint32_t other_id) {
+    const double least_lean = 1e-3;
+    Vec2 way =
+        flat_length2(flat(away)) > square(least_lean) ? flat(away) : flat_sub(seat_of(own_id), seat_of(other_id));
+    return flat_scale(way, 1 / greater(flat_length(way), TIE));
+}
+
+typedef struct Jostle {
+    Vec2 shove, shed;
+    bool crowded, lying;
+} Jostle;
+
+/* Whether the neighbour has to move too. */
+static bool weigh(const Mover *mover, const Member *own, const Member *other, const Neighbour *neighbour,
+                  Jostle *jostle) {
+    const PawnState *state = mover->state;
+    Vec3 away = space_from_world(&mover->space, neighbour->away);
+    bool overlaps = neighbour->gap < 0, is_close = neighbour->gap < HOVER * state->radius;
+    bool lies_on = is_close && away.z > LEAST_RISE && state->mode == GAIT_FALLING && state->rare.lying_time > 0;
+    bool lies_under = is_close && away.z < -LEAST_RISE && other->hung;
+    if (!overlaps && !lies_on && !lies_under) return false;
+    Vec2 way = way_apart(away, own->id, other->id);
+    if (overlaps) jostle->shove = flat_along(jostle->shove, way, SKIN - neighbour->gap / 2);
+    if (lies_on || lies_under) jostle->shed = flat_add(jostle->shed, way);
+    jostle->crowded = true;
+    jostle->lying |= lies_on;
+    return overlaps || (lies_on && own->hung);
+}
+
+/* Whatever its input, the pawn goes at least `least` along `way`. */
+static Vec2 at_least_along(Vec2 move, Vec2 way, double least) {
+    if (flat_length2(way) < TIE) return move;
+    way = flat_scale(way, 1 / flat_length(way));
+    return flat_along(move, way, greater(0, least - flat_dot(move, way)));
+}
+
+void jostle(Worker *worker, const Member *own, const Neighbour *neighbours, size_t count, Vec3 *move) {
+    const Mover *mover = &worker->mover;
+    PawnState *state = mover->state;
+    bool was_crowded = state->flags & PAWN_CROWDED;
+    Jostle jostle = {0};
+    for (size_t i = 0; i < count; i++)
+        if (neighbours[i].gap < state->radius &&
+            weigh(mover, own, &worker->world->crowd.members.items[neighbours[i].slot], &neighbours[i], &jostle))
+            worker->jostled.items[worker->jostled.count++] = neighbours[i].slot;
+    set_flag(state, PAWN_CROWDED, jostle.crowded);
+    if (!was_crowded) return; /* or it might go further than it has told the others */
+    state->rare.lying_time = jostle.lying ? state->rare.lying_time + mover->dt : 0;
+    if (!jostle.crowded) return;
+    double longest = mover->tuning->max_speed * mover->dt;
+    Vec2 across = flat_add(flat(*move), flat_limit(jostle.shove, longest));
+    across = at_least_along(across, jostle.shed, lesser(SHEDDING_RATE * state->radius * mover->dt, longest));
+    *move = with_z(flat_limit(across, greater(longest, flat_length(flat(*move)))), move->z);
+}
+
+void note_lying(PawnState *state, double dt) {
+    if (state->mode != GAIT_FALLING || state->rise != 0) return;
+    state->rare.lying_time = greater(state->rare.lying_time, dt);
+    state->flags |= PAWN_CROWDED;
+}

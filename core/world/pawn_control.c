@@ -1,0 +1,136 @@
+/* A pawn's input, and the other ways to change it between ticks. To set what is already so changes nothing. */
+#include "world/world.h"
+
+gait_status gait_pawn_move(gait_world *world, gait_pawn handle, double forward, double right, double up) {
+    Pawn *pawn;
+    TRY(pawn_find(world, handle, &pawn));
+    if (isnan(forward) || isnan(right) || isnan(up)) return FAIL(&world->error, GAIT_INVALID, "the input holds a NaN");
+    Vec3 input = {clamp(forward, -1, 1), clamp(right, -1, 1), clamp(up, -1, 1)};
+    if (same(input, pawn->state.input) && !(pawn->state.flags & PAWN_HAS_GOAL)) return GAIT_OK;
+    pawn->state.input = input;
+    state_drop_goal(&pawn->state);
+    pawn_wake(world, pawn);
+    return GAIT_OK;
+}
+
+gait_status gait_pawn_jump(gait_world *world, gait_pawn handle) {
+    Pawn *pawn;
+    TRY(pawn_find(world, handle, &pawn));
+    pawn->state.flags = (pawn->state.flags | PAWN_WANTS_JUMP) & ~PAWN_WANTS_CUT;
+    pawn->state.jump_ticks = 0;
+    pawn_wake(world, pawn);
+    return GAIT_OK;
+}
+
+gait_status gait_pawn_stop_jump(gait_world *world, gait_pawn handle) {
+    Pawn *pawn;
+    TRY(pawn_find(world, handle, &pawn));
+    if (!(pawn->state.flags & (PAWN_WANTS_JUMP | PAWN_JUMPING))) return GAIT_OK;
+    pawn->state.flags |= PAWN_WANTS_CUT;
+    return GAIT_OK;
+}
+
+gait_status gait_pawn_crouch(gait_world *world, gait_pawn handle, bool on) {
+    Pawn *pawn;
+    TRY(pawn_find(world, handle, &pawn));
+    if (on == (bool)(pawn->state.flags & PAWN_WANTS_CROUCH)) return GAIT_OK;
+    set_flag(&pawn->state, PAWN_WANTS_CROUCH, on);
+    pawn_wake(world, pawn);
+    return GAIT_OK;
+}
+
+gait_status gait_pawn_set_yaw(gait_world *world, gait_pawn handle, double yaw) {
+    Pawn *pawn;
+    TRY(pawn_find(world, handle, &pawn));
+    TRY(check_angle(&world->error, "yaw", yaw));
+    if (yaw == pawn->state.yaw) return GAIT_OK;
+    state_face(&pawn->state, yaw);
+    pawn_wake(world, pawn);
+    return GAIT_OK;
+}
+
+gait_status gait_pawn_set_up(gait_world *world, gait_pawn handle, gait_vec up) {
+    const double longest = 1e100, shortest = 1e-100;
+    Pawn *pawn;
+    TRY(pawn_find(world, handle, &pawn));
+    TRY(check_vector(&world->error, "up", up, longest));
+    if (length(up) < shortest) return FAIL(&world->error, GAIT_INVALID, "up has no length");
+    Vec3 direction = up.x == 0 && up.y == 0 ? (Vec3){0, 0, copysign(1, up.z)} : unit(up);
+    if (same(direction, state_to_world(&pawn->state, (Vec3){0, 0, 1}))) return GAIT_OK;
+    state_turn_up(&pawn->state, direction);
+    vicinity_forget(&pawn->vicinity);
+    pawn_wake(world, pawn);
+    pawn_reindex(world, pawn);
+    return GAIT_OK;
+}
+
+gait_status gait_pawn_set_mode(gait_world *world, gait_pawn handle, gait_mode mode) {
+    Pawn *pawn;
+    TRY(pawn_find(world, handle, &pawn));
+    if (!gait_mode_name(mode)) return FAIL(&world->error, GAIT_INVALID, "no mode number %d", mode);
+    if (mode == pawn->state.mode) return GAIT_OK;
+    state_set_mode(&pawn->state, mode);
+    pawn_wake(world, pawn);
+    return GAIT_OK;
+}
+
+gait_status gait_pawn_set_layer(gait_world *world, gait_pawn handle, const char *layer) {
+    Pawn *pawn;
+    uint8_t index;
+    TRY(pawn_find(world, handle, &pawn));
+    TRY(layers_take(&world->layers, layer, &index, &world->error));
+    if (index == pawn->layer) return GAIT_OK;
+    pawn->layer = index;
+    pawn->state.flags |= PAWN_CROWDED;
+    pawn_wake(world, pawn);
+    return GAIT_OK;
+}
+
+gait_status gait_pawn_set_ignores(gait_world *world, gait_pawn handle, const char *const *layers, size_t count) {
+    Pawn *pawn;
+    uint32_t ignores;
+    TRY(pawn_find(world, handle, &pawn));
+    TRY(layers_take_all(&world->layers, layers, count, &ignores, &world->error));
+    if (ignores == pawn->ignores) return GAIT_OK;
+    pawn->ignores = ignores;
+    state_disturb(&pawn->state);
+    vicinity_forget(&pawn->vicinity);
+    pawn_wake(world, pawn);
+    return GAIT_OK;
+}
+
+gait_status gait_pawn_teleport(gait_world *world, gait_pawn handle, gait_vec position) {
+    Pawn *pawn;
+    TRY(pawn_find(world, handle, &pawn));
+    TRY(check_vector(&world->error, "position", position, GAIT_MAX_COORDINATE));
+    if (pawn->state.flags & PAWN_HAS_GOAL) pawn->state.input = (Vec3){0, 0, 0}; /* which was the goal's */
+    state_place(&pawn->state, position);
+    if (position.z >= world->def.kill_z) pawn->state.flags &= ~PAWN_OUT_OF_WORLD;
+    pawn_wake(world, pawn);
+    pawn_reindex(world, pawn);
+    return GAIT_OK;
+}
+
+gait_status gait_pawn_launch(gait_world *world, gait_pawn handle, gait_vec velocity) {
+    Pawn *pawn;
+    TRY(pawn_find(world, handle, &pawn));
+    TRY(check_vector(&world->error, "velocity", velocity, GAIT_MAX_VELOCITY));
+    state_launch(&pawn->state, velocity);
+    pawn_wake(world, pawn);
+    return GAIT_OK;
+}
+
+gait_status gait_pawn_walk_to(gait_world *world, gait_pawn handle, const gait_goal *goal) {
+    Pawn *pawn, *leader = NULL;
+    TRY(pawn_find(world, handle, &pawn));
+    TRY(check_number(&world->error, "within", goal->within, 0, GAIT_MAX_COORDINATE));
+    if (goal->pawn.id) TRY(pawn_find(world, goal->pawn, &leader));
+    else TRY(check_vector(&world->error, "the goal", goal->position, GAIT_MAX_COORDINATE));
+    if (leader == pawn) return FAIL(&world->error, GAIT_INVALID, "a pawn cannot walk to itself");
+    pawn->state.rare.goal =
+        (Goal){leader ? pawn_position(leader) : goal->position, pawn_position(pawn), goal->within, goal->pawn.id, 0};
+    pawn->state.flags |= PAWN_HAS_GOAL;
+    world->has_followers |= leader != NULL;
+    pawn_wake(world, pawn);
+    return GAIT_OK;
+}

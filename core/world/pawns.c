@@ -1,0 +1,103 @@
+/* Spawning pawns, removing them and finding them. */
+#include "world/world.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+gait_pawn_def gait_pawn_defaults(void) { return (gait_pawn_def){.profile = "default", .layer = "pawn"}; }
+
+void pawn_free(Pawn *pawn) {
+    for (size_t i = 0; pawn->own && i < pawn->own->modifiers.count; i++) free(pawn->own->modifiers.items[i].name);
+    if (pawn->own) free(pawn->own->modifiers.items);
+    if (pawn->occupancy.room) free(pawn->occupancy.many);
+    if (pawn->own) free(pawn->own);
+    if (pawn->name) free(pawn->name);
+}
+
+/* Fills in all that can fail. */
+static gait_status prepare(gait_world *world, const gait_pawn_def *def, Pawn *pawn) {
+    gait_error *error = &world->error;
+    uint32_t profile = 0;
+    TRY(check_vector(error, "position", def->position, GAIT_MAX_COORDINATE));
+    TRY(check_angle(error, "yaw", def->yaw));
+    if (def->profile) TRY(profiles_find(&world->profiles, def->profile, &profile, error));
+    pawn->profile = (uint16_t)profile;
+    TRY(roster_prepare(&world->pawn_roster, "pawn", GAIT_MAX_PAWNS, def->name, error));
+    TRY(layers_take(&world->layers, def->layer ? def->layer : "pawn", &pawn->layer, error));
+    TRY(layers_take_all(&world->layers, def->ignores, def->ignore_count, &pawn->ignores, error));
+    size_t slots = world_slot_count(world) + 1;
+    if (!ARRAY_RESERVE(&world->pawns, slots) || !ARRAY_RESERVE(&world->alertness, slots) ||
+        !crowd_reserve(&world->crowd, slots, false))
+        return FAIL_NO_MEMORY(error);
+    pawn->name = def->name ? strdup(def->name) : NULL;
+    return def->name && !pawn->name ? FAIL_NO_MEMORY(error) : GAIT_OK;
+}
+
+gait_status gait_world_spawn(gait_world *world, const gait_pawn_def *def, gait_pawn *handle) {
+    gait_pawn_def chosen = def ? *def : gait_pawn_defaults();
+    Pawn fresh = {0};
+    int layer_count = world->layers.count;
+    gait_status status = prepare(world, &chosen, &fresh);
+    if (status != GAIT_OK) {
+        world->layers.count = layer_count;
+        return status;
+    }
+    Pawn *pawn = &world->pawns.items[world_slot_count(world)];
+    *pawn = fresh;
+    pawn->id = roster_enrol(&world->pawn_roster, world->generation, pawn->name).id;
+    pawn->generation = world->generation;
+    pawn_resolve_tuning(pawn, &world->profiles);
+    world->colliding_pawns += pawn->collides;
+    pawn->state = (PawnState){.radius = pawn->tuning->radius,
+                              .height = pawn->tuning->height,
+                              .mode = GAIT_FALLING,
+                              .reported_mode = GAIT_FALLING};
+    state_face(&pawn->state, chosen.yaw);
+    state_place(&pawn->state, chosen.position);
+    pawn_wake(world, pawn);
+    pawn_reindex(world, pawn);
+    if (handle) *handle = pawn_handle(pawn);
+    return GAIT_OK;
+}
+
+gait_status gait_pawn_remove(gait_world *world, gait_pawn handle) {
+    Pawn *pawn;
+    TRY(pawn_find(world, handle, &pawn));
+    if (!ARRAY_RESERVE(&world->partings, world->partings.count + pawn->occupancy.count))
+        return FAIL_NO_MEMORY(&world->error);
+    for (uint32_t i = 0; i < pawn->occupancy.count; i++)
+        world->partings.items[world->partings.count++] = (Parting){pawn->id, occupancy_ids(&pawn->occupancy)[i]};
+    size_t slot = world_slot_of(world, pawn);
+    roster_remove(&world->pawn_roster, slot, pawn->name);
+    world->alertness.items[slot] = GONE;
+    world->crowd.boxes.items[slot] = NO_BOX;
+    world->colliding_pawns -= pawn->collides;
+    if (pawn->leaf) box_tree_remove(&world->pawn_index, pawn->leaf);
+    vicinity_release(&pawn->vicinity, &world->pool);
+    pawn_free(pawn);
+    *pawn = (Pawn){0};
+    if (!roster_is_sparse(&world->pawn_roster)) return GAIT_OK;
+    roster_close_gaps(&world->pawn_roster, world->pawns.items, sizeof(Pawn));
+    world_wake_all(world);
+    return GAIT_OK;
+}
+
+static gait_pawn handle_of(Enrolment enrolment) { return (gait_pawn){enrolment.id, enrolment.generation}; }
+
+bool gait_pawn_exists(const gait_world *world, gait_pawn pawn) {
+    return roster_find_handle(&world->pawn_roster, pawn.id, pawn.generation) != NO_SLOT;
+}
+
+gait_pawn gait_world_pawn_by_id(const gait_world *world, uint32_t id) {
+    return handle_of(roster_by_id(&world->pawn_roster, id));
+}
+
+gait_pawn gait_world_pawn_by_name(const gait_world *world, const char *name) {
+    return handle_of(roster_by_name(&world->pawn_roster, name));
+}
+
+gait_pawn gait_world_next_pawn(const gait_world *world, gait_pawn pawn) {
+    return handle_of(roster_after(&world->pawn_roster, pawn.id));
+}
+
+size_t gait_world_pawn_count(const gait_world *world) { return world->pawn_roster.living; }

@@ -1,0 +1,136 @@
+/* The tick: colliders move, pawns take their turns on all threads, and the events are gathered. */
+#include "world/turn.h"
+
+/* With fewer pawns at work, to wake the other threads takes longer than to do without them. */
+enum { FEW_PAWNS = 256 };
+
+static bool is_stirred(const gait_world *world, size_t slot) {
+    Bounds bounds = surroundings_of(world->crowd.members.items[slot].rod);
+    return box_tree_meets(&world->scene.moving, bounds) || box_tree_meets(&world->moving_triggers, bounds);
+}
+
+/* What a sleeper tells the crowd stands until it wakes. Its cache would not: things may come near and stop. */
+static void fall_asleep(gait_world *world, size_t slot) {
+    Pawn *pawn = &world->pawns.items[slot];
+    crowd_enlist(&world->crowd, slot, pawn, pawn->tuning, (Vec3){0, 0, 0}, world->dt);
+    vicinity_forget(&pawn->vicinity);
+    world->alertness.items[slot] = ASLEEP;
+}
+
+static void begin_turns(void *context, int member) {
+    gait_world *world = context;
+    Worker *worker = &world->workers[member];
+    const uint8_t *alertness = world->alertness.items;
+    bool things_move = world->moving.count > 0;
+    for (Span span; team_claim(world->team, member, &span);)
+        for (size_t slot = span.first; slot < span.end; slot++) {
+            if (alertness[slot] == DROWSY) fall_asleep(world, slot);
+            if (alertness[slot] != AWAKE && !(things_move && alertness[slot] == ASLEEP && is_stirred(world, slot)))
+                continue;
+            worker->busy_pawns++;
+            turn_begin(worker, slot);
+        }
+}
+
+static void move_crowd(void *context, int member) {
+    gait_world *world = context;
+    for (Span span; team_claim(world->team, member, &span);)
+        for (size_t slot = span.first; slot < span.end; slot++)
+            if (world->alertness.items[slot] == WAITING) crowd_move(&world->workers[member], slot);
+}
+
+static void find_clashes(void *context, int member) { crowd_find_clashes(&((gait_world *)context)->workers[member]); }
+static void settle_clashes(void *context, int member) {
+    crowd_settle_clashes(&((gait_world *)context)->workers[member]);
+}
+
+static void tell_jostled(gait_world *world, const Worker *worker) {
+    for (size_t i = 0; i < worker->jostled.count; i++) {
+        Pawn *pawn = &world->pawns.items[worker->jostled.items[i]];
+        pawn->state.flags |= PAWN_CROWDED;
+        pawn_wake(world, pawn);
+    }
+}
+
+/* False when memory runs out. */
+static bool take_turns(gait_world *world) {
+    size_t slots = world_slot_count(world), waiting = 0;
+    const Worker *workers = world->workers, *end = workers + world->def.threads;
+    team_run(world->team, world->busy_pawns < FEW_PAWNS && slots < 16 * (size_t)FEW_PAWNS, slots, begin_turns, world);
+    world->busy_pawns = 0;
+    for (const Worker *worker = workers; worker < end; worker++) {
+        world->busy_pawns += worker->busy_pawns;
+        waiting += worker->waiting_pawns;
+    }
+    if (waiting == 0) return true;
+    bool has_grid = grid_build(&world->crowd.grid, world->crowd.boxes.items, slots),
+         alone = waiting < 2 * (size_t)FEW_PAWNS;
+    if (!has_grid) {
+        world_wake_all(world);
+        return false;
+    }
+    team_run(world->team, alone, slots, move_crowd, world);
+    team_run(world->team, alone, 0, find_clashes, world);
+    team_run(world->team, alone, 0, settle_clashes, world);
+    for (const Worker *worker = workers; worker < end; worker++) tell_jostled(world, worker);
+    return true;
+}
+
+/* A follower aims at where the other stood when the tick began, and gives up on one that has been removed. */
+static void aim_followers(gait_world *world) {
+    world->has_followers = false;
+    for (size_t slot = 0; slot < world_slot_count(world); slot++) {
+        Pawn *pawn = &world->pawns.items[slot];
+        if (world->alertness.items[slot] != AWAKE || !(pawn->state.flags & PAWN_HAS_GOAL) ||
+            !pawn->state.rare.goal.pawn_id)
+            continue;
+        Goal *goal = &pawn->state.rare.goal;
+        const Pawn *leader = world_pawn(world, goal->pawn_id);
+        if (leader) {
+            goal->position = pawn_position(leader);
+            if (pawns_block(pawn, leader))
+                goal->within = greater(goal->within, pawn->state.radius + leader->state.radius + 2 * SKIN);
+            world->has_followers = true;
+        } else {
+            state_drop_goal(&pawn->state);
+            pawn->state.input = (Vec3){0, 0, 0};
+            raise_event(world->workers, pawn_handle(pawn), GAIT_EVENT_ARRIVE);
+        }
+    }
+}
+
+static void raise_partings(gait_world *world) {
+    for (size_t i = 0; i < world->partings.count; i++) {
+        Parting parting = world->partings.items[i];
+        gait_pawn pawn = {parting.pawn_id, roster_generation(&world->pawn_roster, parting.pawn_id)};
+        raise_event(world->workers, pawn, GAIT_EVENT_EXIT)->collider =
+            (gait_collider){parting.collider_id, roster_generation(&world->collider_roster, parting.collider_id)};
+    }
+    world->partings.count = 0;
+}
+
+static bool ready_workers(gait_world *world) {
+    for (Worker *worker = world->workers; worker < world->workers + world->def.threads; worker++) {
+        worker->events.count = worker->neighbours.count = worker->encounters.count = worker->jostled.count = 0;
+        worker->busy_pawns = worker->waiting_pawns = 0;
+        worker->ran_out = false;
+        if (!ARRAY_RESERVE(&worker->events, 1)) return false;
+    }
+    return crowd_reserve(&world->crowd, world_slot_count(world), world->colliding_pawns > 1);
+}
+
+gait_status gait_world_step(gait_world *world) {
+    world_tell_changes(world);
+    bool whole = ready_workers(world) && colliders_advance(world);
+    if (whole) {
+        raise_partings(world);
+        if (world->has_followers) aim_followers(world);
+        whole = take_turns(world);
+        colliders_end_tick(world);
+    }
+    whole &= gather_events(world);
+    for (int i = 0; i < world->def.threads; i++) whole &= !world->workers[i].ran_out;
+    if (world->busy_pawns) world->pawn_index_is_fresh = false;
+    world->tick++;
+    return whole ? GAIT_OK : FAIL_NO_MEMORY(&world->error);
+}

@@ -1,0 +1,148 @@
+/* Which triggers a pawn is in, and which it passed through. It does not notice those on layers that it ignores. */
+#include "collision/cast.h"
+#include "world/turn.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool occupancy_reserve(Occupancy *occupancy, size_t count) {
+    if (count <= FEW_TRIGGERS || count <= occupancy->room) return true;
+    uint32_t *ids = malloc(2 * count * sizeof *ids);
+    if (!ids) return false;
+    memcpy(ids, occupancy_ids(occupancy), occupancy->count * sizeof *ids);
+    if (occupancy->room) free(occupancy->many);
+    occupancy->many = ids;
+    occupancy->room = (uint32_t)(2 * count);
+    return true;
+}
+
+static bool touches(const gait_world *world, Rod rod, const Body *body, Segment *link) {
+    return link_to_shape(world->scene.kernels, rod.axis, rod.radius, body->shape, &body->transform, link);
+}
+
+/* The water's surface is where a ray from the head to the feet meets it. */
+static double immersion_in(const gait_world *world, const PawnState *state, const Body *water) {
+    Vec3 head = state_to_world(state, raised(state->feet, state->height));
+    Cast ray = {{head, head}, 0, state_to_world(state, (Vec3){0, 0, -state->height})};
+    CastHit hit = {.fraction = 1};
+    return cast_against(world->scene.kernels, &ray, water->shape, &water->transform, &hit) ? 1 - hit.fraction : 0;
+}
+
+Volumes volumes_around(const gait_world *world, const Pawn *pawn) {
+    Rod rod = pawn_rod(pawn);
+    Volumes volumes = {0};
+    double nearest = INFINITY;
+    uint32_t nearest_id = 0;
+    BoxSearch search;
+    box_search_begin(&search, &world->scene.triggers, capsule_bounds(rod.axis, rod.radius + TIE));
+    for (const Body *body; (body = box_search_next(&search));) {
+        uint8_t volume = body->layer_bit & pawn->ignores ? GAIT_NO_VOLUME : collider_of(body)->traits.volume;
+        Segment link;
+        if (volume == GAIT_WATER)
+            volumes.immersion = greater(volumes.immersion, immersion_in(world, &pawn->state, body));
+        if (volume != GAIT_LADDER || !touches(world, rod, body, &link)) continue;
+        Vec3 way = sub(link.to, link.from);
+        if (length2(way) > nearest || (length2(way) == nearest && body->id > nearest_id)) continue;
+        nearest = length2(way);
+        nearest_id = body->id;
+        volumes.on_ladder = true;
+        volumes.to_ladder = state_from_world(&pawn->state, way);
+    }
+    return volumes;
+}
+
+/* The feet's way through the tick, in the world's frame. */
+typedef struct Path {
+    Rod rod; /* at its end */
+    int count;
+    Vec3 feet[TRAIL_POINTS + 2];
+} Path;
+
+static bool leg_touches(const gait_world *world, const Path *path, Vec3 from, Vec3 to, const Body *body) {
+    if (same(from, to)) return false;
+    Cast cast = {segment_moved(path->rod.axis, sub(from, path->feet[path->count - 1])), path->rod.radius,
+                 sub(to, from)};
+    CastHit hit = {.fraction = 1};
+    return cast_against(world->scene.kernels, &cast, body->shape, &body->transform, &hit);
+}
+
+/* Against a moving trigger, the path is the straight one that the trigger itself sees. */
+static bool path_touches(const gait_world *world, const Path *path, const Body *body) {
+    if (body->moving) {
+        Vec3 end = path->feet[path->count - 1], to_centre = sub(bounds_centre(capsule_bounds(path->rod.axis, 0)), end);
+        return leg_touches(world, path, sub(body_carry(body, add(path->feet[0], to_centre), 0, 1), to_centre), end,
+                           body);
+    }
+    for (int i = 1; i < path->count; i++)
+        if (leg_touches(world, path, path->feet[i - 1], path->feet[i], body)) return true;
+    return false;
+}
+
+static Bounds lay_path(const Pawn *pawn, Vec3 start, const Trail *trail, Path *path) {
+    Vec3 end = pawn_position(pawn);
+    path->rod = pawn_rod(pawn);
+    path->count = 0;
+    path->feet[path->count++] = start;
+    for (int i = 0; i < trail->count; i++) path->feet[path->count++] = state_to_world(&pawn->state, trail->feet[i]);
+    path->feet[path->count++] = end;
+    Bounds spread = {end, end}, bounds = capsule_bounds(path->rod.axis, path->rod.radius + TIE);
+    for (int i = 0; i < path->count; i++) spread = bounds_with(spread, path->feet[i]);
+    return (Bounds){add(bounds.min, sub(spread.min, end)), add(bounds.max, sub(spread.max, end))};
+}
+
+static bool occupies(Occupancy *occupancy, uint32_t id) {
+    const uint32_t *ids = occupancy_ids(occupancy);
+    for (uint32_t i = 0; i < occupancy->count && ids[i] <= id; i++)
+        if (ids[i] == id) return true;
+    return false;
+}
+
+/* Lists in order twice the id of each trigger that the pawn passed through, plus 1 for each that it is in. */
+static bool list_triggers(Worker *worker, Pawn *pawn, Vec3 start, const Trail *trail) {
+    const gait_world *world = worker->world;
+    Path path;
+    BoxSearch search;
+    box_search_begin(&search, &world->scene.triggers, lay_path(pawn, start, trail, &path));
+    worker->triggers.count = 0;
+    for (const Body *body; (body = box_search_next(&search));) {
+        if (body->layer_bit & pawn->ignores) continue;
+        Segment link;
+        bool inside = touches(world, path.rod, body, &link);
+        if (!inside && (occupies(&pawn->occupancy, body->id) || !path_touches(world, &path, body))) continue;
+        if (!ARRAY_PUSH(&worker->triggers, 2 * (uint64_t)body->id + inside)) return false;
+    }
+    sort_keys(worker->triggers.items, worker->triggers.count);
+    return occupancy_reserve(&pawn->occupancy, worker->triggers.count);
+}
+
+static void raise_crossing(Worker *worker, const Pawn *pawn, gait_event_type type, uint32_t id) {
+    raise_event(worker, pawn_handle(pawn), type)->collider =
+        (gait_collider){id, roster_generation(&worker->world->collider_roster, id)};
+}
+
+/* Exits come first, then the triggers that were crossed whole, then those that were entered. */
+void pass_triggers(Worker *worker, Pawn *pawn, Vec3 start, const Trail *trail) {
+    if (!list_triggers(worker, pawn, start, trail)) {
+        worker->ran_out = true;
+        return;
+    }
+    Occupancy *occupancy = &pawn->occupancy;
+    uint32_t *ids = occupancy_ids(occupancy);
+    const uint64_t *keys = worker->triggers.items;
+    size_t count = worker->triggers.count;
+    for (size_t i = 0, at = 0; i < occupancy->count; i++) {
+        while (at < count && keys[at] / 2 < ids[i]) at++;
+        if (at == count || keys[at] / 2 != ids[i]) raise_crossing(worker, pawn, GAIT_EVENT_EXIT, ids[i]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        if (keys[i] % 2) continue;
+        raise_crossing(worker, pawn, GAIT_EVENT_ENTER, (uint32_t)(keys[i] / 2));
+        raise_crossing(worker, pawn, GAIT_EVENT_EXIT, (uint32_t)(keys[i] / 2));
+    }
+    for (size_t i = 0; i < count; i++)
+        if (keys[i] % 2 && !occupies(occupancy, (uint32_t)(keys[i] / 2)))
+            raise_crossing(worker, pawn, GAIT_EVENT_ENTER, (uint32_t)(keys[i] / 2));
+    occupancy->count = 0;
+    for (size_t i = 0; i < count; i++)
+        if (keys[i] % 2) ids[occupancy->count++] = (uint32_t)(keys[i] / 2);
+}

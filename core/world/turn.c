@@ -1,0 +1,135 @@
+#include "world/turn.h"
+
+#include "movement/ride.h"
+#include "movement/tick.h"
+
+#include <stdlib.h>
+
+void worker_begin(Worker *worker, gait_world *world) {
+    Space space = {.scene = &world->scene,
+                   .pool = &world->pool,
+                   .scratch = &worker->scratch,
+                   .time = 1,
+                   .home = &worker->mover.at};
+    *worker = (Worker){.world = world, .mover = {.space = space, .dt = world->dt}};
+}
+
+void worker_free(Worker *worker) {
+    space_scratch_free(&worker->scratch);
+    free(worker->events.items);
+    free(worker->triggers.items);
+    free(worker->guests.items);
+    free(worker->neighbours.items);
+    free(worker->encounters.items);
+    free(worker->jostled.items);
+}
+
+Mover *worker_take_up(Worker *worker, Pawn *pawn, const Ground *ground, Report *report) {
+    Mover *mover = &worker->mover;
+    const Collider *floor = collider_of(ground->body);
+    mover->state = &pawn->state;
+    mover->tuning =
+        floor ? pawn_tuning_on(pawn, &worker->world->profiles, floor, &worker->surface_tuning) : pawn->tuning;
+    mover->gravity = worker->world->def.gravity;
+    mover->report = report;
+    mover->trail = NULL;
+    mover->space.vicinity = &pawn->vicinity;
+    mover->space.layers = ~pawn->ignores;
+    mover->space.guest_count = 0;
+    mover_load(mover);
+    return mover;
+}
+
+/* Where no collider moves or has a surface, all floors are alike, and nobody need look up which it stands on. */
+static bool floors_differ(const gait_world *world, const Pawn *pawn) {
+    return world->moving.count || world->surface_count || pawn->state.flags & PAWN_RIDING;
+}
+
+static Ground ground_under(const gait_world *world, const Pawn *pawn) {
+    const Collider *floor = floors_differ(world, pawn) ? world_floor_of(world, pawn) : NULL;
+    return floor ? (Ground){&floor->body, floor->traits.belt} : (Ground){NULL};
+}
+
+static bool movers_are_near(const gait_world *world, Pawn *pawn) {
+    if (box_tree_is_empty(&world->scene.moving)) return false;
+    pawn_forget_near(pawn, &world->scene.moving);
+    BoxSearch search;
+    box_search_begin(&search, &world->scene.moving, surroundings_of(pawn_rod(pawn)));
+    for (const Body *body; (body = box_search_next(&search));)
+        if (body->layer_bit & ~pawn->ignores) return true;
+    return false;
+}
+
+static void catch_up(Worker *worker, Pawn *pawn, Turn *turn) {
+    const gait_world *world = worker->world;
+    PawnState *state = &pawn->state;
+    bool was_placed = state->flags & PAWN_PLACED, movers_near = movers_are_near(world, pawn);
+    turn->start = state->flags & PAWN_SHIFTED ? state->rare.shifted_from : pawn_position(pawn);
+    turn->first_mode = state->mode;
+    turn->was_idle = !movers_near && movement_is_idle(state);
+    turn->plan = (Plan){0};
+    turn->report.deeds = 0;
+    turn->report.landing_speed = 0;
+    turn->ground = ground_under(world, pawn);
+    Mover *mover = worker_take_up(worker, pawn, &turn->ground, &turn->report);
+    movement_catch_up(mover, &turn->ground, movers_near, &turn->plan);
+    if (was_placed) turn->start = pawn_position(pawn);
+    if (turn->ground.body) turn->plan.belt = flat(state_from_world(state, turn->ground.belt));
+    turn->caught_up_mode = state->mode;
+}
+
+void turn_begin(Worker *worker, size_t slot) {
+    gait_world *world = worker->world;
+    Pawn *pawn = &world->pawns.items[slot];
+    bool in_crowd = pawn->collides && world->colliding_pawns > 1;
+    Turn own, *turn = in_crowd ? &world->crowd.turns.items[slot] : &own;
+    catch_up(worker, pawn, turn);
+    Volumes volumes = world->volume_count ? volumes_around(world, pawn) : (Volumes){0};
+    movement_plan(&worker->mover, &volumes, &turn->plan);
+    turn->planned_mode = pawn->state.mode;
+    if (world->colliding_pawns > 1)
+        crowd_enlist(&world->crowd, slot, pawn, worker->mover.tuning, turn->plan.move, world->dt);
+    if (in_crowd && world->crowd.members.items[slot].reach > 0) {
+        world->alertness.items[slot] = WAITING;
+        worker->waiting_pawns++;
+        return;
+    }
+    pawn->state.flags &= ~PAWN_CROWDED;
+    turn_move(worker, turn, &worker->trail);
+    turn_finish(worker, pawn, turn, &worker->trail);
+}
+
+void turn_move(Worker *worker, const Turn *turn, Trail *trail) {
+    Mover *mover = &worker->mover;
+    PawnState *state = mover->state;
+    Vec3 feet = state->feet;
+    trail->count = 1;
+    trail->feet[0] = feet;
+    if (worker->world->trigger_count) mover->trail = trail;
+    movement_carry_out(mover, &turn->plan);
+    if (!worker->scratch.ran_out) return;
+    /* It may have been blind to something. */
+    state->feet = feet;
+    state_disturb(state);
+    worker->scratch.ran_out = false;
+    worker->ran_out = true;
+}
+
+void turn_finish(Worker *worker, Pawn *pawn, const Turn *turn, const Trail *trail) {
+    gait_world *world = worker->world;
+    PawnState *state = &pawn->state;
+    if (floors_differ(world, pawn)) {
+        Ground ground = ground_under(world, pawn);
+        change_floors(&worker->mover, &turn->plan, &turn->ground, &ground);
+    }
+    raise_movement_events(worker, pawn, turn);
+    if (world->trigger_count || pawn->occupancy.count) pass_triggers(worker, pawn, turn->start, trail);
+    raise_closing_events(worker, pawn, turn);
+    if (state->flags & PAWN_SHIFTED) state->rare.shifted_from = (Vec3){0, 0, 0};
+    state->flags &= ~(PAWN_SHIFTED | PAWN_LAUNCHED);
+    bool modifier_runs = pawn->own && pawn->own->next_end_tick != FOR_GOOD;
+    if (modifier_runs && pawn->own->next_end_tick <= world->tick + 1)
+        pawn_expire_modifiers(pawn, &world->profiles, world->tick + 1);
+    bool rests = turn->was_idle && !modifier_runs && movement_is_idle(state) && turn->start.z == pawn_position(pawn).z;
+    world->alertness.items[world_slot_of(world, pawn)] = rests ? DROWSY : AWAKE;
+}

@@ -1,0 +1,63 @@
+/* One pawn's part in a tick, and the working memory of a thread that takes such parts. A turn writes only to its own
+ * pawn and worker. */
+#ifndef GAIT_WORLD_TURN_H
+#define GAIT_WORLD_TURN_H
+
+#include "world/world.h"
+
+struct Turn {
+    Plan plan;
+    Ground ground;
+    Vec3 start;                                       /* of its feet, in the world's frame */
+    uint8_t first_mode, caught_up_mode, planned_mode; /* gait_mode, at three moments */
+    bool was_idle;
+    Report report;
+};
+
+struct Worker {
+    _Alignas(POOL_ALIGNMENT) gait_world *world;
+    Mover mover;
+    SpaceScratch scratch; /* its `ran_out` stands for all of the worker's arrays */
+    Tuning surface_tuning;
+    Trail trail;
+    ARRAY(gait_event) events;
+    ARRAY(uint64_t) triggers;
+    ARRAY(Facet) guests;
+    ARRAY(Neighbour) neighbours;
+    ARRAY(Encounter) encounters;
+    ARRAY(uint32_t) jostled; /* slots of pawns that are to look round in the next tick */
+    size_t busy_pawns, waiting_pawns;
+    bool ran_out; /* at any time in this tick */
+};
+
+void worker_begin(Worker *worker, gait_world *world);
+void worker_free(Worker *worker);
+
+/* Points the worker's mover at the pawn, with no guests and no trail. */
+Mover *worker_take_up(Worker *worker, Pawn *pawn, const Ground *ground, Report *report);
+
+/* Takes the whole turn, or leaves the pawn WAITING if other pawns may be in its way. */
+void turn_begin(Worker *worker, size_t slot);
+
+/* The pawn's own move. It notes the way in `trail` if there are triggers. */
+void turn_move(Worker *worker, const Turn *turn, Trail *trail);
+void turn_finish(Worker *worker, Pawn *pawn, const Turn *turn, const Trail *trail);
+
+/* events.c */
+
+/* A new event that is all zeros but for these. It is good until the next one is raised. */
+gait_event *raise_event(Worker *worker, gait_pawn pawn, gait_event_type type);
+void raise_movement_events(Worker *worker, Pawn *pawn, const Turn *turn);
+void raise_closing_events(Worker *worker, Pawn *pawn, const Turn *turn);
+
+/* Gathers all workers' events into the world's, in order of pawn id. False when memory runs out. */
+bool gather_events(gait_world *world);
+
+/* triggers.c */
+
+Volumes volumes_around(const gait_world *world, const Pawn *pawn);
+
+/* Raises `enter` and `exit` for the way from `start` by the trail's bends to where the pawn is. */
+void pass_triggers(Worker *worker, Pawn *pawn, Vec3 start, const Trail *trail);
+
+#endif
