@@ -13,7 +13,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 GAIT = os.environ.get("GAIT", str(ROOT / "build/bin/gait"))
-PATIENCE = 60  # seconds; only a failing test waits this long
+PATIENCE = int(os.environ.get("GAIT_TEST_PATIENCE", 60))  # seconds; only a failing test waits this long
 
 PRELUDE = 'local gait, server = require "gait", require "gait.server"; local world = server.world; '
 FLOOR = "world:add_box { min = { -1e5, -1e5, -100 }, max = { 1e5, 1e5, 0 } }; "
