@@ -1,6 +1,6 @@
 /* A tick's outcome as plain data, without a handle or a vector for each pawn. */
 #include "json.h"
-#include "module.h"
+#include "lua/module.h"
 #include "native.h"
 
 #include <string.h>

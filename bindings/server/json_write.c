@@ -1,7 +1,7 @@
 /* Lua values to JSON text, on one line. */
 #include "buffer.h"
 #include "json.h"
-#include "module.h"
+#include "lua/module.h"
 #include "native.h"
 #include "text.h"
 

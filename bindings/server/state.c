@@ -1,5 +1,5 @@
 /* The process's Lua state, and the loading of the program's own Lua files. */
-#include "module.h"
+#include "lua/module.h"
 #include "native.h"
 
 #include <lualib.h>
