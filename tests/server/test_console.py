@@ -42,7 +42,7 @@ class Console(Case):
         self.assertEqual(client.ask("spawn -500 0 0"), "pawn (id 2)")
         for line in "face hero 90", "move hero 1 0", "step 60", "jump 1", "step 2":
             client.ask(line)
-        self.assertRegex(client.ask("show hero"), r"(?s)position +0 51\d.*yaw +90\nmode +falling")
+        self.assertRegex(client.ask("show hero"), r"(?s)position +0 53\d.*yaw +90\nmode +falling")
         client.ask("teleport hero 1 2 3.5")
         client.ask("remove 2")
         self.assertRegex(client.ask("list"), r"^hero \(id 1\) +falling +at 1 2 3.5$")

@@ -1,12 +1,15 @@
 --- What a line of the text console is. `gait console` reads lines by the same rules, to know when a reply will come.
 local syntax = {}
 
+-- With a variable to close there are no tail calls, which would leave an error or a log entry without its line.
+local KEEP_FRAME = "local __console <close> = nil; "
+
 --- The line's first word and the rest, if it has the form of a command: not if it goes on as Lua would.
 ---@param line string
 ---@return string? word
 ---@return string rest
 function syntax.command_word(line)
-  local word, after = line:match("^([^%s=(.:]+)()", line:find "%S")
+  local word, after = line:match "^%s*([^%s=(.:]+)()"
   if not word then return nil, "" end
   local next_at = line:find("%S", after)
   local is_argument = next_at ~= after and (line:find("^%.%d", next_at or after) or word == "eval")
@@ -18,7 +21,7 @@ end
 ---@param line string
 ---@return boolean
 function syntax.is_json(line)
-  return line:find("^[{[]", line:find "%S") ~= nil
+  return line:find "^%s*[{[]" ~= nil
 end
 
 -- A quoted string cannot go on in the next line, unless a backslash says so.
@@ -33,9 +36,9 @@ end
 ---@return string? why
 ---@return boolean? unfinished whether more lines could make it whole
 function syntax.compile(code, environment)
-  local expression, expression_fault = load("return " .. code, "=console", "t", environment or {})
+  local expression, expression_fault = load(KEEP_FRAME .. "return " .. code, "=console", "t", environment or {})
   if expression then return expression end
-  local statements, fault = load(code, "=console", "t", environment or {})
+  local statements, fault = load(KEEP_FRAME .. code, "=console", "t", environment or {})
   if statements then return statements end
   return nil, fault, is_unfinished(code, fault or "") or is_unfinished(code, expression_fault or "")
 end
