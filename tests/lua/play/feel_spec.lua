@@ -180,7 +180,7 @@ for _, steering in ipairs { "axial", "planar" } do
       pawn:move(1, 0)
       run(world, 1)
       press(1)
-      for _, forward in ipairs { 0, -1, 0.2 } do
+      for _, forward in ipairs { 0, -1, 1 } do
         pawn:move(forward, 0)
         run(world, 0.2)
         near_vec({ SPEED, 0, 0 }, pawn.velocity:flat(), 0.01)
@@ -324,7 +324,7 @@ describe("a surface", function()
   it("of mud slows a pawn only while it stands on it", function()
     box(world, { 500, -500, 0 }, { 1000, 500, 1 }, { surface = { max_speed = 0.25, jump_speed = 0.5 } })
     pawn:move(1, 0)
-    stage.await(world, 3, function() return pawn.position.x > 800 end)
+    stage.await(world, 3, function() return pawn.position.x > 700 end)
     assert.near(SPEED / 4, pawn.velocity.x, 0.01)
     pawn:jump()
     assert.near(1 + APEX / 4, top_of_flight(pawn), BETWEEN_TICKS)

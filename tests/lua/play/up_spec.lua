@@ -112,14 +112,14 @@ describe("a pawn on a planet", function()
       local pawn = stage.stand(world, { 0, 0, radius })
       local modes = listen(world, "mode")
       pawn:move(1, 0)
-      local lap = 2 * math.pi * radius / SPEED
+      local lap = 2 * math.pi * (radius + 88) / SPEED -- it is turned about its centre, so that has the speed
       local seconds = stage.elapse(world, 1.2 * lap, function()
         pawn.up = pawn.position
         between(radius - 0.1, radius + 1, pawn.position:length())
         assert.near(0, pawn.position.y, 0.01)
         return world.time > lap / 2 and pawn.position.x > 0 and pawn.position.z > 0
       end)
-      between(0.95 * lap, 1.2 * lap - stage.dt, seconds)
+      between(0.98 * lap, 1.05 * lap, seconds)
       assert.equal(0, #modes)
     end)
   end
