@@ -20,6 +20,8 @@ void open_loop(lua_State *L);
 void open_luv(lua_State *L);
 void open_memory(lua_State *L);
 void open_output(lua_State *L);
+void open_survey(lua_State *L);
+void open_system(lua_State *L);
 void open_terminal(lua_State *L);
 void open_text(lua_State *L);
 void open_watchdog(lua_State *L);

@@ -97,21 +97,7 @@ describe("the page", function()
     it(path .. " is current", function() assert(read(path) == text, "run tests/lua/parameter_pages.lua") end)
   end
 
-  -- A page's Lua blocks run in order, as one program. A block that starts with a file's name is that file.
-  -- What follows each `-->` is what must be printed.
   for _, path in ipairs { "docs/lua.md", "docs/tuning.md" } do
-    it(path .. " has examples that print what they say", function()
-      local folder <close> = support.folder()
-      local program, expected = {}, {}
-      for block in read(path):gmatch "\n```lua\n(.-\n)```" do
-        local file = block:match "^%-%- ([%w_]+%.lua)\n"
-        if file then support.write(folder.path .. "/" .. file, block) else table.insert(program, block) end
-        for line in block:gmatch "%-%-> ([^\n]*)" do table.insert(expected, line .. "\n") end
-      end
-      support.write(folder.path .. "/page.lua", table.concat(program))
-      local ok, output = support.shell(("cd %s && %s page.lua"):format(folder.path, support.lua))
-      assert.is_true(#expected > 0)
-      assert.same({ true, table.concat(expected) }, { ok, (output:gsub("\t", " ")) })
-    end)
+    it(path .. " has examples that print what they say", function() support.run_examples(path) end)
   end
 end)

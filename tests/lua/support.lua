@@ -94,4 +94,21 @@ function support.folder()
   return setmetatable({ path = path }, { __close = function() support.shell("rm -r " .. support.quote(path)) end })
 end
 
+-- Runs a page's Lua blocks in order, as one program, in a folder that holds `files`. A block that starts with a file's
+-- name is that file. What follows each `-->` is what must be printed.
+function support.run_examples(path, files)
+  local folder <close> = support.folder()
+  for name, text in pairs(files or {}) do support.write(folder.path .. "/" .. name, text) end
+  local program, expected = {}, {}
+  for block in support.read(support.root .. path):gmatch "\n```lua\n(.-\n)```" do
+    local file = block:match "^%-%- ([%w_]+%.lua)\n"
+    if file then support.write(folder.path .. "/" .. file, block) else table.insert(program, block) end
+    for line in block:gmatch "%-%-> ([^\n]*)" do table.insert(expected, line .. "\n") end
+  end
+  support.write(folder.path .. "/page.lua", table.concat(program))
+  local ok, output = support.shell(("cd %s && %s page.lua"):format(folder.path, support.lua))
+  assert.is_true(#expected > 0)
+  assert.same({ true, table.concat(expected) }, { ok, (output:gsub("\t", " ")) })
+end
+
 return support

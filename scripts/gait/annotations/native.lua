@@ -160,6 +160,27 @@ function native.replace_file(path, text) end
 ---@return string? why
 function native.watch_folder(path, on_event) end
 
+--- It is no failure if it exists.
+---@param path string
+---@return true? ok
+---@return string? why
+function native.make_folder(path) end
+
+-- Checking
+
+---@param path string
+---@param scale number
+---@param up "y"|"z"
+---@param least_cosine number of a walkable slope
+---@return gait.Survey?
+---@return string? why
+function native.survey_level(path, scale, up, least_cosine) end
+
+--- Returns "child" in a copy of the process, and here how that copy ended. Call it before the loop is prepared.
+---@return "child"|"succeeded"|"failed"?
+---@return string? why
+function native.fork_and_wait() end
+
 -- Sockets
 
 ---@param host string

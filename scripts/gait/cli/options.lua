@@ -11,6 +11,7 @@ local options = {}
 ---@field help string
 ---@field range number[]? it takes a number from the first to the second
 ---@field whole boolean? and that is an integer
+---@field choices string[]? it takes one of these words
 ---@field required boolean?
 ---@field repeats boolean? its values are gathered in a list
 
@@ -31,7 +32,15 @@ function options.for_scripts(own)
   }
 end
 
+local function choose(option, word)
+  for _, choice in ipairs(option.choices) do
+    if word == choice then return word end
+  end
+  return nil, ("--%s takes %s, not %s"):format(option.name, table.concat(option.choices, " or "), strings.quote(word))
+end
+
 local function convert(option, word)
+  if option.choices then return choose(option, word) end
   if not option.range then return word end
   local number = tonumber(word)
   if number and option.whole then number = math.tointeger(number) end

@@ -1,0 +1,24 @@
+local support = require "support"
+
+local FACES = { "-8 -7 -5 -6", "-4 -3 -1 -2", "-8 -7 -3 -4", "-6 -5 -1 -2", "-8 -6 -2 -4", "-7 -5 -1 -3" }
+
+-- The level that the examples of docs/levels.md load: a floor, and boxes for the rest.
+local function yard()
+  local lines = { "o Floor", "v -9 0 -9", "v 9 0 -9", "v 9 0 9", "v -9 0 9", "f 1 2 3 4" }
+  for _, box in ipairs { { "Spawn", 0 }, { "Door", 3 }, { "Pool", 6 }, { "Decor.001", -3 } } do
+    table.insert(lines, "o " .. box[1])
+    for corner = 0, 7 do
+      table.insert(lines, ("v %d %d %d"):format(box[2] + corner % 2, corner // 2 % 2, corner // 4))
+    end
+    for _, face in ipairs(FACES) do
+      table.insert(lines, "f " .. face)
+    end
+  end
+  return table.concat(lines, "\n")
+end
+
+describe("docs/levels.md", function()
+  it("has examples that print what they say", function()
+    support.run_examples("docs/levels.md", { ["yard.obj"] = yard() })
+  end)
+end)
