@@ -10,6 +10,7 @@ add_library(gait_server STATIC
   output.c state.c survey.c system.c terminal.c text.c watchdog.c)
 target_compile_definitions(gait_server PUBLIC _GNU_SOURCE)
 target_include_directories(gait_server PUBLIC .)
+set_source_files_properties(survey.c PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/core) # for math/vec.h
 target_link_libraries(gait_server PUBLIC gait_lua PkgConfig::SERVER ${CMAKE_DL_LIBS})
 
 add_executable(gait_program main.c)
