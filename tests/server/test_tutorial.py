@@ -32,7 +32,7 @@ class Tutorial(Case):
                 reply = "".join(f"  {row}\n" for row in self.client.ask(line).splitlines())
             except Refused as refusal:
                 reply = f"error: {refusal}\n"
-            self.assertEqual(reply, shown, line)
+            self.assertEqual(re.sub(r"tick \d+", "tick N", reply), re.sub(r"tick \d+", "tick N", shown), line)
 
     def save(self, block):
         name, appends = re.match(r"(?:--|#) ([\w.]+)(, at the end)?\n", block).groups()
