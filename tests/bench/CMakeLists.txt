@@ -10,14 +10,9 @@ endforeach()
 add_executable(check_trace check_trace.c)
 target_link_libraries(check_trace PRIVATE m)
 
-pkg_check_modules(LUA REQUIRED lua5.4)
-add_library(empty_method MODULE empty_method.c)
-target_include_directories(empty_method SYSTEM PRIVATE ${LUA_INCLUDE_DIRS})
-set_target_properties(empty_method PROPERTIES PREFIX "")
-
-add_custom_target(bench DEPENDS bench_casts bench_crowd check_trace empty_method gait_lua_module)
+add_custom_target(bench DEPENDS bench_casts bench_crowd check_trace empty gait_lua_module)
 
 # No time is judged: this shows that the drivers run, and that no pawn of theirs overlaps or tunnels.
 add_test(NAME bench COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run --built ${PROJECT_BINARY_DIR} --without-peer --rounds 1
-  --pawns 100 --only crowd,collide,rest,memory,script)
+  --pawns 100 --only crowd,collide,rest,memory)
 set_tests_properties(bench PROPERTIES LABELS unsanitized)

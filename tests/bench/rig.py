@@ -76,7 +76,6 @@ class Rig:
         self.has_peer = with_peer and build_peer(peer)
         self.drivers = {
             "lua": ["lua5.4", HERE / "crowd.lua"],
-            "steer": ["lua5.4", HERE / "steer.lua"],
             "c": [programs / "bench_crowd"],
             "casts": [programs / "bench_casts"],
             "jolt": [peer / "jolt_crowd"],
@@ -84,7 +83,8 @@ class Rig:
         }
         self.environment = {
             **os.environ,
-            "LUA_CPATH_5_4": f"{build}/lib/lua/5.4/?.so;{programs}/?.so",
+            "GAIT_BUILD": str(build),
+            "LUA_CPATH_5_4": f"{build}/lib/lua/5.4/?.so",
             "LUA_PATH_5_4": f"{build}/share/lua/5.4/?.lua;{build}/share/lua/5.4/?/init.lua",
         }
 
@@ -118,14 +118,18 @@ class Rig:
         return dict(word.split("=", 1) for word in output_of(*command, env=self.environment).split())
 
     def run(self, driver, level, *options):
-        place = [level.obj, level.spawns, "--pawns", level.pawns] if level else []
-        return self.figures_of(*self.drivers[driver], *place, *options)
+        return self.figures_of(*self.drivers[driver], level.obj, level.spawns, "--pawns", level.pawns, *options)
+
+    def steering(self):
+        """Rows of a call, its nanoseconds, their ratio to an empty method's, and its garbage."""
+        lines = output_of("lua5.4", ROOT / "tests/lua/bench/steering.lua", 10_000, 100, env=self.environment).splitlines()
+        return [line.rsplit(maxsplit=3) for line in lines[2:]]
 
     def best(self, driver, level, *options, rounds=None):
         """The best of each figure over some runs, which are made once however many rows ask for them."""
         if driver.startswith("jolt") and not self.has_peer:
             return None
-        key = driver, level and level.obj, options
+        key = driver, level.obj, options
         if key not in self.results:
             runs = [self.run(driver, level, *options) for _ in range(rounds or self.rounds)]
             self.results[key] = {name: best_of(name, [run[name] for run in runs]) for name in runs[0]}
