@@ -143,7 +143,7 @@ TEST(a_name_is_not_empty_too_long_or_in_use) {
 TEST(layers_that_do_not_all_fit_are_refused_together) {
     const Fixture *f = *state;
     for (int i = 0; !gait_world_layer_name(f->world, GAIT_MAX_LAYERS - 2); i++) {
-        char name[16];
+        char name[32];
         snprintf(name, sizeof name, "layer %d", i);
         assert_ok(gait_pawn_set_layer(f->world, f->pawn, name));
     }
