@@ -15,6 +15,7 @@ typedef struct Hearing {
     double most_across, most_upward; /* the longest that its path can be, level and along up */
     double tan_slope, cos_slope;
     double carried;  /* the most that colliders near it moved */
+    bool pushed;     /* a solid near it moved */
     bool displaced;  /* it may have been moved to a free place */
     int overlaps;    /* with other pawns, at the tick's start */
     bool jostled;    /* it overlaps one then or at the end */

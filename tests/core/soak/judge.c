@@ -58,6 +58,7 @@ static void look_at_props(Hearing *hearing) {
         if (!prop->collider.id) continue;
         hearing->in_volume |= prop->solid->role > TRIGGER;
         if (prop->solid->role < TRIGGER) hearing->carried += prop->travel;
+        hearing->pushed |= prop->solid->role < TRIGGER && prop->travel > 0;
         if (prop->solid->role == CONVEYOR) hearing->carried += v_size(CONVEYOR_VELOCITY) * hearing->court->dt;
     }
 }
@@ -87,6 +88,7 @@ static void bound_path(Hearing *hearing) {
     if (happened(subject, GAIT_EVENT_JUMP) || hearing->in_volume) upward += tuning[GAIT_JUMP_SPEED];
     double flight = (upward + gravity * dt + hearing->record->momentum) * dt;
     if (hearing->jostled) pushed += tuning[GAIT_MAX_SPEED] * dt;
+    if (hearing->pushed) pushed += hearing->across; /* a closing wedge shoots it out faster than either side moves */
     hearing->most_across = (hearing->record->pace + hearing->record->momentum) * dt + pushed;
     if (hearing->was->info.mode >= GAIT_FLYING || hearing->is->info.mode >= GAIT_FLYING)
         hearing->most_across += flight + (hearing->record->pace + tuning[GAIT_FLOAT_SPEED]) * dt;

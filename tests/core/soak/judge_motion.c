@@ -3,7 +3,7 @@
 
 void judge_speed(const Hearing *hearing) {
     if (!hearing->walked) return;
-    if (!hearing->displaced)
+    if (!hearing->displaced && !hearing->pushed)
         RULE(hearing, SPEED, hearing->across <= hearing->most_across + MOST_OVERLAP, "%.3f cm in a tick, not %.3f",
              hearing->across, hearing->most_across);
     double braking = hearing->tuning[GAIT_DECELERATION] * hearing->court->dt;
@@ -54,7 +54,7 @@ void judge_height(const Hearing *hearing) {
                  hearing->was->info.height == hearing->is->info.height;
     if (jumped && record->momentum > 0) known = false;
     double top = after + pow(max_of(v_dot(hearing->is->info.velocity, hearing->up), 0), 2) / (2 * gravity);
-    if (known && (after <= record->ceiling + MOST_STANDOFF || !may_have_met_floor(hearing)))
+    if (known && (top <= record->ceiling + MOST_OVERLAP || !may_have_met_floor(hearing)))
         RULE(hearing, JUMP_HEIGHT, after <= record->ceiling + MOST_STANDOFF, "%.2f cm too high",
              after - record->ceiling);
     else record->ceiling = top;

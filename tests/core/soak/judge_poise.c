@@ -116,6 +116,15 @@ static void judge_flicker(const Hearing *hearing) {
     RULE(hearing, FLICKER, record->falls != 4, "fell four times on one spot");
 }
 
+/* A collider that is never a floor still blocks, so a pawn on top of one falls for as long as it stays there. */
+static bool lies_on_unsteppable(const Hearing *hearing) {
+    Contacts contacts;
+    model_contacts(&hearing->court->model, hearing->is->capsule, MOST_STANDOFF, &contacts);
+    for (const Contact *contact = contacts.items; contact < contacts.items + contacts.count; contact++)
+        if (contact->prop->solid->role == UNSTEPPABLE && v_dot(contact->normal, hearing->up) > 0) return true;
+    return false;
+}
+
 static void judge_fall(const Hearing *hearing, bool left_alone) {
     const double patience = 1; /* seconds */
     Record *record = hearing->record;
@@ -133,7 +142,7 @@ static void judge_fall(const Hearing *hearing, bool left_alone) {
         record->lowest = height;
         record->stalled = 0;
     }
-    RULE(hearing, HANG, record->stalled < patience, "no lower for a second of falling");
+    RULE(hearing, HANG, record->stalled < patience || lies_on_unsteppable(hearing), "no lower for a second of falling");
     if (record->stalled >= patience) record->stalled = 0;
 }
 

@@ -10,10 +10,11 @@ static void judge_crush(const Hearing *hearing) {
     const Model *model = &hearing->court->model;
     Contacts contacts;
     model_contacts(model, hearing->is->capsule, 1 + hearing->carried, &contacts);
-    bool put_inside = subject->news.disturbed || hearing->record->was_crushed, moved = false, hemmed_in = false;
+    bool put_inside = subject->news.disturbed || hearing->record->was_crushed, hemmed_in = contacts.overflowed;
+    bool moved = hearing->pushed;
     for (const Contact *contact = contacts.items; contact < contacts.items + contacts.count; contact++) {
         put_inside |= contact->prop->appeared;
-        moved |= contact->prop->travel > 0;
+
         hemmed_in |= contact->prop != contacts.items[0].prop || contact->prop->solid->kind == GAIT_MESH;
     }
     if (put_inside) RULE(hearing, CRUSH, contacts.count > 0, "crushed with nothing near");
