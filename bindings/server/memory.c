@@ -61,7 +61,10 @@ static int memory_used(lua_State *L) {
 static int collect_until(lua_State *L) {
     uint64_t deadline = (uint64_t)(luaL_checknumber(L, 1) * 1e9);
     if (memory.used < memory.live) memory.live = memory.used;
-    if (memory.used > memory.live + memory.live / 2) memory.collecting = lua_gc(L, LUA_GCISRUNNING);
+    /* Near the limit it starts sooner, since Lua does not collect before it fails to grow a string's buffer. */
+    size_t room = memory.ceiling > memory.live + RELIEF ? memory.ceiling - memory.live : RELIEF;
+    if (memory.used > memory.live + (memory.live < room ? memory.live : room) / 2)
+        memory.collecting = lua_gc(L, LUA_GCISRUNNING);
     while (memory.collecting && uv_hrtime() < deadline) {
         if (!lua_gc(L, LUA_GCSTEP, 0)) continue;
         memory.collecting = false;

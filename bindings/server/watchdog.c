@@ -20,6 +20,9 @@
 #define GRACE (100 * MILLISECOND)      /* that the script then gets */
 #define OWN_GRACE (1000 * MILLISECOND) /* that the program's own Lua gets, to reach a line of the script */
 
+/* The empty chunk that the module runs between the ticks of a long step, so that a hook can fire. */
+#define BETWEEN_STEPS "=step"
+
 typedef struct guard {
     double budget;
     volatile uint64_t deadline, expired_at;
@@ -53,7 +56,7 @@ static const char *push_place(lua_State *L, lua_State *thread) {
     lua_Debug frame;
     for (int level = 0; level < max_depth && lua_getstack(thread, level, &frame); level++) {
         lua_getinfo(thread, "Sl", &frame);
-        if (frame.currentline > 0 && !is_own(&frame))
+        if (frame.currentline > 0 && !is_own(&frame) && strcmp(frame.source, BETWEEN_STEPS) != 0)
             return lua_pushfstring(L, "%s:%d: ", frame.short_src, frame.currentline);
     }
     return lua_pushliteral(L, "");

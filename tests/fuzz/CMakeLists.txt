@@ -31,3 +31,5 @@ if(TARGET gait_server)
   target_compile_definitions(fuzz_console PRIVATE
     LUA_FILES="${PROJECT_SOURCE_DIR}/scripts" DRIVER="${CMAKE_CURRENT_SOURCE_DIR}/console.lua")
 endif()
+
+gait_fuzz_target(snapshot SOURCES snapshot.c LIBRARIES gait_static)

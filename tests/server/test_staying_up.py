@@ -60,8 +60,8 @@ class Scripts(StayingUp):
     def test_the_budget_is_a_second_and_longer_for_a_load(self):
         client = self.serve()
         self.assertIn("after 1000 ms", client.refusal("while true do end"))
-        self.script("while true do end")
-        self.assertIn("after 200 ms", self.gait("run", "main.lua", "--ticks", "1", "--budget", "0.02").stderr)
+        self.write("slow.lua", "while true do end")
+        self.assertIn("after 200 ms", self.gait("run", "slow.lua", "--ticks", "1", "--budget", "0.02").stderr)
 
     def test_endless_recursion(self):
         client = self.serve("", "--budget", "30")
@@ -81,7 +81,7 @@ class Scripts(StayingUp):
             self.assertIn("not enough memory: scripts may use 32 MB", client.refusal(code))
             self.assert_alive()
         self.assertIn("main.lua:2: not enough memory", self.server.log)
-        client.ask("hoard = nil")
+        client.ask("hoard = nil collectgarbage()")
         self.assertEqual(client.ask("#('x'):rep(1e7)"), "10000000")
 
     def test_a_script_cannot_break_the_server_by_assigning_a_global(self):
@@ -107,7 +107,7 @@ class Clients(StayingUp):
     CROWD = "for i = 1, 200 do world:spawn { position = { 100 * i, 0, 0 } } end"
 
     def test_one_that_watches_and_never_reads_loses_lines_and_is_told(self):
-        deaf = self.serve(self.CROWD, "--paused", "--history", "0")
+        deaf = self.serve(self.CROWD, "--paused")
         before = self.peak_megabytes()
         deaf.ask("watch all")
         self.server.connect().ask("step 3000")

@@ -76,7 +76,7 @@ server.task(function()
 end)
 
 server.on("enter", function(pawn, event)
-  if event.collider == level.spring then pawn:launch { 0, -480, 1700 } end -- onto the ledge
+  if event.collider == level.spring then pawn:launch { 0, -560, 1700 } end -- onto the ledge
 end)
 
 world.kill_z = -2000

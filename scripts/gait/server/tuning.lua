@@ -15,6 +15,7 @@ local watch = require "gait.server.watch"
 local tuning = {}
 
 local MAX_UNDO = 1000
+local MAX_REWRITES = 10
 
 ---@class gait.TuningChange
 ---@field profile string
@@ -272,6 +273,21 @@ local function after_changes(profiles, changes)
   return wanted
 end
 
+--- The file is a program, in which one value may feed another. Only running it shows what an edit did, and a value
+--- that has moved with it is then written out too.
+local function rewrite(file, wanted)
+  local bytes, profiles = file.bytes, file.profiles
+  local edits = delta(profiles, wanted)
+  for _ = 1, MAX_REWRITES do
+    bytes = tuning_text.edit(bytes, file.path, edits)
+    profiles = bytes and host.parse_tuning(bytes, file.path, served.world)
+    if not profiles then return nil end
+    local wrong = list_changes(delta(profiles, wanted), profiles, wanted)
+    if not wrong[1] then return bytes, profiles end
+    edits = after_changes({}, wrong)
+  end
+end
+
 --- Writes the live values into the file.
 ---@return gait.TuningChange[]?
 ---@return string? why
@@ -279,13 +295,8 @@ function tuning.save()
   local file = tuning.file()
   if not file then return nil, "there is no tuning file; start the server with --tuning FILE" end
   local changes = tuning.diff()
-  local wanted = after_changes(file.profiles, changes)
-  local bytes, why = tuning_text.edit(file.bytes, file.path, delta(file.profiles, wanted))
-  if not bytes then return nil, why end
-
-  -- The file is a program, in which one value may feed another. Only running it shows that the edit did what it meant.
-  local profiles = host.parse_tuning(bytes, file.path, served.world)
-  if not profiles or list_changes(delta(profiles, wanted), profiles, wanted)[1] then
+  local bytes, profiles = rewrite(file, after_changes(file.profiles, changes))
+  if not (bytes and profiles) then
     return nil, file.path .. " computes its values in a way that cannot be edited; `diff` lists what to change by hand"
   end
   if files.read(file.path) ~= file.bytes then

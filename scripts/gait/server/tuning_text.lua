@@ -76,22 +76,22 @@ local function set_value(text, places, profile, name, value)
   return place and add_after(text, place, field) or add_to_empty(text, whole.first, field)
 end
 
---- Turns a flat table, or bare lines, into the profile "default" of a table of profiles.
-local function nest(text, places)
+--- Turns a flat table into the profile "default" of a table of profiles.
+local function nest(text, whole)
   local newline = newline_of(text)
-  local whole = table_of(places, "default")
-  if whole then
-    local inner = text:sub(whole.first, whole.last):gsub("\n([^\r\n])", "\n  %1")
-    return splice(text, whole.first, whole.last, ("{%s  default = %s,%s}"):format(newline, inner, newline))
+  local inner = text:sub(whole.first, whole.last):gsub("\n([^\r\n])", "\n  %1")
+  return splice(text, whole.first, whole.last, ("{%s  default = %s,%s}"):format(newline, inner, newline))
+end
+
+--- In `local base = { ... } return { scout = base }`, the places in `base` are the profile's.
+local function follow_locals(text, places, profiles)
+  for _, use in ipairs(places) do
+    local variable = profiles[use.name] and text:sub(use.first, use.last)
+    for _, place in ipairs(variable and places or {}) do
+      if place.profile == variable and not profiles[place.name] then place.profile = use.name end
+    end
+    if variable then use.profile, use.name = use.name, nil end
   end
-  if not places[1] then return add_line(text, ("return {%s  default = {},%s}"):format(newline, newline)) end
-  for i = #places, 1, -1 do
-    local last = places[i].last
-    if not text:find("^[ \t]*;", last + 1) then text = splice(text, last + 1, last, ",") end
-  end
-  local start = line_start(text, places[1].first)
-  local inner = add_line(newline .. text:sub(start), ""):sub(1, -#newline - 1):gsub("\n([^\r\n])", "\n    %1")
-  return ("%sreturn {%s  default = {%s  },%s}%s"):format(text:sub(1, start - 1), newline, inner, newline, newline)
 end
 
 --- One edit, or nil when none is left. Positions shift with each, so the text is read anew in between.
@@ -101,9 +101,11 @@ local function next_edit(text, places, changes)
   local values = changes[profile]
   if not table_of(places, profile) and (profile ~= "default" or places.form == "profiles") then
     local last = last_place(places, function(place) return not place.name end)
-    if places.form ~= "profiles" or not last then return nest(text, places) end
+    if places.form == "flat" and last then return nest(text, last) end
     changes[profile] = nil
-    return add_after(text, last, key_text(profile) .. " = " .. value_text(values))
+    local field = key_text(profile) .. " = " .. value_text(values)
+    if places.form == "profiles" and last then return add_after(text, last, field) end
+    return add_line(text, (field:gsub("^%[", "_ENV[")))
   end
   local name = strings.sorted_keys(values)[1]
   if not name then
@@ -130,20 +132,19 @@ end
 ---@param bytes string the file
 ---@param path string
 ---@param changes gait.Profiles used up by the call
----@return string? bytes
----@return string? why
+---@return string? bytes nil if an edit broke the file
 function tuning_text.edit(bytes, path, changes)
   if next(changes) == nil then return bytes end
   local text = assert(host.decode(bytes))
   local max_edits = 10000
   for _ = 1, max_edits do
     local profiles, places = host.parse_tuning(text, path, served.world)
-    if not profiles then break end
+    if not profiles then return nil end
+    follow_locals(text, places, profiles)
     local edited = next_edit(text, places, changes)
     if not edited then return encode_like(bytes, text) end
     text = edited
   end
-  return nil, path .. " is written in a way that cannot be edited; `diff` lists what to change by hand"
 end
 
 return tuning_text
