@@ -53,8 +53,8 @@ end)
 
 local runner = world:spawn { name = "runner", position = START }
 
-local function run_to(x)
-  runner:walk_to { x, 0, runner.position.z }
+local function run_to(x, z)
+  runner:walk_to { x, 0, z }
   server.wait_for(runner, "arrive")
 end
 
@@ -65,15 +65,13 @@ end
 server.task(function()
   while true do
     runner:teleport(START)
-    run_to(300)
+    run_to(300, 0)
     wait_for_lift(500)
     wait_for_lift(0)
-    run_to(600)
+    run_to(600, 0)
     wait_for_lift(500)
-    run_to(2400)
-    runner:move(1, 0)
-    server.wait_for(runner, "land")
-    run_to(4500)
+    run_to(2400, 500)
+    run_to(4500, 700)
     server.wait(2)
   end
 end)

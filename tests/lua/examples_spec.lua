@@ -8,7 +8,7 @@ local SECONDS = {
 describe("the example", function()
   local _, listing = support.shell("cd " .. support.root .. "scripts/examples && ls *.lua")
   for name in listing:gmatch "([^\n]+)%.lua" do
-    for _, rate in ipairs { 30, 60 } do
+    for _, rate in ipairs { 20, 60, 144 } do
       it(("%s shows what it says at %d Hz"):format(name, rate), function()
         local ticks = assert(SECONDS[name], "it has no test") * rate
         local command = '"$GAIT" run examples/%s.lua --tick-rate %d --ticks %d'
