@@ -27,15 +27,19 @@ static size_t list_shapes(const gait_world *world, gait_shape **shapes) {
     return different;
 }
 
-gait_status gait_world_checkpoint(gait_world *world, gait_checkpoint **checkpoint) {
-    TRY(snapshot_write(world));
-    size_t colliders = world->collider_roster.living, size = world->snapshot.count;
+gait_status checkpoint_of(gait_world *world, const void *snapshot, size_t size, gait_checkpoint **checkpoint) {
+    size_t colliders = world->collider_roster.living;
     gait_checkpoint *made = malloc(sizeof *made + colliders * sizeof(gait_shape *) + size);
     if (!made) return FAIL_NO_MEMORY(&world->error);
-    const void *bytes = memcpy(made->shapes + colliders, world->snapshot.items, size);
+    const void *bytes = memcpy(made->shapes + colliders, snapshot, size);
     made->info = (gait_checkpoint_info){world->tick, bytes, size, made->shapes, list_shapes(world, made->shapes)};
     *checkpoint = made;
     return GAIT_OK;
+}
+
+gait_status gait_world_checkpoint(gait_world *world, gait_checkpoint **checkpoint) {
+    TRY(snapshot_write(world));
+    return checkpoint_of(world, world->snapshot.items, world->snapshot.count, checkpoint);
 }
 
 gait_status gait_world_roll_back(gait_world *world, const gait_checkpoint *checkpoint) {

@@ -114,6 +114,7 @@ gait_status gait_collider_set_velocity(gait_world *world, gait_collider handle, 
     TRY(check_vector(&world->error, "velocity", velocity, GAIT_MAX_VELOCITY));
     if (same(velocity, collider->motion.velocity) && !collider->motion.ticks_left) return GAIT_OK;
     collider_set_motion(world, collider, &(Motion){collider->motion.pose, velocity, collider->motion.spin});
+    NOTE_NUMBERS(world, CHANGE_VELOCITY, handle.id, XYZ(velocity));
     return GAIT_OK;
 }
 
@@ -123,6 +124,7 @@ gait_status gait_collider_set_spin(gait_world *world, gait_collider handle, gait
     TRY(check_vector(&world->error, "spin", spin, GAIT_MAX_VELOCITY));
     if (same(spin, collider->motion.spin) && !collider->motion.ticks_left) return GAIT_OK;
     collider_set_motion(world, collider, &(Motion){collider->motion.pose, collider->motion.velocity, spin});
+    NOTE_NUMBERS(world, CHANGE_SPIN, handle.id, XYZ(spin));
     return GAIT_OK;
 }
 
@@ -134,6 +136,7 @@ gait_status gait_collider_move_to(gait_world *world, gait_collider handle, gait_
     uint64_t ticks = world_ticks_in(world, seconds);
     collider_set_motion(world, collider,
                         &(Motion){collider->motion.pose, .goal = pose, .ticks_left = ticks ? ticks : 1});
+    NOTE_NUMBERS(world, CHANGE_MOVE_TO, handle.id, POSE(pose), seconds);
     return GAIT_OK;
 }
 
@@ -145,5 +148,6 @@ gait_status gait_collider_teleport(gait_world *world, gait_collider handle, gait
     world_note_change(world, &collider->body);
     collider_set_motion(world, collider, &(Motion){pose, collider->motion.velocity, collider->motion.spin});
     world_note_change(world, &collider->body);
+    NOTE_NUMBERS(world, CHANGE_TELEPORT_COLLIDER, handle.id, POSE(pose));
     return GAIT_OK;
 }

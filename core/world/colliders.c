@@ -93,6 +93,7 @@ gait_status gait_world_add_collider(gait_world *world, gait_shape *shape, const 
     collider_enter(world, collider, &(Motion){chosen.pose});
     world_note_change(world, &collider->body);
     if (handle) *handle = collider_handle(collider);
+    NOTE(world, collider, collider_handle(collider), shape, &chosen);
     return GAIT_OK;
 }
 
@@ -108,6 +109,7 @@ gait_status gait_collider_remove(gait_world *world, gait_collider handle) {
     collider_leave(world, collider);
     collider_destroy(collider);
     if (roster_is_sparse(roster)) roster_close_gaps(roster, world->colliders.items, sizeof(Collider *));
+    NOTE(world, bare, CHANGE_REMOVE_COLLIDER, handle.id);
     return GAIT_OK;
 }
 

@@ -60,5 +60,6 @@ gait_status gait_pawn_move_by(gait_world *world, gait_pawn handle, gait_vec delt
     pawn_wake(world, pawn);
     pawn_reindex(world, pawn);
     if (hit) *hit = first;
+    NOTE_NUMBERS(world, CHANGE_MOVE_BY, handle.id, XYZ(delta), kind);
     return GAIT_OK;
 }

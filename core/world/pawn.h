@@ -52,7 +52,8 @@ typedef struct Pawn {
     Vicinity vicinity;
     PawnState state;
     Occupancy occupancy;
-    uint32_t leaf; /* in the world's index of pawns, or 0 */
+    uint32_t leaf;       /* in the world's index of pawns, or 0 */
+    bool jump_is_let_go; /* only so that a journal need not note it twice; no part of a snapshot */
     char *name;
 } Pawn;
 

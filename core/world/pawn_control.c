@@ -10,6 +10,7 @@ gait_status gait_pawn_move(gait_world *world, gait_pawn handle, double forward, 
     pawn->state.input = input;
     state_drop_goal(&pawn->state);
     pawn_wake(world, pawn);
+    NOTE_NUMBERS(world, CHANGE_MOVE, handle.id, XYZ(input));
     return GAIT_OK;
 }
 
@@ -19,14 +20,19 @@ gait_status gait_pawn_jump(gait_world *world, gait_pawn handle) {
     pawn->state.flags = (pawn->state.flags | PAWN_WANTS_JUMP) & ~PAWN_WANTS_CUT;
     pawn->state.jump_ticks = 0;
     pawn_wake(world, pawn);
+    pawn->jump_is_let_go = false;
+    NOTE(world, bare, CHANGE_JUMP, handle.id);
     return GAIT_OK;
 }
 
 gait_status gait_pawn_stop_jump(gait_world *world, gait_pawn handle) {
     Pawn *pawn;
     TRY(pawn_find(world, handle, &pawn));
-    if (!(pawn->state.flags & (PAWN_WANTS_JUMP | PAWN_JUMPING))) return GAIT_OK;
-    pawn->state.flags |= PAWN_WANTS_CUT;
+    bool cuts = pawn->state.flags & (PAWN_WANTS_JUMP | PAWN_JUMPING) && !(pawn->state.flags & PAWN_WANTS_CUT);
+    if (cuts) pawn->state.flags |= PAWN_WANTS_CUT;
+    /* One that comes too late is noted too: replayed under other tuning, it may come in time. */
+    if (cuts || !pawn->jump_is_let_go) NOTE(world, bare, CHANGE_STOP_JUMP, handle.id);
+    pawn->jump_is_let_go = true;
     return GAIT_OK;
 }
 
@@ -36,6 +42,7 @@ gait_status gait_pawn_crouch(gait_world *world, gait_pawn handle, bool on) {
     if (on == (bool)(pawn->state.flags & PAWN_WANTS_CROUCH)) return GAIT_OK;
     set_flag(&pawn->state, PAWN_WANTS_CROUCH, on);
     pawn_wake(world, pawn);
+    NOTE_NUMBERS(world, CHANGE_CROUCH, handle.id, on);
     return GAIT_OK;
 }
 
@@ -46,6 +53,7 @@ gait_status gait_pawn_set_yaw(gait_world *world, gait_pawn handle, double yaw) {
     if (yaw == pawn->state.yaw) return GAIT_OK;
     state_face(&pawn->state, yaw);
     pawn_wake(world, pawn);
+    NOTE_NUMBERS(world, CHANGE_YAW, handle.id, yaw);
     return GAIT_OK;
 }
 
@@ -61,6 +69,7 @@ gait_status gait_pawn_set_up(gait_world *world, gait_pawn handle, gait_vec up) {
     vicinity_forget(&pawn->vicinity);
     pawn_wake(world, pawn);
     pawn_reindex(world, pawn);
+    NOTE_NUMBERS(world, CHANGE_UP, handle.id, XYZ(up));
     return GAIT_OK;
 }
 
@@ -71,6 +80,7 @@ gait_status gait_pawn_set_mode(gait_world *world, gait_pawn handle, gait_mode mo
     if (mode == pawn->state.mode) return GAIT_OK;
     state_set_mode(&pawn->state, mode);
     pawn_wake(world, pawn);
+    NOTE_NUMBERS(world, CHANGE_MODE, handle.id, mode);
     return GAIT_OK;
 }
 
@@ -83,6 +93,7 @@ gait_status gait_pawn_set_layer(gait_world *world, gait_pawn handle, const char 
     pawn->layer = index;
     pawn->state.flags |= PAWN_CROWDED;
     pawn_wake(world, pawn);
+    NOTE(world, name, CHANGE_LAYER, handle.id, layer);
     return GAIT_OK;
 }
 
@@ -96,6 +107,7 @@ gait_status gait_pawn_set_ignores(gait_world *world, gait_pawn handle, const cha
     state_disturb(&pawn->state);
     vicinity_forget(&pawn->vicinity);
     pawn_wake(world, pawn);
+    NOTE(world, ignores, handle.id, layers, count);
     return GAIT_OK;
 }
 
@@ -108,6 +120,7 @@ gait_status gait_pawn_teleport(gait_world *world, gait_pawn handle, gait_vec pos
     if (position.z >= world->def.kill_z) pawn->state.flags &= ~PAWN_OUT_OF_WORLD;
     pawn_wake(world, pawn);
     pawn_reindex(world, pawn);
+    NOTE_NUMBERS(world, CHANGE_TELEPORT_PAWN, handle.id, XYZ(position));
     return GAIT_OK;
 }
 
@@ -117,6 +130,7 @@ gait_status gait_pawn_launch(gait_world *world, gait_pawn handle, gait_vec veloc
     TRY(check_vector(&world->error, "velocity", velocity, GAIT_MAX_VELOCITY));
     state_launch(&pawn->state, velocity);
     pawn_wake(world, pawn);
+    NOTE_NUMBERS(world, CHANGE_LAUNCH, handle.id, XYZ(velocity));
     return GAIT_OK;
 }
 
@@ -132,5 +146,6 @@ gait_status gait_pawn_walk_to(gait_world *world, gait_pawn handle, const gait_go
     pawn->state.flags |= PAWN_HAS_GOAL;
     world->has_followers |= leader != NULL;
     pawn_wake(world, pawn);
+    NOTE_NUMBERS(world, CHANGE_WALK_TO, handle.id, XYZ(pawn->state.rare.goal.position), goal->pawn.id, goal->within);
     return GAIT_OK;
 }

@@ -86,6 +86,7 @@ gait_status gait_world_tune(gait_world *world, const gait_profile_change *change
     world->profiles = after;
     for (size_t slot = 0; slot < world_slot_count(world); slot++)
         if (world->alertness.items[slot] != GONE) retune(world, &world->pawns.items[slot]);
+    NOTE(world, profiles, changes, count);
     free(before.items);
     return GAIT_OK;
 }
@@ -113,15 +114,26 @@ gait_status gait_pawn_set_profile(gait_world *world, gait_pawn handle, const cha
     if (index == pawn->profile) return GAIT_OK;
     pawn->profile = (uint16_t)index;
     retune(world, pawn);
+    NOTE(world, name, CHANGE_PROFILE, handle.id, profile);
     return GAIT_OK;
+}
+
+static bool same_settings(const Settings *a, const Settings *b) {
+    for (int i = 0; i < GAIT_PARAMETER_COUNT; i++)
+        if (settings_have(a, i) && (a->values[i] != b->values[i] || signbit(a->values[i]) != signbit(b->values[i])))
+            return false;
+    return a->own == b->own;
 }
 
 gait_status gait_pawn_tune(gait_world *world, gait_pawn handle, const gait_setting *settings, size_t count) {
     Pawn *pawn;
     TRY(pawn_find(world, handle, &pawn));
     TRY(need_own_tuning(world, pawn));
+    Settings before = pawn->own->overrides;
     TRY(settings_change(&pawn->own->overrides, settings, count, &world->error));
+    if (same_settings(&before, &pawn->own->overrides)) return GAIT_OK;
     retune(world, pawn);
+    NOTE(world, overrides, handle.id, settings, count);
     return GAIT_OK;
 }
 
@@ -157,8 +169,11 @@ gait_status gait_pawn_modify(gait_world *world, gait_pawn handle, const char *na
     size_t place = place_of_modifier(pawn->own, name, &exists);
     if (!exists) TRY(insert_modifier(world, pawn->own, place, name));
     Modifier *modifier = &pawn->own->modifiers.items[place];
+    uint64_t end_tick = seconds == INFINITY ? FOR_GOOD : world->tick + world_ticks_in(world, seconds);
+    if (exists && end_tick == modifier->end_tick && same_settings(&settings, &modifier->factors)) return GAIT_OK;
+    NOTE(world, modifier, handle.id, name, factors, count, seconds);
     modifier->factors = settings;
-    modifier->end_tick = seconds == INFINITY ? FOR_GOOD : world->tick + world_ticks_in(world, seconds);
+    modifier->end_tick = end_tick;
     if (modifier->end_tick == world->tick) drop_modifier(pawn->own, place);
     retune(world, pawn);
     return GAIT_OK;
@@ -171,6 +186,7 @@ gait_status gait_pawn_unmodify(gait_world *world, gait_pawn handle, const char *
     bool exists = false;
     size_t place = pawn->own ? place_of_modifier(pawn->own, name, &exists) : 0;
     if (!exists) return GAIT_OK;
+    NOTE(world, name, CHANGE_UNMODIFY, handle.id, name);
     drop_modifier(pawn->own, place);
     retune(world, pawn);
     return GAIT_OK;

@@ -57,6 +57,7 @@ gait_status gait_world_spawn(gait_world *world, const gait_pawn_def *def, gait_p
     pawn_wake(world, pawn);
     pawn_reindex(world, pawn);
     if (handle) *handle = pawn_handle(pawn);
+    NOTE(world, spawn, pawn_handle(pawn), &chosen);
     return GAIT_OK;
 }
 
@@ -76,6 +77,7 @@ gait_status gait_pawn_remove(gait_world *world, gait_pawn handle) {
     vicinity_release(&pawn->vicinity, &world->pool);
     pawn_free(pawn);
     *pawn = (Pawn){0};
+    NOTE(world, bare, CHANGE_REMOVE_PAWN, handle.id);
     if (!roster_is_sparse(&world->pawn_roster)) return GAIT_OK;
     roster_close_gaps(&world->pawn_roster, world->pawns.items, sizeof(Pawn));
     world_wake_all(world);

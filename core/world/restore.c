@@ -104,6 +104,7 @@ gait_status snapshot_restore(gait_world *world, const void *bytes, size_t size, 
     if (status == GAIT_OK) status = make_room(world, &draft);
     if (status == GAIT_OK) commit(world, &draft);
     draft_free(&draft);
+    if (status == GAIT_OK) NOTE(world, restore, world, bytes, size);
     return status;
 }
 

@@ -65,6 +65,9 @@ static inline uint64_t epochs_seed(const SnapshotHeader *header) {
 /* Into `world->snapshot`. */
 gait_status snapshot_write(gait_world *world);
 
+/* From a snapshot of the world as it is. */
+gait_status checkpoint_of(gait_world *world, const void *snapshot, size_t size, gait_checkpoint **checkpoint);
+
 gait_status world_keep_present_shapes(gait_world *world);
 
 /* gait_world_restore, with more shapes to choose from, in order of hash. It keeps none of them for good. */

@@ -132,5 +132,6 @@ gait_status gait_world_step(gait_world *world) {
     for (int i = 0; i < world->def.threads; i++) whole &= !world->workers[i].ran_out;
     if (world->busy_pawns) world->pawn_index_is_fresh = false;
     world->tick++;
+    NOTE(world, step, world);
     return whole ? GAIT_OK : FAIL_NO_MEMORY(&world->error);
 }

@@ -115,7 +115,9 @@ uint64_t world_ticks_in(const gait_world *world, double seconds) {
 
 gait_status gait_world_set_gravity(gait_world *world, double gravity) {
     TRY(check_gravity(&world->error, gravity));
+    if (gravity == world->def.gravity) return GAIT_OK;
     world->def.gravity = gravity;
+    NOTE_NUMBERS(world, CHANGE_GRAVITY, 0, gravity);
     return GAIT_OK;
 }
 
@@ -124,6 +126,7 @@ gait_status gait_world_set_kill_z(gait_world *world, double kill_z) {
     if (kill_z == world->def.kill_z) return GAIT_OK;
     world->def.kill_z = kill_z;
     world_wake_all(world);
+    NOTE_NUMBERS(world, CHANGE_KILL_Z, 0, kill_z);
     return GAIT_OK;
 }
 

@@ -5,6 +5,7 @@
 #include "support/error.h"
 #include "support/team.h"
 #include "world/crowd.h"
+#include "world/journal.h"
 #include "world/layers.h"
 #include "world/pawn.h"
 #include "world/roster.h"

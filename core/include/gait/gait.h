@@ -10,6 +10,7 @@
 
 #include <gait/base.h>
 #include <gait/collider.h>
+#include <gait/journal.h>
 #include <gait/pawn.h>
 #include <gait/query.h>
 #include <gait/shape.h>

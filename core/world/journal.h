@@ -1,0 +1,91 @@
+/* How a journal spells changes, and the hooks through which the API's functions note them.
+ *
+ * A change is its code in one byte, the id of the pawn or collider that it concerns, and then its arguments:
+ *   a count   seven bits to a byte, lowest first, with the top bit set while more follow
+ *   a number  a double's bytes in reverse, as a count, so that round numbers are short
+ *   a name    its bytes and a zero; an empty one stands for NULL
+ *   a list    its length, then its items
+ * A shape is the next in the journal's list. Recordings hold these bytes, so codes and arguments are fixed for good.
+ */
+#ifndef GAIT_WORLD_JOURNAL_H
+#define GAIT_WORLD_JOURNAL_H
+
+#include "support/array.h"
+
+#include <gait/gait.h>
+
+typedef enum Change {
+    CHANGE_STEP, /* the fingerprint, in two bytes */
+    CHANGE_MARK,
+    CHANGE_HASH,  /* eight bytes */
+    CHANGE_STATE, /* the number of shapes, the snapshot's size, the snapshot */
+    CHANGE_GRAVITY,
+    CHANGE_KILL_Z,
+    CHANGE_PROFILES,
+
+    CHANGE_ADD_COLLIDER = 16,
+    CHANGE_REMOVE_COLLIDER,
+    CHANGE_VELOCITY,
+    CHANGE_SPIN,
+    CHANGE_MOVE_TO,
+    CHANGE_TELEPORT_COLLIDER,
+
+    CHANGE_SPAWN = 32,
+    CHANGE_REMOVE_PAWN,
+    CHANGE_MOVE,
+    CHANGE_JUMP,
+    CHANGE_STOP_JUMP,
+    CHANGE_CROUCH,
+    CHANGE_YAW,
+    CHANGE_UP,
+    CHANGE_MODE,
+    CHANGE_LAYER,
+    CHANGE_IGNORES,
+    CHANGE_TELEPORT_PAWN,
+    CHANGE_LAUNCH,
+    CHANGE_WALK_TO,
+    CHANGE_MOVE_BY,
+    CHANGE_PROFILE,
+    CHANGE_OVERRIDES,
+    CHANGE_MODIFY,
+    CHANGE_UNMODIFY
+} Change;
+
+enum { COLLIDER_CAN_STEP_UP = 1, COLLIDER_IS_TRIGGER = 2 };
+
+struct gait_journal {
+    ARRAY(uint8_t) bytes;
+    ARRAY(gait_shape *) shapes;
+    uint64_t steps;
+    bool lost;
+};
+
+/* NOTE(world, numbers, ...) calls journal_numbers(world->journal, ...) if there is a journal. */
+#define NOTE(world, what, ...)                                                                                         \
+    (__builtin_expect((world)->journal != NULL, 0) ? journal_##what((world)->journal, __VA_ARGS__) : (void)0)
+
+/* For a change whose arguments are all numbers. */
+#define NOTE_NUMBERS(world, change, id, ...)                                                                           \
+    NOTE(world, numbers, change, id, (const double[]){__VA_ARGS__}, COUNT_OF(((const double[]){__VA_ARGS__})))
+#define XYZ(vec) (vec).x, (vec).y, (vec).z
+#define POSE(pose) XYZ((pose).position), (pose).yaw, (pose).pitch, (pose).roll
+
+void journal_bare(gait_journal *journal, Change change, uint32_t id);
+void journal_numbers(gait_journal *journal, Change change, uint32_t id, const double *numbers, size_t count);
+void journal_name(gait_journal *journal, Change change, uint32_t id, const char *name);
+void journal_step(gait_journal *journal, const gait_world *world);
+void journal_state(gait_journal *journal, const gait_checkpoint_info *state);
+/* The world has just been given, or has just given, this snapshot. */
+void journal_restore(gait_journal *journal, gait_world *world, const void *bytes, size_t size);
+void journal_profiles(gait_journal *journal, const gait_profile_change *changes, size_t count);
+void journal_collider(gait_journal *journal, gait_collider collider, gait_shape *shape, const gait_collider_def *def);
+void journal_spawn(gait_journal *journal, gait_pawn pawn, const gait_pawn_def *def);
+void journal_ignores(gait_journal *journal, uint32_t id, const char *const *layers, size_t count);
+void journal_overrides(gait_journal *journal, uint32_t id, const gait_setting *settings, size_t count);
+void journal_modifier(gait_journal *journal, uint32_t id, const char *name, const gait_factor *factors, size_t count,
+                      double seconds);
+
+/* Sums up where the pawns are and how they move, for a small part of the cost of a hash. */
+uint16_t journal_fingerprint(const gait_world *world);
+
+#endif

@@ -1,0 +1,352 @@
+/* Reading changes from a journal and making them. Each goes through the public API, which checks its values. */
+#include "world/journal.h"
+
+#include "world/snapshot.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A list's items, which live until the change is made. */
+typedef struct List {
+    struct List *older;
+    max_align_t items[];
+} List;
+
+/* Once it has failed it gives zeros, so a change is read whole and checked once. */
+typedef struct Reader {
+    const gait_journal *journal;
+    gait_journal_place at;
+    gait_status status;
+    List *lists;
+} Reader;
+
+/* A change as it was read. */
+typedef struct Call {
+    Change change;
+    uint32_t id, generation;
+    double numbers[7];
+    uint64_t check;
+    const char *name;
+    const void *items;
+    size_t count;
+    union {
+        gait_pawn_def pawn;
+        gait_collider_def collider;
+        gait_checkpoint_info state;
+    };
+} Call;
+
+/* The numbers that come first in each change. */
+static const uint8_t NUMBER_COUNTS[] = {
+    [CHANGE_GRAVITY] = 1,
+    [CHANGE_KILL_Z] = 1,
+    [CHANGE_ADD_COLLIDER] = 6,
+    [CHANGE_VELOCITY] = 3,
+    [CHANGE_SPIN] = 3,
+    [CHANGE_MOVE_TO] = 7,
+    [CHANGE_TELEPORT_COLLIDER] = 6,
+    [CHANGE_SPAWN] = 4,
+    [CHANGE_MOVE] = 3,
+    [CHANGE_CROUCH] = 1,
+    [CHANGE_TELEPORT_PAWN] = 3,
+    [CHANGE_YAW] = 1,
+    [CHANGE_UP] = 3,
+    [CHANGE_MODE] = 1,
+    [CHANGE_LAUNCH] = 3,
+    [CHANGE_WALK_TO] = 5,
+    [CHANGE_MOVE_BY] = 4,
+    [CHANGE_UNMODIFY] = 0,
+};
+
+static size_t bytes_left(const Reader *reader) { return reader->journal->bytes.count - reader->at.byte; }
+
+static bool require(Reader *reader, bool condition) {
+    if (!condition && reader->status == GAIT_OK) reader->status = GAIT_BAD_DATA;
+    return reader->status == GAIT_OK;
+}
+
+static const uint8_t *take_bytes(Reader *reader, size_t size) {
+    if (!require(reader, size <= bytes_left(reader))) return NULL;
+    reader->at.byte += size;
+    return reader->journal->bytes.items + reader->at.byte - size;
+}
+
+static gait_shape *const *take_shapes(Reader *reader, size_t count) {
+    if (!require(reader, count <= reader->journal->shapes.count - reader->at.shape) || count == 0) return NULL;
+    reader->at.shape += count;
+    return reader->journal->shapes.items + reader->at.shape - count;
+}
+
+static uint64_t take_count(Reader *reader, uint64_t most) {
+    uint64_t count = 0;
+    for (int shift = 0; require(reader, shift < 64); shift += 7) {
+        const uint8_t *byte = take_bytes(reader, 1);
+        if (!byte) break;
+        count |= (uint64_t)(*byte & 0x7f) << shift;
+        if (*byte < 0x80) return require(reader, count <= most) ? count : 0;
+    }
+    return 0;
+}
+
+static double take_number(Reader *reader) {
+    uint64_t bits = __builtin_bswap64(take_count(reader, UINT64_MAX));
+    double number;
+    memcpy(&number, &bits, sizeof number);
+    return number;
+}
+
+static uint64_t take_check(Reader *reader, size_t size) {
+    uint64_t check = 0;
+    const uint8_t *bytes = take_bytes(reader, size);
+    if (bytes) memcpy(&check, bytes, size);
+    return check;
+}
+
+static const char *take_name_or_null(Reader *reader) {
+    const uint8_t *start = reader->journal->bytes.items + reader->at.byte, *end = memchr(start, 0, bytes_left(reader));
+    if (!require(reader, end != NULL)) return NULL;
+    take_bytes(reader, (size_t)(end - start) + 1);
+    return end > start ? (const char *)start : NULL;
+}
+
+static const char *take_name(Reader *reader) {
+    const char *name = take_name_or_null(reader);
+    require(reader, name != NULL);
+    return name;
+}
+
+/* Each item takes at least a byte, which bounds the memory that a damaged length can ask for. */
+static void *take_list(Reader *reader, size_t *count, size_t item_size) {
+    *count = take_count(reader, bytes_left(reader));
+    List *list = *count > 0 ? calloc(1, sizeof *list + *count * item_size) : NULL;
+    if (!list) {
+        if (*count > 0) reader->status = GAIT_NO_MEMORY;
+        *count = 0;
+        return NULL;
+    }
+    list->older = reader->lists;
+    reader->lists = list;
+    return list->items;
+}
+
+static const char **take_names(Reader *reader, size_t *count) {
+    const char **names = take_list(reader, count, sizeof *names);
+    for (size_t i = 0; i < *count; i++) names[i] = take_name(reader);
+    return names;
+}
+
+static gait_setting *take_settings(Reader *reader, size_t *count) {
+    gait_setting *settings = take_list(reader, count, sizeof *settings);
+    for (size_t i = 0; i < *count; i++) {
+        uint64_t key = take_count(reader, 2 * GAIT_PARAMETER_COUNT - 1);
+        settings[i] = (gait_setting){(gait_parameter)(key / 2), key % 2 ? 0 : take_number(reader), key % 2};
+    }
+    return settings;
+}
+
+static gait_factor *take_factors(Reader *reader, size_t *count) {
+    gait_factor *factors = take_list(reader, count, sizeof *factors);
+    for (size_t i = 0; i < *count; i++) {
+        factors[i].parameter = (gait_parameter)take_count(reader, GAIT_PARAMETER_COUNT - 1);
+        factors[i].factor = take_number(reader);
+    }
+    return factors;
+}
+
+static gait_profile_change *take_profiles(Reader *reader, size_t *count) {
+    gait_profile_change *changes = take_list(reader, count, sizeof *changes);
+    for (size_t i = 0; i < *count; i++) {
+        changes[i].profile = take_name(reader);
+        changes[i].extends = take_name_or_null(reader);
+        changes[i].settings = take_settings(reader, &changes[i].setting_count);
+    }
+    return changes;
+}
+
+static gait_vec vec_of(const double *numbers) { return (gait_vec){numbers[0], numbers[1], numbers[2]}; }
+static gait_pose pose_of(const double *numbers) {
+    return (gait_pose){vec_of(numbers), numbers[3], numbers[4], numbers[5]};
+}
+
+static void take_collider(Reader *reader, Call *call) {
+    gait_collider_def *def = &call->collider;
+    def->pose = pose_of(call->numbers);
+    call->generation = (uint32_t)take_count(reader, INT32_MAX);
+    def->name = take_name_or_null(reader);
+    def->layer = take_name_or_null(reader);
+    uint64_t flags = take_count(reader, COLLIDER_CAN_STEP_UP | COLLIDER_IS_TRIGGER);
+    def->can_step_up = flags & COLLIDER_CAN_STEP_UP;
+    def->trigger = flags & COLLIDER_IS_TRIGGER;
+    def->volume = (gait_volume)take_count(reader, GAIT_LADDER);
+    def->surface = take_factors(reader, &def->surface_count);
+    def->surface_velocity.x = take_number(reader);
+    def->surface_velocity.y = take_number(reader);
+    def->surface_velocity.z = take_number(reader);
+    call->items = take_shapes(reader, 1);
+}
+
+static void take_pawn(Reader *reader, Call *call) {
+    gait_pawn_def *def = &call->pawn;
+    def->position = vec_of(call->numbers);
+    def->yaw = call->numbers[3];
+    call->generation = (uint32_t)take_count(reader, INT32_MAX);
+    def->name = take_name_or_null(reader);
+    def->profile = take_name_or_null(reader);
+    def->layer = take_name_or_null(reader);
+    def->ignores = take_names(reader, &def->ignore_count);
+}
+
+static void take_state(Reader *reader, gait_checkpoint_info *state) {
+    state->shape_count = take_count(reader, SIZE_MAX);
+    state->size = take_count(reader, SIZE_MAX);
+    state->shapes = take_shapes(reader, state->shape_count);
+    state->bytes = take_bytes(reader, state->size);
+}
+
+static bool is_index(double number) { return number >= 0 && number <= UINT32_MAX; }
+
+static void take_call(Reader *reader, Call *call) {
+    call->change = (Change)take_count(reader, COUNT_OF(NUMBER_COUNTS) - 1);
+    call->id = (uint32_t)take_count(reader, UINT32_MAX);
+    for (int i = 0; i < NUMBER_COUNTS[call->change]; i++) call->numbers[i] = take_number(reader);
+    switch (call->change) {
+    case CHANGE_STEP: call->check = take_check(reader, sizeof(uint16_t)); break;
+    case CHANGE_HASH: call->check = take_check(reader, sizeof(uint64_t)); break;
+    case CHANGE_STATE: take_state(reader, &call->state); break;
+    case CHANGE_PROFILES: call->items = take_profiles(reader, &call->count); break;
+    case CHANGE_ADD_COLLIDER: take_collider(reader, call); break;
+    case CHANGE_SPAWN: take_pawn(reader, call); break;
+    case CHANGE_MODE: require(reader, is_index(call->numbers[0])); break;
+    case CHANGE_WALK_TO:
+    case CHANGE_MOVE_BY: require(reader, is_index(call->numbers[3])); break;
+    case CHANGE_LAYER:
+    case CHANGE_PROFILE:
+    case CHANGE_UNMODIFY: call->name = take_name(reader); break;
+    case CHANGE_IGNORES: call->items = take_names(reader, &call->count); break;
+    case CHANGE_OVERRIDES: call->items = take_settings(reader, &call->count); break;
+    case CHANGE_MODIFY:
+        call->name = take_name(reader);
+        call->items = take_factors(reader, &call->count);
+        call->numbers[0] = take_number(reader);
+        break;
+    default: break;
+    }
+}
+
+static gait_status fail_damaged(gait_world *world) {
+    return FAIL(&world->error, GAIT_BAD_DATA, "a change is damaged, or newer than this version of gait");
+}
+
+/* Spawns a pawn or adds a collider, with the handle that it had. */
+static gait_status create(gait_world *world, const Call *call) {
+    uint32_t own_generation = world->generation;
+    world->generation = call->generation;
+    gait_pawn pawn;
+    gait_status status = call->change == CHANGE_SPAWN
+                             ? gait_world_spawn(world, &call->pawn, &pawn)
+                             : gait_world_add_collider(world, *(gait_shape *const *)call->items, &call->collider, NULL);
+    world->generation = own_generation > call->generation ? own_generation : call->generation;
+    return status;
+}
+
+static gait_status walk_to(gait_world *world, gait_pawn pawn, const double *numbers) {
+    gait_goal goal = {vec_of(numbers), gait_world_pawn_by_id(world, (uint32_t)numbers[3]), numbers[4]};
+    return gait_pawn_walk_to(world, pawn, &goal);
+}
+
+static gait_status change_pawn(gait_world *world, const Call *call) {
+    gait_pawn pawn = gait_world_pawn_by_id(world, call->id);
+    const double *numbers = call->numbers;
+    switch (call->change) {
+    case CHANGE_SPAWN: return create(world, call);
+    case CHANGE_REMOVE_PAWN: return gait_pawn_remove(world, pawn);
+    case CHANGE_MOVE: return gait_pawn_move(world, pawn, numbers[0], numbers[1], numbers[2]);
+    case CHANGE_JUMP: return gait_pawn_jump(world, pawn);
+    case CHANGE_STOP_JUMP: return gait_pawn_stop_jump(world, pawn);
+    case CHANGE_CROUCH: return gait_pawn_crouch(world, pawn, numbers[0] != 0);
+    case CHANGE_YAW: return gait_pawn_set_yaw(world, pawn, numbers[0]);
+    case CHANGE_UP: return gait_pawn_set_up(world, pawn, vec_of(numbers));
+    case CHANGE_MODE: return gait_pawn_set_mode(world, pawn, (gait_mode)numbers[0]);
+    case CHANGE_LAYER: return gait_pawn_set_layer(world, pawn, call->name);
+    case CHANGE_IGNORES: return gait_pawn_set_ignores(world, pawn, call->items, call->count);
+    case CHANGE_TELEPORT_PAWN: return gait_pawn_teleport(world, pawn, vec_of(numbers));
+    case CHANGE_LAUNCH: return gait_pawn_launch(world, pawn, vec_of(numbers));
+    case CHANGE_WALK_TO: return walk_to(world, pawn, numbers);
+    case CHANGE_MOVE_BY: return gait_pawn_move_by(world, pawn, vec_of(numbers), (gait_move_kind)numbers[3], NULL);
+    case CHANGE_PROFILE: return gait_pawn_set_profile(world, pawn, call->name);
+    case CHANGE_OVERRIDES: return gait_pawn_tune(world, pawn, call->items, call->count);
+    case CHANGE_MODIFY: return gait_pawn_modify(world, pawn, call->name, call->items, call->count, numbers[0]);
+    case CHANGE_UNMODIFY: return gait_pawn_unmodify(world, pawn, call->name);
+    default: return fail_damaged(world);
+    }
+}
+
+static gait_status change_collider(gait_world *world, const Call *call) {
+    gait_collider collider = gait_world_collider_by_id(world, call->id);
+    const double *numbers = call->numbers;
+    switch (call->change) {
+    case CHANGE_ADD_COLLIDER: return create(world, call);
+    case CHANGE_REMOVE_COLLIDER: return gait_collider_remove(world, collider);
+    case CHANGE_VELOCITY: return gait_collider_set_velocity(world, collider, vec_of(numbers));
+    case CHANGE_SPIN: return gait_collider_set_spin(world, collider, vec_of(numbers));
+    case CHANGE_MOVE_TO: return gait_collider_move_to(world, collider, pose_of(numbers), numbers[6]);
+    case CHANGE_TELEPORT_COLLIDER: return gait_collider_teleport(world, collider, pose_of(numbers));
+    default: return fail_damaged(world);
+    }
+}
+
+static gait_status make(gait_world *world, const Call *call) {
+    if (call->change >= CHANGE_SPAWN) return change_pawn(world, call);
+    switch (call->change) {
+    case CHANGE_STEP: return gait_world_step(world);
+    case CHANGE_MARK:
+    case CHANGE_HASH: return GAIT_OK;
+    case CHANGE_STATE:
+        return snapshot_restore(world, call->state.bytes, call->state.size, call->state.shapes,
+                                call->state.shape_count);
+    case CHANGE_GRAVITY: return gait_world_set_gravity(world, call->numbers[0]);
+    case CHANGE_KILL_Z: return gait_world_set_kill_z(world, call->numbers[0]);
+    case CHANGE_PROFILES: return gait_world_tune(world, call->items, call->count);
+    default: return change_collider(world, call);
+    }
+}
+
+static bool came_out_otherwise(gait_world *world, const Call *call) {
+    if (call->change == CHANGE_STEP) return journal_fingerprint(world) != call->check;
+    return call->change == CHANGE_HASH && gait_world_hash(world) != call->check;
+}
+
+gait_change_kind gait_journal_peek(const gait_journal *journal, gait_journal_place place) {
+    if (place.byte >= journal->bytes.count) return GAIT_CHANGE_NONE;
+    switch (journal->bytes.items[place.byte]) {
+    case CHANGE_STEP: return GAIT_CHANGE_STEP;
+    case CHANGE_MARK: return GAIT_CHANGE_MARK;
+    case CHANGE_HASH: return GAIT_CHANGE_HASH;
+    case CHANGE_STATE: return GAIT_CHANGE_STATE;
+    case CHANGE_PROFILES: return GAIT_CHANGE_PROFILES;
+    default: return GAIT_CHANGE_OTHER;
+    }
+}
+
+gait_status gait_world_play(gait_world *world, const gait_journal *journal, gait_journal_place *place, bool *differs) {
+    if (journal == world->journal) return FAIL(&world->error, GAIT_INVALID, "a world cannot play its own journal");
+    if (journal->lost) return FAIL(&world->error, GAIT_NO_MEMORY, "the journal has lost changes for want of memory");
+    if (place->byte >= journal->bytes.count || place->shape > journal->shapes.count)
+        return FAIL(&world->error, GAIT_INVALID, "the journal has no change at that place");
+
+    Reader reader = {journal, *place};
+    Call call = {0};
+    take_call(&reader, &call);
+    gait_status status = reader.status == GAIT_OK          ? make(world, &call)
+                         : reader.status == GAIT_NO_MEMORY ? FAIL_NO_MEMORY(&world->error)
+                                                           : fail_damaged(world);
+    for (List *older; reader.lists; reader.lists = older) {
+        older = reader.lists->older;
+        free(reader.lists);
+    }
+    if (status == GAIT_NO_MEMORY) return status;
+    if (status != GAIT_OK) return world->error.status = GAIT_BAD_DATA;
+    *place = reader.at;
+    if (differs) *differs = came_out_otherwise(world, &call);
+    return GAIT_OK;
+}
