@@ -115,6 +115,9 @@ static void retire(lua_State *L, int world) {
         enter_in(L, world, WORLD_PARTING);
         handle->world->has_parting = true;
     }
+    bool host_keeps = lua_getiuservalue(L, world, WORLD_DEPARTED) == LUA_TTABLE;
+    lua_pop(L, 1);
+    if (host_keeps) enter_in(L, world, WORLD_DEPARTED);
     strike_from(L, world, WORLD_LIVING);
 }
 

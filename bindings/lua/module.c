@@ -22,6 +22,14 @@ static int set_hook(lua_State *L, int hook) {
 static int on_error(lua_State *L) { return set_hook(L, WORLD_ON_ERROR); }
 static int on_declare(lua_State *L) { return set_hook(L, WORLD_ON_DECLARE); }
 
+static int keep_removed(lua_State *L) {
+    world_self(L);
+    if (!lua_isnoneornil(L, 2)) arg_table(L, 2, "the keeper");
+    lua_settop(L, 2);
+    lua_setiuservalue(L, 1, WORLD_DEPARTED);
+    return 0;
+}
+
 static int override(lua_State *L) {
     world_self(L);
     arg_table(L, 2, "the methods");
@@ -75,6 +83,7 @@ int luaopen_gait_host(lua_State *L) {
         {"override", override},
         {"on_declare", on_declare},
         {"on_error", on_error},
+        {"keep_removed", keep_removed},
         {"read_tuning", bind_read_tuning},
         {"parse_tuning", bind_parse_tuning},
         {"tune", bind_tune_profiles},

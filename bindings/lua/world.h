@@ -27,6 +27,7 @@ enum {
     WORLD_PINNED,    /* removed, but named by a snapshot, which may be restored at any time */
     WORLD_ROSTER,    /* a copy of WORLD_LIVING that checkpoints share, or nil once that has changed */
     WORLD_LISTENERS, /* a list of subscriptions for each type of event */
+    WORLD_DEPARTED,  /* the host's table for those that are removed, or nil */
     WORLD_ON_ERROR,
     WORLD_ON_DECLARE,
     WORLD_USER_VALUES = WORLD_ON_DECLARE

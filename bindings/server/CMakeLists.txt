@@ -13,6 +13,8 @@ target_include_directories(gait_server PUBLIC .)
 set_source_files_properties(survey.c PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/core) # for math/vec.h
 target_link_libraries(gait_server PUBLIC gait_lua PkgConfig::SERVER ${CMAKE_DL_LIBS})
 
+add_subdirectory(replay)
+
 add_executable(gait_program main.c)
 target_compile_definitions(gait_program PRIVATE GAIT_LUA_FILES="../${GAIT_LUA_LMOD_DIR}")
 target_link_libraries(gait_program PRIVATE gait_server)

@@ -13,6 +13,7 @@
 void open_connection(lua_State *L);
 void open_crowd(lua_State *L);
 void open_files(lua_State *L);
+void open_journal(lua_State *L);
 void open_json_read(lua_State *L);
 void open_json_write(lua_State *L);
 void open_listener(lua_State *L);
@@ -22,6 +23,8 @@ void open_memory(lua_State *L);
 void open_output(lua_State *L);
 void open_survey(lua_State *L);
 void open_system(lua_State *L);
+void open_paths(lua_State *L);
+void open_recording(lua_State *L);
 void open_terminal(lua_State *L);
 void open_text(lua_State *L);
 void open_watchdog(lua_State *L);

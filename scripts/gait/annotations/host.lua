@@ -35,6 +35,12 @@ function host.on_declare(world, hook) end
 ---@param hook? fun(message: string, event: gait.EventName)
 function host.on_error(world, hook) end
 
+---Files the handle of each pawn or collider that is removed in `keeper`, under an integer. While that table lives,
+---any restore that brings one back gives it its handle and `data`.
+---@param world gait.World
+---@param keeper? table
+function host.keep_removed(world, keeper) end
+
 ---Reads and checks a tuning file, and applies nothing.
 ---@param path string
 ---@param world? gait.World Whose profiles the file may extend.

@@ -25,6 +25,7 @@ function options.for_scripts(own)
     { name = "tuning", value = "FILE", help = "a tuning file, applied before the script runs" },
     { name = "tick-rate", value = "N", range = { 1, 1000 }, help = "ticks a second (60)" },
     { name = "threads", value = "N", range = { 1, 64 }, whole = true, help = "threads that move the pawns (1)" },
+    { name = "record", value = "FILE", help = "record every change to the world, for `gait replay`" },
     { name = "budget", value = "SECONDS", range = { 0.01, 86400 },
       help = "how long Lua may run without waiting (1), and ten times that to load" },
     { name = "memory", value = "MB", range = { 16, 1 << 20 }, whole = true, help = "memory that Lua may use (1024)" },

@@ -24,6 +24,7 @@ local function serve(given, script)
   if not console then return nil, fault end
 
   native.queue_output()
+  require("gait.server.history").keep(given.history, given.history_memory)
   require("gait.server.watch").enable()
   local loaded, failure, traceback = process.load(given)
   if not loaded then return nil, failure, traceback end
@@ -41,6 +42,9 @@ return {
   options = options.for_scripts {
     { name = "console", value = "HOST:PORT", help = "where the console listens (127.0.0.1:7777); port 0 picks one" },
     { name = "token-file", value = "FILE", help = "holds the token that clients must give; or set GAIT_TOKEN" },
+    { name = "history", value = "SECONDS", range = { 0, 86400 }, help = "how far back `rewind` can go (30)" },
+    { name = "history-memory", value = "MB", range = { 1, 1 << 20 }, whole = true,
+      help = "the memory that the history may use (256)" },
     { name = "paused", help = "start with the clock stopped" },
   },
   run = serve,

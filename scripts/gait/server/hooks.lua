@@ -11,6 +11,7 @@ local hooks = {}
 ---| "after_tick" # the step, its events and its timers are done
 ---| "tuning" # a profile has changed, or the tuning file has
 ---| "pace" # paused, resumed, or given another timescale
+---| "rewind" # the world has been taken to another tick of its history
 ---| "log" # with the gait.LogEntry
 ---| "stop" # after the scripts' own `stop` handlers
 

@@ -8,6 +8,7 @@ local log = require "gait.server.log"
 local loop = require "gait.server.loop"
 local luv = require "gait.server.luv"
 local native = require "gait.native"
+local recorder = require "gait.server.recorder"
 local reload = require "gait.server.reload"
 local served = require "gait.server.served"
 local sources = require "gait.server.sources"
@@ -24,6 +25,7 @@ local LOAD_BUDGETS = 10 -- a script's top level may take this many times the bud
 ---@class gait.ProcessOptions
 ---@field script string
 ---@field tuning string?
+---@field record string?
 ---@field tick_rate number?
 ---@field threads integer?
 ---@field budget number? seconds
@@ -55,7 +57,7 @@ function process.prepare(options)
   return true
 end
 
---- Applies the tuning file and runs the script's top level.
+--- Applies the tuning file, starts any recording and runs the script's top level.
 ---@param options gait.ProcessOptions
 ---@return true? ok
 ---@return string? why
@@ -63,6 +65,10 @@ end
 function process.load(options)
   if options.tuning then
     local ok, why = tuning.load(options.tuning, false)
+    if not ok then return nil, why end
+  end
+  if options.record then
+    local ok, why = recorder.start(options.record)
     if not ok then return nil, why end
   end
   return reload.load()

@@ -1,0 +1,80 @@
+--- What `gait feel` and the console's `feel` share: measuring a tuning, and finding the one that gives a wanted jump.
+local course = require "gait.server.feel.course"
+local gait = require "gait"
+local json = require "gait.server.console.json"
+local report = require "gait.server.feel.report"
+
+local feel = {}
+
+--- What is left out stays as the tuning has it.
+---@class gait.WantedJump
+---@field height number? cm
+---@field air_time number? seconds
+
+local function rounded(number, digits)
+  return tonumber((("%." .. digits .. "g"):format(number):gsub(",", "."))) --[[@as number]]
+end
+
+local function check_ranges(values)
+  for _, name in ipairs { "jump_speed", "gravity_scale" } do
+    local most = gait.parameters[name].max
+    if values[name] > most then return nil, ("that jump needs a %s of %g, and the most is %g"):format(name, values[name], most) end
+  end
+  return values
+end
+
+--- A jump is a parabola. Euler integration cuts half a tick from each end of it.
+local function solve(values, world, height, air_time)
+  if world.gravity <= 0 then return nil, "with no gravity, no jump comes down" end
+  if air_time < 2 * world.dt then
+    return nil, ("a jump takes at least two ticks, which is %.3g s at %g Hz"):format(2 * world.dt, world.tick_rate)
+  end
+  local lost = values.integration == "euler" and world.dt or 0
+  local gravity = 8 * height / (air_time ^ 2 - lost ^ 2)
+  local speed = gravity * (air_time + lost) / 2
+  -- Rounded so that the jump ends just before the wanted time, since just after it would cost a whole tick.
+  local found = { jump_speed = rounded(speed, 6), gravity_scale = rounded(gravity / world.gravity * (1 + 2e-5), 6) }
+  if found.jump_speed > values.max_fall_speed then found.max_fall_speed = math.ceil(found.jump_speed) end
+  return check_ranges(found)
+end
+
+---@class gait.FeelResult : gait.Feel
+---@field set table<string, number>? the values that give the wanted jump, under which the figures were measured
+
+---@param values table<string, any> of every parameter; changed to give the wanted jump
+---@param world gait.World whose tick rate and gravity count
+---@param wanted gait.WantedJump?
+---@param breathe fun()?
+---@return gait.FeelResult?
+---@return string? why
+function feel.measure(values, world, wanted, breathe)
+  local setting = { tick_rate = world.tick_rate, gravity = world.gravity, breathe = breathe }
+  local result = course.measure(values, setting) --[[@as gait.FeelResult]]
+  if not wanted then return result end
+  local height, air_time = wanted.height or result.jump_height, wanted.air_time or result.air_time
+  if not height or not air_time or height == 0 then return nil, "this tuning has no jump to start from: give both a height and an air time" end
+  local found, why = solve(values, world, height, air_time)
+  if not found then return nil, why end
+  for name, value in pairs(found) do
+    values[name] = value
+  end
+  result = course.measure(values, setting) --[[@as gait.FeelResult]]
+  result.set = found
+  return result
+end
+
+--- For JSON: every figure is there, as null if it never happens.
+---@param results table<string, gait.FeelResult>
+---@return table
+function feel.as_data(results)
+  local data = {}
+  for name, result in pairs(results) do
+    data[name] = { set = result.set }
+    for _, figure in ipairs(report.FIGURES) do
+      data[name][figure.key] = result[figure.key] and rounded(result[figure.key], 7) or json.null
+    end
+  end
+  return data
+end
+
+return feel

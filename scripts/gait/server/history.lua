@@ -1,0 +1,237 @@
+--- The served world's recent past, as stretches that each start with its whole state and go on with its changes.
+--- A moment is a count of steps. It differs from `world.tick` by a constant, until a script restores a snapshot.
+local Playback = require "gait.server.replay.playback"
+local changes = require "gait.server.changes"
+local hooks = require "gait.server.hooks"
+local host = require "gait.host"
+local log = require "gait.server.log"
+local native = require "gait.native"
+local overrides = require "gait.server.replay.overrides"
+local served = require "gait.server.served"
+
+local history = {}
+
+local DEFAULT_SECONDS, DEFAULT_MEGABYTES = 30, 256
+local STRETCH_SECONDS = 1 -- at least; a rewind replays up to one stretch
+local STATES_SHARE = 1 / 2 -- of the memory: in a world so large that states would take more, stretches are longer
+local CHANGES_SHARE = 1 / 8 -- of the memory: a stretch whose changes take more ends early
+
+---@class gait.Stretch
+---@field first integer its moment
+---@field due integer the moment at which the next begins
+---@field state gait.Journal
+---@field changes gait.Journal
+---@field removed table keeps the handles of what was removed in it, and so their `data`
+---@field edits integer the world's `collider_edits` when `shape_memory` was counted
+---@field shape_memory integer of the shapes that the world had let go of by its end
+
+--- Where a rewind has left the world. The future beyond it is kept until the next step.
+---@class gait.Branch
+---@field index integer of the stretch, whose playhead is at the very change
+---@field changes gait.Journal made since
+---@field removed table
+
+---@type gait.Stretch[]
+local stretches = {}
+
+---@type gait.Branch?
+local branch
+
+local now, last = 0, 0
+local max_ticks, max_memory = 0, 0
+local ended_memory = 0 -- of all stretches but the last
+local ticks_to_retry = 0 -- after the history has had to be dropped
+
+local function memory_of(stretch)
+  return stretch.state.memory + stretch.changes.memory + stretch.shape_memory
+end
+
+--- Bytes.
+---@return integer
+function history.memory()
+  if not stretches[1] then return 0 end
+  return ended_memory + memory_of(stretches[#stretches]) + (branch and branch.changes.memory or 0)
+end
+
+local function drop(index)
+  local stretch = table.remove(stretches, index)
+  stretch.state:release()
+  stretch.changes:release()
+  ended_memory = 0
+  for i = 1, #stretches - 1 do
+    ended_memory = ended_memory + memory_of(stretches[i])
+  end
+end
+
+local function drop_all()
+  while stretches[1] do
+    drop(#stretches)
+  end
+  if branch then branch.changes:release() end
+  branch, last, ticks_to_retry = nil, now, max_ticks
+  host.keep_removed(served.world, nil)
+  local message = "the history is dropped, since the world does not fit in its %d MB; see --history-memory"
+  log.repeating("history", "warn", message:format(max_memory >> 20))
+end
+
+local function count_shapes(stretch)
+  local edits = host.describe(served.world).collider_edits
+  if edits == stretch.edits then return end
+  stretch.edits = edits
+  stretch.shape_memory = native.unused_shape_memory(served.world, stretch.state, stretch.changes)
+end
+
+local function begin_stretch()
+  local world, previous = served.world, stretches[#stretches]
+  if previous then
+    count_shapes(previous)
+    previous.changes:trim()
+    ended_memory = ended_memory + memory_of(previous)
+  end
+  local state = native.journal()
+  state:add_state(world)
+  state:trim()
+  local states = math.max(2, STATES_SHARE * max_memory / state.memory)
+  local stretch = {
+    first = now, due = now + math.ceil(math.max(STRETCH_SECONDS * world.tick_rate, max_ticks / states)),
+    state = state, changes = native.journal(), removed = {}, edits = host.describe(world).collider_edits, shape_memory = 0,
+  }
+  table.insert(stretches, stretch)
+  host.keep_removed(world, stretch.removed)
+  return not state.lost
+end
+
+--- Gives up the future, and makes the branch the present.
+local function take_branch(taken)
+  while #stretches > taken.index do
+    drop(#stretches)
+  end
+  local stretch, kept = stretches[taken.index], native.journal()
+  local whole = kept:append(stretch.changes, true) and kept:append(taken.changes)
+  stretch.changes:release()
+  taken.changes:release()
+  taken.removed.earlier = stretch.removed
+  stretch.changes, stretch.removed, branch = kept, taken.removed, nil
+  return whole
+end
+
+local function add(journal, occasion)
+  local steps = journal.steps
+  if branch and steps == 0 then return branch.changes:append(journal) end
+  if branch and not take_branch(branch) then return false end
+  now = now + steps
+  last = now
+  local stretch = stretches[#stretches]
+  if not stretch.changes:append(journal) then return false end
+  if occasion == "time" then count_shapes(stretch) end
+  if occasion ~= "tick" or (now < stretch.due and stretch.changes.memory < CHANGES_SHARE * max_memory) then return true end
+  return begin_stretch()
+end
+
+---@type gait.ChangeListener
+local function take(journal, occasion)
+  if not stretches[1] or occasion == "rewind" then return end
+  if not add(journal, occasion) then return drop_all() end
+  while not branch and stretches[2] and (stretches[2].first <= last - max_ticks or history.memory() > max_memory) do
+    drop(1)
+  end
+  if history.memory() > max_memory then drop_all() end
+end
+
+-- Not sooner, so that there is no going back to before the level and the first pawns.
+local function begin_if_empty()
+  if stretches[1] then return end
+  ticks_to_retry = ticks_to_retry - 1
+  if ticks_to_retry > 0 then return end
+  changes.hand_on "request"
+  if not begin_stretch() then drop_all() end
+end
+
+---@param seconds number?
+---@param megabytes integer?
+function history.keep(seconds, megabytes)
+  max_ticks = math.ceil((seconds or DEFAULT_SECONDS) * served.world.tick_rate)
+  max_memory = (megabytes or DEFAULT_MEGABYTES) << 20
+  if max_ticks == 0 then return end
+  changes.listen(take)
+  hooks.add("before_tick", begin_if_empty)
+end
+
+--- The ticks that can be sought. After a rewind, and until the next step, the last is later than the world's.
+---@return integer first
+---@return integer last
+function history.range()
+  local tick = served.world.tick
+  if not stretches[1] then return tick, tick end
+  return tick - now + math.max(stretches[1].first, last - max_ticks), tick - now + last
+end
+
+---@return boolean
+function history.is_kept()
+  return max_ticks > 0
+end
+
+local function stretch_at(moment)
+  local index = #stretches
+  while stretches[index].first > moment do
+    index = index - 1
+  end
+  return index, stretches[index]
+end
+
+local function new_playback()
+  return Playback.new(served.world.tick_rate, host.describe(served.world).threads)
+end
+
+--- Makes the served world as it was at the end of a tick within `history.range()`, but for its profiles.
+---@param tick integer
+---@return true? ok
+---@return string? why
+function history.seek(tick)
+  changes.hand_on "request"
+  if not stretches[1] then return nil, "there is no history" end
+  local world, moment = served.world, now + tick - served.world.tick
+  local index, stretch = stretch_at(moment)
+  local playback <close> = new_playback()
+  stretch.changes:restart()
+  playback:play_journals(stretch.state, stretch.changes)
+  playback:start()
+  for _ = stretch.first + 1, moment do
+    playback:tick()
+  end
+  if moment == last then playback:catch_up() end
+
+  local profiles = overrides.from_world(world)
+  local past <close> = playback.world:checkpoint()
+  local why = playback.fault or select(2, world:restore(past))
+  if why then
+    if branch then drop_all() end -- since its playhead may have moved
+    return nil, why
+  end
+  changes.hand_on "rewind"
+  branch = branch or { changes = native.journal(), removed = {} }
+  branch.changes:clear()
+  branch.index, now = index, moment
+  host.keep_removed(world, branch.removed)
+  overrides.impose(world, profiles)
+  return true
+end
+
+--- A copy of the history from at or before a tick within `history.range()` up to the present.
+---@param tick integer
+---@return gait.Journal journal
+---@return integer lead the ticks that it holds before `tick`
+function history.copy_from(tick)
+  changes.hand_on "request"
+  local moment = now + tick - served.world.tick
+  local first, start = stretch_at(moment)
+  local copy = native.journal()
+  copy:append(start.state)
+  for index = first, branch and branch.index or #stretches do
+    copy:append(stretches[index].changes, branch and index == branch.index)
+  end
+  if branch then copy:append(branch.changes) end
+  return copy, moment - start.first
+end
+
+return history

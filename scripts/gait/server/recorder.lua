@@ -1,0 +1,121 @@
+--- Records the served world in a file.
+local changes = require "gait.server.changes"
+local hooks = require "gait.server.hooks"
+local log = require "gait.server.log"
+local native = require "gait.native"
+local served = require "gait.server.served"
+
+local recorder = {}
+
+-- Changes are written when any of these is reached, and by real time too, so that a crash loses little.
+local BLOCK_SECONDS = 0.5
+local BLOCK_BYTES = 4 << 20
+
+local HASH_SECONDS = 2 -- between hashes of the whole state; every tick has a check of its own besides
+
+---@class gait.Recording
+---@field path string
+---@field file gait.RecordingWriter
+---@field block gait.Journal not written yet
+---@field ticks integer
+---@field written_ticks integer
+---@field hashed_ticks integer
+---@field tick_rate number
+
+---@class gait.RecordingStatus
+---@field recording boolean
+---@field file string?
+---@field ticks integer?
+---@field bytes integer?
+---@field error string? why the last recording ended early
+
+---@type gait.Recording?
+local current
+
+---@type gait.RecordingStatus
+local last = { recording = false }
+
+local take ---@type gait.ChangeListener
+
+local function close(recording, why)
+  last = { recording = false, file = recording.path, ticks = recording.written_ticks, bytes = recording.file.size }
+  last.error, current = why, nil
+  changes.ignore(take)
+  recording.file:close()
+  recording.block:release()
+end
+
+local function give_up(recording, why)
+  close(recording, why)
+  served.failed = true
+  local message = "cannot write %s: %s; the recording is cut short after %d ticks"
+  log.error(message:format(recording.path, why, recording.written_ticks))
+end
+
+local function write_block(recording)
+  local ok, why = recording.file:write(recording.block)
+  if not ok then return nil, why end
+  recording.block:clear()
+  recording.written_ticks = recording.ticks
+  return true
+end
+
+function take(journal, occasion)
+  local recording = current --[[@as gait.Recording]]
+  local block = recording.block
+  if not block:append(journal) then return give_up(recording, "more changes came at once than memory could hold") end
+  recording.ticks = recording.ticks + journal.steps
+  if recording.ticks - recording.hashed_ticks >= HASH_SECONDS * recording.tick_rate then
+    block:add_hash(served.world)
+    recording.hashed_ticks = recording.ticks
+  end
+  local is_due = recording.ticks - recording.written_ticks >= BLOCK_SECONDS * recording.tick_rate
+  if is_due or block.size > (occasion == "tick" and BLOCK_BYTES or 0) then
+    local ok, why = write_block(recording)
+    if not ok then give_up(recording, why) end
+  end
+end
+
+---@return gait.RecordingStatus
+function recorder.status()
+  if not current then return last end
+  return { recording = true, file = current.path, ticks = current.ticks, bytes = current.file.size }
+end
+
+--- Starts with the world as it is now.
+---@param path string
+---@return true? ok
+---@return string? why
+function recorder.start(path)
+  if current then return nil, ("already recording to %s; `record stop` ends that"):format(current.path) end
+  local tick_rate = served.world.tick_rate
+  local file, why = native.create_recording(path, tick_rate)
+  if file then
+    local recording = {
+      path = path, file = file, block = native.journal(), tick_rate = tick_rate,
+      ticks = 0, written_ticks = 0, hashed_ticks = 0,
+    }
+    recording.block:add_state(served.world)
+    recording.block:add_hash(served.world)
+    why = select(2, write_block(recording))
+    if why then close(recording, why) else current = recording end
+  end
+  if why then return nil, ("cannot record to %s: %s"):format(path, why) end
+  changes.listen(take)
+  return true
+end
+
+--- Ends the recording, if there is one.
+function recorder.stop()
+  changes.hand_on "request"
+  local recording = current
+  if not recording then return end
+  recording.block:add_hash(served.world)
+  local ok, why = write_block(recording)
+  if ok then ok, why = recording.file:finish() end
+  if ok then close(recording) else give_up(recording, why) end
+end
+
+hooks.add("stop", recorder.stop)
+
+return recorder

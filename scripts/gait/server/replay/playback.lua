@@ -1,0 +1,123 @@
+--- Plays journals into a world of its own, a tick at a time. A tick is a step and the changes that follow it up to its
+--- mark: those of its events and timers.
+local gait = require "gait"
+local native = require "gait.native"
+local overrides = require "gait.server.replay.overrides"
+local strings = require "gait.server.strings"
+
+--- Where a world first came out otherwise than its journal says.
+---@class gait.Difference
+---@field tick integer
+---@field after integer how many ticks had been played
+---@field same_at integer? if only a hash differs: the last tick at which one was the same
+
+--- It may be a to-be-closed variable, which frees its world.
+---@class gait.Playback
+---@field world gait.World
+---@field ticks integer played so far
+---@field difference gait.Difference?
+---@field fault string? why it could not go on
+---@field private source fun(): gait.Journal?
+---@field private journal gait.Journal?
+---@field private tuning gait.Profiles?
+---@field private same_at integer
+local Playback = {}
+Playback.__index = Playback
+
+function Playback:__close()
+  native.discard_world(self.world)
+end
+
+---@param tick_rate number
+---@param threads integer?
+---@return gait.Playback
+function Playback.new(tick_rate, threads)
+  local world = gait.world { tick_rate = tick_rate, threads = threads }
+  return setmetatable({ world = world, ticks = 0, same_at = 0 }, Playback)
+end
+
+--- Plays from `source` from now on.
+---@param source fun(): gait.Journal? gives one journal after another, and then nil
+function Playback:play_from(source)
+  self.source, self.journal = source, nil
+end
+
+--- Plays these journals from now on.
+---@param ... gait.Journal
+function Playback:play_journals(...)
+  local journals = { ... }
+  self:play_from(function() return table.remove(journals, 1) end)
+end
+
+---@private
+function Playback:retune()
+  local ok, why = pcall(overrides.impose, self.world, self.tuning)
+  if not ok then self.fault = "the tuning does not fit: " .. strings.without_own_place(tostring(why)) end
+end
+
+--- Holds these values from now on, whatever the journals set.
+---@param profiles gait.Profiles
+function Playback:override(profiles)
+  self.tuning = profiles
+  self:retune()
+end
+
+---@private
+function Playback:note(stop, differs)
+  if stop == "step" then
+    self.ticks = self.ticks + 1
+    if differs and not self.difference then self.difference = { tick = self.world.tick, after = self.ticks } end
+  elseif not self.tuning then
+    if stop ~= "hash" or self.difference then return end
+    if differs then self.difference = { tick = self.world.tick, after = self.ticks, same_at = self.same_at } end
+    self.same_at = self.world.tick
+  elseif stop == "state" or stop == "profiles" then
+    self:retune()
+  end
+end
+
+--- Plays as far as the next change of note, and says which; nil at the end.
+---@private
+function Playback:advance(may_step)
+  while not self.fault do
+    if not self.journal then
+      self.journal = self.source()
+      if not self.journal then return nil end
+      self.journal:restart()
+    end
+    local stop, differs = self.journal:play(self.world, may_step)
+    if stop == "end" then
+      self.journal = nil
+    elseif stop then
+      self:note(stop, differs)
+      return stop
+    else
+      self.fault = ("a change after tick %d cannot be made: %s"):format(self.world.tick, differs)
+    end
+  end
+end
+
+--- Plays the state with which a history or a recording starts.
+function Playback:start()
+  self:advance(false)
+end
+
+--- Plays all that comes before the next step.
+function Playback:catch_up()
+  repeat
+    local stop = self:advance(false)
+  until stop == "held" or not stop
+end
+
+--- Returns false, having played whatever was left, if there is no tick to play.
+---@return boolean
+function Playback:tick()
+  local stepped = false
+  repeat
+    local stop = self:advance(not stepped)
+    stepped = stepped or stop == "step"
+  until not stop or stop == "held" or (stepped and stop == "mark")
+  return stepped
+end
+
+return Playback
