@@ -17,6 +17,22 @@ static double first_touch(const Mover *mover, const Touch *touch, Vec3 step, dou
     return share;
 }
 
+/* A sweep can stop on a triangle's edge with the capsule less than SLACK into a flush neighbour. That one is nearer,
+ * and has the true normal. */
+static void look_past_seam(Mover *mover, Contact *contact) {
+    Space *space = &mover->space;
+    Vec3 normal = contact->normal;
+    double least = space->radius - TIE;
+    Suspects suspects = space_suspects(space, mover->at, space->height, space->radius, 0);
+    for (size_t i = 0; i < suspects.count; i++) {
+        FacetRef facet = space_facet(space, suspects.items[i]);
+        Nearest nearest = facet_nearest(facet, mover->at, space->height);
+        if (nearest.distance >= least || dot(nearest.normal, normal) < 1 - 2 * SLACK / space->radius) continue;
+        least = nearest.distance;
+        *contact = (Contact){nearest.normal, nearest.point, facet.tag};
+    }
+}
+
 /* Moves along `way` until something stops the pawn, and returns the share of it that was covered. */
 static double sweep(Mover *mover, Vec3 way, Contact *contact) {
     int count = 1 + (int)(length(way) / (mover->space.radius * STRIDE));
@@ -32,6 +48,7 @@ static double sweep(Mover *mover, Vec3 way, Contact *contact) {
         }
         if (share < 1) {
             mover->at = along(mover->at, step, share);
+            look_past_seam(mover, contact);
             return (i + share) / count;
         }
         mover->at = along(start, way, (double)(i + 1) / count);

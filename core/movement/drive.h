@@ -28,7 +28,7 @@ void drive_keep(PawnState *state, Vec2 kept);
 
 /* Walking to a goal. Aiming turns the pawn and sets its input; braking shortens its move so that it stops on the goal.
  */
-void goal_aim(Mover *mover);
+void goal_aim(Mover *mover, Vec2 belt);
 Vec2 goal_brake(Mover *mover, Vec2 before);
 void goal_check(Mover *mover);
 

@@ -8,8 +8,13 @@
 static Vec3 way_to_goal(const PawnState *state) {
     return sub(state_from_world(state, state->rare.goal.position), state->feet);
 }
-static double way_left(const PawnState *state) {
-    return greater(0, flat_length(flat(way_to_goal(state))) - state->rare.goal.within);
+static double way_left(const PawnState *state, Vec3 way) {
+    return greater(0, flat_length(flat(way)) - state->rare.goal.within);
+}
+
+/* From where the conveyor will have taken the pawn by the end of the tick. */
+static Vec3 way_to_walk(const Mover *mover) {
+    return along(way_to_goal(mover->state), with_z(mover->belt, 0), -mover->dt);
 }
 
 /* The speed from which the pawn can still stop in `room`, if it spends half a tick at that speed first. */
@@ -19,11 +24,12 @@ static double stopping_speed(const Mover *mover, double room) {
     return braking > 0 ? sqrt(square(lag) + 2 * braking * room) - lag : 2 * room / mover->dt;
 }
 
-void goal_aim(Mover *mover) {
+void goal_aim(Mover *mover, Vec2 belt) {
     PawnState *state = mover->state;
-    Vec3 way = way_to_goal(state);
+    mover->belt = belt;
+    Vec3 way = way_to_walk(mover);
     double distance = flat_length(flat(way));
-    bool is_there = way_left(state) <= ON_THE_SPOT;
+    bool is_there = way_left(state, way) <= ON_THE_SPOT;
     bool faces_it = fabs(flat_cross(state->heading, flat(way))) <= TIE && flat_dot(state->heading, flat(way)) > 0;
     if (distance > ON_THE_SPOT && !faces_it) state_face(state, angle_of(flat(way)));
     state->input = (Vec3){is_there ? 0 : 1, 0, 0};
@@ -35,9 +41,11 @@ void goal_aim(Mover *mover) {
 
 Vec2 goal_brake(Mover *mover, Vec2 before) {
     PawnState *state = mover->state;
-    double left = way_left(state), closing = flat_dot(before, state->heading);
-    Vec2 speeds = state->axis_speeds;
-    speeds.x = lesser(speeds.x, stopping_speed(mover, left - closing * mover->dt / 2));
+    double left = way_left(state, way_to_walk(mover)), closing = flat_dot(before, state->heading);
+    double against = greater(0, -flat_dot(mover->belt, state->heading));
+    /* What is left of a sideways speed does not add to the top speed. */
+    Vec2 speeds = flat_limit(state->axis_speeds, greater(flat_length(before), fabs(state->axis_speeds.x)));
+    speeds.x = lesser(speeds.x, against + stopping_speed(mover, left - closing * mover->dt / 2));
     state->axis_speeds = state->kept_speeds = speeds;
     state->drive = flat_turn(speeds, state->heading);
     Vec2 way = flat_travel(mover, before, state->drive);
@@ -73,7 +81,8 @@ void goal_check(Mover *mover) {
     Goal *goal = &state->rare.goal;
     double above = fabs(way_to_goal(state).z) - goal->within;
     bool in_the_air = state->mode == GAIT_FALLING && state->rise != 0;
-    bool is_there = way_left(state) <= ON_THE_SPOT && !in_the_air && (state->mode != GAIT_FLYING || above <= SKIN);
+    bool is_there = way_left(state, way_to_goal(state)) <= ON_THE_SPOT && !in_the_air &&
+                    (state->mode != GAIT_FLYING || above <= SKIN);
     if (is_there) {
         arrive(mover, above <= state->height); /* not if the goal is on another storey */
     } else if (has_made_headway(mover)) {

@@ -66,6 +66,7 @@ typedef struct Mover {
     Space space;
     Vec3 at; /* the centre of the lower sphere */
     double dt, gravity;
+    Vec2 belt; /* the velocity of the conveyor under it, while it plans to walk to a goal */
     Report *report;
     Trail *trail; /* or NULL */
 } Mover;

@@ -93,7 +93,7 @@ void movement_plan(Mover *mover, const Volumes *volumes, Plan *plan) {
         *plan = (Plan){0};
         return;
     }
-    if (state->flags & PAWN_HAS_GOAL) goal_aim(mover);
+    if (state->flags & PAWN_HAS_GOAL) goal_aim(mover, plan->belt);
     if (state->mode != GAIT_FLYING && state->mode != GAIT_CUSTOM) {
         climbing_begin_or_end(mover, volumes);
         swimming_begin_or_end(mover, volumes);

@@ -113,7 +113,7 @@ static bool ready_workers(gait_world *world) {
     for (Worker *worker = world->workers; worker < world->workers + world->def.threads; worker++) {
         worker->events.count = worker->neighbours.count = worker->encounters.count = worker->jostled.count = 0;
         worker->busy_pawns = worker->waiting_pawns = 0;
-        worker->ran_out = false;
+        worker->ran_out = worker->scratch.ran_out = false;
         if (!ARRAY_RESERVE(&worker->events, 1)) return false;
     }
     return crowd_reserve(&world->crowd, world_slot_count(world), world->colliding_pawns > 1);

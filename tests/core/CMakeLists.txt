@@ -31,3 +31,7 @@ if(GAIT_LEVEL)
   target_compile_definitions(soak PRIVATE WITH_LEVELS)
   target_link_libraries(soak PRIVATE gait_level)
 endif()
+
+# Each is a fault that the soak once found, cut down with --shrink.
+file(GLOB faults CONFIGURE_DEPENDS faults/*.case)
+add_test(NAME core_faults COMMAND soak --show 100 ${faults})
