@@ -23,12 +23,14 @@ static LIST_HEAD(, connection) all, unflushed;
 static uv_stream_t *stream_of(connection *client) { return (uv_stream_t *)&client->socket; }
 static bool is_closed(connection *client) { return uv_is_closing((uv_handle_t *)&client->socket); }
 
-/* Tells Lua that there is input, or room for output, or that the connection is closed. */
-static void notify(connection *client) {
+/* Tells Lua that there is input or that the connection is closed, or only that there is room for output. */
+static void notify(connection *client, bool only_sent) {
     lua_State *L = loop_state();
     lua_rawgeti(L, LUA_REGISTRYINDEX, client->reference);
-    if (lua_getiuservalue(L, -1, 1) == LUA_TFUNCTION) loop_call(0, 0);
-    else lua_pop(L, 1);
+    bool is_heard = lua_getiuservalue(L, -1, 1) == LUA_TFUNCTION;
+    lua_pushboolean(L, only_sent);
+    if (is_heard) loop_call(1, 0);
+    else lua_pop(L, 2);
     lua_pop(L, 1);
 }
 
@@ -37,7 +39,7 @@ static void on_closed(uv_handle_t *handle) {
     buffer_free(&client->reader.input);
     buffer_free(&client->queued);
     buffer_free(&client->sending);
-    notify(client);
+    notify(client, false);
     luaL_unref(loop_state(), LUA_REGISTRYINDEX, client->reference);
 }
 
@@ -74,7 +76,7 @@ static void on_read(uv_stream_t *stream, ssize_t size, const uv_buf_t *block) {
         client->reading = false;
         if (client->finishing) flush_soon(client);
     }
-    if (size != 0) notify(client);
+    if (size != 0) notify(client, false);
 }
 
 static void keep_reading(connection *client) {
@@ -119,7 +121,7 @@ static void flush(connection *client) {
     if (client->queued.size > 0 && send_queued(client) != 0) abort_connection(client);
     else if (client->sending.size > 0) return;
     else if (client->finishing) say_goodbye(client);
-    else notify(client);
+    else notify(client, true);
 }
 
 static int flush_all(lua_State *L) {

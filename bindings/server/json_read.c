@@ -3,6 +3,10 @@
 #include "native.h"
 
 #include <jansson.h>
+#include <stdalign.h>
+#include <stdlib.h>
+
+enum { REGION_SIZE = 1 << 20 };
 
 /* Counts before parsing, since a tree takes a hundred times the memory of the shortest text for it. */
 static const char *find_excess(lua_State *L, const char *text, size_t size) {
@@ -61,16 +65,42 @@ static int convert(lua_State *L) {
     return 1;
 }
 
+/* jansson makes several small blocks for each value, which all die together. They come from one region, as far as it
+ * reaches. */
+static struct {
+    alignas(max_align_t) char bytes[REGION_SIZE];
+    size_t used;
+} region;
+
+static void *take_block(size_t size) {
+    size_t rounded = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+    if (size > REGION_SIZE || rounded > REGION_SIZE - region.used) return malloc(size);
+    region.used += rounded;
+    return region.bytes + region.used - rounded;
+}
+
+static void give_back(void *block) {
+    if ((uintptr_t)block - (uintptr_t)region.bytes >= REGION_SIZE) free(block);
+}
+
+static json_t *parse(const char *text, size_t size, json_error_t *error) {
+    const size_t flags = JSON_DECODE_ANY | JSON_ALLOW_NUL;
+    region.used = 0;
+    json_set_alloc_funcs(take_block, give_back);
+    json_t *value = json_loadb(text, size, flags, error);
+    /* JavaScript writes doubles up to 1e21 as integers. */
+    if (!value && json_error_code(error) == json_error_numeric_overflow)
+        value = json_loadb(text, size, flags | JSON_DECODE_INT_AS_REAL, error);
+    json_set_alloc_funcs(malloc, give_back);
+    return value;
+}
+
 static int decode(lua_State *L) {
     size_t size;
     const char *text = luaL_checklstring(L, 1, &size), *excess = find_excess(L, text, size);
     if (excess) return push_failure(L, excess);
     json_error_t error;
-    const size_t flags = JSON_DECODE_ANY | JSON_ALLOW_NUL;
-    json_t *value = json_loadb(text, size, flags, &error);
-    /* JavaScript writes doubles up to 1e21 as integers. */
-    if (!value && json_error_code(&error) == json_error_numeric_overflow)
-        value = json_loadb(text, size, flags | JSON_DECODE_INT_AS_REAL, &error);
+    json_t *value = parse(text, size, &error);
     if (!value) return push_failure(L, lua_pushfstring(L, "%s, at byte %d", error.text, error.position));
 
     lua_pushcfunction(L, convert);

@@ -13,6 +13,7 @@
 void open_connection(lua_State *L);
 void open_crowd(lua_State *L);
 void open_files(lua_State *L);
+void open_inputs(lua_State *L);
 void open_journal(lua_State *L);
 void open_json_read(lua_State *L);
 void open_json_write(lua_State *L);

@@ -124,6 +124,13 @@ function native.json_encode(value, describe) end
 ---@return string
 function native.pawns_as_json(world) end
 
+--- Applies all or none.
+---@param world gait.World
+---@param inputs table[] `[{ pawn, move, yaw, jump, stop_jump, crouch }]`, as decoded
+---@return true? ok
+---@return string? why
+function native.apply_inputs(world, inputs) end
+
 --- The last tick's events, with ids in place of handles.
 ---@param world gait.World
 ---@param wanted table? only those whose type or pawn's id is a key here
@@ -189,7 +196,7 @@ function native.fork_and_wait() end
 function native.resolve(host) end
 
 ---@class gait.Connection : gait.Transport
----@field on_change fun(self, callback: fun())
+---@field on_change fun(self, callback: fun(only_sent: boolean))
 ---@field abort fun(self) closes at once
 ---@field probe fun(self) closes if the peer is known to be gone
 

@@ -11,9 +11,6 @@ local watches = require "gait.server.console.watches"
 
 local MIN_TIMESCALE, MAX_TIMESCALE = 0.001, 1000
 local MAX_EVENTS = 20000 -- in the result of one step
-local MAX_YAW = 1e9
-
-local reject, types = arguments.reject, arguments.types
 
 --- Rises with each `pause` and `resume`, which end the long steps that are under way.
 local interruptions = 0
@@ -32,56 +29,15 @@ end
 define_pause("pause", "stop the clock", true)
 define_pause("resume", "start the clock again", false)
 
-local function flag(value, name)
-  if type(value) ~= "boolean" then reject("%s must be true or false", name) end
-  return value
-end
-
-local INPUT_FIELDS = { pawn = types.pawn, jump = flag, stop_jump = flag, crouch = flag }
-
-function INPUT_FIELDS.yaw(value, name)
-  local yaw = types.number(value, name)
-  return math.abs(yaw) <= MAX_YAW and yaw or reject("yaw must be within %g degrees of 0", MAX_YAW)
-end
-
-function INPUT_FIELDS.move(value, name)
-  if not json.is_array(value) or #value < 2 or #value > 3 then
-    reject "move must be [forward, right] or [forward, right, up]"
-  end
-  for i = 1, #value do
-    value[i] = types.number(value[i], name)
-  end
-  return value
-end
-
--- All are checked before any is applied.
-function types.inputs(inputs)
-  if not json.is_array(inputs) then reject "inputs must be a JSON array" end
-  for _, input in ipairs(inputs) do
-    if not json.is_object(input) or input.pawn == nil or input.pawn == json.null then
-      reject "each input must be an object with a pawn"
-    end
-    for name, value in pairs(input) do
-      local check = INPUT_FIELDS[name] or reject(strings.unknown("input", name, strings.sorted_keys(INPUT_FIELDS)))
-      if value == json.null then input[name] = nil else input[name] = check(value, name) end
-    end
-  end
-  return inputs
-end
-
-local function apply(input)
-  local pawn, move = input.pawn, input.move
-  if move then pawn:move(move[1], move[2], move[3] or 0) end
-  if input.yaw then pawn.yaw = input.yaw end
-  if input.crouch ~= nil then pawn:crouch(input.crouch) end
-  if input.jump then pawn:jump() end
-  if input.stop_jump then pawn:stop_jump() end
+function arguments.types.inputs(inputs)
+  return json.is_array(inputs) and inputs or arguments.reject "inputs must be a JSON array"
 end
 
 local function step(session, count, inputs)
   count = count or 1
-  for _, input in ipairs(inputs or {}) do
-    apply(input)
+  if inputs then
+    local ok, why = native.apply_inputs(served.world, inputs)
+    if not ok then arguments.reject(tostring(why)) end
   end
   if count > 0 then clock.set_paused(true) end
 
@@ -112,7 +68,7 @@ commands.define {
   help = "run at X times real time; each tick stays the same",
   run = function(_, scale)
     if scale and (scale < MIN_TIMESCALE or scale > MAX_TIMESCALE) then
-      reject("the timescale is %g to %g; `pause` stops the clock", MIN_TIMESCALE, MAX_TIMESCALE)
+      arguments.reject("the timescale is %g to %g; `pause` stops the clock", MIN_TIMESCALE, MAX_TIMESCALE)
     end
     clock.set_timescale(scale or clock.timescale)
     return clock.timescale

@@ -36,6 +36,7 @@ local UNSENT_TO_DROP = 2 << 20 -- what it watches is dropped
 ---@field wrong_tokens integer
 ---@field typed boolean whether the request in hand is JSON-RPC
 ---@field leaving boolean set it to close the connection after the reply
+---@field stalled boolean? whether it waits for output to go
 ---@field unfinished { code: string, line_count: integer, why: string }?
 ---@field private thread thread?
 ---@field private turn fun()
@@ -52,13 +53,20 @@ function Session:wake()
   loop.defer(self.turn)
 end
 
+--- Whether it must wait for its client to read.
+---@private
+function Session:stall()
+  self.stalled = self.transport:unsent() > UNSENT_TO_PAUSE
+  return self.stalled
+end
+
 --- For a long command: lets ticks and other clients go first if its time is up, or its client is slow to read.
 function Session:breathe()
   if loop.out_of_time() then
     self:wake()
     coroutine.yield()
   end
-  while self.transport:unsent() > UNSENT_TO_PAUSE do
+  while self:stall() do
     coroutine.yield()
   end
 end
@@ -190,7 +198,7 @@ end
 --- Returns false if there is nothing to do yet.
 ---@private
 function Session:handle_next()
-  if self.transport:unsent() > UNSENT_TO_PAUSE then return false end
+  if self:stall() then return false end
   local line, why, start = self.transport:read_line(self.admitted and MAX_LINE or MAX_STRANGERS_LINE)
   if line then
     self.typed = not self.unfinished and syntax.is_json(line)

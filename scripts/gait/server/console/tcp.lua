@@ -45,7 +45,8 @@ local function welcome(connection, token)
   local session = Session.open(connection, token)
   clients[connection], count = { session = session, opened = native.now() }, count + 1
   timer.at = math.min(timer.at, native.now() + SWEEP)
-  connection:on_change(function()
+  connection:on_change(function(only_sent)
+    if only_sent and not session.stalled then return end
     if connection:closed() and clients[connection] then clients[connection], count = nil, count - 1 end
     session:wake()
   end)
