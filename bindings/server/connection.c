@@ -2,6 +2,7 @@
 #include "lines.h"
 #include "native.h"
 
+#include <fcntl.h>
 #include <sys/queue.h>
 
 #define CONNECTION "gait.connection"
@@ -144,15 +145,13 @@ static int on_change(lua_State *L) {
     return 0;
 }
 
-static int read_line(lua_State *L) {
+int push_next_line(lua_State *L, line_reader *reader, size_t limit, bool *incomplete) {
     static const char *const reasons[] = {
         [LINE_TOO_LONG] = "too long", [LINE_HTTP] = "http", [LINE_UTF16] = "utf-16", [LINE_END] = "end"};
-    connection *client = check_connection(L);
-    size_t limit = (size_t)luaL_checkinteger(L, 2), size = 0;
-    if (is_closed(client) || client->finishing) return 0;
     const char *line = NULL;
-    line_status status = line_read(&client->reader, limit, &line, &size);
-    if (status == LINE_INCOMPLETE) keep_reading(client);
+    size_t size = 0;
+    line_status status = line_read(reader, limit, &line, &size);
+    *incomplete = status == LINE_INCOMPLETE;
     if (status == LINE_READY) {
         lua_pushlstring(L, line, size);
         return 1;
@@ -160,6 +159,16 @@ static int read_line(lua_State *L) {
     push_failure(L, reasons[status]);
     lua_pushlstring(L, line, status == LINE_TOO_LONG);
     return 3;
+}
+
+static int read_line(lua_State *L) {
+    connection *client = check_connection(L);
+    size_t limit = (size_t)luaL_checkinteger(L, 2);
+    if (is_closed(client) || client->finishing) return 0;
+    bool incomplete;
+    int results = push_next_line(L, &client->reader, limit, &incomplete);
+    if (incomplete) keep_reading(client);
+    return results;
 }
 
 static int send_text(lua_State *L) {
@@ -188,6 +197,16 @@ static int finish(lua_State *L) {
 static int abort_now(lua_State *L) {
     abort_connection(check_connection(L));
     return 0;
+}
+
+/* Closes the connection but not its socket, and returns a descriptor for another owner. */
+static int detach(lua_State *L) {
+    connection *client = check_connection(L);
+    uv_os_fd_t own;
+    int copy = uv_fileno((uv_handle_t *)&client->socket, &own) == 0 ? fcntl(own, F_DUPFD_CLOEXEC, 0) : -1;
+    abort_connection(client);
+    lua_pushinteger(L, copy);
+    return copy >= 0;
 }
 
 static int closed(lua_State *L) {
@@ -231,7 +250,7 @@ void connection_abort_all(void) {
 void open_connection(lua_State *L) {
     static const luaL_Reg methods[] = {
         {"on_change", on_change}, {"read_line", read_line}, {"send", send_text}, {"unsent", unsent}, {"finish", finish},
-        {"abort", abort_now},     {"closed", closed},       {"probe", probe},    {NULL, NULL},
+        {"abort", abort_now},     {"closed", closed},       {"probe", probe},    {"detach", detach}, {NULL, NULL},
     };
     luaL_newmetatable(L, CONNECTION);
     luaL_newlib(L, methods);

@@ -28,6 +28,7 @@ void open_paths(lua_State *L);
 void open_recording(lua_State *L);
 void open_terminal(lua_State *L);
 void open_text(lua_State *L);
+void open_view(lua_State *L);
 void open_watchdog(lua_State *L);
 
 /* A state with the standard libraries, `gait`, `gait.host` and `gait.native`, and with `gait.root` in its registry:
@@ -50,6 +51,13 @@ void loop_close(void);
 /* Takes over a client that waits at `listener`, and pushes its connection; or returns false. */
 bool connection_accept(lua_State *L, uv_stream_t *listener);
 void connection_abort_all(void);
+
+/* Pushes the results of a transport's `read_line`, and returns their number. */
+struct line_reader;
+int push_next_line(lua_State *L, struct line_reader *reader, size_t limit, bool *incomplete);
+
+/* Closes the viewer's sockets, if it was started. */
+void view_close(void);
 
 /* Writes to standard output or error, or queues what a reader is not ready for. */
 void output_write(int descriptor, const char *text, size_t size);

@@ -2,6 +2,7 @@
 -- luacheck: no unused args
 
 --- The C half of the program `gait`, in bindings/server. It is no part of the API for scripts.
+---@class gait.native
 local native = {}
 
 --- The folder that holds the program's Lua files.
@@ -197,6 +198,7 @@ function native.resolve(host) end
 
 ---@class gait.Connection : gait.Transport
 ---@field on_change fun(self, callback: fun(only_sent: boolean))
+---@field detach fun(self): integer? gives its descriptor away, and closes
 ---@field abort fun(self) closes at once
 ---@field probe fun(self) closes if the peer is known to be gone
 

@@ -17,6 +17,9 @@ local options = {}
 
 local HELP = { name = "help", short = "h", help = "show this" }
 
+options.VIEW = { name = "view", value = "HOST:PORT", help = "serve a page that shows the world; port 0 picks one" }
+options.VIEW_HOST = { name = "view-host", value = "NAME", repeats = true, help = "another name for that page's host" }
+
 --- Those of every subcommand that runs a script, followed by `own`.
 ---@param own gait.Option[]
 ---@return gait.Option[]

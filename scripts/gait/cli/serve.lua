@@ -23,6 +23,11 @@ local function serve(given, script)
   local console, fault = open_console(given)
   if not console then return nil, fault end
 
+  local view = given.view and require "gait.server.view"
+  local page, unserved
+  if view then page, unserved = view.open(given) end
+  if unserved then return nil, unserved end
+
   native.queue_output()
   require("gait.server.history").keep(given.history, given.history_memory)
   require("gait.server.watch").enable()
@@ -30,6 +35,7 @@ local function serve(given, script)
   if not loaded then return nil, failure, traceback end
   process.run(function()
     native.write_output(("console listening on %s\n"):format(access.format(console)))
+    if page then view.announce(page) end
     require("gait.server.clock").set_paused(given.paused == true)
   end)
   return 0
@@ -41,6 +47,8 @@ return {
   operands = "SCRIPT",
   options = options.for_scripts {
     { name = "console", value = "HOST:PORT", help = "where the console listens (127.0.0.1:7777); port 0 picks one" },
+    options.VIEW,
+    options.VIEW_HOST,
     { name = "token-file", value = "FILE", help = "holds the token that clients must give; or set GAIT_TOKEN" },
     { name = "history", value = "SECONDS", range = { 0, 86400 }, help = "how far back `rewind` can go (30)" },
     { name = "history-memory", value = "MB", range = { 1, 1 << 20 }, whole = true,

@@ -8,6 +8,7 @@ local hooks = {}
 ---| "source_saved" # with the path of the script, or of a module or level of its
 ---| "before_tick"
 ---| "event" # with its name, pawn and table, after its handlers; only while it has users
+---| "before_step" # the `tick` handlers are done
 ---| "after_tick" # the step, its events and its timers are done
 ---| "tuning" # a profile has changed, or the tuning file has
 ---| "pace" # paused, resumed, or given another timescale

@@ -18,6 +18,7 @@ local function run_parts()
   hooks.run "before_tick"
   handlers.emit("tick", dt)
   schedule.advance()
+  hooks.run "before_step"
   local stepped, why = pcall(step, world)
   if not stepped then log.repeating("step", "error", "the step failed: " .. tostring(why)) end
   tasks.notice_removals()

@@ -37,6 +37,9 @@ local loaded, before_load = {}, {}
 ---@type gait.Profiles[]
 local history = {}
 
+---@type table<gait.Profiles, string>
+local gestures = setmetatable({}, { __mode = "k" })
+
 local function put(profiles, profile, name, value)
   profiles[profile] = profiles[profile] or {}
   profiles[profile][name] = value
@@ -98,13 +101,17 @@ end
 
 --- Runs `change`, which tunes the world, as one step of `undo`.
 ---@param change fun()
+---@param gesture string? changes in a row with the same one, such as those of a slider's drag, are a single step
 ---@return gait.TuningChange[]
-function tuning.undoable(change)
+function tuning.undoable(change, gesture)
   local before = live_profiles()
   change()
   local after = live_profiles()
   local back = delta(after, before)
-  if next(back) then table.insert(history, back) end
+  if next(back) and not (gesture and gestures[history[#history]] == gesture) then
+    table.insert(history, back)
+    gestures[back] = gesture
+  end
   if #history > MAX_UNDO then table.remove(history, 1) end
   hooks.run "tuning"
   return list_changes(back, before, after)

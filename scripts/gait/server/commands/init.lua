@@ -39,6 +39,16 @@ function commands.load_built_in()
   end
 end
 
+--- Takes away all other built-in commands.
+---@param names string[]
+function commands.keep_only(names)
+  local all = by_name
+  built_in, by_name = {}, {}
+  for _, name in ipairs(names) do
+    commands.define(all[name])
+  end
+end
+
 local function newest(name)
   local versions = scripted[name]
   for i = versions and #versions or 0, 1, -1 do

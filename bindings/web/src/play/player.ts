@@ -1,0 +1,132 @@
+import { MathUtils } from "three";
+import type { World } from "../model/world";
+import type { Gaze } from "../scene/rig";
+import { takesKey } from "../ui/dom";
+import type { Input } from "../wire/methods";
+import type { Server } from "../wire/server";
+import { isMovementKey, readWish } from "./devices";
+
+const MOUSE_DEGREES = 0.15; // a pixel
+const TURN_DEGREES = 160; // a second, at full input
+const RENEW_MS = 1000; // the server lets go of a pawn that it has not heard of for five times this
+const ECHO_MS = 600; // after a turn, for which the pawn's yaw may still be an old one
+
+/** Drives the chosen pawn. It sends what the devices say, and knows nothing of how a pawn moves. */
+export class Player {
+  /** Set while a pawn is being played. */
+  gaze: Gaze | undefined;
+
+  private pawn = 0;
+  private readonly pressed = new Set<string>();
+  private focused = true;
+  private jumping = false;
+  private turned = false;
+  private turnedAt = -Infinity;
+  private sent = "";
+
+  constructor(
+    private readonly canvas: HTMLCanvasElement,
+    private readonly world: World,
+    private readonly server: Server,
+  ) {
+    addEventListener("keydown", (event) => this.press(event));
+    addEventListener("keyup", (event) => {
+      if (!this.pressed.delete(event.code)) return;
+      event.preventDefault();
+      this.send();
+    });
+    addEventListener("blur", () => this.setFocus(false));
+    addEventListener("focus", () => this.setFocus(true));
+    document.addEventListener("visibilitychange", () => this.setFocus(!document.hidden && document.hasFocus()));
+    canvas.addEventListener("click", () => {
+      // It is refused for a moment after Esc, and in some browsers always. Dragging turns the pawn all the same.
+      if (this.gaze) Promise.resolve(canvas.requestPointerLock()).catch(() => undefined);
+    });
+    canvas.addEventListener("mousemove", ({ movementX, movementY, buttons }) => {
+      if (buttons || document.pointerLockElement === canvas)
+        this.look(movementX * MOUSE_DEGREES, movementY * MOUSE_DEGREES);
+    });
+    server.on("lost", () => this.stop());
+    setInterval(() => this.send(true), RENEW_MS);
+  }
+
+  get canPlay(): boolean {
+    return this.server.connected && this.world.focus !== undefined && this.world.greeting?.recording === false;
+  }
+
+  start(): void {
+    const focus = this.world.focus;
+    if (this.gaze || !focus || !this.canPlay) return;
+    this.gaze = { yaw: focus.yaw, pitch: 18 };
+    this.pawn = focus.id;
+    this.canvas.focus();
+    this.send(true);
+  }
+
+  stop(): void {
+    if (!this.gaze) return;
+    this.letGo();
+    this.gaze = undefined;
+    if (document.pointerLockElement) document.exitPointerLock();
+  }
+
+  update(seconds: number): void {
+    if (!this.focused) return;
+    const wish = readWish(this.pressed);
+    const focus = this.world.focus;
+    if (wish.jump && this.pressed.size === 0) this.start();
+    if (focus?.id !== this.pawn) this.stop();
+    if (!this.gaze || !focus) return;
+    this.look(wish.turn * TURN_DEGREES * seconds, wish.tilt * TURN_DEGREES * seconds);
+    // A turning floor or a script may turn the pawn too.
+    if (performance.now() > this.turnedAt + ECHO_MS && !this.world.clock.paused) this.gaze.yaw = focus.yaw;
+    this.send();
+  }
+
+  private press(event: KeyboardEvent): void {
+    if (event.ctrlKey || event.metaKey || event.altKey || takesKey(event, this.gaze !== undefined)) return;
+    if (event.code === "Escape") this.stop();
+    if (!isMovementKey(event.code)) return;
+    this.focused = true;
+    this.start();
+    if (!this.gaze) return;
+    event.preventDefault();
+    this.pressed.add(event.code);
+    this.send();
+  }
+
+  private look(right: number, down: number): void {
+    if (!this.gaze) return;
+    this.gaze.pitch = MathUtils.clamp(this.gaze.pitch + down, -8, 85);
+    if (right === 0) return;
+    this.gaze.yaw = MathUtils.euclideanModulo(this.gaze.yaw + right + 180, 360) - 180;
+    this.turned = true;
+    this.turnedAt = performance.now();
+  }
+
+  private setFocus(focused: boolean): void {
+    this.focused = focused;
+    if (!focused && this.gaze) this.letGo();
+  }
+
+  private letGo(): void {
+    this.pressed.clear();
+    this.jumping = false;
+    this.sent = "";
+    if (this.server.connected) this.server.quick.notify("view.play", { inputs: [] });
+  }
+
+  private send(evenIfSame = false): void {
+    if (!this.gaze || !this.focused) return;
+    const { forward, right, jump, crouch } = readWish(this.pressed);
+    const input: Input = { pawn: this.pawn, move: [forward, right, Number(jump) - Number(crouch)], crouch };
+    const held = JSON.stringify(input);
+    if (held === this.sent && !this.turned && jump === this.jumping && !evenIfSame) return;
+    if (this.turned) input.yaw = this.gaze.yaw;
+    if (jump !== this.jumping) input[jump ? "jump" : "stop_jump"] = true;
+    this.sent = held;
+    this.jumping = jump;
+    this.turned = false;
+    this.server.quick.notify("view.play", { inputs: [input] });
+  }
+}

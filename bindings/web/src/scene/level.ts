@@ -1,0 +1,160 @@
+import { Box3, type BufferGeometry, Color, Group, InstancedMesh, Matrix4, Quaternion, Vector3 } from "three";
+import { around } from "../model/playhead";
+import { type Collider, type Frame, PawnCursor } from "../wire/messages";
+import type { Server } from "../wire/server";
+import { type Finish, levelMaterial } from "./materials";
+import { SURFACES } from "./palette";
+import { type Form, Shapes, UNIT_BOX } from "./shapes";
+import { scenePoint, sceneRotation, setOrigin } from "./space";
+
+const KEPT_POSES = 14;
+const UNIT_SCALE = new Vector3(1, 1, 1);
+
+interface Pose {
+  tick: number;
+  position: Vector3;
+  rotation: Quaternion;
+}
+
+interface Piece {
+  collider: Collider;
+  /** It keeps the colour of a mover while it waits. */
+  hasMoved: boolean;
+  poses: Pose[];
+  slot?: { mesh: InstancedMesh; index: number; form: Form };
+}
+
+function finishOf({ trigger, volume, neverFloor }: Collider): Finish {
+  if (trigger || volume) return "see-through";
+  return neverFloor ? "never floor" : "solid";
+}
+
+function colorOf({ collider, hasMoved }: Piece): string {
+  if (collider.volume) return SURFACES[collider.volume];
+  if (collider.trigger) return SURFACES.trigger;
+  if (hasMoved) return SURFACES.moving;
+  return collider.hasSurface ? SURFACES.surface : SURFACES.floor;
+}
+
+function looksAlike(a: Collider, b: Collider): boolean {
+  return a.shape === b.shape && a.volume === b.volume && a.hasSurface === b.hasSurface && finishOf(a) === finishOf(b);
+}
+
+/** The colliders. All that share a geometry and a finish are drawn at once, so a level of many boxes is one draw. */
+export class Level extends Group {
+  /** Of the solids, in the scene's frame. */
+  readonly bounds = new Box3();
+  onRebuilt: (() => void) | undefined;
+
+  private readonly pieces = new Map<number, Piece>();
+  private readonly gliding = new Set<Piece>();
+  private readonly shapes: Shapes;
+  private stale = false;
+  private fresh = true;
+  private lastTick = 0;
+
+  constructor(server: Server) {
+    super();
+    this.shapes = new Shapes(server, () => (this.stale = true));
+    server.on("opened", () => (this.fresh = true));
+    server.on("frame", (frame) => this.receive(frame));
+  }
+
+  get colliderCount(): number {
+    return this.pieces.size;
+  }
+
+  update(tick: number): void {
+    if (this.stale) this.rebuild(tick);
+    for (const piece of this.gliding) {
+      this.place(piece, tick);
+      if (piece.poses.every((pose) => pose.tick <= tick)) this.gliding.delete(piece);
+    }
+  }
+
+  private receive({ tick, world }: Frame): void {
+    if (!world) return;
+    if (this.fresh || this.pieces.size === 0) this.startOver(world.pawns, world.colliders);
+    if (tick < this.lastTick) {
+      for (const piece of this.pieces.values()) piece.poses = piece.poses.slice(-1).map((pose) => ({ ...pose, tick }));
+    }
+    for (const collider of world.colliders) this.change(collider, tick);
+    this.lastTick = tick;
+  }
+
+  private startOver(pawns: DataView, colliders: Collider[]): void {
+    const first = new PawnCursor(pawns);
+    if (this.fresh || colliders.length > 0)
+      setOrigin(first.next() ? first.position : (colliders[0]?.position ?? first.position));
+    this.stale ||= this.fresh;
+    this.fresh = false;
+    this.pieces.clear();
+    this.gliding.clear();
+  }
+
+  private change(collider: Collider, tick: number): void {
+    const old = this.pieces.get(collider.id);
+    const pose = { tick, position: scenePoint(collider.position), rotation: sceneRotation(collider) };
+    if (collider.removed) {
+      this.pieces.delete(collider.id);
+      this.stale = true;
+    } else if (!old || !looksAlike(old.collider, collider)) {
+      this.pieces.set(collider.id, { collider, hasMoved: collider.moving, poses: [pose] });
+      this.stale = true;
+    } else {
+      const last = old.poses.at(-1);
+      // It stood where it was last told to be until the frame before this one.
+      if (last && last.tick < this.lastTick) old.poses.push({ ...last, tick: this.lastTick });
+      old.poses = [...old.poses.filter((earlier) => earlier.tick < tick).slice(-KEPT_POSES), pose];
+      old.collider = collider;
+      this.stale ||= collider.moving && !old.hasMoved;
+      old.hasMoved ||= collider.moving;
+      this.gliding.add(old);
+    }
+  }
+
+  private place({ poses, slot }: Piece, tick: number): void {
+    const pair = around(poses, tick);
+    if (!pair || !slot) return;
+    const [before, after, fraction] = pair;
+    const position = before.position.clone().lerp(after.position, fraction);
+    const rotation = before.rotation.clone().slerp(after.rotation, fraction);
+    slot.mesh.setMatrixAt(slot.index, new Matrix4().compose(position, rotation, UNIT_SCALE).multiply(slot.form.fit));
+    slot.mesh.instanceMatrix.needsUpdate = true;
+  }
+
+  private rebuild(tick: number): void {
+    this.stale = false;
+    for (const mesh of this.children) (mesh as InstancedMesh).dispose();
+    this.clear();
+    this.bounds.makeEmpty();
+
+    const batches = new Map<string, { geometry: BufferGeometry; finish: Finish; members: [Piece, Form][] }>();
+    for (const piece of this.pieces.values()) {
+      const [form, finish] = [this.shapes.formOf(piece.collider), finishOf(piece.collider)];
+      if (!form) continue;
+      const key = `${form.geometry.id} ${finish}`;
+      const batch = batches.get(key) ?? { geometry: form.geometry, finish, members: [] };
+      batches.set(key, batch);
+      batch.members.push([piece, form]);
+    }
+    for (const { geometry, finish, members } of batches.values()) this.addBatch(geometry, finish, members, tick);
+
+    this.shapes.keepOnly(new Set(Array.from(this.pieces.values(), (piece) => piece.collider.shape)));
+    this.shapes.fetchMissing();
+    this.onRebuilt?.();
+  }
+
+  private addBatch(geometry: BufferGeometry, finish: Finish, members: [Piece, Form][], tick: number): void {
+    const mesh = new InstancedMesh(geometry, levelMaterial(finish, geometry === UNIT_BOX), members.length);
+    members.forEach(([piece, form], index) => {
+      piece.slot = { mesh, index, form };
+      mesh.setColorAt(index, new Color(colorOf(piece)));
+      this.place(piece, tick);
+    });
+    mesh.castShadow = mesh.receiveShadow = finish !== "see-through";
+    mesh.frustumCulled = false;
+    if (mesh.castShadow) this.bounds.expandByObject(mesh);
+    this.add(mesh);
+  }
+}

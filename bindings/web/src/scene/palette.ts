@@ -1,0 +1,32 @@
+/** The colours that carry a meaning. The scene and its legend both read them here. */
+
+export const SURFACES = {
+  floor: "#b4c0d3",
+  wall: "#6b7896",
+  "too steep": "#f0784b",
+  moving: "#a98cf5",
+  surface: "#8fe3df",
+  water: "#2f9bf5",
+  ladder: "#9be15d",
+  trigger: "#ffd166",
+};
+
+export const MODES: Record<string, string> = {
+  walking: "#1fd39a",
+  falling: "#ffc53d",
+  flying: "#c58bff",
+  swimming: "#4cc2ff",
+  climbing: "#ff7ab0",
+  custom: "#f1f3f8",
+};
+
+export const MARKS = {
+  arc: "#ffffff",
+  ghost: "#ff6ad5",
+  velocity: "#2e7bff",
+  normal: "#0fa573",
+  wall: "#ff4d5e",
+  outline: "#10141f",
+};
+
+export const SKY = { zenith: "#0c111d", horizon: "#27324d" };

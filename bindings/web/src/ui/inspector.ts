@@ -1,0 +1,127 @@
+import { MathUtils } from "three";
+import type { World } from "../model/world";
+import type { Player } from "../play/player";
+import { metres } from "../scene/marks";
+import { MODES } from "../scene/palette";
+import type { View } from "../scene/view";
+import type { Contact, Sample } from "../wire/messages";
+import type { Server } from "../wire/server";
+import { button, byId, make, part, setPressed, setText } from "./dom";
+import { complain } from "./notices";
+import { Plot } from "./plot";
+
+const PLOT_SECONDS = 5;
+const CLICK_SLOP = 4; // px; a pointer that has moved farther was turning the camera
+
+function slope(contact: Contact | undefined, { up }: Sample): string {
+  return contact ? `${MathUtils.radToDeg(contact.normal.angleTo(up)).toFixed(1)}°` : "none";
+}
+
+/** The chosen pawn: how it is chosen, and what is told of it. */
+export class Inspector {
+  private readonly list = byId("pawn", HTMLSelectElement);
+  private readonly play = button("play", () => (this.player.gaze ? this.player.stop() : this.player.start()));
+  private readonly spawner = button("spawn", () => this.spawn());
+  private readonly plots = [
+    new Plot("speed", "#5aa2ff", ({ velocity, up }) => velocity.clone().projectOnPlane(up).length()),
+    new Plot("height", "#ffc53d", ({ position, up }) => position.dot(up)),
+  ];
+  private listed: { names: Map<number, string>; chosen: number } | undefined;
+  /** The name to look for after a restart of the server, when ids may be others. */
+  private favourite = "hero";
+  private toPlay = 0;
+
+  constructor(
+    canvas: HTMLCanvasElement,
+    private readonly world: World,
+    private readonly view: View,
+    private readonly player: Player,
+    private readonly server: Server,
+  ) {
+    this.list.addEventListener("change", () => {
+      this.choose(Number(this.list.value));
+      canvas.focus();
+    });
+    let pressed: MouseEvent | undefined;
+    canvas.addEventListener("pointerdown", (event) => (pressed = event));
+    canvas.addEventListener("click", (event) => {
+      const moved = pressed ? Math.hypot(event.clientX - pressed.clientX, event.clientY - pressed.clientY) : 0;
+      const id = moved < CLICK_SLOP && !player.gaze ? view.pick(event) : 0;
+      if (id) this.choose(id);
+    });
+  }
+
+  update(): void {
+    const { world, player } = this;
+    if (world.chosen.id === 0 && this.server.connected) world.choose(this.firstChoice());
+    if (this.listed?.names !== world.names || this.listed.chosen !== world.chosen.id) this.fillList();
+    if (this.toPlay === world.focus?.id) {
+      this.toPlay = 0;
+      player.start();
+    }
+    this.play.disabled = !player.canPlay;
+    this.play.hidden = this.spawner.hidden = world.greeting?.recording === true;
+    setText(this.play, player.gaze ? "Stop playing" : "Play");
+    setPressed(this.play, player.gaze !== undefined);
+    part("keys").hidden = !player.gaze;
+    part("facts").hidden = part("mode").hidden = !world.focus;
+    part("nobody").hidden = world.focus !== undefined;
+    if (world.focus) this.describe(world.focus);
+  }
+
+  private choose(id: number): void {
+    this.favourite = this.world.names.get(id) ?? this.favourite;
+    this.world.choose(id);
+  }
+
+  private firstChoice(): number {
+    const { names } = this.world;
+    let first = 0;
+    this.world.forEachPawn(({ id }) => (first ||= id));
+    const named = [...names.keys()];
+    return first && (named.find((id) => names.get(id) === this.favourite) ?? named[0] ?? first);
+  }
+
+  private fillList(): void {
+    const { names, chosen } = this.world;
+    this.listed = { names, chosen: chosen.id };
+    const ids = [...new Set([...names.keys(), chosen.id])];
+    const option = (id: number): HTMLOptionElement =>
+      make("option", { value: String(id), selected: id === chosen.id }, id ? this.world.label(id) : "No pawn");
+    this.list.replaceChildren(...ids.map(option));
+  }
+
+  private describe(focus: Sample): void {
+    const { trace, chosen, dt } = this.world;
+    const mode = this.world.modeName(focus.mode);
+    setText(part("mode"), focus.crouched && mode === "walking" ? "crouching" : mode);
+    part("mode").style.color = MODES[mode] ?? "";
+    setText(
+      part("position"),
+      focus.position
+        .toArray()
+        .map((cm) => String(Math.round(cm) || 0))
+        .join(", "),
+    );
+    setText(part("floor"), slope(focus.floor, focus));
+    setText(part("wall"), slope(focus.wall, focus));
+    const { arc } = chosen;
+    setText(
+      part("jump"),
+      arc?.lands ? `${metres(arc.height)} up, ${arc.seconds.toFixed(2)} s` : arc ? "never lands" : "",
+    );
+    const ticks = PLOT_SECONDS / dt;
+    const samples = trace.filter(({ tick }) => tick <= focus.tick && tick >= focus.tick - ticks);
+    for (const plot of this.plots) plot.draw(samples, ticks);
+  }
+
+  private spawn(): void {
+    const taken = new Set(this.world.names.values());
+    let name = "player";
+    for (let number = 2; taken.has(name); number++) name = `player${number}`;
+    this.server.quick.call("spawn", { name, position: this.view.spawnPoint() }).then(({ id }) => {
+      this.choose(id);
+      this.toPlay = id;
+    }, complain);
+  }
+}

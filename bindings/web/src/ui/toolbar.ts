@@ -1,0 +1,65 @@
+import type { World } from "../model/world";
+import type { Player } from "../play/player";
+import { SURFACES } from "../scene/palette";
+import type { View } from "../scene/view";
+import type { Server } from "../wire/server";
+import { button, make, part, setPressed, setText, whole } from "./dom";
+
+const STATUS_MS = 2000;
+const NARROW = 900; // px, below which the tuning panel starts out closed
+
+function counted(count: number, noun: string): string {
+  return `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** The bar at the top, with the cameras and the world's size; and the legend. */
+export class Toolbar {
+  readonly orbit = button("orbit", () => {
+    this.player.stop();
+    if (this.view.rig.following) this.view.rig.following = false;
+    else this.view.overview();
+  });
+  readonly follow = button("follow", () => {
+    this.player.stop();
+    this.view.rig.follow(this.world.focus);
+  });
+
+  private readonly arc = button("arc", () => (this.view.marks.showArc = !this.view.marks.showArc));
+  private readonly roof = button("roof", () => (this.view.cutRoof = !this.view.cutRoof));
+  private readonly tuning = button("tuning-toggle", () => (part("tuning").hidden = !part("tuning").hidden));
+
+  constructor(
+    private readonly world: World,
+    private readonly view: View,
+    private readonly player: Player,
+    private readonly server: Server,
+  ) {
+    part("tuning").hidden = innerWidth < NARROW;
+    for (const [name, color] of Object.entries(SURFACES)) {
+      const swatch = make("i");
+      swatch.style.background = color;
+      part("legend").append(make("li", {}, swatch, name));
+    }
+    server.on("opened", () => this.askStatus());
+    setInterval(() => this.askStatus(), STATUS_MS);
+  }
+
+  update(): void {
+    const { rig, marks, crowd, level, cutRoof } = this.view;
+    if (this.player.gaze) rig.following = rig.touched = true;
+    setPressed(this.orbit, !rig.following);
+    setPressed(this.follow, rig.following);
+    setPressed(this.arc, marks.showArc);
+    setPressed(this.roof, cutRoof);
+    setPressed(this.tuning, !part("tuning").hidden);
+    setText(part("census"), `${counted(crowd.pawnCount, "pawn")} · ${counted(level.colliderCount, "collider")}`);
+  }
+
+  private askStatus(): void {
+    if (!this.server.connected || document.hidden || this.world.greeting?.recording) return;
+    this.server.quick.call("status", {}).then(
+      ({ tick_ms: { median } }) => setText(part("cost"), `${median.toFixed(2)} ms a tick`),
+      () => setText(part("cost"), ""),
+    );
+  }
+}

@@ -1,0 +1,120 @@
+import type { Change, Parameter, Profile, Tuning, Value } from "../wire/methods";
+import { Latest } from "../wire/rpc";
+import type { Server } from "../wire/server";
+import { Control } from "./control";
+import { button, byId, make, part } from "./dom";
+import { complain, toast } from "./notices";
+
+/** Only the order is the page's. A parameter that fits no heading comes under the last. */
+const HEADINGS: [string, RegExp][] = [
+  ["Run", /^(max_speed|(ac|de)celeration|initial_speed|steering)$/],
+  ["Jump", /jump|gravity|air_|fall|coyote/],
+  ["Ground", /step|slope/],
+  ["Body", /radius|height|crouch|collide/],
+  ["More", /./],
+];
+
+function describe({ profile, name, to }: Change): string {
+  return `${profile === "default" ? "" : `${profile}.`}${name} = ${String(to)}`;
+}
+
+/** A control for each row of the server's table of parameters, for one profile at a time. */
+export class TuningPanel {
+  private readonly controls = new Map<string, Control>();
+  private readonly profiles = byId("profile", HTMLSelectElement);
+  private readonly save = button("save", () => this.request("save", "Saved"));
+  private readonly undo = button("undo", () => this.request("undo", "Back to"));
+  private tuning: Tuning = { profiles: [], diff: [] };
+  private pawnsProfile: string | undefined;
+
+  constructor(private readonly server: Server) {
+    server.on("opened", ({ parameters, recording }) => this.build(parameters, recording));
+    server.on("tuning", (tuning) => this.receive(tuning));
+    server.on("chosen", ({ profile }) => {
+      if (profile === undefined || profile === this.pawnsProfile) return;
+      this.pawnsProfile = this.profiles.value = profile;
+      this.show();
+    });
+    this.profiles.addEventListener("change", () => this.show());
+    for (const type of ["pointerover", "focusin"])
+      part("controls").addEventListener(type, (event) => this.explain(event));
+  }
+
+  private build(parameters: Parameter[], readOnly: boolean): void {
+    const sections = HEADINGS.map(([title]) => make("fieldset", { disabled: readOnly }, make("legend", {}, title)));
+    for (const parameter of parameters) {
+      const control = this.makeControl(parameter);
+      this.controls.set(parameter.name, control);
+      sections[HEADINGS.findIndex(([, names]) => names.test(parameter.name))]?.append(control.element);
+    }
+    part("controls").replaceChildren(...sections);
+    this.save.hidden = this.undo.hidden = readOnly;
+  }
+
+  private makeControl(parameter: Parameter): Control {
+    const setting = (): string => `${this.profiles.value}.${parameter.name}`;
+    const requests = new Latest((why) => {
+      complain(why);
+      control.show();
+    });
+    const control = new Control(parameter, {
+      set: (value) => {
+        const name = setting();
+        requests.run(() => this.server.quick.call("set", { name, value }));
+      },
+      drag: (value, gesture) => {
+        const name = setting();
+        requests.run(() => this.server.quick.call("view.drag", { name, value, gesture }));
+      },
+    });
+    return control;
+  }
+
+  private receive(tuning: Tuning): void {
+    const names = tuning.profiles.map(({ name }) => name);
+    if (names.join("\n") !== this.tuning.profiles.map(({ name }) => name).join("\n")) {
+      const shown = this.profiles.value;
+      this.profiles.replaceChildren(
+        ...names.map((name) => make("option", { value: name, selected: name === shown }, name)),
+      );
+    }
+    this.tuning = tuning;
+    this.save.textContent = tuning.diff.length > 0 ? `Save ${tuning.diff.length}` : "Save";
+    this.save.disabled = tuning.file === undefined || tuning.diff.length === 0;
+    this.save.title = tuning.file
+      ? `Write the changes into ${tuning.file}`
+      : "Start the server with --tuning FILE to save";
+    this.show();
+  }
+
+  private show(): void {
+    const profile = this.find(this.profiles.value);
+    if (!profile) return;
+    for (const [name, control] of this.controls) {
+      const inherited = profile.extends !== undefined && !(name in profile.own);
+      control.show({ value: profile.values[name] ?? 0, saved: this.savedValue(profile, name), inherited });
+    }
+  }
+
+  private find(name: string | undefined): Profile | undefined {
+    return this.tuning.profiles.find((profile) => profile.name === name);
+  }
+
+  /** The diff names a change only in the profile where it was made, and not in those that inherit it. */
+  private savedValue(profile: Profile, name: string): Value | undefined {
+    const change = this.tuning.diff.find((entry) => entry.profile === profile.name && entry.name === name);
+    const parent = name in profile.own ? undefined : this.find(profile.extends);
+    return change?.from ?? (parent && this.savedValue(parent, name));
+  }
+
+  private explain({ target }: Event): void {
+    const row = target instanceof Element && target.closest<HTMLElement>(".control");
+    if (row) part("help").replaceChildren(make("b", {}, row.dataset.name ?? ""), " ", row.dataset.doc ?? "");
+  }
+
+  private request(method: "save" | "undo", done: string): void {
+    this.server.quick.call(method, {}).then((changes) => {
+      if (changes.length > 0) toast(`${done} ${changes.map(describe).join(", ")}`);
+    }, complain);
+  }
+}

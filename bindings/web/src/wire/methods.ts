@@ -1,0 +1,125 @@
+/** The server's JSON, as far as the page reads it. See docs/console.md, and scripts/gait/server/view. */
+
+export type Point = [number, number, number];
+export type Value = number | boolean | string;
+
+export interface Parameter {
+  name: string;
+  type: "number" | "integer" | "boolean" | "choice";
+  unit: string;
+  doc: string;
+  min?: number;
+  max?: number;
+  usual_max?: number;
+  choices?: string[];
+}
+
+export interface LogEntry {
+  level: "info" | "warn" | "error";
+  time: string;
+  message: string;
+  traceback?: string;
+}
+
+export interface Greeting {
+  version: string;
+  file: string;
+  recording: boolean;
+  dt: number;
+  modes: string[];
+  parameters: Parameter[];
+  log: LogEntry[];
+}
+
+export interface Clock {
+  paused: boolean;
+  timescale: number;
+  first: number;
+  last: number;
+  /** The timeline's tick less the world's: more than 0 in a recording, after a rewind that it holds. */
+  offset: number;
+}
+
+export interface Profile {
+  name: string;
+  extends?: string;
+  own: Record<string, Value>;
+  values: Record<string, Value>;
+}
+
+export interface Change {
+  profile: string;
+  name: string;
+  from: Value;
+  to: Value;
+}
+
+export interface Tuning {
+  profiles: Profile[];
+  file?: string;
+  diff: Change[];
+}
+
+/** A jump over level ground. Each point is [forward, up] from the take-off. */
+export interface Arc {
+  points: [number, number][];
+  height: number;
+  distance: number;
+  seconds: number;
+  lands: boolean;
+}
+
+export interface Chosen {
+  id: number;
+  profile?: string;
+  max_slope?: number;
+  arc?: Arc;
+}
+
+export interface Input {
+  pawn: number;
+  move: Point;
+  crouch: boolean;
+  yaw?: number;
+  jump?: boolean;
+  stop_jump?: boolean;
+}
+
+export interface WhatIf {
+  path?: Point[];
+  pawns: { distance: number }[];
+}
+
+type None = Record<string, never>;
+
+/** For each method, its parameters and its result. */
+export interface Methods {
+  "view.open": [None, Greeting];
+  "view.seen": [{ frames: number }, null];
+  "view.choose": [{ pawn?: number }, null];
+  "view.play": [{ inputs: Input[] }, null];
+  "view.drag": [{ name: string; value: number; gesture: string }, null];
+  "view.shapes": [number[], null];
+  "view.seek": [{ tick: number }, null];
+  "view.step": [None, null];
+  complete: [{ line: string }, { word: string; choices: string[] }];
+  pause: [None, unknown];
+  resume: [None, unknown];
+  save: [None, Change[]];
+  set: [{ name: string; value: Value }, Value];
+  spawn: [{ name: string; position: Point }, { id: number }];
+  status: [None, { pawns: number; tick_ms: { median: number } }];
+  timescale: [{ scale: number }, number];
+  undo: [None, Change[]];
+  watch: [{ topic: "log" }, boolean];
+  whatif: [{ seconds: number; trace: number }, WhatIf];
+}
+
+/** For each notification, its parameters. */
+export interface News {
+  chosen: Chosen;
+  clock: Clock;
+  fault: { entry?: LogEntry };
+  log: LogEntry;
+  tuning: Tuning;
+}

@@ -1,0 +1,37 @@
+---@meta
+-- The viewer's part of `gait.native`, in bindings/server/view_*.c. A build without libwebsockets has none of it.
+-- luacheck: no unused args
+
+---@class gait.native
+local native = {}
+
+---@class gait.ViewSocket : gait.Transport
+---@field on_change fun(self, callback: fun())
+---@field close_after fun(self, seconds: integer?) nil takes it back
+---@field working fun(self): boolean whether a shape is being copied out for it
+
+---@class gait.ViewFeed
+---@field sample fun(self, world: gait.World, pawn_id: integer) keeps the pawn's state for the next frame
+---@field send fun(self, world: gait.World, socket: gait.ViewSocket, whole: boolean): boolean, integer whether the
+--- frame held anything new and was sent, and how many pawns and colliders were looked at
+
+---@param on_request gait.ViewAnswer returns a status, headers and a body; 101 accepts a WebSocket
+---@param on_socket fun(socket: gait.ViewSocket)
+---@return boolean ok
+function native.view_start(on_request, on_socket) end
+
+--- Takes over a client's socket, and closes it if there is no room.
+---@param descriptor integer
+---@return boolean ok
+function native.view_adopt(descriptor) end
+
+---@return gait.ViewFeed
+function native.view_feed() end
+
+--- Sends the collider's triangles once another thread has copied them out.
+---@param socket gait.ViewSocket
+---@param world gait.World
+---@param collider gait.Collider
+function native.view_send_shape(socket, world, collider) end
+
+return native

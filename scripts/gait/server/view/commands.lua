@@ -1,0 +1,87 @@
+--- The few JSON-RPC methods that only the page has a use for. All else it does with the console's own commands.
+local arguments = require "gait.server.console.arguments"
+local clock = require "gait.server.clock"
+local commands = require "gait.server.commands"
+local gait = require "gait"
+local host = require "gait.host"
+local native = require "gait.native"
+local news = require "gait.server.view.news"
+local served = require "gait.server.served"
+local tabs = require "gait.server.view.tabs"
+local tick = require "gait.server.tick"
+local tuning = require "gait.server.tuning"
+
+local function define(name, params, help, run)
+  commands.define { name = "view." .. name, params = params, help = help, run = run, typed_only = true }
+end
+
+---@param session gait.Session
+---@return gait.ViewSocket
+local function socket_of(session)
+  local socket = session.transport --[[@as gait.ViewSocket]]
+  return socket.working and socket or arguments.fail "this method needs a WebSocket of the viewer"
+end
+
+---@param session gait.Session
+---@return gait.Tab
+local function tab_of(session)
+  return tabs.find(session) or arguments.fail "call view.open first"
+end
+
+define("open", {}, "start the frames and the news, and describe what never changes", function(session)
+  socket_of(session)
+  if not tabs.add(session) then arguments.fail(("too many pages are open: the limit is %d"):format(tabs.MAX)) end
+  local parameters = {}
+  for _, parameter in pairs(gait.parameters) do
+    parameters[#parameters + 1] = parameter
+  end
+  table.sort(parameters, function(a, b) return a.index < b.index end)
+  return {
+    version = gait.version, file = news.recording or served.script, recording = news.recording ~= nil,
+    dt = served.world.dt, modes = gait.modes, parameters = parameters, log = news.log,
+  }
+end)
+
+define("seen", { "frames:count" }, "tell that frames have reached the screen", function(session, frames)
+  local tab = tab_of(session)
+  tab.unseen = math.max(0, tab.unseen - frames)
+end)
+
+define("choose", { "pawn:pawn?" }, "trace a pawn in every tick, or none", function(session, pawn)
+  tab_of(session).chosen = pawn and pawn.id or 0
+  tabs.refresh()
+end)
+
+define("play", { "inputs:inputs" }, "hold one input, as of `step`, or with none let go", function(session, inputs)
+  local tab = tab_of(session)
+  if news.recording then arguments.fail "a recording cannot be played in" end
+  if inputs[2] then arguments.reject "a page plays one pawn" end
+  if inputs[1] then tab:hold(inputs[1]) else tab:let_go() end
+end)
+
+define("drag", { "name:setting", "value:number", "gesture:word" }, "`set`, where a gesture is one step of `undo`",
+  function(_, setting, value, gesture)
+    tuning.undoable(function() host.tune(served.world, { [setting.profile] = { [setting.name] = value } }) end, gesture)
+  end)
+
+define("step", {}, "`step`, without the whole crowd in its result", function()
+  clock.set_paused(true)
+  tick.run()
+end)
+
+define("seek", { "tick:count" }, "`seek`, to the nearest tick that is still there", function(session, wanted)
+  local first, last = news.range()
+  commands.built_in("seek").run(session, math.max(first, math.min(wanted, last)))
+end)
+
+define("shapes", { "colliders:words" }, "send these colliders' triangles, and reply after the last", function(session, ids)
+  local socket = socket_of(session)
+  for _, id in ipairs(ids) do
+    local collider = served.world:collider(arguments.types.count(id, "collider"))
+    if collider then native.view_send_shape(socket, served.world, collider) end
+    while socket:working() do
+      coroutine.yield()
+    end
+    session:breathe()
+  end
+end)

@@ -1,0 +1,83 @@
+--- `gait replay FILE --view`: serves a recording in place of a script, on the same clock and to the same page.
+local clock = require "gait.server.clock"
+local commands = require "gait.server.commands"
+local hooks = require "gait.server.hooks"
+local log = require "gait.server.log"
+local loop = require "gait.server.loop"
+local native = require "gait.native"
+local news = require "gait.server.view.news"
+local served = require "gait.server.served"
+local tick = require "gait.server.tick"
+local view = require "gait.server.view"
+
+local playback = {}
+
+--- The console's commands that need no script and change nothing.
+local COMMANDS = {
+  "auth", "complete", "eval", "explain", "get", "help", "list", "pause", "quit", "resume", "show", "shutdown", "step",
+  "timescale", "unwatch", "watch",
+}
+
+local TUNING_SECONDS = 0.5 -- of the recording, between looks at its tuning
+
+---@param player gait.Player
+local function define_commands(player)
+  commands.load_built_in()
+  commands.keep_only(COMMANDS)
+  commands.define {
+    name = "seek", usage = "TICK", params = { "tick:count" },
+    help = "pause, and go to the nearest tick of the recording",
+    run = function(session, wanted)
+      clock.set_paused(true)
+      player:seek(wanted, function() session:breathe() end)
+      hooks.run "rewind"
+      return { tick = player.tick }
+    end,
+    show = function(reached) return ("tick %d"):format(reached.tick) end,
+  }
+end
+
+--- It pauses at the end, and `resume` from there starts over.
+---@param player gait.Player
+local function drive(player)
+  local ticks_between_looks = math.ceil(TUNING_SECONDS / player.world.dt)
+  local function step()
+    local stepped, why = player:step()
+    if why then log.error(why) end
+    if not stepped or player.tick == player.last_tick then clock.set_paused(true) end
+    if clock.paused or player.tick % ticks_between_looks == 0 then hooks.run "tuning" end
+  end
+  tick.attach({ step = step, dt = player.world.dt } --[[@as gait.World]])
+  hooks.add("pace", function()
+    if clock.paused or player.tick < player.last_tick then return end
+    player:seek(player.first_tick)
+    hooks.run "rewind"
+  end)
+end
+
+---@param player gait.Player
+---@param path string
+---@param given table<string, any> the options of the command line
+---@return integer? status
+---@return string? why
+function playback.run(player, path, given)
+  local ready, why = native.prepare_loop()
+  if not ready then return nil, "cannot start the event loop: " .. why end
+  native.trap_signals()
+  served.world, news.recording = player.world, path
+  _G.print = require("gait.server.calls").print
+  function news.range()
+    return player.first_tick, player.last_tick, player.tick - player.world.tick
+  end
+  define_commands(player)
+  drive(player)
+
+  local address, fault = view.open(given)
+  if not address then return nil, fault end
+  native.queue_output()
+  view.announce(address)
+  loop.run()
+  return 0
+end
+
+return playback

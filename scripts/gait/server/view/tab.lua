@@ -1,0 +1,107 @@
+--- One open page: the frames that it is sent, and the pawn that it has chosen and may be playing.
+local native = require "gait.native"
+local rpc = require "gait.server.console.rpc"
+local served = require "gait.server.served"
+
+local SHORTEST_GAP = 0.012 -- seconds between frames: every tick at 60 Hz, with room for jitter
+local LONGEST_GAP = 2
+local RECORDS_A_SECOND = 80000 -- pawns and colliders, so that a larger world gets fewer frames
+local MAX_UNSEEN = 6 -- frames on their way to the screen
+local SILENCE = 5 -- seconds after which a page that has frozen or lost its network lets its pawn go
+
+---@class gait.HeldInput
+---@field pawn gait.Pawn
+---@field move number[]
+---@field crouch boolean
+---@field yaw number
+---@field heard number when it was last renewed
+
+---@class gait.Tab
+---@field session gait.Session
+---@field socket gait.ViewSocket
+---@field chosen integer a pawn's id, or 0
+---@field held gait.HeldInput?
+---@field unseen integer
+---@field sent_at number
+---@field private feed gait.ViewFeed
+---@field private whole_at number when the next frame of the whole world may go
+---@field private told table<string, string> the last line of each kind of news
+local Tab = {}
+Tab.__index = Tab
+
+---@param session gait.Session
+---@return gait.Tab
+function Tab.new(session)
+  return setmetatable({
+    session = session, socket = session.transport, feed = native.view_feed(), chosen = 0, unseen = 0, sent_at = 0,
+    whole_at = 0, told = {},
+  }, Tab)
+end
+
+--- Notes where the chosen pawn is. Every tick is kept, however few frames are sent.
+function Tab:sample()
+  self.feed:sample(served.world, self.chosen)
+end
+
+--- Sends a frame unless it is too soon, or the page is behind. Between a large world's frames, a pawn that is being
+--- played goes by itself.
+---@param time number
+function Tab:offer_frame(time)
+  local whole = time >= self.whole_at
+  if not (whole or self.held) or time < self.sent_at + SHORTEST_GAP then return end
+  if self.unseen >= MAX_UNSEEN or self.socket:unsent() > 0 then return end
+  self:sample()
+  local sent, records = self.feed:send(served.world, self.socket, whole)
+  if whole then self.whole_at = time + math.min(records / RECORDS_A_SECOND, LONGEST_GAP) end
+  if sent then self.sent_at, self.unseen = time, self.unseen + 1 end
+end
+
+--- Sends a notification, unless it is the same as the last of its kind.
+---@param method string
+---@param params table
+function Tab:tell(method, params)
+  local line = rpc.notification(method, params)
+  if line == self.told[method] or self.session:is_behind() then return end
+  self.told[method] = line
+  self.session:send(line)
+end
+
+function Tab:let_go()
+  local held = self.held
+  self.held = nil
+  if not held or held.pawn.removed then return end
+  held.pawn:move(0, 0, 0)
+  held.pawn:crouch(false)
+  held.pawn:stop_jump()
+end
+
+--- Takes over a pawn, or renews the hold on it.
+---@param input { pawn: gait.Pawn, move: number[]?, yaw: number?, crouch: boolean?, jump: boolean?, stop_jump: boolean? }
+function Tab:hold(input)
+  local pawn = input.pawn
+  if self.held and self.held.pawn ~= pawn then self:let_go() end
+  self.held = {
+    pawn = pawn, move = input.move or { 0, 0 }, crouch = input.crouch == true, heard = native.now(),
+    yaw = input.yaw or self.held and self.held.yaw or pawn.yaw,
+  }
+  if input.jump then pawn:jump() end
+  if input.stop_jump then pawn:stop_jump() end
+end
+
+--- Just before the step, so that the player has the last word on a pawn that a script steers too.
+function Tab:steer()
+  local held = self.held
+  if not held then return end
+  if held.pawn.removed or native.now() > held.heard + SILENCE then return self:let_go() end
+  local pawn, move = held.pawn, held.move
+  pawn:move(move[1], move[2], move[3] or 0)
+  pawn:crouch(held.crouch)
+  if pawn.yaw ~= held.yaw then pawn.yaw = held.yaw end
+end
+
+--- After the tick, in which a turning floor may have turned the pawn.
+function Tab:keep_yaw()
+  if self.held and not self.held.pawn.removed then self.held.yaw = self.held.pawn.yaw end
+end
+
+return Tab

@@ -1,0 +1,117 @@
+--- The open pages, and the times at which they are sent frames and news.
+local Tab = require "gait.server.view.tab"
+local arc = require "gait.server.view.arc"
+local clock = require "gait.server.clock"
+local hooks = require "gait.server.hooks"
+local loop = require "gait.server.loop"
+local native = require "gait.native"
+local news = require "gait.server.view.news"
+local served = require "gait.server.served"
+
+local tabs = { MAX = 16 }
+
+-- Seconds
+local GLANCE = 0.1 -- between looks at a world that no tick changes: the console still can
+local ROUNDUP = 0.5 -- between looks at what no hook announces, such as a modifier
+local PROMPT = 0.02 -- from a change to its news, so that a burst of changes is told once
+
+---@type table<gait.Session, gait.Tab>
+local open = {}
+local roundup_at, tuning_changed = 0.0, false
+local timer ---@type gait.LoopTimer
+
+local function describe_pawn(id)
+  local pawn = id > 0 and served.world:pawn(id)
+  if not pawn then return { id = 0 } end
+  local values = pawn:tuning()
+  return { id = id, profile = pawn.profile, max_slope = values.max_slope, arc = arc.of(values) }
+end
+
+local function round_up()
+  local pace, fault, tuned = news.clock(), news.fault(), tuning_changed and news.tuning()
+  tuning_changed = false
+  for _, tab in pairs(open) do
+    if tuned then tab:tell("tuning", tuned) end
+    tab:tell("clock", pace)
+    tab:tell("fault", fault)
+    tab:tell("chosen", describe_pawn(tab.chosen))
+    tuning_changed = tuning_changed or tab.session:is_behind()
+  end
+end
+
+timer = loop.timer(function()
+  for session, tab in pairs(open) do
+    if tab.socket:closed() then
+      open[session] = nil
+      tab:let_go()
+    end
+  end
+  if next(open) == nil then return end
+  local time = native.now()
+  timer.at = time + GLANCE
+  for _, tab in pairs(open) do
+    if clock.paused or time > tab.sent_at + GLANCE then tab:offer_frame(time) end
+  end
+  if time < roundup_at then return end
+  roundup_at = time + ROUNDUP
+  round_up()
+end)
+
+--- Has the pages brought up to date in a moment.
+function tabs.refresh()
+  if next(open) then roundup_at, timer.at = 0, math.min(timer.at, native.now() + PROMPT) end
+end
+
+local function retune()
+  tuning_changed = true
+  tabs.refresh()
+end
+
+--- Returns nil if there are too many.
+---@param session gait.Session
+---@return gait.Tab?
+function tabs.add(session)
+  local count = 0
+  for _, tab in pairs(open) do
+    if not tab.socket:closed() then count = count + 1 end
+  end
+  if not open[session] and count < tabs.MAX then open[session] = Tab.new(session) end
+  retune()
+  return open[session]
+end
+
+---@param session gait.Session
+---@return gait.Tab?
+function tabs.find(session)
+  return open[session]
+end
+
+hooks.add("before_step", function()
+  for _, tab in pairs(open) do
+    if tab.socket:closed() then tab:let_go() else tab:steer() end
+  end
+end)
+
+hooks.add("after_tick", function()
+  for _, tab in pairs(open) do
+    tab:keep_yaw()
+    tab:sample()
+    tab:offer_frame(native.now())
+  end
+end)
+
+hooks.add("rewind", function()
+  for _, tab in pairs(open) do
+    tab:keep_yaw()
+  end
+  retune()
+end)
+
+hooks.add("tuning", retune)
+hooks.add("after_load", retune)
+hooks.add("pace", tabs.refresh)
+hooks.add("log", function(entry)
+  if entry.level == "error" then tabs.refresh() end
+end)
+
+return tabs
