@@ -10,6 +10,7 @@ enum {
     MAX_REQUEST_HEAD = 32 * 1024, /* a browser sends the cookies of every other program on this host */
     MAX_RESPONSE_HEAD = 2048,
     SECONDS_TO_READ = 60,
+    SWITCHING_PROTOCOLS = 101,
 };
 
 static struct {
@@ -68,7 +69,7 @@ static int ask_lua(lua_State *L) {
     lua_call(L, 1, 3);
 
     unsigned status = (unsigned)luaL_checkinteger(L, 2);
-    if (status == HTTP_STATUS_SWITCHING_PROTOCOLS) return 0;
+    if (status == SWITCHING_PROTOCOLS) return 0;
     size_t size;
     const char *body = luaL_checklstring(L, 4, &size);
     asked->answered = true;

@@ -1,3 +1,4 @@
+import { Vector2 } from "three";
 import { World } from "./model/world";
 import { Player } from "./play/player";
 import { Stage } from "./scene/stage";
@@ -25,17 +26,22 @@ function bindKeys(buttons: Record<string, HTMLButtonElement>): void {
 
 /** Returns whether anything has happened lately that could change the picture. */
 function watchForChanges(server: Server): () => boolean {
-  let changedAt = 0;
+  let [changedAt, askedAt] = [0, 0];
   const note = (): void => void (changedAt = performance.now());
   for (const name of ["frame", "shape", "chosen", "clock", "lost", "answer"] as const) server.on(name, note);
   for (const type of ["click", "wheel", "keydown", "input", "resize"]) addEventListener(type, note, { passive: true });
   addEventListener("pointermove", ({ buttons }) => buttons && note());
-  return () => performance.now() < changedAt + SETTLE_MS;
+  return () => {
+    const isUnsettled = askedAt < changedAt + SETTLE_MS;
+    askedAt = performance.now();
+    return isUnsettled;
+  };
 }
 
-/** How far the middle of what the panels leave free is to the left of the window's, in px. */
-function shiftBetweenPanels(): number {
-  return (part("tuning").offsetWidth - (innerWidth > 700 ? part("inspector").offsetWidth : 0)) / 2;
+/** How far the middle of what the panels leave free is left of the window's, and above it, in px. */
+function shiftBetweenPanels(): Vector2 {
+  const left = innerWidth > 700 ? part("inspector").offsetWidth : 0;
+  return new Vector2(part("tuning").offsetWidth - left, part("console").offsetHeight).divideScalar(2);
 }
 
 function start(stage: Stage): void {
@@ -59,20 +65,21 @@ function start(stage: Stage): void {
   });
   const hasChanged = watchForChanges(server);
 
-  let [polledAt, drawnAt, wasChanging] = [0, 0, false];
+  let [polledAt, drawnAt, undrawn] = [0, 0, false];
   const animate = (now: number): void => {
     requestAnimationFrame(animate);
+    world.advance(player.gaze !== undefined);
     player.update(Math.min((now - polledAt) / 1000, 0.25));
     polledAt = now;
     pane.update();
-    // A change is drawn even if the last picture took longer than SETTLE_MS.
-    wasChanging ||= hasChanged() || player.gaze !== undefined;
-    if (!wasChanging || !stage.isReady()) return;
-    world.advance(player.gaze !== undefined);
-    view.draw(player.gaze, (now - drawnAt) / 1000, shiftBetweenPanels());
-    [drawnAt, wasChanging] = [now, false];
+    undrawn ||= hasChanged() || player.gaze !== undefined;
+    if (!undrawn) return;
+    if (stage.isReady()) {
+      view.draw(player.gaze, (now - drawnAt) / 1000, shiftBetweenPanels());
+      server.acknowledge();
+      [drawnAt, undrawn] = [now, false];
+    }
     for (const panel of [inspector, timeline, toolbar]) panel.update();
-    server.acknowledge();
   };
   requestAnimationFrame(animate);
   server.open();

@@ -80,6 +80,7 @@ export class Level extends Group {
     }
     for (const collider of world.colliders) this.change(collider, tick);
     this.lastTick = tick;
+    if (this.stale && this.children.length === 0) this.rebuild(tick);
   }
 
   private startOver(pawns: DataView, colliders: Collider[]): void {

@@ -91,7 +91,7 @@ function makeMaterial(finish: Finish, isBox: boolean): MeshLambertMaterial {
   const material = new MeshLambertMaterial(
     seeThrough
       ? // Pulled forward, since a volume's side often lies in a wall.
-        { transparent: true, opacity: 0.42, depthWrite: false, polygonOffset: true, polygonOffsetUnits: -8 }
+        { transparent: true, opacity: 0.5, depthWrite: false, polygonOffset: true, polygonOffsetUnits: -8 }
       : { side: isBox ? FrontSide : DoubleSide },
   );
   material.defines = {

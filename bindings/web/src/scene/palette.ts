@@ -6,7 +6,7 @@ export const SURFACES = {
   "too steep": "#f0784b",
   moving: "#a98cf5",
   surface: "#8fe3df",
-  water: "#2f9bf5",
+  water: "#0d86f0",
   ladder: "#9be15d",
   trigger: "#ffd166",
 };

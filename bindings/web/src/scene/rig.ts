@@ -3,10 +3,10 @@ import { OrbitControls } from "three/addons/controls/OrbitControls.js";
 import type { Sample } from "../wire/messages";
 import { sceneDirection, scenePoint } from "./space";
 
-const FOLLOW_HEIGHTS = 9; // the distance at which following begins, in heights of the pawn
+const FOLLOW_HEIGHTS = 11; // the distance at which following begins, in heights of the pawn
 const CHASE_HEIGHTS = 5;
 const STIFFNESS = 12; // per second, with which the camera closes in on where it should be
-const OVERVIEW = new Vector3(-0.68, 0.6, 0.42).normalize();
+const OVERVIEW = new Vector3(-0.74, 0.6, 0.34).normalize();
 
 /** Where a player looks: degrees of yaw as a pawn has them, and degrees down. */
 export interface Gaze {
@@ -21,7 +21,7 @@ export class Rig {
   touched = false;
 
   private readonly orbit: OrbitControls;
-  private wantedDistance: number | undefined;
+  private closingIn = false;
   private chaseZoom = 1;
 
   constructor(
@@ -32,7 +32,7 @@ export class Rig {
     Object.assign(this.orbit, { minDistance: 50, maxDistance: 5e6, screenSpacePanning: false });
     this.orbit.addEventListener("start", () => {
       this.touched = true;
-      this.wantedDistance = undefined;
+      this.closingIn = false;
     });
     const zoomChase = ({ deltaY }: WheelEvent): void => {
       if (!this.orbit.enabled) this.chaseZoom = MathUtils.clamp(this.chaseZoom * 1.1 ** Math.sign(deltaY), 0.3, 8);
@@ -47,13 +47,12 @@ export class Rig {
 
   frame(bounds: Box3): void {
     const radius = bounds.getSize(new Vector3()).length() / 2;
-    bounds.getCenter(this.target).setY(MathUtils.lerp(bounds.min.y, bounds.max.y, 0.2));
-    this.camera.position.copy(this.target).addScaledVector(OVERVIEW, Math.max(2.35 * radius, 900));
+    bounds.getCenter(this.target).setY(bounds.min.y);
+    this.camera.position.copy(this.target).addScaledVector(OVERVIEW, Math.max(2.4 * radius, 900));
   }
 
-  follow(focus: Sample | undefined): void {
-    this.following = this.touched = true;
-    if (focus) this.wantedDistance = Math.min(FOLLOW_HEIGHTS * focus.height, this.orbit.getDistance());
+  follow(): void {
+    this.following = this.touched = this.closingIn = true;
   }
 
   update(focus: Sample | undefined, gaze: Gaze | undefined, seconds: number): void {
@@ -73,7 +72,9 @@ export class Rig {
       );
       return;
     }
-    if (this.wantedDistance) offset.setLength(MathUtils.lerp(offset.length(), this.wantedDistance, ease));
+    if (focus && this.following && this.closingIn) {
+      offset.setLength(MathUtils.lerp(offset.length(), Math.min(offset.length(), FOLLOW_HEIGHTS * focus.height), ease));
+    }
     this.camera.position.copy(this.target).add(offset);
     this.camera.up.set(0, 1, 0);
     this.orbit.update();

@@ -5,7 +5,7 @@ import {
   MathUtils,
   PerspectiveCamera,
   Scene,
-  Vector3,
+  type Vector2, Vector3,
   WebGLRenderer,
 } from "three";
 import { SKY } from "./palette";
@@ -25,7 +25,7 @@ export class Stage {
 
   private readonly renderer: WebGLRenderer;
   private readonly gl: WebGL2RenderingContext;
-  private readonly sun = new DirectionalLight("#fff1dc", 1.9);
+  private readonly sun = new DirectionalLight("#fff1dc", 2.5);
   private readonly fog = new Fog(SKY.horizon);
   private readonly software: boolean;
   private drawing: WebGLSync | null = null;
@@ -45,7 +45,7 @@ export class Stage {
     this.sun.shadow.mapSize.setScalar(SHADOW_TEXELS);
     this.sun.shadow.radius = 1.5;
     this.scene.fog = this.fog;
-    this.scene.add(this.sun, this.sun.target, new HemisphereLight("#bcd0ff", "#565c78", 1.25));
+    this.scene.add(this.sun, this.sun.target, new HemisphereLight("#bcd0ff", "#6b7090", 1.45));
     canvas.style.background = `linear-gradient(${SKY.zenith}, ${SKY.horizon} 60%)`;
   }
 
@@ -64,8 +64,8 @@ export class Stage {
     return now >= this.restUntil;
   }
 
-  /** Fits the depth range, the fog and the shadows to how far away `target` is. `shift` is in px, to the left. */
-  aim(target: Vector3, shift: number): void {
+  /** Fits the depth range, the fog and the shadows to how far away `target` is. `shift` is as for View.draw. */
+  aim(target: Vector3, shift: Vector2): void {
     const { clientWidth: width, clientHeight: height } = this.canvas;
     const distance = this.camera.position.distanceTo(target);
     const ratio = this.plain ? 0.5 : Math.min(devicePixelRatio, 2);
@@ -76,7 +76,7 @@ export class Stage {
     this.fog.far = 6 * distance + 20000;
     this.camera.near = distance / 30;
     this.camera.far = this.fog.far;
-    this.camera.setViewOffset(width, height, shift, 0, width, height);
+    this.camera.setViewOffset(width, height, shift.x, shift.y, width, height);
     this.camera.updateMatrixWorld();
     this.aimSun(target, 2 ** (Math.ceil(2 * Math.log2(MathUtils.clamp(0.8 * distance, 2000, 1e6))) / 2));
   }

@@ -79,8 +79,8 @@ export class View {
     return best.id;
   }
 
-  /** `shift` is how many px the middle of the picture is moved to the left, to lie between the panels. */
-  draw(gaze: Gaze | undefined, seconds: number, shift: number): void {
+  /** `shift` is how many px the middle of the picture is moved left and up, to lie between the panels. */
+  draw(gaze: Gaze | undefined, seconds: number, shift: Vector2): void {
     const { world, stage } = this;
     this.level.update(world.playhead.tick);
     this.crowd.update(world, (pawn) => {

@@ -42,6 +42,9 @@ export class Inspector {
       this.choose(Number(this.list.value));
       canvas.focus();
     });
+    server.on("frame", () => {
+      if (world.chosen.id === 0) world.choose(this.firstChoice());
+    });
     let pressed: MouseEvent | undefined;
     canvas.addEventListener("pointerdown", (event) => (pressed = event));
     canvas.addEventListener("click", (event) => {
@@ -53,7 +56,6 @@ export class Inspector {
 
   update(): void {
     const { world, player } = this;
-    if (world.chosen.id === 0 && this.server.connected) world.choose(this.firstChoice());
     if (this.listed?.names !== world.names || this.listed.chosen !== world.chosen.id) this.fillList();
     if (this.toPlay === world.focus?.id) {
       this.toPlay = 0;

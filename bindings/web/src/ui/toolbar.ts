@@ -21,7 +21,7 @@ export class Toolbar {
   });
   readonly follow = button("follow", () => {
     this.player.stop();
-    this.view.rig.follow(this.world.focus);
+    this.view.rig.follow();
   });
 
   private readonly arc = button("arc", () => (this.view.marks.showArc = !this.view.marks.showArc));

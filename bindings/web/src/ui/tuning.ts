@@ -5,14 +5,14 @@ import { Control } from "./control";
 import { button, byId, make, part } from "./dom";
 import { complain, toast } from "./notices";
 
-/** Only the order is the page's. A parameter that fits no heading comes under the last. */
-const HEADINGS: [string, RegExp][] = [
-  ["Run", /^(max_speed|(ac|de)celeration|initial_speed|steering)$/],
-  ["Jump", /jump|gravity|air_|fall|coyote/],
-  ["Ground", /step|slope/],
-  ["Body", /radius|height|crouch|collide/],
-  ["More", /./],
-];
+/** Only the order is the page's. A parameter that is not named here comes under the last heading. */
+const HEADINGS = {
+  Run: "max_speed acceleration deceleration initial_speed steering",
+  Jump: "jump_speed gravity_scale air_control max_jumps jump_cut coyote_time jump_buffer max_fall_speed",
+  Ground: "max_slope step_up step_down",
+  Body: "radius height crouch_height crouch_speed collide_pawns",
+  More: "",
+};
 
 function describe({ profile, name, to }: Change): string {
   return `${profile === "default" ? "" : `${profile}.`}${name} = ${String(to)}`;
@@ -41,12 +41,18 @@ export class TuningPanel {
   }
 
   private build(parameters: Parameter[], readOnly: boolean): void {
-    const sections = HEADINGS.map(([title]) => make("fieldset", { disabled: readOnly }, make("legend", {}, title)));
+    const unplaced = new Map<string, HTMLElement>();
     for (const parameter of parameters) {
       const control = this.makeControl(parameter);
       this.controls.set(parameter.name, control);
-      sections[HEADINGS.findIndex(([, names]) => names.test(parameter.name))]?.append(control.element);
+      unplaced.set(parameter.name, control.element);
     }
+    const sections = Object.entries(HEADINGS).map(([title, listed]) => {
+      const names = listed ? listed.split(" ") : [...unplaced.keys()];
+      const rows = names.flatMap((name) => unplaced.get(name) ?? []);
+      for (const name of names) unplaced.delete(name);
+      return make("fieldset", { disabled: readOnly }, make("legend", {}, title), ...rows);
+    });
     part("controls").replaceChildren(...sections);
     this.save.hidden = this.undo.hidden = readOnly;
   }
