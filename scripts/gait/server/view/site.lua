@@ -33,6 +33,7 @@ local function respond(status, content_type, body)
   return status, {
     ["content-type"] = content_type,
     ["cache-control"] = "no-cache",
+    ["connection"] = "close",
     ["content-security-policy"] = "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
     ["cross-origin-resource-policy"] = "same-origin",
     ["referrer-policy"] = "same-origin",
