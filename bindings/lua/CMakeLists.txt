@@ -1,7 +1,4 @@
 # The Lua module: gait.so for a stock interpreter, and gait_lua for a program to link. Neither links Lua itself.
-if(NOT TARGET gait_static OR NOT TARGET gait_level)
-  return()
-endif()
 pkg_check_modules(LUA REQUIRED lua5.4)
 
 add_library(gait_lua_objects OBJECT

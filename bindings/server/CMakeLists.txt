@@ -1,7 +1,4 @@
 # The program `gait`. Its Lua half is in scripts/gait, and is found relative to the executable.
-if(NOT TARGET gait_lua)
-  return()
-endif()
 pkg_check_modules(SERVER REQUIRED IMPORTED_TARGET lua5.4 libuv jansson libedit)
 
 # All but main, so that tests and fuzzers can link it.

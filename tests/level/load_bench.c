@@ -1,5 +1,6 @@
 /* Loads rolling terrain as OBJ and as GLB, at each size given in millions of triangles (1 and 10 by default).
- * Each load has a process of its own, so that the peak memory is its own. The file is in the page cache. */
+ * Each load has a process of its own, so that the peak memory is its own. The file is in the page cache, and
+ * times are the processor's. */
 #include "level/reader.h"
 
 #include <stdlib.h>
@@ -10,7 +11,7 @@
 
 static double now(void) {
     struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
 }
 
