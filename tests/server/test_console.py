@@ -109,7 +109,7 @@ class Console(Case):
             return client.pushed
 
         self.assertEqual(pushed("jump", "jump 2", "step 9"), ["tick 6 jump pawn (id 2)"])
-        self.assertEqual([line.split()[2:6] for line in pushed("hero", "step 2")], [["hero", "(id", "1)", "walking"]] * 2)
+        self.assertEqual([line.split()[1:3] for line in pushed("hero", "step 2")], [["115", "hero"], ["116", "hero"]])
         self.assertEqual(len(json.loads(pushed("all", "step")[0])["pawns"]), 2)
         self.assertRegex(pushed("log", "server.log 'hello'")[0], "info console:1: hello$")
         self.assertRegex(pushed("hero", "remove hero", "step 2")[-1], "removed$")

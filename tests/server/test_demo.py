@@ -47,8 +47,8 @@ class Demo(Case):
         self.assertAlmostEqual(self.height_after("spawn hero -460 -1060 0", "step 180"), 500, delta=1)
 
     def test_the_python_example(self):
-        done = subprocess.run([sys.executable, ROOT / "scripts/examples/lockstep.py", f"127.0.0.1:{self.server.port()}"],
-                              env=environment(), capture_output=True, text=True, timeout=PATIENCE, check=True)
+        command = [sys.executable, ROOT / "scripts/examples/lockstep.py", f"127.0.0.1:{self.server.port()}"]
+        done = subprocess.run(command, env=environment(), capture_output=True, text=True, timeout=PATIENCE, check=True)
         self.assertEqual(re.findall(r"is at (\S+) \S+ (\S+)", done.stdout), [("1700", "300")] * 4)
 
 

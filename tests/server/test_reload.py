@@ -44,7 +44,7 @@ class Reload(Case):
 
     def test_a_thousand_reloads_leave_one_of_each_and_no_memory(self):
         client = self.serve(COUNTED + "world:add_sphere { center = { 0, 900, 0 }, radius = 1 + math.random() }",
-                            "--paused")
+                            "--paused", "--history", "0")  # the history keeps old versions' colliders, within its bound
 
         def memory_after(reloads):
             client.send(b"reload\n" * reloads)

@@ -42,7 +42,8 @@ class StayingUp(Case):
 class Scripts(StayingUp):
     def test_an_endless_console_line_is_stopped(self):
         client = self.serve("", "--budget", "0.05")
-        for loop in LOOPS + ["world:step(1e9)", "setmetatable({}, { __tostring = function() while true do end end })"]:
+        unprintable = "setmetatable({}, { __tostring = function() while true do end end })"
+        for loop in LOOPS + ["world:step(1e9)", unprintable, f"error({unprintable})"]:
             self.assertRegex(client.refusal(loop), "^console:1: stopped after 50 ms", loop)
         self.assert_alive()
 
@@ -131,6 +132,12 @@ class Clients(StayingUp):
         self.assert_alive()
         self.assertEqual([int(flooder.reply()) for _ in range(count)], list(range(count)))
         sender.join()
+
+    def test_one_that_floods_with_slow_lines_does_not_starve_the_clock(self):
+        flooder = self.serve("", "--tick-rate", "200", "--budget", "0.05")
+        flooder.send(b"world.tick\n" + b"while true do end\n" * 10 + b"world.tick\n")
+        replies = [flooder.line() for _ in range(14)]
+        self.assertGreater(int(replies[-2]) - int(replies[0]), 50)
 
     def test_a_line_of_100_mb(self):
         client = self.serve()

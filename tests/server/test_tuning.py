@@ -104,6 +104,7 @@ class Craft(Case):
         for name, value in ("steering", "planar"), ("collide_pawns", "false"), ("scout.air_control", "0.1"):
             self.assertEqual(client.ask(f"set {name} {value}"), "")
             self.assertEqual(client.ask(f"get {name}"), value)
+        self.assertRegex(client.ask("get scout"), "^max_speed +800 cm/s\n")
         self.assertEqual(client.refusal("set max_sped 700"), "no parameter 'max_sped'; did you mean 'max_speed'?")
         for line, message in [("set scuot.radius 5", "did you mean 'scout'"), ("set radius 1,5", "decimal comma"),
                               ("set radius nan", "number"), ("set radius 9999", "500"), ("set radius", "usage"),

@@ -24,6 +24,7 @@ local strings = require "gait.server.strings"
 local calls = {}
 
 local MAX_SITES = 10000
+local EMPTY_FRAMES = { ["[C]: in ?"] = true, ["[C]: in function 'error'"] = true, ["(...tail calls...)"] = true }
 
 ---@type gait.Origin
 calls.SCRIPT = { script = true }
@@ -108,9 +109,7 @@ function calls.traceback(fault)
   local lines = {}
   for line in (fault.traceback or ""):gmatch "\n\t([^\n]*)" do
     if line:find "^%[C%]: in function 'gait%.native%." then break end
-    if not (line:find "^gait%.[%w_.]+:%d+:" or line == "[C]: in ?" or line == "(...tail calls...)") then
-      lines[#lines + 1] = "  " .. line
-    end
+    if not (line:find "^gait%.[%w_.]+:%d+:" or EMPTY_FRAMES[line]) then lines[#lines + 1] = "  " .. line end
   end
   return lines[1] and "stack traceback:\n" .. table.concat(lines, "\n") or nil
 end

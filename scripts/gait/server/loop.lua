@@ -5,13 +5,14 @@ local native = require "gait.native"
 local loop = {}
 
 local SLICE = 0.001 -- seconds of jobs between two looks at the sockets
+local MAX_CATCH_UP = 0.25 -- seconds for which late ticks may keep jobs waiting
 local COLLECTOR_SLICE = 0.0005
 local OUTPUT_RETRY = 0.02
 local LONGEST_SLEEP = 3600
 
 local now = native.now
 local stopping = false
-local slice_end = math.huge
+local slice_end, catch_up_end = math.huge, 0.0
 
 --- Rings once each time that it is set, in real time.
 ---@class gait.LoopTimer
@@ -67,9 +68,11 @@ local function ring_timers()
   end
 end
 
--- Jobs give way to a tick that is about to start, but not to one that is late: an overloaded server must still answer.
+-- Jobs give way to a tick that is about to start. Ticks that are late get only as much time as the last jobs took,
+-- since an overloaded server must still answer.
 local function run_jobs()
   local time, due = now(), next_timer()
+  if due <= time and time < catch_up_end then return end
   slice_end = due > time and math.min(due, time + SLICE) or time + SLICE
   while first_job <= last_job and not stopping do
     local job = jobs[first_job]
@@ -79,6 +82,8 @@ local function run_jobs()
     if now() >= slice_end then break end
   end
   if first_job > last_job then first_job, last_job = 1, 0 end
+  local ended = now()
+  catch_up_end = ended + math.min(ended - time, MAX_CATCH_UP)
 end
 
 local function turn()

@@ -17,11 +17,19 @@ local function show_changes(changes)
   return lines[1] and table.concat(lines, "\n")
 end
 
+function arguments.types.setting_or_profile(value, name)
+  for _, profile in ipairs(served.world:profiles()) do
+    if value == profile and not rawget(gait.parameters, value) then return profile end
+  end
+  return arguments.types.setting(value, name)
+end
+
 commands.define {
-  name = "get", usage = "[[PROFILE.]NAME]", params = { "name:setting?" },
-  help = "a parameter's value, or all of the default profile's",
+  name = "get", usage = "[PROFILE.]NAME", params = { "name:setting_or_profile?" },
+  help = "a parameter's value",
+  details = "With only a profile's name, or with nothing, it lists them all.",
   run = function(_, setting)
-    if not setting then return served.world:tuning "default" end
+    if type(setting) ~= "table" then return served.world:tuning(setting or "default") end
     return served.world:tuning(setting.profile)[setting.name]
   end,
   show = function(value)

@@ -41,6 +41,8 @@ function candidates.setting(word)
   return names
 end
 
+candidates.setting_or_profile = candidates.setting
+
 function candidates.any(_, before)
   local parameter = rawget(gait.parameters, before[#before]:match "[^.]*$")
   return parameter and (parameter.type == "boolean" and { "true", "false" } or parameter.choices) or {}

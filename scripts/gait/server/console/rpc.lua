@@ -44,6 +44,7 @@ local function find_fault(request)
   if request.id ~= nil and not is_id(request.id) then return "id must be a number, a short string or null" end
   if request.jsonrpc ~= "2.0" then return 'jsonrpc must be "2.0"' end
   if type(request.method) ~= "string" then return "method must be a string" end
+  if request.params == json.null then request.params = nil end
   if request.params ~= nil and type(request.params) ~= "table" then return "params must be an array or an object" end
 end
 

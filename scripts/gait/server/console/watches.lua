@@ -70,8 +70,8 @@ local function describe_event(event)
   local world = served.world
   local words = { ("tick %d %s %s"):format(event.tick, event.type, label(world.pawn, event.pawn)) }
   words[#words + 1] = event.speed and "speed " .. pretty.number(event.speed)
-  words[#words + 1] = event.collider and "collider " .. label(world.collider, event.collider)
-  words[#words + 1] = event.other and "pawn " .. label(world.pawn, event.other)
+  words[#words + 1] = event.collider and "with " .. label(world.collider, event.collider)
+  words[#words + 1] = event.other and "with " .. label(world.pawn, event.other)
   words[#words + 1] = event.from and ("from %s to %s"):format(event.from, event.to)
   if event.reached ~= nil then words[#words + 1] = event.reached and "reached" or "blocked" end
   return table.concat(words, " ")
