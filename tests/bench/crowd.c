@@ -88,13 +88,13 @@ static void time_snapshots(const Bench *bench) {
     size_t size = 0;
     for (int i = 0; i < SNAPSHOTS; i++) {
         const void *bytes;
-        double started = wall_seconds();
+        double started = processor_seconds();
         must(bench, gait_world_snapshot(bench->world, &bytes, &size));
-        taking[i] = wall_seconds() - started;
+        taking[i] = processor_seconds() - started;
         must(bench, gait_world_step(bench->world));
-        started = wall_seconds();
+        started = processor_seconds();
         must(bench, gait_world_restore(bench->world, bytes, size));
-        restoring[i] = wall_seconds() - started;
+        restoring[i] = processor_seconds() - started;
     }
     printf("snapshot_ns_per_pawn=%.1f restore_ns_per_pawn=%.1f snapshot_bytes_per_pawn=%.0f ",
            median(taking, SNAPSHOTS) * to_ns, median(restoring, SNAPSHOTS) * to_ns,
