@@ -3,9 +3,12 @@
 /* A contact whose normal rises less than this carries nothing, even in a wedge. */
 #define LEAST_SUPPORT 1e-3
 
-/* A crease may lengthen a move, but not so far that it could cross a triangle. */
+enum { MAX_HALVINGS = 6 };
+
+/* A slope or a crease may lengthen a move, but not so far that it could cross a triangle. */
 static bool is_overlong(const Mover *mover, Vec3 move, Vec3 want) {
-    return length2(move) > lesser(4 * length2(want) + 1, square(0.9 * mover->space.radius));
+    double most = 2 / square(lesser(mover->tuning->sin_slope, mover->tuning->cos_slope));
+    return length2(move) > lesser(most * length2(want) + 1, square(0.9 * mover->space.radius));
 }
 
 static void describe(const Mover *mover, const Barrier *barriers, int count, Vec3 move, Walls *walls, Flight *flight) {
@@ -35,7 +38,7 @@ bool air_try(Mover *mover, Vec3 want, Walls *walls, Flight *flight) {
         if (count == MAX_PLANES) return false;
         barriers[count++] = barrier_of(mover, &touch, add(mover->at, move));
         slide_on_newest_barrier(mover->tuning, barriers, count, want, &move);
-        if (count > 1 && is_overlong(mover, move, want)) return false;
+        if (is_overlong(mover, move, want)) return false;
     }
     flight->end = add(mover->at, move);
     flight->held = move.z > want.z + TIE;
@@ -43,6 +46,15 @@ bool air_try(Mover *mover, Vec3 want, Walls *walls, Flight *flight) {
     flight->stands = false;
     describe(mover, barriers, count, move, walls, flight);
     return true;
+}
+
+static bool try_less(Mover *mover, Vec3 want, Walls *walls, Flight *flight) {
+    for (int i = 0; i < MAX_HALVINGS; i++) {
+        if (air_try(mover, (Vec3){0, 0, want.z}, walls, flight)) return walls->dead_stop = true;
+        want = scale(want, 0.5);
+        if (air_try(mover, want, walls, flight)) return true;
+    }
+    return false;
 }
 
 /* With no answer even straight down, the pawn is jammed, and stands on whatever it met. */
@@ -58,8 +70,8 @@ static Flight jammed(Mover *mover, double rise) {
 
 Flight air_step(Mover *mover, Vec3 want, Walls *walls) {
     Flight flight;
-    if (!air_try(mover, want, walls, &flight)) {
-        if (!air_try(mover, (Vec3){0, 0, want.z}, walls, &flight)) flight = jammed(mover, want.z);
+    if (!air_try(mover, want, walls, &flight) && !try_less(mover, want, walls, &flight)) {
+        flight = jammed(mover, want.z);
         walls->dead_stop = true;
     }
     mover->at = flight.end;

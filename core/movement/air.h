@@ -11,10 +11,13 @@ typedef struct Flight {
     Contact support;
 } Flight;
 
+/* cm below a pawn with no floor at which a wedge still carries it. */
+static inline double feeler_of(const Mover *mover) { return lesser(5 * SKIN, mover->space.radius / 8); }
+
 /* Works out where the move would end, and leaves the pawn where it is. False if it finds no answer. */
 bool air_try(Mover *mover, Vec3 want, Walls *walls, Flight *flight);
 
-/* Makes the move, or else its part along up, or else none. */
+/* Makes the move, or else its part along up, or else a share of either, or else none. */
 Flight air_step(Mover *mover, Vec3 want, Walls *walls);
 
 #endif

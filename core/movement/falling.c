@@ -26,20 +26,25 @@ Vec3 falling_plan(Mover *mover) {
     return with_z(flat_along(driven, state->momentum, mover->dt), travel(mover, before, state->rise));
 }
 
+static bool ground_agrees(Mover *mover, const Flight *flight) {
+    if (!flight->stands) return false;
+    stand_wedged(mover, &flight->support);
+    return ground_holds(mover);
+}
+
 /* To be pushed up is a landing if the ground agrees. Nothing else may lift or hold a pawn, or input could carry it up a
- * steep slope, so then the sub-step is taken again with none. */
-static bool lands(Mover *mover, Vec3 from, double rise, const Contact *support, Walls *walls) {
-    stand_wedged(mover, support);
-    if (ground_holds(mover)) return true;
-    if (mover->at.z <= from.z + greater(rise, -TIE)) return false;
+ * steep slope, so then the sub-step is taken again with none. If even that is held, it is by planes that stand off from
+ * curved things, and the pawn creeps down between them. */
+static bool lands(Mover *mover, Vec3 from, double rise, Flight flight, Walls *walls) {
+    if (ground_agrees(mover, &flight)) return true;
+    if (mover->at.z <= from.z + greater(rise, -SKIN)) return false;
     mover->at = from;
     walls->dead_stop = true;
     Walls others;
-    Flight flight;
-    if (!air_try(mover, (Vec3){0, 0, rise}, &others, &flight)) return false;
-    mover->at = flight.end;
-    if (flight.stands) stand_wedged(mover, &flight.support);
-    return flight.stands;
+    flight = air_step(mover, (Vec3){0, 0, rise}, &others);
+    if (ground_agrees(mover, &flight)) return true;
+    if (flight.held && rise < 0) air_step(mover, (Vec3){0, 0, -feeler_of(mover)}, &others);
+    return false;
 }
 
 void falling_step(Mover *mover, Vec3 *step, Walls *walls) {
@@ -52,7 +57,7 @@ void falling_step(Mover *mover, Vec3 *step, Walls *walls) {
     }
     if (!flight.stands) {
         if (flight.held) state->rise = greater(state->rise, 0);
-    } else if (lands(mover, from, step->z, &flight.support, walls)) {
+    } else if (lands(mover, from, step->z, flight, walls)) {
         mover->report->landing_speed = greater(mover->report->landing_speed, -state->rise);
         state->rise = step->z = 0;
         take_hold(state, GAIT_WALKING);

@@ -37,6 +37,7 @@ static Verdict lift(Mover *mover, Stance *stance, bool may_perch) {
     Vec2 at = flat(stance->at);
     FacetRef facet = facet_ref(&stance->obstacle.facet);
     Foothold hold;
+    if (stance->obstacle.nearest.normal.z < -TIE) return BLOCKED; /* it leans over the pawn */
     if (!tag_can_step(facet.tag) || !facet_drop(facet, at, mover->space.radius, &hold.rest) ||
         hold.rest.z <= stance->at.z)
         return BLOCKED;

@@ -70,7 +70,8 @@ static void judge_standstill(const Hearing *hearing) {
     const Contact *floor = NULL;
     for (const Contact *contact = contacts.items; contact < contacts.items + contacts.count; contact++)
         if (contact->gap < MOST_STANDOFF && v_dot(contact->normal, up) > hearing->cos_slope + 1e-3 &&
-            contact->prop->solid->role != UNSTEPPABLE && (!floor || contact->gap < floor->gap))
+            contact->prop->solid->role != UNSTEPPABLE &&
+            (!floor || v_dot(v_sub(contact->normal, floor->normal), up) > 0))
             floor = contact;
     if (contacts.overflowed) return;
     Contact level = {MOST_STANDOFF, up};
