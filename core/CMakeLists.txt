@@ -20,7 +20,7 @@ target_compile_options(gait_objects PRIVATE -Wno-psabi)
 # into one ordinary object, spares whoever links libgait from it.
 set(objects $<TARGET_OBJECTS:gait_objects>)
 if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_BUILD_TYPE MATCHES "^Rel" AND NOT GAIT_SANITIZE)
-  target_compile_options(gait_objects PRIVATE -flto)
+  target_compile_options(gait_objects PRIVATE -flto -fno-tree-vectorize)
   set(whole ${CMAKE_CURRENT_BINARY_DIR}/gait${CMAKE_C_OUTPUT_EXTENSION})
   add_custom_command(OUTPUT ${whole} DEPENDS gait_objects ${objects} COMMAND_EXPAND_LISTS VERBATIM
     COMMAND ${CMAKE_C_COMPILER} -r -flto -flto-partition=one -flinker-output=nolto-rel -fPIC -ffp-contract=off -Wno-psabi

@@ -12,8 +12,22 @@ typedef struct Vec2 {
     double x, y;
 } Vec2;
 
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__AVX__)
+/* The same as below. gcc turns those into branches, which geometry makes unpredictable. */
+static inline double lesser(double a, double b) {
+    __asm__("minsd %1, %0" : "+x"(a) : "xm"(b));
+    return a;
+}
+
+static inline double greater(double a, double b) {
+    __asm__("maxsd %1, %0" : "+x"(a) : "xm"(b));
+    return a;
+}
+#else
 static inline double lesser(double a, double b) { return a < b ? a : b; }
 static inline double greater(double a, double b) { return a > b ? a : b; }
+#endif
+
 static inline double clamp(double value, double low, double high) { return lesser(greater(value, low), high); }
 static inline double square(double value) { return value * value; }
 
