@@ -112,6 +112,23 @@ static size_t cull(const PlaneBlock *block, size_t block_count, const Column *co
     return count;
 }
 
+static inline Lanes lanes_abs(Lanes a) { return (Lanes)((LaneIds)a & INT32_MAX); }
+
+static float clearance(const PlaneBlock *block, size_t block_count, const Column *column, const Underlay *underlay) {
+    LaneVec base = {lanes_of(column->x), lanes_of(column->y), lanes_of(column->z)};
+    Lanes height = lanes_of(column->height), far = lanes_of(OUT_OF_REACH), least = far;
+    for (const PlaneBlock *end = block + block_count; block < end; block++) {
+        Lanes tilt = lanes_abs(lanes_load(block->plane[0].x) - underlay->normal[0]) +
+                     lanes_abs(lanes_load(block->plane[0].y) - underlay->normal[1]) +
+                     lanes_abs(lanes_load(block->plane[0].z) - underlay->normal[2]);
+        LaneIds behind = side_of(block, 0, base) - tilt * underlay->extent >= underlay->depth;
+        least = lanes_min(least, least_distance2(block, base, height) + (Lanes)(behind & (LaneIds)far));
+    }
+    least = lanes_min(least, __builtin_shufflevector(least, least, 4, 5, 6, 7, 0, 1, 2, 3));
+    least = lanes_min(least, __builtin_shufflevector(least, least, 2, 3, 0, 1, 6, 7, 4, 5));
+    return least[0] < least[1] ? least[0] : least[1];
+}
+
 /* A bit for each child that the walk meets, and when. */
 static inline unsigned meet_children(const MeshWalk *walk, const MeshNode *node, Lanes *enter) {
     Lanes leave = lanes_of(walk->limit);
@@ -157,6 +174,6 @@ static int32_t walk_on(MeshWalk *walk) {
 }
 
 #define KERNELS_NAMED(name)                                                                                            \
-    { name, search, pack, cull, walk_on }
+    { name, search, pack, cull, clearance, walk_on }
 
 #endif

@@ -38,6 +38,24 @@ Suspects space_suspects(Space *space, Vec3 base, double height, double reach, do
     return (Suspects){found, count};
 }
 
+OUT_OF_LINE bool space_blow_bubble(Space *space, Vec3 base, const Vec3 *floor_normal) {
+    Vicinity *vicinity = space->vicinity;
+    if (vicinity->rod_count || !vicinity->blocks) return false;
+    Vec3 offset = sub(base, vicinity->centre), half = vicinity->half;
+    float radius = (float)space->radius + vicinity->rounding;
+    Column column = {(float)offset.x, (float)offset.y, (float)offset.z, (float)space->height};
+    Underlay underlay = {{(float)floor_normal->x, (float)floor_normal->y, (float)floor_normal->z},
+                         radius - CLEAR_WITHIN / 2,
+                         2 * (float)greater(greater(half.x, half.y), half.z)};
+    size_t block_count = (vicinity->triangle_count + LANES - 1) / LANES;
+    float room = sqrtf(space->scene->kernels->clearance(vicinity->blocks, block_count, &column, &underlay)) -
+                 (radius - CLEAR_WITHIN);
+    if (room <= 0) return false;
+    vicinity->bubble = (Bubble){
+        {column.x, column.y, column.z}, room * room, {underlay.normal[0], underlay.normal[1], underlay.normal[2]}};
+    return true;
+}
+
 static double top_of(FacetRef facet) {
     if (!tag_is_round(facet.tag)) return triangle_top(&facet.form->triangle);
     return greater(facet.form->rod.axis.from.z, facet.form->rod.axis.to.z) + facet.form->rod.radius;

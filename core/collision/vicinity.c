@@ -8,6 +8,13 @@
 #define LEAST_ROUNDING 0.002 /* cm; it has to stay under the mover's slack, or every floor becomes a suspect */
 #define ROUNDING_PER_CM 1e-6 /* of the box's size */
 
+/* A box that held few triangles is followed by a longer one, and one that held many by a shorter. */
+#define FEW 10
+#define MANY 16
+#define GROWTH 1.5
+#define LEAST_SPREAD 0.7
+#define MOST_SPREAD 5
+
 void vicinity_release(Vicinity *vicinity, Pool *pool) {
     pool_give(pool, vicinity->blocks, vicinity->chunk_size);
     *vicinity = (Vicinity){0};
@@ -21,11 +28,12 @@ void space_scratch_free(SpaceScratch *scratch) {
 }
 
 static Bounds bounds_to_cover(const Space *space, Vec3 base, double height) {
-    double margin = MARGIN * space->radius, longest = LONGEST_LEAD * space->radius;
+    double spread = space->vicinity->spread, margin = MARGIN * space->radius,
+           longest = LONGEST_LEAD * space->radius * spread;
     Vec3 home = *space->home, most = {longest, longest, longest}, none = {0, 0, 0};
     Vec3 low = least_of(base, raised(home, margin - space->depth));
     Vec3 high = most_of(raised(base, height), raised(home, space->height));
-    Vec3 lead = least_of(most_of(space->lead, negate(most)), most);
+    Vec3 lead = least_of(most_of(scale(space->lead, spread), negate(most)), most);
     return bounds_grown((Bounds){add(low, least_of(lead, none)), add(high, most_of(lead, none))}, margin);
 }
 
@@ -137,8 +145,11 @@ static bool fill(Space *space, Bounds bounds) {
     return true;
 }
 
-void space_refill(Space *space, Vec3 base, double height) {
+OUT_OF_LINE void space_refill(Space *space, Vec3 base, double height) {
     Vicinity *vicinity = space->vicinity;
+    double growth = vicinity->triangle_count < FEW ? GROWTH : vicinity->triangle_count > MANY ? 1 / GROWTH : 1;
+    vicinity->spread = (float)clamp(vicinity->spread * growth, LEAST_SPREAD, MOST_SPREAD);
+    vicinity->bubble.room2 = 0;
     Bounds covered = bounds_to_cover(space, base, height);
     Vec3 half = bounds_half(covered);
     vicinity->centre = bounds_centre(covered);

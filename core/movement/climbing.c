@@ -20,7 +20,8 @@ static Vec2 input_on_ladder(const PawnState *state, Vec2 toward) {
 void climbing_begin_or_end(Mover *mover, const Volumes *volumes) {
     PawnState *state = mover->state;
     if (!volumes->on_ladder) {
-        if (state->mode == GAIT_CLIMBING) start_falling(state);
+        if (state->mode != GAIT_CLIMBING) return;
+        start_falling(state);
         state->rare.toward_ladder = (Vec2){0, 0};
         return;
     }

@@ -39,7 +39,7 @@ void goal_aim(Mover *mover, Vec2 belt) {
     state->input.z = copysign(lesser(climb, gentle), way.z);
 }
 
-Vec2 goal_brake(Mover *mover, Vec2 before) {
+OUT_OF_LINE Vec2 goal_brake(Mover *mover, Vec2 before) {
     PawnState *state = mover->state;
     double left = way_left(state, way_to_walk(mover)), closing = flat_dot(before, state->heading);
     double against = greater(0, -flat_dot(mover->belt, state->heading));
@@ -76,7 +76,7 @@ static bool has_made_headway(const Mover *mover) {
     return climbs || flat_length(flat(was)) - flat_length(flat(is)) > enough;
 }
 
-void goal_check(Mover *mover) {
+OUT_OF_LINE void goal_check(Mover *mover) {
     PawnState *state = mover->state;
     Goal *goal = &state->rare.goal;
     double above = fabs(way_to_goal(state).z) - goal->within;

@@ -99,6 +99,11 @@ static inline bool mover_fits(Mover *mover, Vec3 at) {
     return !mover_touch(mover, at, &touch);
 }
 
+/* Whether a sub-step that rises or falls so far could skip over something. */
+static inline bool is_leap(const Mover *mover, double rise) {
+    return fabs(rise) > mover->space.height + mover->space.radius * PLUNGE;
+}
+
 static inline bool is_walkable(const Mover *mover, Vec3 normal) { return normal.z >= mover->tuning->cos_slope; }
 
 #endif

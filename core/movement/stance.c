@@ -62,7 +62,7 @@ static Verdict lift(Mover *mover, Stance *stance, bool may_perch) {
  * down, and nothing may come as near to that way as half the radius. */
 static bool skips_something(Mover *mover, Stance *stance) {
     double rise = stance->at.z - mover->at.z;
-    if (fabs(rise) <= mover->space.height + mover->space.radius * PLUNGE) return false;
+    if (!is_leap(mover, rise)) return false;
     return space_deepest(&mover->space, rise > 0 ? mover->at : stance->at, fabs(rise), mover->space.radius / 2,
                          &stance->obstacle);
 }

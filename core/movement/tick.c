@@ -85,6 +85,11 @@ static Vec3 plan_mode(Mover *mover, const Volumes *volumes) {
     }
 }
 
+static Vec3 limited(const Mover *mover, Vec3 move) {
+    double longest = LONGEST_MOVE * mover->state->radius;
+    return length2(move) > square(longest) ? scale(move, longest / length(move)) : move;
+}
+
 void movement_plan(Mover *mover, const Volumes *volumes, Plan *plan) {
     PawnState *state = mover->state;
     if (state->flags & PAWN_CRUSHED) {
@@ -101,8 +106,7 @@ void movement_plan(Mover *mover, const Volumes *volumes, Plan *plan) {
     jump_if_asked(mover, volumes);
     Vec3 move = add(plan->move, along(plan_mode(mover, volumes), with_z(plan->belt, 0), mover->dt));
     if (state->mode == GAIT_WALKING) move.z = 0;
-    double longest = LONGEST_MOVE * state->radius;
-    plan->move = length2(move) > square(longest) ? scale(move, longest / length(move)) : move;
+    plan->move = limited(mover, move);
 }
 
 /* What the pawn has pressed on in this tick. */
@@ -151,12 +155,10 @@ static int count_steps(const Mover *mover, Vec3 move) {
 }
 
 /* Leaves in `walls` what the last sub-step pressed on. */
-static void take_steps(Mover *mover, Vec3 move, Vec3 velocity, Walls *walls) {
+static void take_steps(Mover *mover, Vec3 step, int count, Vec3 velocity, Walls *walls) {
     PawnState *state = mover->state;
-    int count = count_steps(mover, move);
-    Vec3 step = count > 1 ? scale(move, 1.0 / count) : move, last_way = step;
+    Vec3 last_way = step;
     Feelings feelings = {false};
-    mover->space.lead = scale(move, LEAD_TICKS);
     for (int i = 1; i <= count; i++) {
         Vec3 from = mover->at;
         take_step(mover, &step, walls);
@@ -180,41 +182,65 @@ static bool repeats_stall(const Mover *mover, Vec3 move) {
            move.x == state->rare.stalled_move.x && move.y == state->rare.stalled_move.y;
 }
 
-static void make_move(Mover *mover, Vec3 move, Vec3 velocity, Walls *walls) {
+/* Returns what the walls leave of the velocity across. */
+static Vec2 lose_to_walls(PawnState *state, const Walls *walls, Vec2 velocity) {
+    if (!walls->count && !walls->dead_stop) return velocity;
+    Vec2 left = walls_clip(walls, velocity);
+    drive_keep(state, flat_is_zero(flat_sub(velocity, state->drive)) ? left : walls_clip(walls, state->drive));
+    if (!flat_is_zero(state->momentum)) state->momentum = walls_clip(walls, state->momentum);
+    if (state->flags & PAWN_RIDING && state->mode != GAIT_WALKING)
+        state->rare.floor_velocity =
+            with_z(walls_clip(walls, flat(state->rare.floor_velocity)), state->rare.floor_velocity.z);
+    return left;
+}
+
+OUT_OF_LINE static Vec2 solve_move(Mover *mover, const Vec3 *move, const Vec3 *step, int count, Vec2 velocity) {
     PawnState *state = mover->state;
-    walls_clear(walls);
-    if (repeats_stall(mover, move)) {
-        walls->dead_stop = true;
-    } else if (length2(move) < square(LEAST_MOVE)) {
-        if (state->mode != GAIT_CUSTOM || !(state->flags & PAWN_SHIFTED)) state_forget_walls(state);
-    } else {
-        Vec3 start = mover->at;
-        bool walked = state->mode == GAIT_WALKING;
-        take_steps(mover, move, velocity, walls);
-        mover_store(mover, LEAST_MOVE / 2);
-        if (!walked || state->mode != GAIT_WALKING || !walls->dead_stop || !same(mover->at, start) ||
-            mover->space.guest_count)
-            return;
-        state->flags |= PAWN_STALLED;
-        state->rare.stalled_move = flat(move);
+    Vec3 start = mover->at;
+    bool walked = state->mode == GAIT_WALKING;
+    Walls walls;
+    walls_clear(&walls);
+    if (repeats_stall(mover, *move)) {
+        walls.dead_stop = true;
+        return lose_to_walls(state, &walls, velocity);
     }
+    take_steps(mover, *step, count, with_z(velocity, state->rise), &walls);
+    mover_store(mover, LEAST_MOVE / 2);
+    if (walked && state->mode == GAIT_WALKING && walls.dead_stop && same(mover->at, start) &&
+        !mover->space.guest_count) {
+        state->flags |= PAWN_STALLED;
+        state->rare.stalled_move = flat(*move);
+    }
+    return lose_to_walls(state, &walls, velocity);
 }
 
 void movement_carry_out(Mover *mover, const Plan *plan) {
     PawnState *state = mover->state;
     Vec2 velocity = flat_add(flat_add(state->drive, state->momentum), plan->belt);
-    Walls walls;
-    make_move(mover, plan->move, with_z(velocity, state->rise), &walls);
-    if (walls.count || walls.dead_stop) {
-        velocity = walls_clip(&walls, velocity);
-        drive_keep(state, walls_clip(&walls, state->drive));
-        if (!flat_is_zero(state->momentum)) state->momentum = walls_clip(&walls, state->momentum);
-        if (state->flags & PAWN_RIDING && state->mode != GAIT_WALKING)
-            state->rare.floor_velocity =
-                with_z(walls_clip(&walls, flat(state->rare.floor_velocity)), state->rare.floor_velocity.z);
+    if (length2(plan->move) >= square(LEAST_MOVE)) {
+        int count = count_steps(mover, plan->move);
+        Vec3 step = count > 1 ? scale(plan->move, 1.0 / count) : plan->move;
+        mover->space.lead = scale(plan->move, LEAD_TICKS);
+        if (glide(mover, step, count)) mover_store(mover, LEAST_MOVE / 2);
+        else velocity = solve_move(mover, &plan->move, &step, count, velocity);
+    } else if (state->mode != GAIT_CUSTOM || !(state->flags & PAWN_SHIFTED)) {
+        state_forget_walls(state);
     }
     state->velocity = add(with_z(velocity, state->rise), plan->floor);
     if (state->flags & PAWN_HAS_GOAL) goal_check(mover);
+}
+
+bool movement_is_routine(const PawnState *state, const Tuning *tuning) {
+    const uint32_t usual = PAWN_ON_FACE | PAWN_PERCHED | PAWN_TOUCHING | PAWN_STALLED | PAWN_JUMPING | PAWN_TILTED;
+    bool under_way = state->mode == GAIT_FALLING
+                         ? state->jumps > 0
+                         : state->mode == GAIT_WALKING && (state->input.x != 0 || state->input.y != 0);
+    return !(state->flags & ~usual) && under_way && state->mode == state->reported_mode &&
+           state->radius == tuning->radius && state->height == tuning->height;
+}
+
+Vec3 movement_plan_routine(Mover *mover) {
+    return limited(mover, mover->state->mode == GAIT_WALKING ? walking_plan(mover) : falling_plan(mover));
 }
 
 bool movement_is_idle(const PawnState *state) {

@@ -10,6 +10,11 @@ void movement_catch_up(Mover *mover, const Ground *ground, bool movers_near, Pla
 /* Settles its mode and its velocity, and adds to the plan's move. */
 void movement_plan(Mover *mover, const Volumes *volumes, Plan *plan);
 
+/* Whether the pawn is just walking or falling on. Away from moving colliders, surfaces and volumes, it then has nothing
+ * to catch up with or settle, and its plan is this move alone. */
+bool movement_is_routine(const PawnState *state, const Tuning *tuning);
+Vec3 movement_plan_routine(Mover *mover);
+
 /* Makes the move, as far as the space and its guests allow. */
 void movement_carry_out(Mover *mover, const Plan *plan);
 

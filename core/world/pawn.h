@@ -49,9 +49,9 @@ typedef struct Pawn {
     uint16_t profile;
     uint8_t layer;
     bool collides; /* with other pawns */
+    Occupancy occupancy;
     Vicinity vicinity;
     PawnState state;
-    Occupancy occupancy;
     uint32_t leaf;       /* in the world's index of pawns, or 0 */
     bool jump_is_let_go; /* only so that a journal need not note it twice; no part of a snapshot */
     char *name;

@@ -26,7 +26,8 @@ void pawn_resolve_tuning(Pawn *pawn, const Profiles *profiles) {
     pawn->collides = pawn->tuning->collide_pawns != 0;
 }
 
-const Tuning *pawn_tuning_on(const Pawn *pawn, const Profiles *profiles, const Collider *floor, Tuning *room) {
+OUT_OF_LINE const Tuning *pawn_tuning_on(const Pawn *pawn, const Profiles *profiles, const Collider *floor,
+                                         Tuning *room) {
     if (!floor || floor->traits.surface_count == 0) return pawn->tuning;
     memcpy(room->values, pawn->own ? pawn->own->values : profiles->items[pawn->profile].values, sizeof room->values);
     for (uint32_t i = 0; i < floor->traits.surface_count; i++)

@@ -35,8 +35,11 @@ static void begin_turns(void *context, int member) {
 static void move_crowd(void *context, int member) {
     gait_world *world = context;
     for (Span span; team_claim(world->team, member, &span);)
-        for (size_t slot = span.first; slot < span.end; slot++)
-            if (world->alertness.items[slot] == WAITING) crowd_move(&world->workers[member], slot);
+        for (size_t slot = span.first; slot < span.end; slot++) {
+            if (world->alertness.items[slot] != WAITING) continue;
+            world->alertness.items[slot] = AWAKE;
+            crowd_move(&world->workers[member], slot);
+        }
 }
 
 static void find_clashes(void *context, int member) { crowd_find_clashes(&((gait_world *)context)->workers[member]); }
@@ -113,6 +116,7 @@ static bool ready_workers(gait_world *world) {
     for (Worker *worker = world->workers; worker < world->workers + world->def.threads; worker++) {
         worker->events.count = worker->neighbours.count = worker->encounters.count = worker->jostled.count = 0;
         worker->busy_pawns = worker->waiting_pawns = 0;
+        worker->world_is_plain = !world->moving.count && !world->surface_count && !world->volume_count;
         worker->ran_out = worker->scratch.ran_out = false;
         if (!ARRAY_RESERVE(&worker->events, 1)) return false;
     }

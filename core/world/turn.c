@@ -60,33 +60,43 @@ static bool movers_are_near(const gait_world *world, Pawn *pawn) {
     return false;
 }
 
-static void catch_up(Worker *worker, Pawn *pawn, Turn *turn) {
+OUT_OF_LINE static void plan_in_full(Worker *worker, Pawn *pawn, Turn *turn) {
     const gait_world *world = worker->world;
     PawnState *state = &pawn->state;
     bool was_placed = state->flags & PAWN_PLACED, movers_near = movers_are_near(world, pawn);
-    turn->start = state->flags & PAWN_SHIFTED ? state->rare.shifted_from : pawn_position(pawn);
-    turn->first_mode = state->mode;
+    if (state->flags & PAWN_SHIFTED) turn->start = state->rare.shifted_from;
     turn->was_idle = !movers_near && movement_is_idle(state);
-    turn->plan = (Plan){0};
-    turn->report.deeds = 0;
-    turn->report.landing_speed = 0;
     turn->ground = ground_under(world, pawn);
     Mover *mover = worker_take_up(worker, pawn, &turn->ground, &turn->report);
     movement_catch_up(mover, &turn->ground, movers_near, &turn->plan);
     if (was_placed) turn->start = pawn_position(pawn);
     if (turn->ground.body) turn->plan.belt = flat(state_from_world(state, turn->ground.belt));
     turn->caught_up_mode = state->mode;
+    Volumes volumes = world->volume_count ? volumes_around(world, pawn) : (Volumes){0};
+    movement_plan(mover, &volumes, &turn->plan);
 }
 
-void turn_begin(Worker *worker, size_t slot) {
+static void plan_turn(Worker *worker, Pawn *pawn, Turn *turn) {
+    const PawnState *state = &pawn->state;
+    turn->plan = (Plan){0};
+    turn->ground = (Ground){NULL};
+    turn->start = pawn_position(pawn);
+    turn->first_mode = turn->caught_up_mode = state->mode;
+    turn->was_idle = false;
+    turn->is_routine = worker->world_is_plain && movement_is_routine(state, pawn->tuning);
+    turn->report.deeds = 0;
+    turn->report.landing_speed = 0;
+    if (turn->is_routine)
+        turn->plan.move = movement_plan_routine(worker_take_up(worker, pawn, &turn->ground, &turn->report));
+    else plan_in_full(worker, pawn, turn);
+}
+
+ALL_INLINE void turn_begin(Worker *worker, size_t slot) {
     gait_world *world = worker->world;
     Pawn *pawn = &world->pawns.items[slot];
     bool in_crowd = pawn->collides && world->colliding_pawns > 1;
     Turn own, *turn = in_crowd ? &world->crowd.turns.items[slot] : &own;
-    catch_up(worker, pawn, turn);
-    Volumes volumes = world->volume_count ? volumes_around(world, pawn) : (Volumes){0};
-    movement_plan(&worker->mover, &volumes, &turn->plan);
-    turn->planned_mode = pawn->state.mode;
+    plan_turn(worker, pawn, turn);
     if (world->colliding_pawns > 1)
         crowd_enlist(&world->crowd, slot, pawn, worker->mover.tuning, turn->plan.move, world->dt);
     if (in_crowd && world->crowd.members.items[slot].reach > 0) {
@@ -115,7 +125,7 @@ void turn_move(Worker *worker, const Turn *turn, Trail *trail) {
     worker->ran_out = true;
 }
 
-void turn_finish(Worker *worker, Pawn *pawn, const Turn *turn, const Trail *trail) {
+OUT_OF_LINE static void finish_in_full(Worker *worker, Pawn *pawn, const Turn *turn, const Trail *trail) {
     gait_world *world = worker->world;
     PawnState *state = &pawn->state;
     if (floors_differ(world, pawn)) {
@@ -132,4 +142,12 @@ void turn_finish(Worker *worker, Pawn *pawn, const Turn *turn, const Trail *trai
         pawn_expire_modifiers(pawn, &world->profiles, world->tick + 1);
     bool rests = turn->was_idle && !modifier_runs && movement_is_idle(state) && turn->start.z == pawn_position(pawn).z;
     world->alertness.items[world_slot_of(world, pawn)] = rests ? DROWSY : AWAKE;
+}
+
+void turn_finish(Worker *worker, Pawn *pawn, const Turn *turn, const Trail *trail) {
+    const gait_world *world = worker->world;
+    bool uneventful = turn->is_routine && !turn->report.deeds && turn->first_mode == pawn->state.mode &&
+                      !world->trigger_count && !pawn->occupancy.count && pawn_position(pawn).z >= world->def.kill_z &&
+                      !(pawn->own && pawn->own->next_end_tick != FOR_GOOD);
+    if (!uneventful) finish_in_full(worker, pawn, turn, trail);
 }

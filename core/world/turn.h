@@ -8,9 +8,9 @@
 struct Turn {
     Plan plan;
     Ground ground;
-    Vec3 start;                                       /* of its feet, in the world's frame */
-    uint8_t first_mode, caught_up_mode, planned_mode; /* gait_mode, at three moments */
-    bool was_idle;
+    Vec3 start;                         /* of its feet, in the world's frame */
+    uint8_t first_mode, caught_up_mode; /* gait_mode */
+    bool was_idle, is_routine;
     Report report;
 };
 
@@ -27,7 +27,8 @@ struct Worker {
     ARRAY(Encounter) encounters;
     ARRAY(uint32_t) jostled; /* slots of pawns that are to look round in the next tick */
     size_t busy_pawns, waiting_pawns;
-    bool ran_out; /* at any time in this tick */
+    bool world_is_plain; /* no collider moves, has a surface or is a volume */
+    bool ran_out;        /* at any time in this tick */
 };
 
 void worker_begin(Worker *worker, gait_world *world);
