@@ -1,3 +1,4 @@
+local gait = require "gait"
 local stage = require "play.stage"
 local await, await_mode, between, box = stage.await, stage.await_mode, stage.between, stage.box
 local listen, near_vec, pluck, rests, run = stage.listen, stage.near_vec, stage.pluck, stage.rests, stage.run
@@ -361,10 +362,10 @@ describe("at a ladder a pawn", function()
   it("takes hold of it from the top, by backing over the edge", function()
     pawn:teleport { 300, 0, 1000 }
     run(world, 0.3)
-    pawn:move(-0.2, 0)
+    pawn:move(-0.3, 0)
     await_mode(pawn, "climbing", 3)
-    assert.is_true(pawn.position.z > 800)
-    await_mode(pawn, "walking", 25)
+    pawn:move(-1, 0)
+    run(world, 5, function() between(-250, 0, pawn.velocity.z) end)
     assert.near(0, pawn.position.z, GAP)
   end)
 
@@ -381,13 +382,30 @@ describe("at a ladder a pawn", function()
     await(world, 6, function() return pawn.mode == "walking" and pawn.position.x > 250 end)
   end)
 
-  it("is carried by it when it moves", function()
-    climb_halfway()
-    local start = pawn.position
-    ladder.velocity, tower.velocity = { 200, 300, 0 }, { 200, 300, 0 }
-    local seconds = stage.elapse(world, 2)
-    near_vec(start + { 200 * seconds, 300 * seconds, 0 }, pawn.position, 1)
-    assert.equal("climbing", pawn.mode)
+  for _, velocity in ipairs { gait.vec(200, 300, 0), gait.vec(-3000, 1000, 100) } do
+    it("is carried by one that moves at " .. velocity .. ", catches it again, and steps off", function()
+      climb_halfway()
+      local start = pawn.position
+      ladder.velocity, tower.velocity = velocity, velocity
+      near_vec(velocity * stage.elapse(world, 2) + start, pawn.position, 1)
+      near_vec(velocity, pawn.velocity, 0.01)
+      pawn:jump()
+      run(world, 1)
+      assert.same({ "climbing", "falling", "climbing" }, pluck(modes, "to"))
+      assert.near(0, pawn.position.y - ladder.position.y, GAP)
+      pawn:move(1, 0)
+      await_mode(pawn, "walking", 4)
+      assert.equal(tower, pawn.floor.collider)
+    end)
+  end
+
+  it("takes hold of it from the side or at a slant", function()
+    for _, start in ipairs { { { 0, 60, 0 }, 0 }, { { 0, -200, 0 }, 45 } } do
+      pawn:teleport(start[1])
+      pawn.yaw = start[2]
+      pawn:move(1, 0)
+      await_mode(pawn, "climbing", 1)
+    end
   end)
 end)
 

@@ -114,8 +114,8 @@ describe("a pawn on a planet", function()
       pawn:move(1, 0)
       local lap = 2 * math.pi * (radius + 88) / SPEED -- it is turned about its centre, so that has the speed
       local seconds = stage.elapse(world, 1.2 * lap, function()
+        between(radius - 0.1, radius + 1, (pawn.position + pawn.up * 34):length() - 34)
         pawn.up = pawn.position
-        between(radius - 0.1, radius + 1, pawn.position:length())
         assert.near(0, pawn.position.y, 0.01)
         return world.time > lap / 2 and pawn.position.x > 0 and pawn.position.z > 0
       end)

@@ -112,6 +112,25 @@ describe("walk_to stops on the point with no overshoot", function()
 end)
 
 describe("walk_to", function()
+  it("gets to any point with any tuning, never too fast or too far", function()
+    math.randomseed(stage.rate)
+    for case = 1, 100 do
+      local speed = 10 ^ (2 + 2 * math.random())
+      local tuning = { max_speed = speed, steering = case % 2 == 0 and "axial" or "planar",
+        acceleration = speed * 10 ^ (2 * math.random()), deceleration = speed * 10 ^ (2 * math.random()),
+        integration = case % 3 == 0 and "euler" or "midpoint" }
+      pawn:tune(tuning)
+      pawn:teleport { 0, 0, 0 }
+      world:step()
+      local distance, angle, last = math.min(speed * math.random() ^ 3, 8000), math.random() * 7, pawn.position
+      reaches({ distance * math.cos(angle), distance * math.sin(angle), 0 }, 4, function()
+        between(0, distance + 0.01, pawn.position:flat():length())
+        between(0, speed * world.dt + 0.01, pawn.position:distance(last))
+        last = pawn.position
+      end)
+    end
+  end)
+
   it("stops as near as it is told", function()
     pawn:walk_to({ 1000, 0, 0 }, { within = 200 })
     run(world, 3)
@@ -128,6 +147,34 @@ describe("walk_to", function()
     between(67.8, 70 + 234 * world.dt, pawn.position:distance(quarry.position))
   end)
 
+  it("comes as near as it is told to a pawn that runs", function()
+    local quarry = stand(world, { 500, 0, 0 })
+    quarry:move(0.8, 0)
+    pawn:walk_to(quarry, { within = 200 })
+    stage.await(world, 5, function() return arrivals[1] end)
+    assert.near(200, pawn.position:distance(quarry.position), GAP)
+  end)
+
+  it("flies straight", function()
+    pawn.mode = "flying"
+    reaches({ 900, 0, 1800 }, 5, function()
+      local x, _, z = pawn:xyz()
+      assert.near(2 * x, z, 25)
+      between(0, 584.01, pawn.velocity:length())
+    end)
+  end)
+
+  it("reaches a pawn on the same moving floor", function()
+    box(world, { -900, -900, 0 }, { 900, 900, 10 }).velocity = { 2000, -900, 0 }
+    local quarry = world:spawn { position = { 300, 300, 10 } }
+    for _, each in ipairs(world:pawns()) do each:launch { 2000, -900, 0 } end
+    run(world, 0.5)
+    pawn:walk_to(quarry, { within = 100 })
+    run(world, 3)
+    assert.same({ true }, pluck(arrivals, "reached"))
+    assert.near(100, pawn.position:distance(quarry.position), GAP)
+  end)
+
   it("keeps after a pawn that is faster", function()
     local quarry = stand(world, { 500, 0, 0 })
     quarry:move(1, 1)
@@ -142,7 +189,7 @@ describe("walk_to", function()
     other:walk_to(pawn)
     run(world, 3)
     assert.same({ true, true }, pluck(arrivals, "reached"))
-    between(-0.2, 2, stage.clearance(pawn, other))
+    between(-0.2, 1 + 2360 * world.dt ^ 2 / 2, stage.clearance(pawn, other))
   end)
 
   it("ends once for each of many who want one spot", function()
