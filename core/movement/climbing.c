@@ -2,6 +2,7 @@
 #include "movement/modes.h"
 
 #define GRASPING 0.3 /* of full input: a walker takes hold of a ladder only if it pushes toward it this hard */
+#define AIM 0.25     /* of the radius: by how much its way may miss the ladder */
 
 static bool is_above(const Volumes *volumes) { return volumes->to_ladder.z < -TIE; }
 
@@ -17,21 +18,44 @@ static Vec2 input_on_ladder(const PawnState *state, Vec2 toward) {
     return flat_unturn(flat_turn(flat_limit(flat(state->input), 1), state->heading), toward);
 }
 
+/* A pawn that only passes a ladder comes nearer to it too. One that means it is headed at it, or stopped by its wall.
+ */
+static bool reaches_out(const PawnState *state, const Volumes *volumes, Vec2 toward) {
+    Vec2 input = input_on_ladder(state, toward);
+    if (state->input.z > 0 || input.x < GRASPING) return state->input.z > 0;
+    double miss = flat_length(flat(volumes->to_ladder)) * fabs(input.y) / flat_length(input);
+    return miss <= AIM * state->radius || state->flags & PAWN_TOUCHING;
+}
+
+static Vec2 ladder_velocity(const Mover *mover, const Volumes *volumes) {
+    Vec3 pace = body_pace_at(volumes->ladder, space_to_world(&mover->space, mover->at));
+    return flat_scale(flat(space_from_world(&mover->space, pace)), 1 / mover->dt);
+}
+
+/* It catches a fall, but not a pawn that has been thrown clear of it. */
+static bool catches(const Mover *mover, const Volumes *volumes, Vec2 toward) {
+    const PawnState *state = mover->state;
+    double leaving = -flat_dot(flat_sub(state->momentum, ladder_velocity(mover, volumes)), toward);
+    return !(state->flags & PAWN_LET_GO) && leaving <= GRASPING * mover->tuning->climb_speed;
+}
+
 void climbing_begin_or_end(Mover *mover, const Volumes *volumes) {
     PawnState *state = mover->state;
-    if (!volumes->on_ladder) {
-        if (state->mode != GAIT_CLIMBING) return;
-        start_falling(state);
-        state->rare.toward_ladder = (Vec2){0, 0};
+    if (!volumes->ladder) {
+        if (state->mode == GAIT_CLIMBING) start_falling(state);
         return;
     }
     Vec2 toward = toward_ladder(state, volumes);
-    bool reaches_out = input_on_ladder(state, toward).x >= GRASPING || state->input.z > 0;
-    bool grasps = state->mode == GAIT_FALLING ? !(state->flags & PAWN_LET_GO) : reaches_out;
-    if (state->mode != GAIT_CLIMBING && (!grasps || is_above(volumes))) return;
+    bool falls = state->mode == GAIT_FALLING;
+    bool grasps = falls ? catches(mover, volumes, toward) : reaches_out(state, volumes, toward);
+    /* Over its top only a pawn that backs off takes hold, or one that has just climbed out would never get away. */
+    bool backs_onto_it = falls && input_on_ladder(state, toward).x < 0;
+    if (state->mode != GAIT_CLIMBING && (!grasps || (is_above(volumes) && !backs_onto_it))) return;
     take_hold(state, GAIT_CLIMBING);
+    state->footing.tag = (FacetTag){volumes->ladder->id};
     state->rare.toward_ladder = toward;
-    state->momentum = (Vec2){0, 0};
+    /* The ladder carries it from the next tick on. */
+    state->momentum = falls ? ladder_velocity(mover, volumes) : (Vec2){0, 0};
 }
 
 Vec3 climbing_plan(Mover *mover, const Volumes *volumes) {
@@ -43,5 +67,5 @@ Vec3 climbing_plan(Mover *mover, const Volumes *volumes) {
     double inward = lesser(greater(input.x, 0) * speed, room / mover->dt);
     state->rise = clamp(input.x + state->input.z, -1, 1) * speed;
     state_set_drive(state, flat_turn((Vec2){inward, input.y * speed}, toward));
-    return scale(with_z(state->drive, state->rise), mover->dt);
+    return scale(with_z(flat_add(state->drive, state->momentum), state->rise), mover->dt);
 }

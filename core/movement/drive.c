@@ -45,7 +45,7 @@ Vec2 drive(Mover *mover, double top_speed, double control) {
     bool has_goal = state->flags & PAWN_HAS_GOAL; /* which is walked to straight, whatever the steering */
     Vec2 before =
         tuning->steering == GAIT_AXIAL || has_goal ? drive_axes(state, &pedals) : drive_in_plane(state, &pedals);
-    return has_goal ? goal_brake(mover, before) : flat_travel(mover, before, state->drive);
+    return has_goal ? goal_brake(mover, before, top_speed) : flat_travel(mover, before, state->drive);
 }
 
 Vec2 coast(Mover *mover, double deceleration) {

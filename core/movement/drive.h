@@ -28,8 +28,9 @@ void drive_keep(PawnState *state, Vec2 kept);
 
 /* Walking to a goal. Aiming turns the pawn and sets its input; braking shortens its move so that it stops on the goal.
  */
-void goal_aim(Mover *mover, Vec2 belt);
-Vec2 goal_brake(Mover *mover, Vec2 before);
+void goal_aim(Mover *mover, const Plan *plan);
+Vec2 goal_brake(Mover *mover, Vec2 before, double top_speed);
+double goal_brake_rise(Mover *mover, double before); /* in flight */
 void goal_check(Mover *mover);
 
 #endif

@@ -10,6 +10,7 @@ void start_falling(PawnState *state) {
 }
 
 void take_hold(PawnState *state, gait_mode mode) {
+    if (mode != GAIT_CLIMBING) state->rare.toward_ladder = (Vec2){0, 0};
     state->mode = (uint8_t)mode;
     state->jumps = 0;
     state->air_ticks = 0;

@@ -13,7 +13,8 @@ Vec3 flying_plan(Mover *mover) {
                     mover->dt;
     state->rise = approach(before, target, change);
     Vec2 driven = drive(mover, tuning->fly_speed, 1);
-    return with_z(flat_add(driven, coast(mover, tuning->deceleration)), travel(mover, before, state->rise));
+    double risen = state->flags & PAWN_HAS_GOAL ? goal_brake_rise(mover, before) : travel(mover, before, state->rise);
+    return with_z(flat_add(driven, coast(mover, tuning->deceleration)), risen);
 }
 
 void flying_step(Mover *mover, Vec3 *step, Walls *walls) {

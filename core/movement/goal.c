@@ -8,13 +8,13 @@
 static Vec3 way_to_goal(const PawnState *state) {
     return sub(state_from_world(state, state->rare.goal.position), state->feet);
 }
-static double way_left(const PawnState *state, Vec3 way) {
-    return greater(0, flat_length(flat(way)) - state->rare.goal.within);
-}
 
-/* From where the conveyor will have taken the pawn by the end of the tick. */
-static Vec3 way_to_walk(const Mover *mover) {
-    return along(way_to_goal(mover->state), with_z(mover->belt, 0), -mover->dt);
+/* To the nearest place that is near enough. Only a flyer steers along up. */
+static Vec3 way_left(const PawnState *state) {
+    Vec3 way = way_to_goal(state);
+    if (state->mode != GAIT_FLYING) way.z = 0;
+    double distance = length(way), within = state->rare.goal.within;
+    return distance > within ? scale(way, (distance - within) / distance) : (Vec3){0, 0, 0};
 }
 
 /* The speed from which the pawn can still stop in `room`, if it spends half a tick at that speed first. */
@@ -24,40 +24,67 @@ static double stopping_speed(const Mover *mover, double room) {
     return braking > 0 ? sqrt(square(lag) + 2 * braking * room) - lag : 2 * room / mover->dt;
 }
 
-void goal_aim(Mover *mover, Vec2 belt) {
+void goal_aim(Mover *mover, const Plan *plan) {
     PawnState *state = mover->state;
-    mover->belt = belt;
-    Vec3 way = way_to_walk(mover);
-    double distance = flat_length(flat(way));
-    bool is_there = way_left(state, way) <= ON_THE_SPOT;
-    bool faces_it = fabs(flat_cross(state->heading, flat(way))) <= TIE && flat_dot(state->heading, flat(way)) > 0;
-    if (distance > ON_THE_SPOT && !faces_it) state_face(state, angle_of(flat(way)));
-    state->input = (Vec3){is_there ? 0 : 1, 0, 0};
-    if (state->mode != GAIT_FLYING || mover->tuning->fly_speed == 0) return;
-    double climb = fabs(way.z) / greater(greater(distance, fabs(way.z)), ON_THE_SPOT);
-    double gentle = stopping_speed(mover, fabs(way.z) - fabs(state->rise) * mover->dt / 2) / mover->tuning->fly_speed;
-    state->input.z = copysign(lesser(climb, gentle), way.z);
+    Vec2 way = flat(way_to_goal(state));
+    bool faces_it = fabs(flat_cross(state->heading, way)) <= TIE && flat_dot(state->heading, way) > 0;
+    if (flat_length(way) > ON_THE_SPOT && !faces_it) state_face(state, angle_of(way));
+    Vec3 left = way_left(state);
+    double across = flat_length(flat(left)), distance = length(left);
+    state->input = distance > ON_THE_SPOT ? (Vec3){lesser(across / distance, 1), 0, clamp(left.z / distance, -1, 1)}
+                                          : (Vec3){0, 0, 0};
+    mover->course.retreat = sub(state_from_world(state, state->rare.goal.velocity), plan->floor);
+    mover->course.belt = plan->belt;
 }
 
-OUT_OF_LINE Vec2 goal_brake(Mover *mover, Vec2 before) {
+/* One axis of the way to the goal, which counts as positive. Speeds are in cm/s. */
+typedef struct Approach {
+    double left;          /* cm, once the goal and the floor have made this tick's moves */
+    double retreat;       /* of the goal from the pawn's floor */
+    double drift;         /* that the pawn has beside its drive */
+    double before, speed; /* of its drive, as the tick begins and ends */
+} Approach;
+
+/* Limits the speed, and tells whether the goal is reached in this tick or would be passed in the next. */
+static bool brake(const Mover *mover, Approach *axis) {
+    double dt = mover->dt, bias = axis->drift - axis->retreat, closing = axis->before + bias;
+    double safe = stopping_speed(mover, axis->left - (axis->retreat + closing / 2) * dt);
+    axis->speed = lesser(axis->speed, greater(0, safe - bias));
+    double ahead = travel(mover, axis->before, axis->speed) + (axis->drift + greater(0, -axis->retreat)) * dt;
+    return ahead >= axis->left || (safe == 0 && closing > 0);
+}
+
+OUT_OF_LINE Vec2 goal_brake(Mover *mover, Vec2 before, double top_speed) {
     PawnState *state = mover->state;
-    double left = way_left(state, way_to_walk(mover)), closing = flat_dot(before, state->heading);
-    double against = greater(0, -flat_dot(mover->belt, state->heading));
+    Vec2 left = flat(way_left(state)), drift = flat_add(mover->course.belt, state->momentum), ahead = state->heading;
     /* What is left of a sideways speed does not add to the top speed. */
-    Vec2 speeds = flat_limit(state->axis_speeds, greater(flat_length(before), fabs(state->axis_speeds.x)));
-    speeds.x = lesser(speeds.x, against + stopping_speed(mover, left - closing * mover->dt / 2));
-    state->axis_speeds = state->kept_speeds = speeds;
-    state->drive = flat_turn(speeds, state->heading);
-    Vec2 way = flat_travel(mover, before, state->drive);
-    double ahead = flat_dot(way, state->heading);
-    bool is_last = ahead > left || (speeds.x == 0 && closing > 0);
-    return is_last ? flat_along(way, state->heading, lesser(left, closing * mover->dt + fabs(ahead)) - ahead) : way;
+    state->axis_speeds = flat_limit(state->axis_speeds, greater(flat_length(before), fabs(state->axis_speeds.x)));
+    Approach axis = {flat_length(left), flat_dot(flat(mover->course.retreat), ahead), flat_dot(drift, ahead),
+                     flat_dot(before, ahead), state->axis_speeds.x};
+    bool is_last = brake(mover, &axis);
+    state->axis_speeds.x = axis.speed;
+    state->kept_speeds = state->axis_speeds;
+    state->drive = flat_turn(state->axis_speeds, ahead);
+    if (!is_last) return flat_travel(mover, before, state->drive);
+    return flat_limit(flat_along(left, drift, -mover->dt), top_speed * mover->dt);
+}
+
+double goal_brake_rise(Mover *mover, double before) {
+    PawnState *state = mover->state;
+    double left = way_left(state).z, sign = left < 0 ? -1 : 1;
+    Approach axis = {sign * left, sign * mover->course.retreat.z, 0, sign * before, sign * state->rise};
+    bool is_last = brake(mover, &axis);
+    state->rise = sign * axis.speed;
+    if (!is_last) return travel(mover, before, state->rise);
+    return sign * lesser(axis.left, mover->tuning->fly_speed * mover->dt);
 }
 
 static void arrive(Mover *mover, bool reached) {
     PawnState *state = mover->state;
+    bool flies = state->mode == GAIT_FLYING;
     mover->report->deeds |= DID_ARRIVE | (reached ? DID_REACH : 0);
-    state->velocity = sub(state->velocity, with_z(state->drive, 0));
+    state->velocity = sub(state->velocity, with_z(state->drive, flies ? state->rise : 0));
+    if (flies) state->rise = 0;
     state->input = (Vec3){0, 0, 0};
     state_set_drive(state, (Vec2){0, 0});
     state_drop_goal(state);
@@ -76,15 +103,19 @@ static bool has_made_headway(const Mover *mover) {
     return climbs || flat_length(flat(was)) - flat_length(flat(is)) > enough;
 }
 
+static bool touches_its_quarry(const PawnState *state) {
+    FacetTag tag = state->rare.wall.tag;
+    return state->flags & PAWN_TOUCHING && tag_is_pawn(tag) && tag.owner == state->rare.goal.pawn_id;
+}
+
 OUT_OF_LINE void goal_check(Mover *mover) {
     PawnState *state = mover->state;
     Goal *goal = &state->rare.goal;
-    double above = fabs(way_to_goal(state).z) - goal->within;
     bool in_the_air = state->mode == GAIT_FALLING && state->rise != 0;
-    bool is_there = way_left(state, way_to_goal(state)) <= ON_THE_SPOT && !in_the_air &&
-                    (state->mode != GAIT_FLYING || above <= SKIN);
-    if (is_there) {
-        arrive(mover, above <= state->height); /* not if the goal is on another storey */
+    if (touches_its_quarry(state)) {
+        arrive(mover, true);
+    } else if (length(way_left(state)) <= ON_THE_SPOT && !in_the_air) {
+        arrive(mover, fabs(way_to_goal(state).z) <= goal->within + state->height); /* not if it is on another storey */
     } else if (has_made_headway(mover)) {
         goal->mark = state_to_world(state, state->feet);
         goal->idle_ticks = 0;

@@ -24,9 +24,9 @@ enum { MAX_PLANES = 6, TRAIL_POINTS = 16 };
 
 /* The volumes that a pawn is in as the tick begins. */
 typedef struct Volumes {
-    double immersion; /* the share of its height that is under water */
-    bool on_ladder;
-    Vec3 to_ladder; /* the shortest way from its axis */
+    double immersion;   /* the share of its height that is under water */
+    const Body *ladder; /* or NULL */
+    Vec3 to_ladder;     /* the shortest way from its axis */
 } Volumes;
 
 /* What it stands on as the tick begins. */
@@ -60,15 +60,21 @@ typedef struct Trail {
     Vec3 feet[TRAIL_POINTS];
 } Trail;
 
+/* What a pawn with a goal has to allow for. */
+typedef struct Course {
+    Vec3 retreat; /* the goal's velocity, less that of the pawn's floor */
+    Vec2 belt;
+} Course;
+
 typedef struct Mover {
     PawnState *state;
     const Tuning *tuning;
     Space space;
     Vec3 at; /* the centre of the lower sphere */
     double dt, gravity;
-    Vec2 belt; /* the velocity of the conveyor under it, while it plans to walk to a goal */
     Report *report;
     Trail *trail; /* or NULL */
+    Course course;
 } Mover;
 
 /* Takes up the state's place and size. */

@@ -114,7 +114,9 @@ static void search_rings(Mover *mover, Escape *escape) {
 void crush(Mover *mover, uint32_t body_id) {
     mover->state->flags |= PAWN_CRUSHED;
     mover->report->deeds |= WAS_CRUSHED;
-    mover->report->crusher = body_id;
+    /* What has come into the pawn is to blame, rather than the wall that it is pressed against. */
+    Touch touch;
+    mover->report->crusher = mover_touch(mover, mover->at, &touch) ? touch.facet.tag.owner : body_id;
 }
 
 void recover(Mover *mover, Vec3 origin) {

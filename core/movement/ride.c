@@ -83,8 +83,8 @@ static void turn_with(Mover *mover, const Body *carrier) {
 
 Vec3 ride(Mover *mover, const Ground *ground, Plan *plan) {
     PawnState *state = mover->state;
-    bool walking = state->mode == GAIT_WALKING;
-    Ride ride = {.carrier = walking && ground->body && ground->body->moving ? ground->body : NULL};
+    bool is_held = state->mode == GAIT_WALKING || state->mode == GAIT_CLIMBING;
+    Ride ride = {.carrier = is_held && ground->body && ground->body->moving ? ground->body : NULL};
     if (state->mode == GAIT_FALLING) ride.drift = scale(state->rare.floor_velocity, mover->dt);
     Vec3 start = mover->at;
     bool has_room = true;

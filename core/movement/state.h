@@ -49,6 +49,7 @@ typedef struct Contact {
 
 typedef struct Goal {
     Vec3 position; /* in the world's frame */
+    Vec3 velocity; /* of a pawn that is followed, in the world's frame */
     Vec3 mark;     /* where the pawn last made headway, in the world's frame */
     double within;
     uint32_t pawn_id;

@@ -26,6 +26,16 @@ static void recover_and_keep_footing(Mover *mover, Vec3 origin) {
     footing->support = add(footing->support, sub(mover->at, start));
 }
 
+/* The velocity of a floor that has been removed stays with its rider. Returns the part along up. */
+static double outlive_floor(PawnState *state) {
+    if (!(state->flags & PAWN_RIDING)) return 0;
+    Vec3 velocity = state->rare.floor_velocity;
+    state->momentum = flat_add(state->momentum, flat(velocity));
+    state->rare.floor_velocity = (Vec3){0, 0, 0};
+    state->flags &= ~PAWN_RIDING;
+    return velocity.z;
+}
+
 void movement_catch_up(Mover *mover, const Ground *ground, bool movers_near, Plan *plan) {
     PawnState *state = mover->state;
     Space *space = &mover->space;
@@ -48,6 +58,7 @@ void movement_catch_up(Mover *mover, const Ground *ground, bool movers_near, Pla
         state->rare.floor_velocity = (Vec3){0, 0, 0};
         state->flags &= ~PAWN_RIDING;
     }
+    double lost_rise = state->mode == GAIT_WALKING && !ground->body ? outlive_floor(state) : 0;
     if (!(state->flags & PAWN_DISTURBED)) return;
     mover_store(mover, 0);
     if (state->flags & PAWN_CRUSHED) return;
@@ -55,6 +66,7 @@ void movement_catch_up(Mover *mover, const Ground *ground, bool movers_near, Pla
     if (state->mode != GAIT_WALKING) return;
     if (ground_holds(mover)) take_hold(state, GAIT_WALKING);
     else start_falling(state);
+    if (state->mode == GAIT_FALLING) state->rise = lost_rise;
     mover_store(mover, LEAST_MOVE);
 }
 
@@ -98,7 +110,7 @@ void movement_plan(Mover *mover, const Volumes *volumes, Plan *plan) {
         *plan = (Plan){0};
         return;
     }
-    if (state->flags & PAWN_HAS_GOAL) goal_aim(mover, plan->belt);
+    if (state->flags & PAWN_HAS_GOAL) goal_aim(mover, plan);
     if (state->mode != GAIT_FLYING && state->mode != GAIT_CUSTOM) {
         climbing_begin_or_end(mover, volumes);
         swimming_begin_or_end(mover, volumes);

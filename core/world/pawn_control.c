@@ -141,8 +141,10 @@ gait_status gait_pawn_walk_to(gait_world *world, gait_pawn handle, const gait_go
     if (goal->pawn.id) TRY(pawn_find(world, goal->pawn, &leader));
     else TRY(check_vector(&world->error, "the goal", goal->position, GAIT_MAX_COORDINATE));
     if (leader == pawn) return FAIL(&world->error, GAIT_INVALID, "a pawn cannot walk to itself");
-    pawn->state.rare.goal =
-        (Goal){leader ? pawn_position(leader) : goal->position, pawn_position(pawn), goal->within, goal->pawn.id, 0};
+    pawn->state.rare.goal = (Goal){.position = leader ? pawn_position(leader) : goal->position,
+                                   .mark = pawn_position(pawn),
+                                   .within = goal->within,
+                                   .pawn_id = goal->pawn.id};
     pawn->state.flags |= PAWN_HAS_GOAL;
     world->has_followers |= leader != NULL;
     pawn_wake(world, pawn);

@@ -79,7 +79,7 @@ static bool take_turns(gait_world *world) {
     return true;
 }
 
-/* A follower aims at where the other stood when the tick began, and gives up on one that has been removed. */
+/* A follower aims at where the other will be when the tick ends, and gives up on one that has been removed. */
 static void aim_followers(gait_world *world) {
     world->has_followers = false;
     for (size_t slot = 0; slot < world_slot_count(world); slot++) {
@@ -90,7 +90,8 @@ static void aim_followers(gait_world *world) {
         Goal *goal = &pawn->state.rare.goal;
         const Pawn *leader = world_pawn(world, goal->pawn_id);
         if (leader) {
-            goal->position = pawn_position(leader);
+            goal->velocity = state_to_world(&leader->state, leader->state.velocity);
+            goal->position = along(pawn_position(leader), goal->velocity, world->dt);
             if (pawns_block(pawn, leader))
                 goal->within = greater(goal->within, pawn->state.radius + leader->state.radius + 2 * SKIN);
             world->has_followers = true;

@@ -32,7 +32,6 @@ Volumes volumes_around(const gait_world *world, const Pawn *pawn) {
     Rod rod = pawn_rod(pawn);
     Volumes volumes = {0};
     double nearest = INFINITY;
-    uint32_t nearest_id = 0;
     BoxSearch search;
     box_search_begin(&search, &world->scene.triggers, capsule_bounds(rod.axis, rod.radius + TIE));
     for (const Body *body; (body = box_search_next(&search));) {
@@ -42,10 +41,9 @@ Volumes volumes_around(const gait_world *world, const Pawn *pawn) {
             volumes.immersion = greater(volumes.immersion, immersion_in(world, &pawn->state, body));
         if (volume != GAIT_LADDER || !touches(world, rod, body, &link)) continue;
         Vec3 way = sub(link.to, link.from);
-        if (length2(way) > nearest || (length2(way) == nearest && body->id > nearest_id)) continue;
+        if (length2(way) > nearest || (length2(way) == nearest && body->id > volumes.ladder->id)) continue;
         nearest = length2(way);
-        nearest_id = body->id;
-        volumes.on_ladder = true;
+        volumes.ladder = body;
         volumes.to_ladder = state_from_world(&pawn->state, way);
     }
     return volumes;
@@ -58,24 +56,27 @@ typedef struct Path {
     Vec3 feet[TRAIL_POINTS + 2];
 } Path;
 
-static bool leg_touches(const gait_world *world, const Path *path, Vec3 from, Vec3 to, const Body *body) {
-    if (same(from, to)) return false;
+/* The share of the leg at which it first touches the body, or INFINITY. */
+static double leg_touch(const gait_world *world, const Path *path, Vec3 from, Vec3 to, const Body *body) {
+    if (same(from, to)) return INFINITY;
     Cast cast = {segment_moved(path->rod.axis, sub(from, path->feet[path->count - 1])), path->rod.radius,
                  sub(to, from)};
     CastHit hit = {.fraction = 1};
-    return cast_against(world->scene.kernels, &cast, body->shape, &body->transform, &hit);
+    return cast_against(world->scene.kernels, &cast, body->shape, &body->transform, &hit) ? hit.fraction : INFINITY;
 }
 
-/* Against a moving trigger, the path is the straight one that the trigger itself sees. */
-static bool path_touches(const gait_world *world, const Path *path, const Body *body) {
+/* The same for the whole path, each leg counting alike. Against a moving trigger, the path is the straight one that the
+ * trigger itself sees. */
+static double path_touch(const gait_world *world, const Path *path, const Body *body) {
     if (body->moving) {
         Vec3 end = path->feet[path->count - 1], to_centre = sub(bounds_centre(capsule_bounds(path->rod.axis, 0)), end);
-        return leg_touches(world, path, sub(body_carry(body, add(path->feet[0], to_centre), 0, 1), to_centre), end,
-                           body);
+        return leg_touch(world, path, sub(body_carry(body, add(path->feet[0], to_centre), 0, 1), to_centre), end, body);
     }
-    for (int i = 1; i < path->count; i++)
-        if (leg_touches(world, path, path->feet[i - 1], path->feet[i], body)) return true;
-    return false;
+    for (int i = 1; i < path->count; i++) {
+        double share = leg_touch(world, path, path->feet[i - 1], path->feet[i], body);
+        if (share <= 1) return (i - 1 + share) / (path->count - 1);
+    }
+    return INFINITY;
 }
 
 static Bounds lay_path(const Pawn *pawn, Vec3 start, const Trail *trail, Path *path) {
@@ -97,7 +98,13 @@ static bool occupies(Occupancy *occupancy, uint32_t id) {
     return false;
 }
 
-/* Lists in order twice the id of each trigger that the pawn passed through, plus 1 for each that it is in. */
+/* A key sorts by when the pawn came to a trigger, which is 0 for one that it was in already, and then by id. Its lowest
+ * bit tells whether the pawn is in it now. */
+enum { ARRIVAL_SHIFT = 33, ARRIVALS = 1 << 30 };
+
+static uint32_t id_in(uint64_t key) { return (uint32_t)(key >> 1); }
+
+/* Lists in order the keys of the triggers that the pawn is in or has passed through. */
 static bool list_triggers(Worker *worker, Pawn *pawn, Vec3 start, const Trail *trail) {
     const gait_world *world = worker->world;
     Path path;
@@ -107,9 +114,11 @@ static bool list_triggers(Worker *worker, Pawn *pawn, Vec3 start, const Trail *t
     for (const Body *body; (body = box_search_next(&search));) {
         if (body->layer_bit & pawn->ignores) continue;
         Segment link;
-        bool inside = touches(world, path.rod, body, &link);
-        if (!inside && (occupies(&pawn->occupancy, body->id) || !path_touches(world, &path, body))) continue;
-        if (!ARRAY_PUSH(&worker->triggers, 2 * (uint64_t)body->id + inside)) return false;
+        bool inside = touches(world, path.rod, body, &link), is_new = !occupies(&pawn->occupancy, body->id);
+        double share = is_new ? path_touch(world, &path, body) : INFINITY;
+        if (!inside && share > 1) continue;
+        uint64_t arrival = is_new ? 1 + (uint64_t)(lesser(share, 1) * ARRIVALS) : 0;
+        if (!ARRAY_PUSH(&worker->triggers, arrival << ARRIVAL_SHIFT | (uint64_t)body->id << 1 | inside)) return false;
     }
     sort_keys(worker->triggers.items, worker->triggers.count);
     return occupancy_reserve(&pawn->occupancy, worker->triggers.count);
@@ -120,7 +129,7 @@ static void raise_crossing(Worker *worker, const Pawn *pawn, gait_event_type typ
         (gait_collider){id, roster_generation(&worker->world->collider_roster, id)};
 }
 
-/* Exits come first, then the triggers that were crossed whole, then those that were entered. */
+/* Exits come first, then the other triggers in the order of the pawn's way. */
 void pass_triggers(Worker *worker, Pawn *pawn, Vec3 start, const Trail *trail) {
     if (!list_triggers(worker, pawn, start, trail)) {
         worker->ran_out = true;
@@ -128,21 +137,19 @@ void pass_triggers(Worker *worker, Pawn *pawn, Vec3 start, const Trail *trail) {
     }
     Occupancy *occupancy = &pawn->occupancy;
     uint32_t *ids = occupancy_ids(occupancy);
-    const uint64_t *keys = worker->triggers.items;
-    size_t count = worker->triggers.count;
-    for (size_t i = 0, at = 0; i < occupancy->count; i++) {
-        while (at < count && keys[at] / 2 < ids[i]) at++;
-        if (at == count || keys[at] / 2 != ids[i]) raise_crossing(worker, pawn, GAIT_EVENT_EXIT, ids[i]);
+    uint64_t *keys = worker->triggers.items;
+    size_t count = worker->triggers.count, at = 0, held = 0;
+    for (size_t i = 0; i < occupancy->count; i++) {
+        if (at < count && keys[at] >> 1 == ids[i]) at++;
+        else raise_crossing(worker, pawn, GAIT_EVENT_EXIT, ids[i]);
     }
-    for (size_t i = 0; i < count; i++) {
-        if (keys[i] % 2) continue;
-        raise_crossing(worker, pawn, GAIT_EVENT_ENTER, (uint32_t)(keys[i] / 2));
-        raise_crossing(worker, pawn, GAIT_EVENT_EXIT, (uint32_t)(keys[i] / 2));
+    for (; at < count; at++) {
+        raise_crossing(worker, pawn, GAIT_EVENT_ENTER, id_in(keys[at]));
+        if (!(keys[at] & 1)) raise_crossing(worker, pawn, GAIT_EVENT_EXIT, id_in(keys[at]));
     }
     for (size_t i = 0; i < count; i++)
-        if (keys[i] % 2 && !occupies(occupancy, (uint32_t)(keys[i] / 2)))
-            raise_crossing(worker, pawn, GAIT_EVENT_ENTER, (uint32_t)(keys[i] / 2));
-    occupancy->count = 0;
-    for (size_t i = 0; i < count; i++)
-        if (keys[i] % 2) ids[occupancy->count++] = (uint32_t)(keys[i] / 2);
+        if (keys[i] & 1) keys[held++] = id_in(keys[i]);
+    sort_keys(keys, held);
+    for (size_t i = 0; i < held; i++) ids[i] = (uint32_t)keys[i];
+    occupancy->count = (uint32_t)held;
 }

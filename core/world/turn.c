@@ -46,7 +46,9 @@ static bool floors_differ(const gait_world *world, const Pawn *pawn) {
 }
 
 static Ground ground_under(const gait_world *world, const Pawn *pawn) {
-    const Collider *floor = floors_differ(world, pawn) ? world_floor_of(world, pawn) : NULL;
+    bool is_held = pawn->state.mode == GAIT_WALKING || pawn->state.mode == GAIT_CLIMBING;
+    const Collider *floor =
+        is_held && floors_differ(world, pawn) ? world_collider(world, pawn->state.footing.tag.owner) : NULL;
     return floor ? (Ground){&floor->body, floor->traits.belt} : (Ground){NULL};
 }
 
@@ -63,10 +65,11 @@ static bool movers_are_near(const gait_world *world, Pawn *pawn) {
 OUT_OF_LINE static void plan_in_full(Worker *worker, Pawn *pawn, Turn *turn) {
     const gait_world *world = worker->world;
     PawnState *state = &pawn->state;
-    bool was_placed = state->flags & PAWN_PLACED, movers_near = movers_are_near(world, pawn);
+    turn->ground = ground_under(world, pawn);
+    bool was_placed = state->flags & PAWN_PLACED;
+    bool movers_near = movers_are_near(world, pawn) || (turn->ground.body && turn->ground.body->moving);
     if (state->flags & PAWN_SHIFTED) turn->start = state->rare.shifted_from;
     turn->was_idle = !movers_near && movement_is_idle(state);
-    turn->ground = ground_under(world, pawn);
     Mover *mover = worker_take_up(worker, pawn, &turn->ground, &turn->report);
     movement_catch_up(mover, &turn->ground, movers_near, &turn->plan);
     if (was_placed) turn->start = pawn_position(pawn);

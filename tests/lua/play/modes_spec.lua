@@ -285,9 +285,12 @@ describe("at a ladder a pawn", function()
   end)
 
   it("climbs by input toward it, whichever way it faces", function()
-    pawn.yaw = 90
-    pawn:move(0, -1)
-    await(world, 4, function() return pawn.position.z > 500 end)
+    for yaw, input in pairs { [90] = { 0, -1 }, [180] = { -1, 0 } } do
+      pawn:teleport { 0, 0, 0 }
+      pawn.yaw = yaw
+      pawn:move(table.unpack(input))
+      await(world, 6, function() return pawn.mode == "walking" and pawn.position.x > 250 end)
+    end
   end)
 
   it("hangs with no input", function()
