@@ -2,7 +2,6 @@
 #include "movement/drive.h"
 #include "movement/ground.h"
 #include "movement/modes.h"
-#include "movement/stance.h"
 
 void start_falling(PawnState *state) {
     state->mode = GAIT_FALLING;
@@ -25,12 +24,6 @@ Vec3 falling_plan(Mover *mover) {
     if (state->rise <= 0) state->flags &= ~(PAWN_JUMPING | PAWN_LET_GO);
     Vec2 driven = drive(mover, tuning->max_speed, tuning->air_control);
     return with_z(flat_along(driven, state->momentum, mover->dt), travel(mover, before, state->rise));
-}
-
-static bool ground_agrees(Mover *mover, const Flight *flight) {
-    if (!flight->stands) return false;
-    stand_wedged(mover, &flight->support);
-    return ground_holds(mover);
 }
 
 /* To be pushed up is a landing if the ground agrees. Nothing else may lift or hold a pawn, or input could carry it up a

@@ -3,7 +3,10 @@
 #include "movement/air.h"
 #include "movement/stance.h"
 
+#define NEARBY 0.125 /* of the radius */
 #define HEAD_ON 0.02 /* the share of a move that is too little to slide by, if it is less than SLACK too */
+
+enum { MAX_SLIPS = 3 };
 
 typedef enum Outcome { WALKED, FELL, HALTED, NO_FLOOR, NO_ANSWER } Outcome;
 
@@ -53,7 +56,6 @@ static Outcome stand_in_wedge(Mover *mover) {
     Flight flight;
     if (!air_try(mover, (Vec3){0, 0, -feeler_of(mover)}, &sides, &flight)) return HALTED;
     if (!flight.stands) return FELL;
-    mover->at = flight.end;
     stand_wedged(mover, &flight.support);
     return WALKED;
 }
@@ -66,34 +68,108 @@ static bool keep_to_pace(Mover *mover, double asked, Flight *flight) {
     return mover_fits(mover, flight->end);
 }
 
+/* Whether a short fall from here would only bring the pawn back to about where it set out from. */
+static bool would_slip_back(Mover *mover, Vec3 start, Vec2 want) {
+    Vec2 move = flat(sub(mover->at, start));
+    Walls sides;
+    for (int i = 0; i < MAX_SLIPS; i++) {
+        Flight flight = air_step(mover, (Vec3){0, 0, -mover->space.radius * PLUNGE}, &sides);
+        if (ground_agrees(mover, &flight)) {
+            Vec2 net = flat(sub(mover->at, start));
+            bool undone = flat_dot(net, want) <= 0 || 2 * flat_dot(net, move) < flat_length2(move);
+            return undone && flat_length2(net) < square(mover->space.radius * NEARBY);
+        }
+        if (sides.count == 0) break;
+    }
+    return false;
+}
+
+/* Goes to a free place that no floor is known to carry. Whether the pawn stands there is left to a step of no length,
+ * as in a landing, so that walking and falling never disagree about one spot. `support` may be NULL. */
+static Outcome venture(Mover *mover, Vec3 end, const Contact *support, Vec2 want) {
+    PawnState *state = mover->state;
+    Vec3 start = mover->at;
+    if (!gains(flat(sub(end, start)), want)) return HALTED;
+    Footing footing = state->footing;
+    uint32_t flags = state->flags;
+    if (support) stand_wedged(mover, support);
+    mover->at = end;
+    if (ground_holds(mover)) return WALKED;
+    bool in_vain = would_slip_back(mover, start, want);
+    state->footing = footing;
+    state->flags = flags;
+    mover->at = in_vain ? start : end;
+    return in_vain ? HALTED : FELL;
+}
+
 /* With no floor, or no answer, a wedge may carry the pawn. It flies down as steeply as a floor could go, and goes on if
- * that is pushed up. `free_spot` is where it fits at its own height, or NULL. Whether it then stands is left to a step
- * of no length, as in a landing, so that walking and falling never disagree about one spot. */
+ * that is pushed up. `free_spot` is where it fits at its own height, or NULL. */
 static Outcome walk_in_wedge(Mover *mover, Vec2 want, const Vec3 *free_spot, Walls *walls) {
     double asked = flat_length(want);
     double sink = lesser(asked * mover->tuning->tan_slope + feeler_of(mover), mover->space.radius * PLUNGE);
     Walls sides;
     Flight flight;
-    bool flies = air_try(mover, with_z(want, -sink), &sides, &flight) && (flight.stands || !free_spot) &&
-                 gains(flat(sub(flight.end, mover->at)), want) && keep_to_pace(mover, asked, &flight);
-    bool moves = flies || (free_spot && gains(flat(sub(*free_spot, mover->at)), want));
-    if (flies) *walls = sides;
-    if (flies && flight.stands) stand_wedged(mover, &flight.support);
-    if (!moves) return HALTED;
-    mover->at = flies ? flight.end : *free_spot;
-    return ground_holds(mover) ? WALKED : FELL;
+    Outcome outcome = HALTED;
+    if (air_try(mover, with_z(want, -sink), &sides, &flight) && (flight.stands || !free_spot) &&
+        keep_to_pace(mover, asked, &flight))
+        outcome = venture(mover, flight.end, flight.stands ? &flight.support : NULL, want);
+    if (outcome != HALTED) *walls = sides;
+    return outcome == HALTED && free_spot ? venture(mover, *free_spot, NULL, want) : outcome;
+}
+
+/* Walls are taken where the pawn would stand, which can mislead when that is far below or above. This tries ever wider
+ * turns instead, each as long as a slide that way would be. */
+static Outcome feel_for_way(Mover *mover, Vec2 want) {
+    static const Vec2 TURNS[] = {{0.96, 0.28}, {0.8, 0.6}, {0.6, 0.8}, {0.28, 0.96}};
+    for (size_t i = 0; i < 2 * COUNT_OF(TURNS); i++) {
+        Vec2 turn = TURNS[i / 2], move = flat_scale(i % 2 ? flat_unturn(want, turn) : flat_turn(want, turn), turn.x);
+        if (!gains(move, want)) break;
+        Vec3 level = add(mover->at, with_z(move, 0));
+        Stance stance;
+        if (stance_find(mover, flat(level), true, &stance) == STANDS) {
+            stance_take(mover, &stance);
+            return WALKED;
+        }
+        Outcome outcome = mover_fits(mover, level) ? venture(mover, level, NULL, want) : HALTED;
+        if (outcome != HALTED) return outcome;
+    }
+    return HALTED;
+}
+
+/* The walls leave it just the place where it is. */
+static bool is_cornered(const Mover *mover, Outcome outcome, const Stance *stance) {
+    return outcome == HALTED && flat_length2(flat(sub(stance->at, mover->at))) < square(SLACK);
+}
+
+/* A pawn that is kept from its floor by a steep face may go on over the face, but not if it just presses into it. */
+static bool should_perch(const Mover *mover, Vec2 want, Outcome outcome, const Stance *stance) {
+    if ((outcome != HALTED && outcome != NO_ANSWER) || flat_is_zero(want)) return false;
+    return !is_cornered(mover, outcome, stance) || flat_dot(flat(stance->obstacle.nearest.normal), want) > 0;
+}
+
+/* What is left to try when walking along walls has not moved the pawn. */
+static Outcome walk_otherwise(Mover *mover, Vec2 want, Outcome outcome, const Stance *stance, Walls *walls) {
+    if (outcome == FELL) return FELL;
+    if (flat_is_zero(want)) return outcome == HALTED ? HALTED : stand_in_wedge(mover);
+    bool cornered = is_cornered(mover, outcome, stance);
+    if (outcome != HALTED) outcome = walk_in_wedge(mover, want, outcome == NO_FLOOR ? &stance->at : NULL, walls);
+    return outcome == HALTED && !cornered ? feel_for_way(mover, want) : outcome;
 }
 
 bool ground_step(Mover *mover, Vec2 want, Walls *walls) {
     Stance stance;
     bool may_perch = mover->state->flags & PAWN_PERCHED, sank = false;
     Outcome outcome = walk_along_walls(mover, want, may_perch, walls, &stance, &sank);
-    if ((outcome == HALTED || outcome == NO_ANSWER) && sank && !may_perch && !flat_is_zero(want))
+    if (sank && !may_perch && should_perch(mover, want, outcome, &stance))
         outcome = walk_along_walls(mover, want, true, walls, &stance, &sank);
     if (outcome == WALKED) stance_take(mover, &stance);
-    else if (flat_is_zero(want)) outcome = outcome == HALTED || outcome == FELL ? outcome : stand_in_wedge(mover);
-    else if (outcome == NO_FLOOR) outcome = walk_in_wedge(mover, want, &stance.at, walls);
-    else if (outcome == NO_ANSWER) outcome = walk_in_wedge(mover, want, NULL, walls);
+    else outcome = walk_otherwise(mover, want, outcome, &stance, walls);
     walls->dead_stop = outcome == HALTED;
     return outcome != FELL;
+}
+
+bool ground_agrees(Mover *mover, const Flight *flight) {
+    if (!flight->stands) return false;
+    stand_wedged(mover, &flight->support);
+    return ground_holds(mover);
 }

@@ -2,7 +2,7 @@
 #ifndef GAIT_MOVEMENT_GROUND_H
 #define GAIT_MOVEMENT_GROUND_H
 
-#include "movement/slide.h"
+#include "movement/air.h"
 
 /* Moves across by `want`, or by as much of it as walls allow. Returns whether the pawn still stands. */
 bool ground_step(Mover *mover, Vec2 want, Walls *walls);
@@ -12,5 +12,8 @@ static inline bool ground_holds(Mover *mover) {
     Walls none;
     return ground_step(mover, (Vec2){0, 0}, &none);
 }
+
+/* Whether the flight that has brought the pawn here ends in a landing. */
+bool ground_agrees(Mover *mover, const Flight *flight);
 
 #endif

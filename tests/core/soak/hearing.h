@@ -14,15 +14,16 @@ typedef struct Hearing {
     double across, rise;             /* the parts of the move */
     double most_across, most_upward; /* the longest that its path can be, level and along up */
     double tan_slope, cos_slope;
-    double carried;  /* the most that colliders near it moved */
-    bool pushed;     /* a solid near it moved */
-    bool displaced;  /* it may have been moved to a free place */
-    int overlaps;    /* with other pawns, at the tick's start */
-    bool jostled;    /* it overlaps one then or at the end */
-    bool in_company; /* another pawn that can block it is near */
-    bool in_traffic; /* and that one moved */
-    bool in_volume;  /* water or a ladder is near */
-    bool walked;     /* from the tick's start to its end */
+    double carried;      /* the most that colliders near it moved */
+    bool pushed;         /* a solid near it moved */
+    bool displaced;      /* it may have been moved to a free place */
+    int overlaps;        /* with other pawns, at the tick's start */
+    bool jostled;        /* it overlaps one then or at the end */
+    bool in_company;     /* another pawn that can block it is near */
+    bool in_traffic;     /* and that one moved */
+    bool in_volume;      /* water or a ladder is near */
+    bool by_unsteppable; /* such a solid is near */
+    bool walked;         /* from the tick's start to its end */
 } Hearing;
 
 #define RULE(hearing, property, ...) rule((hearing)->court, (hearing)->subject, property, __VA_ARGS__)

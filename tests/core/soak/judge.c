@@ -56,6 +56,7 @@ static void look_at_props(Hearing *hearing) {
         if (!boxes_meet(&prop->bounds, &near)) continue;
         hearing->displaced |= prop->appeared && prop->solid->role < TRIGGER;
         if (!prop->collider.id) continue;
+        hearing->by_unsteppable |= prop->solid->role == UNSTEPPABLE;
         hearing->in_volume |= prop->solid->role > TRIGGER;
         if (prop->solid->role < TRIGGER) hearing->carried += prop->travel;
         hearing->pushed |= prop->solid->role < TRIGGER && prop->travel > 0;

@@ -119,6 +119,7 @@ static void judge_flicker(const Hearing *hearing) {
 
 /* A collider that is never a floor still blocks, so a pawn on top of one falls for as long as it stays there. */
 static bool lies_on_unsteppable(const Hearing *hearing) {
+    if (!hearing->by_unsteppable) return false;
     Contacts contacts;
     model_contacts(&hearing->court->model, hearing->is->capsule, MOST_STANDOFF, &contacts);
     for (const Contact *contact = contacts.items; contact < contacts.items + contacts.count; contact++)
@@ -132,7 +133,7 @@ static void judge_fall(const Hearing *hearing, bool left_alone) {
     double height = height_of(hearing, hearing->is);
     bool fresh = hearing->was->info.mode != GAIT_FALLING || happened(hearing->subject, GAIT_EVENT_JUMP) ||
                  happened(hearing->subject, GAIT_EVENT_LAND) || hearing->subject->news.launch > 0 ||
-                 hearing->subject->news.mode_set || !left_alone;
+                 hearing->subject->news.mode_set || !left_alone || lies_on_unsteppable(hearing);
     if (fresh) {
         double upward = max_of(v_dot(hearing->is->info.velocity, hearing->up), 0);
         record->rising = upward / (GRAVITY * hearing->tuning[GAIT_GRAVITY_SCALE]);
@@ -143,7 +144,7 @@ static void judge_fall(const Hearing *hearing, bool left_alone) {
         record->lowest = height;
         record->stalled = 0;
     }
-    RULE(hearing, HANG, record->stalled < patience || lies_on_unsteppable(hearing), "no lower for a second of falling");
+    RULE(hearing, HANG, record->stalled < patience, "no lower for a second of falling");
     if (record->stalled >= patience) record->stalled = 0;
 }
 
@@ -154,8 +155,7 @@ static double settling_time(const Hearing *hearing, bool idle) {
     double rate = tuning[GAIT_DECELERATION];
     if (!idle)
         rate = min_of(rate, tuning[GAIT_ACCELERATION] * min_of(fabs(input.x) + !input.x, fabs(input.y) + !input.y));
-    return ((idle ? 1 : 2) * hearing->record->pace + hearing->record->momentum) / (rate * hearing->court->grip) +
-           2 * hearing->court->dt;
+    return (idle ? 1 : 2) * hearing->record->pace / (rate * hearing->court->grip) + 2 * hearing->court->dt;
 }
 
 static void judge_calm_walker(const Hearing *hearing) {
@@ -180,7 +180,7 @@ void judge_poise(const Hearing *hearing) {
     bool left_alone = !hearing->displaced && hearing->carried == 0 && !hearing->in_traffic && !hearing->jostled &&
                       !hearing->in_volume && subject->news.drift == 0;
     bool calm = left_alone && !subject->news.steered && !subject->guided && !happened(subject, GAIT_EVENT_JUMP);
-    record->walking = calm && hearing->walked ? record->walking + hearing->court->dt : 0;
+    record->walking = calm && hearing->walked && record->momentum == 0 ? record->walking + hearing->court->dt : 0;
     if (calm) judge_flicker(hearing);
     else record->falls = 0;
     if (hearing->is->info.mode == GAIT_FALLING) judge_fall(hearing, left_alone);
