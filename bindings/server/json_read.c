@@ -3,10 +3,11 @@
 #include "native.h"
 
 #include <jansson.h>
+#include <malloc.h>
 #include <stdalign.h>
 #include <stdlib.h>
 
-enum { REGION_SIZE = 1 << 20 };
+enum { REGION_SIZE = 1 << 20, MOST_KEPT = 8 << 20 };
 
 /* Counts before parsing, since a tree takes a hundred times the memory of the shortest text for it. */
 static const char *find_excess(lua_State *L, const char *text, size_t size) {
@@ -69,12 +70,15 @@ static int convert(lua_State *L) {
  * reaches. */
 static struct {
     alignas(max_align_t) char bytes[REGION_SIZE];
-    size_t used;
+    size_t used, spilled;
 } region;
 
 static void *take_block(size_t size) {
     size_t rounded = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
-    if (size > REGION_SIZE || rounded > REGION_SIZE - region.used) return malloc(size);
+    if (size > REGION_SIZE || rounded > REGION_SIZE - region.used) {
+        region.spilled += size;
+        return malloc(size);
+    }
     region.used += rounded;
     return region.bytes + region.used - rounded;
 }
@@ -85,7 +89,7 @@ static void give_back(void *block) {
 
 static json_t *parse(const char *text, size_t size, json_error_t *error) {
     const size_t flags = JSON_DECODE_ANY | JSON_ALLOW_NUL;
-    region.used = 0;
+    region.used = region.spilled = 0;
     json_set_alloc_funcs(take_block, give_back);
     json_t *value = json_loadb(text, size, flags, error);
     /* JavaScript writes doubles up to 1e21 as integers. */
@@ -107,6 +111,7 @@ static int decode(lua_State *L) {
     lua_pushlightuserdata(L, value);
     int status = lua_pcall(L, 1, 1, 0);
     json_decref(value);
+    if (region.spilled > MOST_KEPT) malloc_trim(0);
     return status == LUA_OK ? 1 : lua_error(L);
 }
 

@@ -1,6 +1,7 @@
 /* Lua's memory: the limit on scripts, and collection in the time between ticks. */
 #include "native.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 
 #define MEGABYTE ((size_t)1 << 20)
@@ -13,9 +14,12 @@
 /* Lua's default does 100 units of work for each 16 bytes allocated, which crowds a whole cycle into a few ticks. */
 enum { COLLECTOR_PAUSE = 250, COLLECTOR_SPEED = 12, COLLECTOR_STEP_LOG2 = 12 };
 
+enum { OUTLIER = 4 }; /* times the live memory; steady garbage stays below it */
+
 static struct {
-    size_t used, limit, ceiling, live;
-    bool restricted, collecting;
+    size_t used, limit, ceiling, live, peak;
+    int cycles_due;
+    bool restricted;
 } memory = {.limit = 1024 * MEGABYTE, .ceiling = 1024 * MEGABYTE};
 
 void *memory_allocate(void *context, void *block, size_t old_size, size_t size) {
@@ -30,6 +34,7 @@ void *memory_allocate(void *context, void *block, size_t old_size, size_t size) 
     if (memory.restricted && size > old_size && (size > memory.ceiling || others > memory.ceiling - size)) return NULL;
     block = realloc(block, size);
     if (block) memory.used = others + size;
+    if (memory.used > memory.peak) memory.peak = memory.used;
     return block;
 }
 
@@ -57,27 +62,44 @@ static int memory_used(lua_State *L) {
     return 2;
 }
 
-/* Starts a cycle well before Lua would, so that Lua seldom has to in the middle of a tick. */
+/* Well before Lua would start a cycle, so that Lua seldom has to in the middle of a tick. Near the limit it is sooner
+ * still, since Lua does not collect before it fails to grow a string's buffer. */
+static bool is_cycle_due(void) {
+    size_t room = memory.ceiling > memory.live + RELIEF ? memory.ceiling - memory.live : RELIEF;
+    return memory.used > memory.live + (memory.live < room ? memory.live : room) / 2;
+}
+
+/* The C library keeps what is freed. Asking for it back takes time, so that is done only after an outlier. */
+static void end_cycle(void) {
+    memory.live = memory.used;
+    if (--memory.cycles_due > 0 || memory.peak < RELIEF + OUTLIER * memory.used) return;
+    malloc_trim(0);
+    memory.peak = memory.used;
+}
+
 static int collect_until(lua_State *L) {
     uint64_t deadline = (uint64_t)(luaL_checknumber(L, 1) * 1e9);
     if (memory.used < memory.live) memory.live = memory.used;
-    /* Near the limit it starts sooner, since Lua does not collect before it fails to grow a string's buffer. */
-    size_t room = memory.ceiling > memory.live + RELIEF ? memory.ceiling - memory.live : RELIEF;
-    if (memory.used > memory.live + (memory.live < room ? memory.live : room) / 2)
-        memory.collecting = lua_gc(L, LUA_GCISRUNNING);
-    while (memory.collecting && uv_hrtime() < deadline) {
-        if (!lua_gc(L, LUA_GCSTEP, 0)) continue;
-        memory.collecting = false;
-        memory.live = memory.used;
-    }
-    lua_pushboolean(L, memory.collecting);
+    if (memory.cycles_due == 0 && is_cycle_due()) memory.cycles_due = 1;
+    if (memory.cycles_due > 0 && !lua_gc(L, LUA_GCISRUNNING)) memory.cycles_due = 0;
+    while (memory.cycles_due > 0 && uv_hrtime() < deadline)
+        if (lua_gc(L, LUA_GCSTEP, 0)) end_cycle();
+    lua_pushboolean(L, memory.cycles_due > 0);
     return 1;
+}
+
+/* Two cycles, since one that is under way may have marked the garbage while it was alive. */
+static int collect_soon(lua_State *L) {
+    (void)L;
+    memory.cycles_due = 2;
+    return 0;
 }
 
 void open_memory(lua_State *L) {
     static const luaL_Reg functions[] = {
         {"limit_memory", limit_memory},
         {"memory", memory_used},
+        {"collect_soon", collect_soon},
         {"collect_until", collect_until},
         {NULL, NULL},
     };

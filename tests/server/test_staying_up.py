@@ -1,5 +1,6 @@
 """Scripts and clients that misbehave. After each, ticks go on and another client is served."""
 
+import json
 import os
 import random
 import re
@@ -29,14 +30,14 @@ class StayingUp(Case):
     def assert_alive(self):
         self.assertEqual(self.server.connect().ask("server.wait(0.02) return 'alive'"), "alive")
 
-    def peak_megabytes(self):
+    def megabytes(self, field="VmHWM"):
         status = Path(f"/proc/{self.server.process.pid}/status").read_text()
-        return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) / 1024
+        return int(re.search(field + r":\s*(\d+)", status)[1]) / 1024
 
-    def assert_little_memory_since(self, before):
+    def assert_little_memory_since(self, before, field="VmHWM"):
         # AddressSanitizer holds on to what is freed.
-        if "asan" not in Path(f"/proc/{self.server.process.pid}/maps").read_text():
-            self.assertLess(self.peak_megabytes() - before, 16)
+        if b"__asan_init" not in Path(GAIT).read_bytes():
+            until(lambda: self.megabytes(field) - before < 16, "less than 16 MB")
 
 
 class Scripts(StayingUp):
@@ -109,7 +110,7 @@ class Clients(StayingUp):
 
     def test_one_that_watches_and_never_reads_loses_lines_and_is_told(self):
         deaf = self.serve(self.CROWD, "--paused")
-        before = self.peak_megabytes()
+        before = self.megabytes()
         deaf.ask("watch all")
         self.server.connect().ask("step 3000")
         self.assert_little_memory_since(before)
@@ -119,11 +120,20 @@ class Clients(StayingUp):
 
     def test_one_that_asks_and_never_reads_is_made_to_wait(self):
         deaf = self.serve()
-        before = self.peak_megabytes()
+        before = self.megabytes()
         deaf.send(b"eval ('x'):rep(1e5)\n" * 500)
         self.assert_alive()
         self.assert_little_memory_since(before)
         self.assertEqual({len(deaf.reply()) for _ in range(500)}, {100000})
+
+    def test_the_largest_requests_and_replies_leave_little_behind(self):
+        calls = [{"jsonrpc": "2.0", "id": 1, "method": "eval", "params": ["('x'):rep(4000)"]}] * 2000
+        for line in "eval ('x'):rep(8e6)", json.dumps(calls):
+            deaf = self.serve()
+            before = self.megabytes("VmRSS")
+            deaf.send(line)
+            deaf.socket.recv(1)
+            self.assert_little_memory_since(before, "VmRSS")
 
     def test_one_that_floods_gets_every_reply_in_order(self):
         flooder, count = self.serve(), 20000
@@ -141,7 +151,7 @@ class Clients(StayingUp):
 
     def test_a_line_of_100_mb(self):
         client = self.serve()
-        before = self.peak_megabytes()
+        before = self.megabytes()
         for _ in range(100):
             client.send(b" x" * (1 << 19))
         self.assert_alive()

@@ -70,6 +70,9 @@ function native.limit_memory(megabytes) end
 ---@return integer limit bytes
 function native.memory() end
 
+--- Says that much has just become garbage.
+function native.collect_soon() end
+
 --- Steps the collector, if a cycle is due or under way.
 ---@param deadline number
 ---@return boolean unfinished

@@ -9,7 +9,7 @@ local rpc = {}
 local PARSE_ERROR, INVALID_REQUEST, NO_METHOD, FAILED, NOT_ADMITTED = -32700, -32600, -32601, -32000, -32001
 
 local MAX_BATCH = 20000
-local MAX_BATCH_REPLY = 7 << 20 -- which leaves room for the errors that stand for the rest
+local MAX_BATCH_REPLY = 4 << 20 -- past it, errors stand for the results
 local MAX_ERROR = 4096
 local MAX_ID = 1024
 
@@ -81,7 +81,8 @@ local function answer_batch(session, batch)
     return failure(json.null, INVALID_REQUEST, ("a batch holds 1 to %d requests"):format(MAX_BATCH))
   end
   local answers, size = {}, 0
-  for _, request in ipairs(batch) do
+  for i, request in ipairs(batch) do
+    batch[i] = false
     local text = answer(session, request)
     if text and size + #text > MAX_BATCH_REPLY and json.is_object(request) and is_id(request.id) then
       text = failure(request.id, FAILED, "the batch's reply is too long")

@@ -19,6 +19,7 @@ local MAX_REPLY = 8 << 20
 local MAX_PRINTED = 1 << 20 -- in one request
 local UNSENT_TO_PAUSE = 256 << 10 -- its next request waits
 local UNSENT_TO_DROP = 2 << 20 -- what it watches is dropped
+local LARGE = 2 << 20 -- a request and reply whose garbage is not left lying
 
 --- Its owner calls `session:wake()` whenever input has come, output has gone, or it has closed.
 ---@class gait.Transport
@@ -204,6 +205,7 @@ function Session:handle_next()
     self.typed = not self.unfinished and syntax.is_json(line)
     local protocol = self.typed and rpc or text
     protocol.handle(self, line)
+    if #line + self.transport:unsent() > LARGE then native.collect_soon() end
   elseif why then
     self:handle_fault(why, start)
   end
