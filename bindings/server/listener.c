@@ -22,8 +22,8 @@ static int resolve(lua_State *L) {
     int status = getaddrinfo(luaL_checkstring(L, 1), NULL, &hints, &found);
     if (status != 0) return push_failure(L, gai_strerror(status));
     const struct addrinfo *best = found;
-    while (best && best->ai_family != AF_INET) best = best->ai_next;
-    if (!best) best = found;
+    while (best->ai_family != AF_INET && best->ai_next) best = best->ai_next;
+    if (best->ai_family != AF_INET) best = found;
 
     char number[NI_MAXHOST] = "";
     getnameinfo(best->ai_addr, best->ai_addrlen, number, sizeof number, NULL, 0, NI_NUMERICHOST);

@@ -55,6 +55,43 @@ class Scripts(Case):
               print(server.wait_for(other, "jump"), other.removed)
             end)""", 120), ["true", "nil 30", "nil true"])
 
+    def test_a_removal_is_noticed_whatever_else_has_happened(self):
+        self.assertEqual(self.printed("""
+            server.task(function()
+              local function outlive(pawn, removal)
+                server.after(0.1, removal)
+                print(server.wait_for(pawn, "crush"))
+              end
+              local first, before = world:spawn {}, nil
+              outlive(first, function() first:remove() world:spawn { name = "second" } end)
+              outlive(first, function() end)
+              before = world:checkpoint()
+              world:pawn("second"):remove()
+              outlive(world:spawn {}, function() world:restore(before) end)
+            end)""", 60), ["nil"] * 3)
+
+    def test_many_timers_fire_in_order_of_creation_whichever_are_cancelled(self):
+        self.assertEqual(self.printed("""
+            math.randomseed(1)
+            local timers, periods, fired, wrong = {}, {}, {}, 0
+            for i = 1, 300 do
+              periods[i] = math.random(9)
+              timers[i] = server.every(periods[i] / 60, function() fired[#fired + 1] = i end)
+            end
+            server.on("tick", function()
+              local due = {}
+              for i = 1, 300 do
+                if timers[i] and world.tick > 0 and world.tick % periods[i] == 0 then due[#due + 1] = i end
+              end
+              if table.concat(due, " ") ~= table.concat(fired, " ") then wrong = wrong + 1 end
+              fired = {}
+              for _ = 1, 20 do
+                local i = math.random(300)
+                timers[i] = timers[i] and timers[i]:cancel()
+              end
+            end)
+            server.on("stop", function() print(wrong) end)""", 90), ["0"])
+
     def test_a_pawn_that_a_handler_removes_is_not_given_to_the_next(self):
         self.assertEqual(self.printed("""
             world:spawn { position = { 0, 0, 50 } }
@@ -72,6 +109,7 @@ class Scripts(Case):
             ("world:spawn { name = 'a' } world:spawn { name = 'a' }", "in use"),
             ("world:add_box { mni = 1 }", "mni"),
             ("server.on('tick', function() world:step() end)", "cannot be stepped"),
+            ("print(\u201chi\u201d)", "curly quote"),
             ("error {}", "table value"),
         ]:
             with self.subTest(line):

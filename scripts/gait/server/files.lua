@@ -1,6 +1,7 @@
 --- Reading what users save.
 local host = require "gait.host"
 local served = require "gait.server.served"
+local strings = require "gait.server.strings"
 
 local files = {}
 
@@ -43,7 +44,8 @@ function files.load(path)
   local text, why = files.read_text(path)
   if not text then return nil, why end
   if text:find "^\27" then return nil, path .. ": is compiled Lua; give its source" end
-  return load(text:find "^#" and "--" .. text or text, "@" .. path, "t")
+  local chunk, fault = load(text:find "^#" and "--" .. text or text, "@" .. path, "t")
+  return chunk, strings.explain_syntax(fault)
 end
 
 --- With its closing slash, or "" for the working directory.

@@ -10,9 +10,11 @@ local FOREVER = 1 << 60
 
 ---@class gait.Timed : gait.Activity
 ---@field due integer?
+---@field slot integer in the list of that day
 ---@field fire fun(timed: any)
 
----@type table<integer, table<gait.Timed, true>>
+--- By tick. What repeats is put back in the order in which it fired, so most days need no sorting.
+---@type table<integer, { list: (gait.Timed|false)[], count: integer }>
 local calendar = {}
 local today = 0
 
@@ -30,23 +32,40 @@ function schedule.ticks(seconds)
   return ticks >= FOREVER and FOREVER or math.max(1, math.ceil(ticks - ROUNDING))
 end
 
+--- Drops the gaps, and puts the rest in order of creation.
+local function tidy(day)
+  local list, is_sorted = {}, true
+  for _, timed in ipairs(day.list) do
+    if timed then
+      is_sorted = is_sorted and (not list[1] or list[#list].order < timed.order)
+      list[#list + 1] = timed
+    end
+  end
+  if not is_sorted then table.sort(list, activities.by_order) end
+  for slot, timed in ipairs(list) do
+    timed.slot = slot
+  end
+  day.list = list
+end
+
 ---@param timed gait.Timed
 function schedule.remove(timed)
-  local day = calendar[timed.due]
-  if day then
-    day[timed] = nil
-    if next(day) == nil then calendar[timed.due] = nil end
-  end
+  local due, day = timed.due, calendar[timed.due]
   timed.due = nil
+  if not (due and day) then return end
+  day.list[timed.slot], day.count = false, day.count - 1
+  if day.count == 0 then calendar[due] = nil end
+  if day.count > 0 and #day.list > 4 * day.count then tidy(day) end
 end
 
 ---@param timed gait.Timed
 ---@param ticks integer from now; 0 between a step and its timers means that tick
 function schedule.put(timed, ticks)
-  schedule.remove(timed)
+  if timed.due then schedule.remove(timed) end
   local due = today + ticks
-  calendar[due] = calendar[due] or {}
-  calendar[due][timed], timed.due = true, due
+  local day = calendar[due] or { list = {}, count = 0 }
+  local slot = #day.list + 1
+  calendar[due], day.list[slot], day.count, timed.due, timed.slot = day, timed, day.count + 1, due, slot
 end
 
 --- Comes just before the step, so that its events and timers agree on the time.
@@ -58,13 +77,9 @@ function schedule.fire_due()
   local day = calendar[today]
   if not day then return end
   calendar[today] = nil
-  local list = {}
-  for timed in pairs(day) do
-    list[#list + 1] = timed
-  end
-  table.sort(list, activities.by_order)
-  for _, timed in ipairs(list) do
-    if not timed.ended then
+  tidy(day)
+  for _, timed in ipairs(day.list) do
+    if timed and not timed.ended then
       timed.due, firing = nil, timed
       timed:fire()
     end

@@ -86,6 +86,14 @@ function strings.without_own_place(message)
   return (message:gsub("^gait%.[%w_.]+:%d+: ", ""))
 end
 
+--- Lua names a character that it cannot read by its first byte, and on the screen it looks like a space or a quote.
+---@param message string? from `load`
+---@return string?
+function strings.explain_syntax(message)
+  if not message or not message:sub(-8):find "^'<\\[12]%d%d>'$" then return message end
+  return message .. "; only strings and comments may hold this character. Is it a no-break space or a curly quote?"
+end
+
 --- Lays rows out in columns.
 ---@param rows string[][]
 ---@return string

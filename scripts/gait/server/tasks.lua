@@ -23,6 +23,10 @@ local by_thread = {}
 ---@type table<gait.Pawn, table<gait.Task, true>>
 local waiting = {}
 
+--- While the world has this many pawns, none that is waited for has gone.
+---@type integer?
+local known_count
+
 local function stop_waiting(task)
   local pawn = task.pawn
   if not pawn then return end
@@ -106,6 +110,7 @@ function tasks.wait_for(pawn, event, timeout)
   if pawn.world ~= served.world then calls.raise "wait_for needs a pawn of server.world" end
   handlers.check_name(event, true)
   if timeout ~= nil then schedule.put(task, schedule.ticks(timeout)) end
+  if pawn.removed then known_count = nil end
   waiting[pawn] = waiting[pawn] or {}
   waiting[pawn][task], task.pawn, task.event, task.outcome = true, pawn, event, nil
   handlers.count_user(event, 1)
@@ -129,6 +134,8 @@ end)
 
 --- Comes between a step and its timers.
 function tasks.notice_removals()
+  if next(waiting) == nil or served.world.pawn_count == known_count then return end
+  known_count = served.world.pawn_count
   for pawn, waiters in pairs(waiting) do
     if pawn.removed then
       for task in pairs(waiters) do
@@ -136,6 +143,19 @@ function tasks.notice_removals()
       end
     end
   end
+end
+
+--- Takes note of the world's methods after which the same count could hide a removal.
+---@param world gait.World
+---@return table<string, function> overrides
+function tasks.attach(world)
+  local function noting(method)
+    return function(...)
+      known_count = nil
+      return calls.forward(method, ...)
+    end
+  end
+  return { spawn = noting(world.spawn), restore = noting(world.restore) }
 end
 
 return tasks

@@ -283,15 +283,14 @@ end
 --- The file is a program, in which one value may feed another. Only running it shows what an edit did, and a value
 --- that has moved with it is then written out too.
 local function rewrite(file, wanted)
-  local bytes, profiles = file.bytes, file.profiles
-  local edits = delta(profiles, wanted)
+  local bytes, edits = file.bytes, delta(file.profiles, wanted)
   for _ = 1, MAX_REWRITES do
-    bytes = tuning_text.edit(bytes, file.path, edits)
-    profiles = bytes and host.parse_tuning(bytes, file.path, served.world)
-    if not profiles then return nil end
+    local edited = tuning_text.edit(bytes, file.path, edits)
+    local profiles = edited and host.parse_tuning(edited, file.path, served.world)
+    if not (edited and profiles) then return nil end
     local wrong = list_changes(delta(profiles, wanted), profiles, wanted)
-    if not wrong[1] then return bytes, profiles end
-    edits = after_changes({}, wrong)
+    if not wrong[1] then return edited, profiles end
+    bytes, edits = edited, after_changes({}, wrong)
   end
 end
 

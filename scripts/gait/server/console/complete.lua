@@ -16,7 +16,11 @@ end
 
 --- By type of argument. Each is given the word so far, and the words before it.
 ---@type table<string, function>
-local candidates = { command = commands.names }
+local candidates = {}
+
+function candidates.command()
+  return commands.names()
+end
 
 function candidates.pawn()
   local names = arguments.pawn_names()
@@ -77,7 +81,7 @@ local function word_and_candidates(line)
   local command = before[1] and before[1] ~= "eval" and commands.find(before[1], false)
   if command then
     local param = arguments.params(command)[#before]
-    local list = param and candidates[param.type]
+    local list = param and candidates[param.type] --[[@as function?]]
     return word, list and list(word, before) or {}
   end
   if not before[1] and word:find "^[%w_-]*$" then

@@ -1,4 +1,6 @@
 --- What a line of the text console is. `gait console` reads lines by the same rules, to know when a reply will come.
+local strings = require "gait.server.strings"
+
 local syntax = {}
 
 -- With a variable to close there are no tail calls, which would leave an error or a log entry without its line.
@@ -40,7 +42,7 @@ function syntax.compile(code, environment)
   if expression then return expression end
   local statements, fault = load(KEEP_FRAME .. code, "=console", "t", environment or {})
   if statements then return statements end
-  return nil, fault, is_unfinished(code, fault or "") or is_unfinished(code, expression_fault or "")
+  return nil, strings.explain_syntax(fault), is_unfinished(code, fault or "") or is_unfinished(code, expression_fault or "")
 end
 
 return syntax
