@@ -37,7 +37,9 @@ static bool lands(Mover *mover, Vec3 from, double rise, Flight flight, Walls *wa
     Walls others;
     flight = air_step(mover, (Vec3){0, 0, rise}, &others);
     if (ground_agrees(mover, &flight)) return true;
-    if (flight.held && rise < 0) air_step(mover, (Vec3){0, 0, -feeler_of(mover)}, &others);
+    if (!flight.held || rise >= 0) return false;
+    air_step(mover, (Vec3){0, 0, -feeler_of(mover)}, &others);
+    mover->state->rise = 0;
     return false;
 }
 

@@ -3,8 +3,9 @@
 #include "movement/air.h"
 #include "movement/stance.h"
 
-#define NEARBY 0.125 /* of the radius */
-#define HEAD_ON 0.02 /* the share of a move that is too little to slide by, if it is less than SLACK too */
+#define NEARBY 0.125    /* of the radius */
+#define CREEP_SINE 0.05 /* of the least angle between two walls that is a corner, and not a seam */
+#define HEAD_ON 0.02    /* the share of a move that is too little to slide by, if it is less than SLACK too */
 
 enum { MAX_SLIPS = 3 };
 
@@ -36,15 +37,51 @@ static bool add_wall(const Mover *mover, const Stance *stance, Vec2 move, Walls 
     return true;
 }
 
-static Outcome walk_along_walls(Mover *mover, Vec2 want, bool may_perch, Walls *walls, Stance *stance, bool *sank) {
+/* A slide so short that it stays within the slack of a second wall would not feel that one, and the pawn would rock
+ * between the two. This makes an obstacle of whatever such a move closes in on. */
+static bool creeps_into_corner(Mover *mover, Stance *stance) {
+    Space *space = &mover->space;
+    Vec3 move = sub(stance->at, mover->at);
+    double steepest = -CREEP_SINE * length(move);
+    bool found = false;
+    Suspects suspects = space_suspects(space, stance->at, space->height, space->radius, 0);
+    for (size_t i = 0; i < suspects.count; i++) {
+        FacetRef facet = space_facet(space, suspects.items[i]);
+        Nearest nearest = facet_nearest(facet, stance->at, space->height);
+        if (nearest.distance >= space->radius - TIE || dot(nearest.normal, move) >= steepest) continue;
+        if (is_walkable(mover, nearest.normal)) continue;
+        steepest = dot(nearest.normal, move);
+        stance->obstacle = (Touch){nearest, facet_copy(facet)};
+        found = true;
+    }
+    return found;
+}
+
+/* What a walk along walls met on its way to an answer. */
+typedef struct Findings {
+    bool sank;  /* as Stance has it */
+    bool leapt; /* it took a wall at a height that no slope leads to */
+} Findings;
+
+static Outcome walk_along_walls(Mover *mover, Vec2 want, bool may_perch, Walls *walls, Stance *stance,
+                                Findings *findings) {
     walls_clear(walls);
     for (Vec2 move = want;;) {
         Verdict verdict = stance_find(mover, flat_add(flat(mover->at), move), may_perch, stance);
-        *sank |= stance->sank;
-        if (verdict == SLIPS) return FELL;
+        findings->sank |= stance->sank;
+        if (verdict == SLIPS) {
+            stance->at.z = mover->at.z;
+            return mover_fits(mover, stance->at) ? NO_FLOOR : NO_ANSWER;
+        }
         if (verdict == UNSUPPORTED) return NO_FLOOR;
-        if (verdict == STANDS) return walls->count == 0 || gains(move, want) ? WALKED : HALTED;
-        if (!add_wall(mover, stance, move, walls)) return NO_ANSWER;
+        if (verdict == STANDS) {
+            if (walls->count == 0) return WALKED;
+            if (!gains(move, want)) return HALTED;
+            if (flat_length2(move) > square(SLACK / CREEP_SINE) || !creeps_into_corner(mover, stance)) return WALKED;
+        }
+        double slope_rise2 = flat_length2(move) * square(mover->tuning->tan_slope) + square(SKIN);
+        findings->leapt |= square(stance->at.z - mover->at.z) > slope_rise2;
+        if (!add_wall(mover, stance, move, walls)) return verdict == STANDS ? WALKED : NO_ANSWER;
         move = slide_on_newest_wall(walls, want);
         if (flat_length2(move) > flat_length2(want) + TIE) move = flat_limit(move, flat_length(want));
     }
@@ -77,7 +114,8 @@ static bool would_slip_back(Mover *mover, Vec3 start, Vec2 want) {
         if (ground_agrees(mover, &flight)) {
             Vec2 net = flat(sub(mover->at, start));
             bool undone = flat_dot(net, want) <= 0 || 2 * flat_dot(net, move) < flat_length2(move);
-            return undone && flat_length2(net) < square(mover->space.radius * NEARBY);
+            double lowest = start.z - flat_length(move) * mover->tuning->tan_slope - feeler_of(mover);
+            return undone && mover->at.z > lowest && flat_length2(net) < square(mover->space.radius * NEARBY);
         }
         if (sides.count == 0) break;
     }
@@ -136,34 +174,33 @@ static Outcome feel_for_way(Mover *mover, Vec2 want) {
     return HALTED;
 }
 
-/* The walls leave it just the place where it is. */
-static bool is_cornered(const Mover *mover, Outcome outcome, const Stance *stance) {
-    return outcome == HALTED && flat_length2(flat(sub(stance->at, mover->at))) < square(SLACK);
+/* The walls, taken where the pawn is, leave it just that place. */
+static bool is_cornered(const Mover *mover, Outcome outcome, const Stance *stance, Findings findings) {
+    return outcome == HALTED && !findings.leapt && flat_length2(flat(sub(stance->at, mover->at))) < square(SLACK);
 }
 
-/* A pawn that is kept from its floor by a steep face may go on over the face, but not if it just presses into it. */
-static bool should_perch(const Mover *mover, Vec2 want, Outcome outcome, const Stance *stance) {
-    if ((outcome != HALTED && outcome != NO_ANSWER) || flat_is_zero(want)) return false;
-    return !is_cornered(mover, outcome, stance) || flat_dot(flat(stance->obstacle.nearest.normal), want) > 0;
-}
-
-/* What is left to try when walking along walls has not moved the pawn. */
-static Outcome walk_otherwise(Mover *mover, Vec2 want, Outcome outcome, const Stance *stance, Walls *walls) {
-    if (outcome == FELL) return FELL;
+/* What is left to try when walking along walls has not moved the pawn. One that is kept from its floor by a steep face
+ * may go on over the face, but not if it just presses into it. */
+static Outcome walk_otherwise(Mover *mover, Vec2 want, Outcome outcome, Stance *stance, Findings findings,
+                              Walls *walls) {
     if (flat_is_zero(want)) return outcome == HALTED ? HALTED : stand_in_wedge(mover);
-    bool cornered = is_cornered(mover, outcome, stance);
-    if (outcome != HALTED) outcome = walk_in_wedge(mover, want, outcome == NO_FLOOR ? &stance->at : NULL, walls);
+    bool cornered = is_cornered(mover, outcome, stance, findings);
+    bool presses = cornered && flat_dot(flat(stance->obstacle.nearest.normal), want) <= 0;
+    if (outcome != NO_FLOOR && findings.sank && !presses && !(mover->state->flags & PAWN_PERCHED)) {
+        outcome = walk_along_walls(mover, want, true, walls, stance, &findings);
+        if (outcome == WALKED) stance_take(mover, stance);
+    }
+    if (outcome == NO_FLOOR || outcome == NO_ANSWER)
+        outcome = walk_in_wedge(mover, want, outcome == NO_FLOOR ? &stance->at : NULL, walls);
     return outcome == HALTED && !cornered ? feel_for_way(mover, want) : outcome;
 }
 
 bool ground_step(Mover *mover, Vec2 want, Walls *walls) {
     Stance stance;
-    bool may_perch = mover->state->flags & PAWN_PERCHED, sank = false;
-    Outcome outcome = walk_along_walls(mover, want, may_perch, walls, &stance, &sank);
-    if (sank && !may_perch && should_perch(mover, want, outcome, &stance))
-        outcome = walk_along_walls(mover, want, true, walls, &stance, &sank);
+    Findings findings = {false};
+    Outcome outcome = walk_along_walls(mover, want, mover->state->flags & PAWN_PERCHED, walls, &stance, &findings);
     if (outcome == WALKED) stance_take(mover, &stance);
-    else outcome = walk_otherwise(mover, want, outcome, &stance, walls);
+    else outcome = walk_otherwise(mover, want, outcome, &stance, findings, walls);
     walls->dead_stop = outcome == HALTED;
     return outcome != FELL;
 }

@@ -49,8 +49,10 @@ static Verdict lift(Mover *mover, Stance *stance, bool may_perch) {
         return BLOCKED;
     hold.facet = stance->obstacle.facet;
     bool walkable = is_walkable(mover, hold.rest.normal);
-    if (walkable && is_floor_facet(mover, facet) ? floor_is_in_reach(mover, &hold.rest, at)
-                                                 : is_step(mover, &hold, at)) {
+    bool sunk =
+        stance->has_floor && stance->at.z < mover->at.z - SKIN; /* so a ridge that it meets is on its own level */
+    if (walkable && (sunk || is_floor_facet(mover, facet)) ? floor_is_in_reach(mover, &hold.rest, at)
+                                                           : is_step(mover, &hold, at)) {
         carry_on(stance, &hold.rest, facet.tag);
         stance->perched = !walkable;
         if (walkable) {
@@ -59,7 +61,7 @@ static Verdict lift(Mover *mover, Stance *stance, bool may_perch) {
         }
         return STANDS;
     }
-    if (!stance->has_floor || stance->at.z >= mover->at.z - SKIN) return BLOCKED;
+    if (!sunk) return BLOCKED;
     stance->sank = true;
     return may_perch ? perch_on(mover, stance, &hold) : BLOCKED;
 }

@@ -46,7 +46,7 @@ static void update_pace(const Hearing *hearing) {
         (was->input.y != 0 || fabs(v_dot(was->velocity, was->right)) > 1e-6))
         top *= M_SQRT2;
     if (was->mode == GAIT_WALKING && v_size(was->velocity) == 0 && v_size(was->input) == 0) record->pace = 0;
-    record->pace = max_of(record->pace, top);
+    record->pace = max_of(max_of(record->pace, top), hearing->subject->news.drift / hearing->court->dt);
 }
 
 static void look_at_props(Hearing *hearing) {
@@ -74,7 +74,9 @@ static void look_at_pawns(Hearing *hearing) {
         gait_bounds box = capsule_box(other->is.capsule, moved);
         if (!boxes_meet(&near, &box)) continue;
         hearing->in_company = true;
-        hearing->in_traffic |= moved > 0 || other->news.steered;
+        hearing->in_traffic |=
+            moved > 0 || other->news.steered ||
+            (other->is.info.mode == GAIT_FALLING && hearing->walked); /* it makes way for one that lies on it */
         hearing->overlaps += capsule_contact(hearing->was->capsule, other->was.capsule).gap < 0;
         hearing->jostled |= hearing->overlaps > 0 || capsule_contact(hearing->is->capsule, other->is.capsule).gap < 0;
     }

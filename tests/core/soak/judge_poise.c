@@ -127,6 +127,16 @@ static bool lies_on_unsteppable(const Hearing *hearing) {
     return false;
 }
 
+/* Another pawn is no floor either, and there is no way off one in a shaft. */
+static bool is_boxed_in_on_pawn(const Hearing *hearing) {
+    Contacts contacts;
+    contacts_with_pawns_too(hearing, MOST_STANDOFF, &contacts);
+    bool on_pawn = false;
+    for (const Contact *contact = contacts.items; contact < contacts.items + contacts.count; contact++)
+        on_pawn |= !contact->prop && v_dot(contact->normal, hearing->up) > 0;
+    return on_pawn && contacts.count >= 3;
+}
+
 static void judge_fall(const Hearing *hearing, bool left_alone) {
     const double patience = 1; /* seconds */
     Record *record = hearing->record;
@@ -144,7 +154,7 @@ static void judge_fall(const Hearing *hearing, bool left_alone) {
         record->lowest = height;
         record->stalled = 0;
     }
-    RULE(hearing, HANG, record->stalled < patience, "no lower for a second of falling");
+    RULE(hearing, HANG, record->stalled < patience || is_boxed_in_on_pawn(hearing), "no lower for a second of falling");
     if (record->stalled >= patience) record->stalled = 0;
 }
 
