@@ -2,8 +2,8 @@
  *
  * Random bytes would never get past the checksums. So the input is also read as edits to a rich snapshot, whose
  * checksums are then mended. */
-#include "fuzz.h"
 #include "world/snapshot.h"
+#include "fuzz.h"
 
 #include <gait/gait.h>
 #include <math.h>

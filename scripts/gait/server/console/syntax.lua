@@ -42,7 +42,8 @@ function syntax.compile(code, environment)
   if expression then return expression end
   local statements, fault = load(KEEP_FRAME .. code, "=console", "t", environment or {})
   if statements then return statements end
-  return nil, strings.explain_syntax(fault), is_unfinished(code, fault or "") or is_unfinished(code, expression_fault or "")
+  local unfinished = is_unfinished(code, fault or "") or is_unfinished(code, expression_fault or "")
+  return nil, strings.explain_syntax(fault), unfinished
 end
 
 return syntax
