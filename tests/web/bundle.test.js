@@ -22,7 +22,10 @@ function complaintWith(t, tools) {
   }
   const source = join(ROOT, "bindings/web");
   const places = [`-DSOURCE=${source}`, `-DWORK=${within("work")}`, `-DPAGE=${within("share/gait/view")}`];
-  execFileSync(CMAKE, [...places, "-P", join(source, "bundle.cmake")], { env: { PATH: within("tools") }, stdio: "pipe" });
+  execFileSync(CMAKE, [...places, "-P", join(source, "bundle.cmake")], {
+    env: { PATH: within("tools") },
+    stdio: "pipe",
+  });
 
   gait.write("main.lua", "");
   const words = ["serve", within("main.lua"), "--console", "127.0.0.1:0", "--view", "127.0.0.1:0"];

@@ -12,7 +12,7 @@ import { WebSocket } from "ws";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 export const GAIT = process.env.GAIT ?? join(ROOT, "build/bin/gait");
-export const PATIENCE_MS = 60000;
+export const PATIENCE_MS = 1000 * Number(process.env.GAIT_TEST_PATIENCE ?? 60);
 
 /** Returns the first result of `probe` that is truthy. */
 export async function until(probe, what = String(probe)) {

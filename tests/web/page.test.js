@@ -41,14 +41,15 @@ async function heightOfNextJump() {
 async function steepShare() {
   const picture = await page.screenshot({ clip: { x: 270, y: 70, width: 330, height: 400 } });
   return page.evaluate(
-    async (bytes) => {
+    async (base64) => {
+      const bytes = Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
       const pen = new OffscreenCanvas(330, 400).getContext("2d");
-      pen.drawImage(await createImageBitmap(new Blob([new Uint8Array(bytes)])), 0, 0);
+      pen.drawImage(await createImageBitmap(new Blob([bytes])), 0, 0);
       const { data } = pen.getImageData(0, 0, 330, 400);
       const orange = (_, i) => i % 4 === 0 && data[i] > 90 && data[i] > 1.5 * data[i + 1] && data[i + 1] > data[i + 2];
       return data.filter(orange).length / (330 * 400);
     },
-    [...picture],
+    picture.toString("base64"),
   );
 }
 
@@ -56,6 +57,7 @@ step("it shows the world and its hero", async () => {
   await gait.console.call("step", [5]);
   await shows("#census", /^1 pawn · 1 collider$/);
   await shows("#mode", /walking/);
+  await press("Follow");
   await shows("#labels", /hero.*↑ 2\.21 m/);
 });
 
@@ -179,16 +181,22 @@ step("a new mesh appears, and its colour follows max_slope", async () => {
 
 step("the console completes and runs lines, and names and logs stay text", async () => {
   await page.keyboard.press("`");
-  await page.keyboard.type("tele\t");
+  await page.keyboard.type("tele");
+  await page.keyboard.press("Tab");
   await until(async () => (await page.getByLabel("Command").inputValue()) === "teleport");
-  for (const line of [`x = world:spawn {`, `name = "<img src=x><b>", position = { 0, 900, 0 } }`, `error "<b>no</b>"`]) {
+  for (const line of [
+    `x = world:spawn {`,
+    `name = "<img src=x><b>", position = { 0, 900, 0 } }`,
+    `error "<b>no</b>"`,
+  ]) {
     await page.getByLabel("Command").fill(line);
     await page.keyboard.press("Enter");
   }
   await shows("#output", /error: .*<b>no<\/b>/);
+  await page.getByLabel("Pawn", { exact: true }).selectOption("<img src=x><b>");
   await shows("#labels", /<img src=x><b>/);
   assert.equal(await page.locator(":is(#labels, #output, #pawn) :is(img, b)").count(), 0);
-  await page.keyboard.press("Escape");
+  await page.getByLabel("Command").press("Escape");
 });
 
 step("a script's error shows with its file and line until it is mended", async () => {

@@ -104,11 +104,17 @@ test("a frame has 20 bytes a pawn, and only the colliders that have changed", as
   assert.equal(first.colliders.length, 1000 * COLLIDER_BYTES);
   assert.match(String(first.names), /hero$/);
 
-  const told = () => framesOf(tab).slice(1).filter(({ colliders }) => colliders.length > 0);
+  const told = () =>
+    framesOf(tab)
+      .slice(1)
+      .filter(({ colliders }) => colliders.length > 0);
   await gait.console.value(`world:collider("b900").velocity = { 0, 0, 60 }`);
   await gait.console.call("step", [60]);
   const last = await until(() => told().find(({ tick }) => tick === 60));
-  assert.deepEqual([last.colliders.length, last.colliders.readUInt32LE(0), last.names.length], [COLLIDER_BYTES, 901, 0]);
+  assert.deepEqual(
+    [last.colliders.length, last.colliders.readUInt32LE(0), last.names.length],
+    [COLLIDER_BYTES, 901, 0],
+  );
   assert.ok(Math.abs(last.colliders.readDoubleLE(31) - 60) < 1e-6);
 
   await gait.console.value(`world:collider("b7"):remove()`);
@@ -150,9 +156,13 @@ test("a large mesh arrives whole, and a client may leave in the middle of one", 
 });
 
 test("a player wins over a script, and closing the tab lets go", async (t) => {
-  const gait = await serve(t, `server.on("tick", function() if not server.state.calm then hero:move(-1, 0) end end)`, "--paused");
+  const gait = await serve(
+    t,
+    `server.on("tick", function() if not server.state.calm then hero:move(-1, 0) end end)`,
+    "--paused",
+  );
   const tab = await openTab(gait);
-  await tab.call("view.play", { inputs: [{ pawn: "hero", move: [1, 0], yaw: 90, crouch: true }] });
+  await tab.call("view.play", { pawn: "hero", move: [1, 0, 0], yaw: 90, crouch: true });
   const [{ position }] = (await gait.console.call("step", [30])).pawns;
   assert.ok(position[1] > 50 && Math.abs(position[0]) < 1e-6, String(position));
   await gait.console.value("server.state.calm = true");

@@ -113,7 +113,7 @@ export class Player {
     this.pressed.clear();
     this.jumping = false;
     this.sent = "";
-    if (this.server.connected) this.server.quick.notify("view.play", { inputs: [] });
+    if (this.server.connected) this.server.quick.notify("view.let_go", {});
   }
 
   private send(evenIfSame = false): void {
@@ -123,10 +123,10 @@ export class Player {
     const held = JSON.stringify(input);
     if (held === this.sent && !this.turned && jump === this.jumping && !evenIfSame) return;
     if (this.turned) input.yaw = this.gaze.yaw;
-    if (jump !== this.jumping) input[jump ? "jump" : "stop_jump"] = true;
+    if (jump !== this.jumping) input.jump = jump;
     this.sent = held;
     this.jumping = jump;
     this.turned = false;
-    this.server.quick.notify("view.play", { inputs: [input] });
+    this.server.quick.notify("view.play", input);
   }
 }

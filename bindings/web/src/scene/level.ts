@@ -48,6 +48,7 @@ export class Level extends Group {
 
   private readonly pieces = new Map<number, Piece>();
   private readonly gliding = new Set<Piece>();
+  private readonly batches: InstancedMesh[] = [];
   private readonly shapes: Shapes;
   private stale = false;
   private fresh = true;
@@ -80,7 +81,7 @@ export class Level extends Group {
     }
     for (const collider of world.colliders) this.change(collider, tick);
     this.lastTick = tick;
-    if (this.stale && this.children.length === 0) this.rebuild(tick);
+    if (this.stale && this.batches.length === 0) this.rebuild(tick);
   }
 
   private startOver(pawns: DataView, colliders: Collider[]): void {
@@ -126,7 +127,7 @@ export class Level extends Group {
 
   private rebuild(tick: number): void {
     this.stale = false;
-    for (const mesh of this.children) (mesh as InstancedMesh).dispose();
+    for (const mesh of this.batches.splice(0)) mesh.dispose();
     this.clear();
     this.bounds.makeEmpty();
 
@@ -156,6 +157,7 @@ export class Level extends Group {
     mesh.castShadow = mesh.receiveShadow = finish !== "see-through";
     mesh.frustumCulled = false;
     if (mesh.castShadow) this.bounds.expandByObject(mesh);
+    this.batches.push(mesh);
     this.add(mesh);
   }
 }

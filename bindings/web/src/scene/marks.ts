@@ -11,7 +11,7 @@ import { Strokes } from "./strokes";
 const TRAIL_SECONDS = 5;
 const VELOCITY_SECONDS = 0.3; // the arrow ends where the pawn would be after this long
 const LIFT = 4; // cm, so that a line on the floor is not in it
-const NORMAL_LENGTH = 70;
+const NORMAL_LENGTH = 100;
 
 export interface Ghost {
   pawn: number;
@@ -74,16 +74,18 @@ export class Marks extends Group {
       eye,
     );
     this.strokes.pen(MARKS.normal);
-    if (focus.floor) this.drawContact(feet, focus.floor, 1.5 * focus.radius, focus.height + NORMAL_LENGTH, eye);
+    if (focus.floor) this.drawContact(feet, focus.floor, 1.6 * focus.radius, eye);
     this.strokes.pen(MARKS.wall);
-    if (focus.wall) this.drawContact(feet, focus.wall, 1.2 * focus.radius, 2 * focus.radius + NORMAL_LENGTH, eye);
+    if (focus.wall) this.drawContact(feet, focus.wall, 1.6 * focus.radius, eye);
   }
 
-  private drawContact(feet: Vector3, contact: Contact, radius: number, length: number, eye: Vector3): void {
+  private drawContact(feet: Vector3, contact: Contact, radius: number, eye: Vector3): void {
     const normal = sceneDirection(contact.normal);
     const point = sceneDirection(contact.point).add(feet).addScaledVector(normal, LIFT);
     this.strokes.ring(point, normal, radius);
-    this.strokes.arrow(point, normal.clone().multiplyScalar(length), eye);
+    // From the ring's side, since the pawn is in the way at its middle.
+    const side = eye.clone().sub(point).cross(normal).setLength(radius);
+    this.strokes.arrow(side.add(point), normal.clone().multiplyScalar(NORMAL_LENGTH), eye);
   }
 
   private drawTrail(focus: Sample): void {

@@ -27,6 +27,9 @@ const VERTEX = /* glsl */ `
   vPlace = (instanceMatrix * vec4(position, 1.0)).xyz;
   vHalfBox = 0.5 * vec3(length(instanceMatrix[0].xyz), length(instanceMatrix[1].xyz), length(instanceMatrix[2].xyz));
   vInBox = 2.0 * position * vHalfBox;
+  // Where two boxes abut, the walls between them touch the floor from below, and would show through it as a seam.
+  bool isWall = abs((vec4(normalize(transformedNormal), 0.0) * viewMatrix).y) < 0.05;
+  if (IS_BOX && isWall) gl_Position = projectionMatrix * vec4(1.0005 * mvPosition.xyz, 1.0);
 `;
 
 const FUNCTIONS = /* glsl */ `
@@ -72,7 +75,8 @@ const FRAGMENT = /* glsl */ `
     float rise = dot(facing, up);
     if (rise < 0.05) diffuseColor.rgb *= wallColor / FLOOR_COLOR;
     else if (NEVER_FLOOR || rise < floorCosine - 1e-4) diffuseColor.rgb = steepColor;
-    diffuseColor.rgb *= mix(1.0 - 0.3 * lines, rise < 0.05 ? 1.7 : 1.3, edge);
+    else diffuseColor.rgb *= 1.0 - vec3(0.2, 0.3, 0.45) * sqrt(1.0 - min(rise * rise, 1.0));
+    diffuseColor.rgb *= mix(1.0 - 0.3 * lines, rise < 0.05 ? 1.6 : 1.2, edge);
   #endif
 `;
 
@@ -102,7 +106,7 @@ function makeMaterial(finish: Finish, isBox: boolean): MeshLambertMaterial {
   };
   material.onBeforeCompile = (shader) => {
     Object.assign(shader.uniforms, shading);
-    shader.vertexShader = VARYINGS + shader.vertexShader.replace("#include <begin_vertex>", `$&${VERTEX}`);
+    shader.vertexShader = VARYINGS + shader.vertexShader.replace("#include <project_vertex>", `$&${VERTEX}`);
     shader.fragmentShader =
       VARYINGS + FUNCTIONS + shader.fragmentShader.replace("#include <normal_fragment_maps>", `$&${FRAGMENT}`);
   };

@@ -5,7 +5,8 @@ import {
   MathUtils,
   PerspectiveCamera,
   Scene,
-  type Vector2, Vector3,
+  type Vector2,
+  Vector3,
   WebGLRenderer,
 } from "three";
 import { SKY } from "./palette";

@@ -14,7 +14,7 @@ function classOf(line: string): string {
 
 /** The text console, on a session of its own so that Lua that waits holds up nothing else; and the server's log. */
 export class ConsolePane {
-  readonly toggle = button("console-toggle", () => this.setOpen(Boolean(part("console").hidden)));
+  readonly toggle = button("console-toggle", () => this.setOpen(part("console").hidden));
 
   private readonly output = part("output");
   private readonly field = byId("command", HTMLInputElement);

@@ -1,11 +1,7 @@
 /** Reads the binary messages of bindings/server/view_*.c. Vectors are in gait's frame: cm, with Z up. */
 import { Vector3 } from "three";
 
-enum Kind {
-  Frame = 1,
-  Trace,
-  Shape,
-}
+const KINDS = { frame: 1, trace: 2, shape: 3 };
 
 export interface Contact {
   /** From the pawn's feet. */
@@ -166,10 +162,10 @@ function readShape(from: Reader): Shape {
 
 export function readMessage(bytes: ArrayBuffer): Frame | Shape {
   const from = new Reader(new DataView(bytes));
-  const kind: Kind = from.u32();
-  if (kind === Kind.Shape) return readShape(from);
+  const kind = from.u32();
+  if (kind === KINDS.shape) return readShape(from);
   const frame: Frame = { type: "frame", tick: from.f64(), trace: from.section().all(readSample) };
-  if (kind === Kind.Trace) return frame;
+  if (kind === KINDS.trace) return frame;
   const [pawns, names, colliders] = [from.section().view, readNames(from.section()), from.section().all(readCollider)];
   return { ...frame, world: { pawns, names, colliders } };
 }

@@ -81,8 +81,8 @@ export interface Input {
   move: Point;
   crouch: boolean;
   yaw?: number;
+  /** True at a press, and false at a release. */
   jump?: boolean;
-  stop_jump?: boolean;
 }
 
 export interface WhatIf {
@@ -97,7 +97,8 @@ export interface Methods {
   "view.open": [None, Greeting];
   "view.seen": [{ frames: number }, null];
   "view.choose": [{ pawn?: number }, null];
-  "view.play": [{ inputs: Input[] }, null];
+  "view.play": [Input, null];
+  "view.let_go": [None, null];
   "view.drag": [{ name: string; value: number; gesture: string }, null];
   "view.shapes": [number[], null];
   "view.seek": [{ tick: number }, null];

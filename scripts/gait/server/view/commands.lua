@@ -52,11 +52,16 @@ define("choose", { "pawn:pawn?" }, "trace a pawn in every tick, or none", functi
   tabs.refresh()
 end)
 
-define("play", { "inputs:inputs" }, "hold one input, as of `step`, or with none let go", function(session, inputs)
-  local tab = tab_of(session)
-  if news.recording then arguments.fail "a recording cannot be played in" end
-  if inputs[2] then arguments.reject "a page plays one pawn" end
-  if inputs[1] then tab:hold(inputs[1]) else tab:let_go() end
+define("play", { "pawn:pawn", "move:vector", "crouch:any?", "yaw:number?", "jump:any?" },
+  "take over a pawn, or renew the hold on it; `jump` is true at a press and false at a release",
+  function(session, pawn, move, crouch, yaw, jump)
+    if news.recording then arguments.fail "a recording cannot be played in" end
+    tab_of(session):hold(pawn, move, crouch == true, yaw and yaw % 360)
+    if jump == true then pawn:jump() elseif jump == false then pawn:stop_jump() end
+  end)
+
+define("let_go", {}, "give the pawn back, with no input", function(session)
+  tab_of(session):let_go()
 end)
 
 define("drag", { "name:setting", "value:number", "gesture:word" }, "`set`, where a gesture is one step of `undo`",

@@ -76,16 +76,14 @@ function Tab:let_go()
 end
 
 --- Takes over a pawn, or renews the hold on it.
----@param input { pawn: gait.Pawn, move: number[]?, yaw: number?, crouch: boolean?, jump: boolean?, stop_jump: boolean? }
-function Tab:hold(input)
-  local pawn = input.pawn
+---@param pawn gait.Pawn
+---@param move number[]
+---@param crouch boolean
+---@param yaw number? without it, the pawn is not turned
+function Tab:hold(pawn, move, crouch, yaw)
   if self.held and self.held.pawn ~= pawn then self:let_go() end
-  self.held = {
-    pawn = pawn, move = input.move or { 0, 0 }, crouch = input.crouch == true, heard = native.now(),
-    yaw = input.yaw or self.held and self.held.yaw or pawn.yaw,
-  }
-  if input.jump then pawn:jump() end
-  if input.stop_jump then pawn:stop_jump() end
+  yaw = yaw or self.held and self.held.yaw or pawn.yaw
+  self.held = { pawn = pawn, move = move, crouch = crouch, yaw = yaw, heard = native.now() }
 end
 
 --- Just before the step, so that the player has the last word on a pawn that a script steers too.
@@ -94,7 +92,7 @@ function Tab:steer()
   if not held then return end
   if held.pawn.removed or native.now() > held.heard + SILENCE then return self:let_go() end
   local pawn, move = held.pawn, held.move
-  pawn:move(move[1], move[2], move[3] or 0)
+  pawn:move(move[1], move[2], move[3])
   pawn:crouch(held.crouch)
   if pawn.yaw ~= held.yaw then pawn.yaw = held.yaw end
 end
