@@ -11,7 +11,7 @@ const browser = await launchBrowser();
 try {
   const call = (method, ...params) => gait.console.call(method, params);
   await call("step", 300);
-  await call("spawn", "hero", -620, -1000, 0);
+  await call("spawn", "hero", -330, -740, 0);
   await call("step", 10);
 
   const page = await browser.newPage({ viewport: { width: Number(width), height: Number(height) } });
@@ -20,23 +20,24 @@ try {
   await page.goto(gait.url);
   await shows("#labels", "hero");
 
-  // A run across the courtyard with two jumps in it, and then the last of them again with more spring.
+  // A run across the courtyard with two jumps in it, and then the same again, slower and with more spring.
   await call("move", "hero", 1, 0);
   for (let tick = 0; tick < 172; tick++) {
-    await call("face", "hero", Math.min(28 + 0.6 * tick, 84));
+    await call("face", "hero", 104 - 0.25 * tick);
     if (tick === 22 || tick === 110) await call("jump", "hero");
     await call("step");
   }
   await call("set", "jump_speed", 1150);
+  await call("set", "max_speed", 490);
   await shows("#tick", "482");
   await page.getByRole("button", { name: "What if" }).dispatchEvent("click");
 
   await page.keyboard.press("f");
   await page.waitForTimeout(3000);
   await page.mouse.move(700, 500);
-  await page.mouse.wheel(0, 1100);
+  await page.mouse.wheel(0, 1400);
   await page.mouse.down();
-  await page.mouse.move(710, 480);
+  await page.mouse.move(690, 486);
   await page.mouse.up();
   await page.locator("[data-name=jump_speed]").hover();
   await shows("#labels", "what if");

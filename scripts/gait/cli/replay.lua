@@ -139,6 +139,7 @@ return {
     { name = "every", value = "N", range = { 1, 1e15 }, whole = true, help = "only every Nth tick of the paths" },
     { name = "threads", value = "N", range = { 1, 64 }, whole = true, help = "threads that move the pawns (1)" },
     { name = "view", value = "HOST:PORT", help = "show it in a browser instead; port 0 picks one" },
+    require("gait.cli.options").VIEW_HOST,
     { name = "token-file", value = "FILE", help = "holds the token that the browser must give; or set GAIT_TOKEN" },
   },
   run = replay,

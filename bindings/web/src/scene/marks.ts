@@ -59,9 +59,9 @@ export class Marks extends Group {
     this.phantom.visible = false;
     if (!focus) return;
     const [feet, up] = [scenePoint(focus.position), sceneDirection(focus.up)];
-    this.drawTrail(focus);
     if (this.showArc && chosen.arc) this.drawArc(chosen.arc, this.takeOff(focus));
     if (this.ghost?.pawn === focus.id) this.drawGhost(this.ghost, focus);
+    this.drawTrail(focus);
 
     const velocity = sceneDirection(focus.velocity).multiplyScalar(VELOCITY_SECONDS);
     const surface = velocity.clone().setLength(focus.radius);
@@ -143,6 +143,6 @@ export class Marks extends Group {
     this.phantom.quaternion.setFromUnitVectors(new Vector3(0, 1, 0), axis);
     this.phantom.visible = distance >= 1;
     const text = distance >= 1 ? `what if: ${metres(distance)} away` : "what if: the same place";
-    this.labels.add(text, end.clone().addScaledVector(axis, distance >= 1 ? height : height / 2), "ghost");
+    this.labels.add(text, end.clone().addScaledVector(axis, distance >= 1 ? height : -0.7 * height), "ghost");
   }
 }

@@ -75,7 +75,7 @@ const FRAGMENT = /* glsl */ `
     float rise = dot(facing, up);
     if (rise < 0.05) diffuseColor.rgb *= wallColor / FLOOR_COLOR;
     else if (NEVER_FLOOR || rise < floorCosine - 1e-4) diffuseColor.rgb = steepColor;
-    else diffuseColor.rgb *= 1.0 - vec3(0.2, 0.3, 0.45) * sqrt(1.0 - min(rise * rise, 1.0));
+    else diffuseColor.rgb *= 1.0 - vec3(0.55, 0.5, 0.4) * sqrt(1.0 - min(rise * rise, 1.0));
     diffuseColor.rgb *= mix(1.0 - 0.3 * lines, rise < 0.05 ? 1.6 : 1.2, edge);
   #endif
 `;

@@ -1,6 +1,7 @@
 --- `gait replay FILE --view`: serves a recording in place of a script, on the same clock and to the same page.
 local clock = require "gait.server.clock"
 local commands = require "gait.server.commands"
+local handlers = require "gait.server.handlers"
 local hooks = require "gait.server.hooks"
 local log = require "gait.server.log"
 local loop = require "gait.server.loop"
@@ -47,6 +48,7 @@ local function drive(player)
     if not stepped or player.tick == player.last_tick then clock.set_paused(true) end
     if clock.paused or player.tick % ticks_between_looks == 0 then hooks.run "tuning" end
   end
+  handlers.attach(player.world)
   tick.attach({ step = step, dt = player.world.dt } --[[@as gait.World]])
   hooks.add("pace", function()
     if clock.paused or player.tick < player.last_tick then return end
