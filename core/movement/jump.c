@@ -7,7 +7,7 @@ static bool can_jump(const Mover *mover, const Volumes *volumes) {
     const PawnState *state = mover->state;
     if (state->mode == GAIT_FLYING || state->mode == GAIT_CUSTOM) return false;
     if (state->mode == GAIT_SWIMMING && volumes->immersion >= 1) return false;
-    return state->jumps < mover->tuning->max_jumps;
+    return (state_is_hung(state) ? 0 : state->jumps) < mover->tuning->max_jumps;
 }
 
 static void jump(Mover *mover) {

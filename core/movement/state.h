@@ -33,6 +33,8 @@ enum {
     PAWN_ALL_FLAGS = (1 << 20) - 1
 };
 
+#define HUNG_AFTER 0.5 /* seconds of lying on other pawns; longer than it takes to slide off a head */
+
 /* What a walker stands on. */
 typedef struct Footing {
     Triangle face;
@@ -65,6 +67,7 @@ typedef struct RareState {
     Vec2 toward_ladder;
     Vec3 shifted_from; /* in the world's frame */
     double lying_time; /* seconds that other pawns have held it up */
+    double pressure;   /* that it passes on to the pawns around it: see jostle.c */
     Goal goal;
     Rotation frame; /* its axes in the world */
 } RareState;
@@ -92,6 +95,10 @@ typedef struct PawnState {
 
 static inline void set_flag(PawnState *state, uint32_t flag, bool on) {
     state->flags = on ? state->flags | flag : state->flags & ~flag;
+}
+
+static inline bool state_is_hung(const PawnState *state) {
+    return state->flags & PAWN_CROWDED && state->rare.lying_time > HUNG_AFTER;
 }
 
 static inline const Rotation *state_frame(const PawnState *state) {

@@ -259,7 +259,8 @@ bool movement_is_idle(const PawnState *state) {
     const uint32_t calm = PAWN_ON_FACE | PAWN_PERCHED | PAWN_TILTED | PAWN_OUT_OF_WORLD,
                    crouching = PAWN_WANTS_CROUCH | PAWN_CROUCHED;
     uint32_t others = state->flags & ~calm;
-    return is_zero(state->input) && state->mode == GAIT_WALKING && (others == 0 || others == crouching) &&
-           is_zero(state->velocity) && flat_is_zero(state->axis_speeds) && flat_is_zero(state->drive) &&
-           flat_is_zero(state->momentum);
+    bool stays_put =
+        state->mode == GAIT_WALKING || ((state->mode == GAIT_FLYING || state->mode == GAIT_CUSTOM) && state->rise == 0);
+    return is_zero(state->input) && stays_put && (others == 0 || others == crouching) && is_zero(state->velocity) &&
+           flat_is_zero(state->axis_speeds) && flat_is_zero(state->drive) && flat_is_zero(state->momentum);
 }

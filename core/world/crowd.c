@@ -30,7 +30,6 @@ static double reach_of(const PawnState *state, const Tuning *tuning, Vec3 move, 
 
 void crowd_enlist(Crowd *crowd, size_t slot, const Pawn *pawn, const Tuning *tuning, Vec3 move, double dt) {
     const PawnState *state = &pawn->state;
-    const double hung_after = 0.5; /* s; longer than it takes to slide off a head */
     double reach = state->mode == GAIT_CUSTOM || state->flags & PAWN_CRUSHED ? 0 : reach_of(state, tuning, move, dt);
     crowd->members.items[slot] = (Member){.rod = pawn_rod(pawn),
                                           .reach = (float)reach,
@@ -38,7 +37,8 @@ void crowd_enlist(Crowd *crowd, size_t slot, const Pawn *pawn, const Tuning *tun
                                           .layer_bit = 1U << pawn->layer,
                                           .ignores = pawn->ignores,
                                           .upright = !(state->flags & PAWN_TILTED),
-                                          .hung = state->flags & PAWN_CROWDED && state->rare.lying_time > hung_after};
+                                          .pressure = reach > 0 ? pressure_of(state) : 0,
+                                          .hung = state_is_hung(state)};
     double steps = reach > 0 ? 1 + reach / (state->radius * STRIDE) : 0, across = state->radius + SKIN + reach;
     double upward =
         state->radius + SKIN + reach * (1 + tuning->tan_slope) + steps * greater(tuning->step_up, tuning->step_down);

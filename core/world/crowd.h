@@ -17,6 +17,7 @@ typedef struct Member {
     Vec3 moved;  /* at its first try */
     float reach; /* cm that it may go across */
     uint32_t id, layer_bit, ignores;
+    uint8_t pressure;
     bool upright;
     bool hung;    /* on other pawns, and it cannot slide off */
     bool clashes; /* with another at its first try */
@@ -67,6 +68,10 @@ Neighbour neighbour_between(const Rod *own, const Rod *other, bool both_upright)
 
 /* Another pawn as an obstacle to the mover. If the two overlap, it is made just so small that they go no deeper. */
 Facet guest_of_pawn(const Mover *mover, Rod rod, uint32_t id, double gap);
+
+static inline uint8_t pressure_of(const PawnState *state) {
+    return state->flags & PAWN_CROWDED ? (uint8_t)clamp(state->rare.pressure, 0, UINT8_MAX) : 0;
+}
 
 /* Adds to the move whatever undoes an overlap or sheds the pawn from another's head. */
 void jostle(Worker *worker, const Member *own, const Neighbour *neighbours, size_t count, Vec3 *move);

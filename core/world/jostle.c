@@ -1,13 +1,20 @@
 /* Pawns that overlap shove themselves apart, and one that lies on another slides off. Both are part of the pawn's own
- * move, so neither can take it through a wall or deeper into anybody. */
+ * move, so neither can take it through a wall or deeper into anybody.
+ *
+ * In a heap, those who are free would wall in those who are not. So an overlap that lasts builds up pressure. It falls
+ * by one from each pawn to the next, and a pawn makes way for a neighbour that has more. */
 #include "math/trig.h"
 #include "world/turn.h"
 
 #define GOLDEN_ANGLE 137.50776405003785 /* degrees */
 #define SILVER_SHARE 0.41421356237309515
-#define SHEDDING_RATE 6.0 /* radii a second */
-#define LEAST_RISE 0.05   /* of the way from one pawn to another that lies on it */
-#define HOVER 0.25        /* of the radius: a pawn this near above another still lies on it */
+#define SHEDDING_RATE 6.0  /* radii a second */
+#define LEAST_RISE 0.05    /* of the way from one pawn to another that lies on it */
+#define HOVER 0.25         /* of the radius: a pawn this near another still lies on it */
+#define SIDESTEP 60.0      /* degrees, at most */
+#define PRESSURE_RATE 60.0 /* a second, while a pawn overlaps another */
+
+enum { LEAST_PRESSURE = 12, MOST_PRESSURE = 48 }; /* two pawns alone have parted before they reach the least */
 
 /* A point in the unit disc for each id, spread evenly, so that a heap opens into a disc rather than a ring. */
 static Vec2 seat_of(uint32_t id) {
@@ -24,12 +31,28 @@ static Vec2 way_apart(Vec3 away, uint32_t own_id, uint32_t other_id) {
 
 typedef struct Jostle {
     Vec2 shove, shed;
-    bool crowded, lying;
+    bool crowded, lying, overlapping;
+    int pressure; /* the most around it */
 } Jostle;
 
-/* Whether the neighbour has to move too. */
-static bool weigh(const Mover *mover, const Member *own, const Member *other, const Neighbour *neighbour,
-                  Jostle *jostle) {
+/* Each tells whether the neighbour has to move too. */
+
+static bool weigh_pressure(const Mover *mover, const Member *own, const Member *other, const Neighbour *neighbour,
+                           Jostle *jostle) {
+    double room = clamp(mover->tuning->max_speed * mover->dt, HOVER * mover->state->radius, mover->state->radius);
+    if (neighbour->gap >= room || greater(own->pressure, other->pressure) <= LEAST_PRESSURE) return false;
+    if (other->pressure <= own->pressure) return other->pressure < own->pressure;
+    /* It steps aside as well, or the pressure would only make a longer and longer file. */
+    Vec2 way = way_apart(space_from_world(&mover->space, neighbour->away), own->id, other->id);
+    way = flat_turn(way, direction_of(SIDESTEP * seat_of(own->id).x));
+    jostle->shove = flat_along(jostle->shove, way, room - greater(neighbour->gap, 0));
+    jostle->crowded = true;
+    if (other->pressure > jostle->pressure) jostle->pressure = other->pressure;
+    return false;
+}
+
+static bool weigh_contact(const Mover *mover, const Member *own, const Member *other, const Neighbour *neighbour,
+                          Jostle *jostle) {
     const PawnState *state = mover->state;
     Vec3 away = space_from_world(&mover->space, neighbour->away);
     bool overlaps = neighbour->gap < 0, is_close = neighbour->gap < HOVER * state->radius;
@@ -37,10 +60,12 @@ static bool weigh(const Mover *mover, const Member *own, const Member *other, co
     bool lies_under = is_close && away.z < -LEAST_RISE && other->hung;
     if (!overlaps && !lies_on && !lies_under) return false;
     Vec2 way = way_apart(away, own->id, other->id);
-    if (overlaps) jostle->shove = flat_along(jostle->shove, way, SKIN - neighbour->gap / 2);
+    double share = own->pressure > LEAST_PRESSURE ? 1 : 0.5; /* by now the other may well be unable to move */
+    if (overlaps) jostle->shove = flat_along(jostle->shove, way, SKIN - neighbour->gap * share);
     if (lies_on || lies_under) jostle->shed = flat_add(jostle->shed, way);
     jostle->crowded = true;
     jostle->lying |= lies_on;
+    jostle->overlapping |= overlaps;
     return overlaps || (lies_on && own->hung);
 }
 
@@ -56,15 +81,21 @@ void jostle(Worker *worker, const Member *own, const Neighbour *neighbours, size
     PawnState *state = mover->state;
     bool was_crowded = state->flags & PAWN_CROWDED;
     Jostle jostle = {0};
-    for (size_t i = 0; i < count; i++)
-        if (neighbours[i].gap < state->radius &&
-            weigh(mover, own, &worker->world->crowd.members.items[neighbours[i].slot], &neighbours[i], &jostle))
-            worker->jostled.items[worker->jostled.count++] = neighbours[i].slot;
+    for (size_t i = 0; i < count; i++) {
+        const Neighbour *neighbour = &neighbours[i];
+        if (neighbour->gap >= state->radius) continue;
+        const Member *other = &worker->world->crowd.members.items[neighbour->slot];
+        bool is_pressed = weigh_pressure(mover, own, other, neighbour, &jostle);
+        if (weigh_contact(mover, own, other, neighbour, &jostle) || is_pressed)
+            worker->jostled.items[worker->jostled.count++] = neighbour->slot;
+    }
     set_flag(state, PAWN_CROWDED, jostle.crowded);
     if (!was_crowded) return; /* or it might go further than it has told the others */
     state->rare.lying_time = jostle.lying ? state->rare.lying_time + mover->dt : 0;
-    if (!jostle.crowded) return;
     double longest = mover->tuning->max_speed * mover->dt;
+    double built_up = jostle.overlapping && longest > 0 ? state->rare.pressure + PRESSURE_RATE * mover->dt : 0;
+    state->rare.pressure = clamp(greater(built_up, jostle.pressure - 1), 0, MOST_PRESSURE);
+    if (!jostle.crowded) return;
     Vec2 across = flat_add(flat(*move), flat_limit(jostle.shove, longest));
     across = at_least_along(across, jostle.shed, lesser(SHEDDING_RATE * state->radius * mover->dt, longest));
     *move = with_z(flat_limit(across, greater(longest, flat_length(flat(*move)))), move->z);

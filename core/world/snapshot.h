@@ -53,7 +53,7 @@ typedef struct SnapshotPawn {
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "snapshots are little-endian");
 _Static_assert(sizeof(SnapshotHeader) == 40 && sizeof(SnapshotWorld) == 64 && sizeof(SnapshotPawn) == 12 &&
-                   sizeof(Traits) == 40 && sizeof(Motion) == 152 && sizeof(PawnState) == 696,
+                   sizeof(Traits) == 40 && sizeof(Motion) == 152 && sizeof(PawnState) == 704,
                "a change to any of these is a new version of the format");
 
 uint64_t snapshot_checksum(const void *bytes, size_t size, uint64_t seed);

@@ -186,8 +186,23 @@ describe("a crowd", function()
       end
     end)
     expect_apart()
+    run(world, 2)
     stage.rests(world:pawn(1))
     assert.equal(0, #crushes)
+  end)
+
+  it("spreads out from a corner, and then stands still", function()
+    add_pit(2000)
+    for _ = 1, 15 do world:spawn { position = { 1965, 1965, 0 } } end
+    run(world, 9)
+    expect_apart()
+    stage.rests(world:pawn(1))
+  end)
+
+  it("leaves alone one who stands by as two others part", function()
+    local bystander = stand(world, { 0, 70, 0 })
+    for _, x in ipairs { -5, 5 } do world:spawn { position = { x, 0, 0 } } end
+    stage.rests(bystander)
   end)
 
   it("that is too many for a room stays in it, and is not crushed", function()

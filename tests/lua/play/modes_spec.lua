@@ -120,6 +120,19 @@ describe("a flying pawn", function()
     end)
   end
 
+  it("is woken from a long hover by a wall, a trigger and another pawn", function()
+    local enters = listen(world, "enter")
+    run(world, 1)
+    box(world, { -200, -99, 100 }, { -134, 99, 500 }):move_to { position = { 33, 0, 300 }, seconds = 0.5 }
+    box(world, { -9, -9, 900 }, { 99, 9, 910 }, { trigger = true }).velocity = { 0, 0, -500 }
+    run(world, 3)
+    near_vec({ 100, 0, 200 }, pawn.position, GAP)
+    local other = world:spawn { position = pawn.position + { 0, 10, 0 } }
+    other.mode = "flying"
+    run(world, 1)
+    assert.is_true(#enters == 1 and pawn.position.y < -10)
+  end)
+
   it("falls after a launch", function()
     pawn:launch { 0, 0, 100 }
     await_mode(pawn, "walking", 2)

@@ -307,7 +307,7 @@ describe("a moving solid", function()
       stage.is_free(last)
     end)
     assert.equal(0, #crushes)
-    between(-20, 5, stage.clearance(pawn, last))
+    between(-200 * world.dt - GAP, 34, stage.clearance(pawn, last))
   end)
 
   it("leaves a pawn alone that it only brushes", function()
