@@ -107,6 +107,7 @@ class Scripts(Case):
             ("server.evry(1, print)", "did you mean 'every'?"),
             ("server.command('two words', '', print)", "one word"),
             ("world:spawn { name = 'a' } world:spawn { name = 'a' }", "in use"),
+            ("world:spawn(5)", "must be a table"),
             ("world:add_box { mni = 1 }", "mni"),
             ("server.on('tick', function() world:step() end)", "cannot be stepped"),
             ("print(\u201chi\u201d)", "curly quote"),
@@ -117,6 +118,7 @@ class Scripts(Case):
                 done = self.gait("run", "main.lua", "--ticks", "1")
                 self.assertEqual(done.returncode, 1)
                 self.assertRegex(done.stderr, "main.lua:2: .*" + re.escape(message))
+                self.assertNotIn("main.lua:2: main.lua", done.stderr)
 
     def test_an_error_in_every_tick_is_logged_once_and_harms_no_other_handler(self):
         client = self.serve("""count = 0

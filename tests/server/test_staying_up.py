@@ -59,6 +59,14 @@ class Scripts(StayingUp):
             self.server.await_log(f"error main.lua:{number}: stopped after 100 ms")
         self.assert_alive()
 
+    def test_calls_that_multiply_cannot_make_a_tick_endless(self):
+        self.serve('''
+            local function dawdle() local began = os.clock() while os.clock() < began + 0.001 do end end
+            local function fork() dawdle() server.after(0, function() fork() fork() end) end
+            fork()''', "--budget", "0.03")
+        self.server.await_log("a tick's scripts ran for over 0.3 s")
+        self.assertGreater(self.server.connect().call("step", 2)["tick"], 2)
+
     def test_the_budget_is_a_second_and_longer_for_a_load(self):
         client = self.serve()
         self.assertIn("after 1000 ms", client.refusal("while true do end"))

@@ -35,6 +35,17 @@ calls.origin = { script = false }
 
 local now = native.now
 local sites, site_count = {}, 0
+local tick_limit = math.huge
+
+--- Whether the tick in hand has used up its time, so that it should call nothing more. Each call has a budget of its
+--- own, but a script can make any number of them.
+calls.overtime = false
+
+--- Says by when the tick's calls must be done, or with math.huge that no tick is running.
+---@param time number
+function calls.limit_tick(time)
+  tick_limit, calls.overtime = time, false
+end
 
 ---@param kind string
 ---@param fn function
@@ -70,7 +81,9 @@ function calls.costliest(count)
 end
 
 local function finish(site, outer, began, ...)
-  local seconds = now() - began
+  local ended = now()
+  local seconds = ended - began
+  if ended > tick_limit then calls.overtime = true end
   site.calls, site.seconds = site.calls + 1, site.seconds + seconds
   if seconds > site.worst then site.worst = seconds end
   calls.origin = outer
@@ -154,7 +167,8 @@ end
 ---@param message any
 function calls.raise(message)
   if type(message) ~= "string" or message == "not enough memory" then error(message, 0) end
-  error(calls.place() .. strings.without_own_place(message), 0)
+  local place = calls.place()
+  error(message:sub(1, #place) == place and message or place .. strings.without_own_place(message), 0)
 end
 
 --- "file:line: " for the innermost line of a script, or "".

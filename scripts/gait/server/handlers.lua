@@ -27,6 +27,7 @@ local channels = {}
 function handlers.emit(name, ...)
   local list = channels[name].list
   for i = 1, #list do
+    if calls.overtime then return end
     if not list[i].ended then calls.invoke(list[i], ...) end
   end
 end
@@ -35,7 +36,7 @@ end
 local function emit_event(name, pawn, event)
   local list, pairs_up = channels[name].list, name == "enter" or name == "exit"
   for i = 1, #list do
-    if i > 1 and not pairs_up and pawn.removed then return end
+    if calls.overtime or (i > 1 and not pairs_up and pawn.removed) then return end
     if not list[i].ended then calls.invoke(list[i], pawn, event) end
   end
 end

@@ -81,7 +81,7 @@ function schedule.fire_due()
   for _, timed in ipairs(day.list) do
     if timed and not timed.ended then
       timed.due, firing = nil, timed
-      timed:fire()
+      if calls.overtime then schedule.put(timed, 1) else timed:fire() end
     end
   end
   firing = nil

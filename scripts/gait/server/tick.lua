@@ -7,6 +7,7 @@ local hooks = require "gait.server.hooks"
 local log = require "gait.server.log"
 local native = require "gait.native"
 local schedule = require "gait.server.schedule"
+local served = require "gait.server.served"
 local tasks = require "gait.server.tasks"
 
 local tick = { durations = Histogram.new() }
@@ -26,10 +27,19 @@ local function run_parts()
   hooks.run "after_tick"
 end
 
+local function report_overtime()
+  local message = "a tick's scripts ran for over %g s, so its other handlers are skipped and its timers put off"
+  served.failed = true
+  log.repeating("overtime", "error", message:format(served.load_budget))
+end
+
 function tick.run()
   local began = native.now()
   running = true
+  calls.limit_tick(began + served.load_budget)
   local fault = native.call(math.huge, run_parts)
+  if calls.overtime then report_overtime() end
+  calls.limit_tick(math.huge)
   running = false
   if fault then log.repeating("tick", "error", "internal error: " .. fault.message, fault.traceback) end
   tick.durations:add(native.now() - began)
