@@ -6,20 +6,22 @@
 
 static bool is_above(const Volumes *volumes) { return volumes->to_ladder.z < -TIE; }
 
-/* The way to the ladder. Over it or within it there is none, so the last one stands, or else the way that it faces. */
-static Vec2 toward_ladder(const PawnState *state, const Volumes *volumes) {
-    double distance = flat_length(flat(volumes->to_ladder));
-    if (distance > SKIN && !is_above(volumes)) return flat_scale(flat(volumes->to_ladder), 1 / distance);
-    return flat_is_zero(state->rare.toward_ladder) ? state->heading : state->rare.toward_ladder;
-}
-
 /* Toward the ladder, and along it. */
 static Vec2 input_on_ladder(const PawnState *state, Vec2 toward) {
     return flat_unturn(flat_turn(flat_limit(flat(state->input), 1), state->heading), toward);
 }
 
-/* A pawn that only passes a ladder comes nearer to it too. One that means it is headed at it, or stopped by its wall.
- */
+/* The way to the ladder. Over it or within it there is none, so the last one stands, or else the way that it faces.
+ * It also stands for a climber who goes sideways, who would otherwise be led round the ladder's edge. */
+static Vec2 toward_ladder(const PawnState *state, const Volumes *volumes) {
+    Vec2 last = state->rare.toward_ladder, input = input_on_ladder(state, last);
+    if (state->mode == GAIT_CLIMBING && fabs(input.y) > fabs(input.x)) return last;
+    double distance = flat_length(flat(volumes->to_ladder));
+    if (distance > SKIN && !is_above(volumes)) return flat_scale(flat(volumes->to_ladder), 1 / distance);
+    return flat_is_zero(last) ? state->heading : last;
+}
+
+/* A pawn that only passes a ladder comes nearer to it too. One that means it heads at it, or meets its wall. */
 static bool reaches_out(const PawnState *state, const Volumes *volumes, Vec2 toward) {
     Vec2 input = input_on_ladder(state, toward);
     if (state->input.z > 0 || input.x < GRASPING) return state->input.z > 0;
@@ -39,6 +41,15 @@ static bool catches(const Mover *mover, const Volumes *volumes, Vec2 toward) {
     return !(state->flags & PAWN_LET_GO) && leaving <= GRASPING * mover->tuning->climb_speed;
 }
 
+/* How much higher the pawn can go. It leaves the top only forward, and not while a wall is in the way. */
+static double headway(const PawnState *state, const Volumes *volumes) {
+    const double steep = 0.5, grip = 0.95; /* the rise of a wall's normal; the share of the radius */
+    bool is_walled = state->flags & PAWN_TOUCHING && state->rare.wall.normal.z < steep;
+    if (!is_above(volumes) || (input_on_ladder(state, state->rare.toward_ladder).x > 0 && !is_walled)) return INFINITY;
+    double reach = sqrt(greater(0, square(grip * state->radius) - flat_length2(flat(volumes->to_ladder))));
+    return greater(0, reach + volumes->to_ladder.z);
+}
+
 void climbing_begin_or_end(Mover *mover, const Volumes *volumes) {
     PawnState *state = mover->state;
     if (!volumes->ladder) {
@@ -56,6 +67,7 @@ void climbing_begin_or_end(Mover *mover, const Volumes *volumes) {
     state->rare.toward_ladder = toward;
     /* The ladder carries it from the next tick on. */
     state->momentum = falls ? ladder_velocity(mover, volumes) : (Vec2){0, 0};
+    if (headway(state, volumes) < SKIN) mantle(mover, state->radius + mover->tuning->step_up);
 }
 
 Vec3 climbing_plan(Mover *mover, const Volumes *volumes) {
@@ -65,7 +77,9 @@ Vec3 climbing_plan(Mover *mover, const Volumes *volumes) {
     /* It draws up to the ladder, but passes it only over the top. */
     double room = is_above(volumes) ? INFINITY : greater(0, flat_length(flat(volumes->to_ladder)) - state->radius / 2);
     double inward = lesser(greater(input.x, 0) * speed, room / mover->dt);
-    state->rise = clamp(input.x + state->input.z, -1, 1) * speed;
-    state_set_drive(state, flat_turn((Vec2){inward, input.y * speed}, toward));
+    /* Input that is only a little askew does not take it off the side. */
+    double sideways = copysign(greater(0, fabs(input.y) - fabs(input.x)), input.y) * speed;
+    state->rise = lesser(clamp(input.x + state->input.z, -1, 1) * speed, headway(state, volumes) / mover->dt);
+    state_set_drive(state, flat_turn((Vec2){inward, sideways}, toward));
     return scale(with_z(flat_add(state->drive, state->momentum), state->rise), mover->dt);
 }

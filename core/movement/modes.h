@@ -22,6 +22,9 @@ bool glide(Mover *mover, Vec3 step, int count);
 void swimming_begin_or_end(Mover *mover, const Volumes *volumes);
 void climbing_begin_or_end(Mover *mover, const Volumes *volumes);
 
+/* If the pawn pushes at a ledge that is at most `reach` above its feet, it leaps just high enough. */
+void mantle(Mover *mover, double reach);
+
 /* Makes a jump that was asked for, or cuts one short. */
 void jump_if_asked(Mover *mover, const Volumes *volumes);
 

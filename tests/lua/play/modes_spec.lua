@@ -343,7 +343,8 @@ describe("at a ladder a pawn", function()
   it("falls off its side", function()
     climb_halfway()
     pawn:move(0, 1)
-    await_mode(pawn, "walking", 2)
+    await_mode(pawn, "falling", 1)
+    assert.is_true(pawn.position.z > 500)
   end)
 
   it("falls when it is removed", function()
@@ -383,6 +384,37 @@ describe("at a ladder a pawn", function()
     pawn:move(-1, 0)
     run(world, 5, function() between(-250, 0, pawn.velocity.z) end)
     assert.near(0, pawn.position.z, GAP)
+  end)
+
+  it("stays on it though it looks askew", function()
+    pawn:teleport { 100, 0, 0 }
+    pawn.yaw = 25
+    pawn:move(1, 0)
+    await(world, 7, function() return pawn.mode == "walking" and pawn.position.z > 999 end)
+  end)
+
+  it("gets onto a ledge that is a step above its top", function()
+    tower:teleport { position = tower.position + { 0, 0, 40 } }
+    pawn:move(1, 0)
+    await(world, 6, function() return pawn.mode == "walking" and pawn.position.x > 250 end)
+    assert.same({ "climbing", "falling", "walking" }, pluck(modes, "to"))
+  end)
+
+  for name, input in pairs { ["toward it"] = { 1, 0, 0 }, upward = { 0, 0, 1 } } do
+    it("rests at a top that leads nowhere, with input " .. name, function()
+      box(world, { 200, -900, 1000 }, { 900, 900, 2000 })
+      climb_halfway()
+      pawn:move(table.unpack(input))
+      run(world, 3)
+      rests(pawn)
+      assert.same({ "climbing" }, pluck(modes, "to"))
+    end)
+  end
+
+  it("climbs a rope", function()
+    world:add_capsule { from = { -200, 5, 0 }, to = { -200, 5, 900 }, radius = 3, volume = "ladder" }
+    pawn:move(-1, 0)
+    await(world, 4, function() return pawn.position.z > 600 end)
   end)
 
   it("climbs one that stands free", function()

@@ -1,0 +1,38 @@
+/* Getting onto a ledge from water or from the top of a ladder. */
+#include "movement/floor.h"
+#include "movement/modes.h"
+
+#define PUSHING 0.5 /* of full input, toward the ledge */
+
+/* The height of the foot's centre on the highest floor at `at` that is no higher than `high`, or else `low`. */
+static double ledge_height(Mover *mover, Vec2 at, double low, double high) {
+    Suspects suspects =
+        space_suspects(&mover->space, with_z(at, low), high - low, mover->space.radius, mover->tuning->cos_slope);
+    for (size_t i = 0; i < suspects.count; i++) {
+        FacetRef facet = space_facet(&mover->space, suspects.items[i]);
+        Rest rest;
+        if (tag_can_step(facet.tag) && is_floor_facet(mover, facet) &&
+            facet_drop(facet, at, mover->space.radius, &rest) && is_walkable(mover, rest.normal) && rest.z <= high)
+            low = greater(low, rest.z);
+    }
+    return low;
+}
+
+void mantle(Mover *mover, double reach) {
+    PawnState *state = mover->state;
+    const Contact *wall = &state->rare.wall;
+    double lean = flat_length(flat(wall->normal));
+    if (!(state->flags & PAWN_TOUCHING) || !tag_can_step(wall->tag) || lean < TIE || state->input.z < 0) return;
+    Vec2 ahead = flat_scale(flat(wall->normal), -1 / lean);
+    if (flat_dot(flat_turn(flat(state->input), state->heading), ahead) < PUSHING) return;
+    Vec2 beyond = flat_along(flat(mover->at), ahead, 2 * state->radius);
+    double top = ledge_height(mover, beyond, mover->at.z, mover->at.z + reach);
+    if (top == mover->at.z || !mover_fits(mover, with_z(beyond, top)) ||
+        !mover_fits(mover, with_z(flat(mover->at), top)))
+        return;
+    double gravity = mover->gravity * mover->tuning->gravity_scale;
+    start_falling(state);
+    state->rise = sqrt(2 * greater(gravity, 0) * (top - mover->at.z + state->radius / 2)) + gravity * mover->dt / 2;
+    state->jumps = 1;
+    state->flags |= PAWN_LET_GO;
+}
