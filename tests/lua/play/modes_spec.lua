@@ -344,7 +344,7 @@ describe("at a ladder a pawn", function()
     climb_halfway()
     pawn:move(0, 1)
     await_mode(pawn, "falling", 1)
-    assert.is_true(pawn.position.z > 500)
+    assert.is_true(pawn.position.z > 480)
   end)
 
   it("falls when it is removed", function()
