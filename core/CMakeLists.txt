@@ -21,6 +21,11 @@ target_compile_options(gait_objects PRIVATE -Wno-psabi)
 set(objects $<TARGET_OBJECTS:gait_objects>)
 if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_BUILD_TYPE MATCHES "^Rel" AND NOT GAIT_SANITIZE)
   target_compile_options(gait_objects PRIVATE -flto -fno-tree-vectorize)
+  if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    # To load two doubles at once that were just stored one by one stalls the processor, so structs are copied by words.
+    target_compile_options(gait_objects PRIVATE -mtune-ctrl=^sse_unaligned_load_optimal,^sse_unaligned_store_optimal)
+    set_property(SOURCE collision/kernels_avx2.c APPEND PROPERTY COMPILE_OPTIONS -mtune-ctrl=sse_unaligned_load_optimal,sse_unaligned_store_optimal)
+  endif()
   set(whole ${CMAKE_CURRENT_BINARY_DIR}/gait${CMAKE_C_OUTPUT_EXTENSION})
   add_custom_command(OUTPUT ${whole} DEPENDS gait_objects ${objects} COMMAND_EXPAND_LISTS VERBATIM
     COMMAND ${CMAKE_C_COMPILER} -r -flto -flto-partition=one -flinker-output=nolto-rel -fPIC -ffp-contract=off -Wno-psabi

@@ -73,7 +73,7 @@ static bool cast_at_triangles(const Kernels *kernels, const Cast *cast, const ga
     if (is_ray && is_zero(cast->way)) return false;
     Probe probe;
     if (is_ray) probe_of_ray(&probe, cast);
-    else probe_of_capsule(&probe, cast);
+    else probe_of_capsule(&probe, kernels, cast);
     MeshWalk walk;
     begin_walk(&walk, &shape->tree, cast, hit->fraction);
     double most = hit->fraction, limit = most, best_rank = INFINITY;
@@ -148,7 +148,7 @@ static bool link_to_triangles(const Kernels *kernels, Segment axis, double reach
     }
     Cast still = {axis, reach, {0, 0, 0}};
     Probe probe;
-    probe_of_capsule(&probe, &still);
+    probe_of_capsule(&probe, kernels, &still);
     MeshWalk walk;
     begin_walk(&walk, &shape->tree, &still, 0);
     int32_t best = -1;

@@ -55,12 +55,18 @@ typedef struct Rest {
     bool on_face;
 } Rest;
 
-/* The axis runs up from `base` for `height`. */
-Nearest facet_nearest(FacetRef facet, Vec3 base, double height);
+/* Keeps a division by an upright or vanishing edge's length finite without a branch. */
+#define VANISHING 1e-30
 
-/* Each is false if the sphere falls past. */
-bool facet_drop(FacetRef facet, Vec2 at, double radius, Rest *rest);
-bool triangle_drop_on_edges(const Triangle *triangle, Vec2 at, double radius, Rest *rest);
+/* The least comes first: the nearest facet, and of equally near ones the one whose top is highest above the base. */
+static inline double contact_rank(double distance, double top) {
+    const double highest = 1000; /* cm */
+    return distance - clamp(top, -highest, highest) * (TIE / highest);
+}
+
+/* The axis runs up from `base` for `height`. A drop is false if the sphere falls past. For triangles, see kernels.h. */
+Nearest rod_nearest(const Rod *rod, Vec3 base, double height);
+bool rod_drop(const Rod *rod, Vec2 at, double radius, Rest *rest);
 
 /* A face whose normal rises less than this is upright: nothing rests on it. */
 #define LEAST_FACE_RISE 1e-4

@@ -1,5 +1,5 @@
-/* The loops that are worth vector instructions. They work in floats, and only ever reject what is surely out of reach,
- * so every set of kernels leads to the same bits. kernels_body.h has their one source. */
+/* The loops that are worth vector instructions. Every set of kernels leads to the same bits. Those in kernels_body.h
+ * work in floats, and only ever reject what is surely out of reach. Those in kernels_exact.h work in doubles. */
 #ifndef GAIT_COLLISION_KERNELS_H
 #define GAIT_COLLISION_KERNELS_H
 
@@ -10,7 +10,7 @@
 typedef struct PlaneBlock {
     struct {
         _Alignas(32) float x[LANES];
-        float y[LANES], z[LANES], offset[LANES];
+        float y[LANES], z[LANES], shift[LANES]; /* the origin's side */
     } plane[4];
 } PlaneBlock;
 
@@ -40,6 +40,12 @@ typedef struct MeshWalk {
     } stack[MESH_TREE_MAX_DEPTH * LANES];
 } MeshWalk;
 
+/* Places in a list of facets. */
+typedef struct Suspects {
+    int32_t *items;
+    size_t count;
+} Suspects;
+
 /* Lists are written eight at a time, so each needs room for LANES more than it can come to hold. */
 typedef struct Kernels {
     const char *name;
@@ -59,7 +65,28 @@ typedef struct Kernels {
 
     /* The next triangle whose box the walk meets within its limit, or -1 at the end. */
     int32_t (*walk)(MeshWalk *walk);
+
+    /* The exact ones. An upright axis stands `at` from `z` for `height`. */
+    void (*nearest)(const Triangle *triangle, Vec2 at, double z, double height, Nearest *nearest);
+    bool (*drop_on_edges)(const Triangle *triangle, Vec2 at, double radius, Rest *rest);
+
+    /* Of the suspects that are nearer than `reach`, the first by contact_rank, or -1. */
+    int32_t (*deepest)(const FacetRef *triangles, Suspects suspects, Vec2 at, double z, double height, double reach,
+                       Nearest *nearest);
 } Kernels;
+
+static inline Nearest facet_nearest(const Kernels *kernels, FacetRef facet, Vec3 base, double height) {
+    if (tag_is_round(facet.tag)) return rod_nearest(&facet.form->rod, base, height);
+    Nearest nearest;
+    kernels->nearest(&facet.form->triangle, flat(base), base.z, height, &nearest);
+    return nearest;
+}
+
+static inline bool facet_drop(const Kernels *kernels, FacetRef facet, Vec2 at, double radius, Rest *rest) {
+    if (tag_is_round(facet.tag)) return rod_drop(&facet.form->rod, at, radius, rest);
+    const Triangle *triangle = &facet.form->triangle;
+    return triangle_drop_on_face(triangle, at, radius, rest) || kernels->drop_on_edges(triangle, at, radius, rest);
+}
 
 extern const Kernels PORTABLE_KERNELS;
 

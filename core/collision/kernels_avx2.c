@@ -1,8 +1,17 @@
 /* The kernels for x86-64 with AVX2. This file alone is compiled for it. */
+#define GAIT_AVX2_LANES
 #include "collision/lanes.h"
 
 #include <immintrin.h>
 
+static inline Quad quad_lesser(Quad a, Quad b) { return _mm256_min_pd(a, b); }
+static inline Quad quad_greater(Quad a, Quad b) { return _mm256_max_pd(a, b); }
+static inline Quad quad_sqrt(Quad a) { return _mm256_sqrt_pd(a); }
+static inline unsigned quad_at_most(Quad a, Quad b) {
+    return (unsigned)_mm256_movemask_pd(_mm256_cmp_pd(a, b, _CMP_LE_OQ));
+}
+
+static inline Lanes lanes_madd(Lanes a, Lanes b, Lanes c) { return _mm256_fmadd_ps(a, b, c); }
 static inline Lanes lanes_min(Lanes a, Lanes b) { return _mm256_min_ps(a, b); }
 static inline Lanes lanes_max(Lanes a, Lanes b) { return _mm256_max_ps(a, b); }
 static inline Lanes lanes_sqrt(Lanes a) { return _mm256_sqrt_ps(a); }
@@ -46,6 +55,21 @@ static inline void lanes_gather(const double *const *rows, const double *less, L
         out[k + 2] = _mm256_shuffle_ps(ab_high, cd_high, _MM_SHUFFLE(1, 0, 1, 0));
         out[k + 3] = _mm256_shuffle_ps(ab_high, cd_high, _MM_SHUFFLE(3, 2, 3, 2));
     }
+}
+
+/* A row starts with the normal, which the first corner follows. The fourth lane of each product is left out. */
+static inline __m128 four_sides(const double *const *rows, __m256d point) {
+    __m256d terms[4];
+    for (int i = 0; i < 4; i++) terms[i] = _mm256_loadu_pd(rows[i]) * (point - _mm256_loadu_pd(rows[i] + 3));
+    __m256d ab = _mm256_unpacklo_pd(terms[0], terms[1]), cd = _mm256_unpacklo_pd(terms[2], terms[3]);
+    __m256d y =
+        _mm256_permute2f128_pd(_mm256_unpackhi_pd(terms[0], terms[1]), _mm256_unpackhi_pd(terms[2], terms[3]), 0x20);
+    return _mm256_cvtpd_ps(_mm256_permute2f128_pd(ab, cd, 0x20) + y + _mm256_permute2f128_pd(ab, cd, 0x31));
+}
+
+static inline Lanes lanes_sides(const double *const *rows, const Vec3 *point) {
+    __m256d wide = {point->x, point->y, point->z, 0};
+    return _mm256_set_m128(four_sides(rows + 4, wide), four_sides(rows, wide));
 }
 
 #include "collision/kernels_body.h"

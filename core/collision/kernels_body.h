@@ -1,13 +1,17 @@
 /* The kernels, written once over eight lanes. The file that includes this defines for its processor:
  *
  *   lanes_min, lanes_max, lanes_sqrt
+ *   lanes_madd(a, b, c)             a * b + c, rounded once or twice
  *   lanes_at_most(a, b)             a bit for each lane in which a <= b
  *   lanes_negative(ids)             a bit for each negative id
  *   lanes_append(list, ids, bits)   writes the chosen ids to the list, and returns how many they are
  *   lanes_gather(rows, less, out)   out[k][lane] = rows[lane][k] - less[k], for twelve k
+ *   lanes_sides(rows, point)        how far the point is in front of each triangle, worked out in doubles
  */
 #ifndef GAIT_COLLISION_KERNELS_BODY_H
 #define GAIT_COLLISION_KERNELS_BODY_H
+
+#include "collision/kernels_exact.h"
 
 #include <string.h>
 
@@ -22,7 +26,7 @@ typedef struct LaneVec {
 static inline Lanes lanes_of(float value) { return (Lanes){value, value, value, value, value, value, value, value}; }
 static inline Lanes lanes_load(const float *values) { return *(const Lanes *)values; }
 static inline void lanes_store(float *values, Lanes lanes) { *(Lanes *)values = lanes; }
-static inline Lanes lanes_dot(LaneVec a, LaneVec b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+static inline Lanes lanes_dot(LaneVec a, LaneVec b) { return lanes_madd(a.x, b.x, lanes_madd(a.y, b.y, a.z * b.z)); }
 
 static size_t search(const MeshNode *nodes, const FloatBounds *bounds, int32_t *queue, int32_t *found) {
     LaneVec low = {lanes_of(bounds->min[0]), lanes_of(bounds->min[1]), lanes_of(bounds->min[2])};
@@ -52,27 +56,25 @@ static inline void pack_edge(PlaneBlock *block, int plane, LaneVec normal, LaneV
     lanes_store(block->plane[plane].x, out.x);
     lanes_store(block->plane[plane].y, out.y);
     lanes_store(block->plane[plane].z, out.z);
-    lanes_store(block->plane[plane].offset, lanes_max(lanes_dot(out, from), lanes_dot(out, third)) + rounding);
+    lanes_store(block->plane[plane].shift, -rounding - lanes_max(lanes_dot(out, from), lanes_dot(out, third)));
 }
 
 static void pack(PlaneBlock *block, const FacetRef *triangles, size_t count, const Vec3 *origin) {
     const Triangle less = {{0, 0, 0}, {*origin, *origin, *origin}};
     for (size_t first = 0; first < count; first += LANES, block++) {
         const double *rows[LANES];
-        for (size_t lane = 0; lane < LANES; lane++) {
-            bool used = first + lane < count;
-            const Triangle *triangle = &triangles[used ? first + lane : first].form->triangle;
-            rows[lane] = (const double *)triangle;
-            /* In doubles, since a floor must be told from the skin above it however far off its corners are. */
-            float offset = (float)dot(triangle->normal, sub(triangle->corner[0], *origin));
-            block->plane[0].offset[lane] = offset + (float)!used * OUT_OF_REACH;
-        }
+        for (size_t lane = 0; lane < LANES; lane++)
+            rows[lane] = (const double *)&triangles[first + lane < count ? first + lane : first].form->triangle;
         Lanes field[12];
         lanes_gather(rows, (const double *)&less, field);
         LaneVec normal = {field[0], field[1], field[2]}, a = {field[3], field[4], field[5]},
                 b = {field[6], field[7], field[8]}, c = {field[9], field[10], field[11]};
         Lanes rounding =
             lanes_sqrt(lanes_max(lanes_max(lanes_dot(a, a), lanes_dot(b, b)), lanes_dot(c, c))) * EDGE_ROUNDING;
+        /* In doubles, since a floor must be told from the skin above it however far off its corners are. */
+        LaneIds unused = (LaneIds){0, 1, 2, 3, 4, 5, 6, 7} >= (int32_t)(count - first);
+        lanes_store(block->plane[0].shift,
+                    lanes_sides(rows, origin) + (Lanes)(unused & (LaneIds)lanes_of(OUT_OF_REACH)));
         lanes_store(block->plane[0].x, normal.x);
         lanes_store(block->plane[0].y, normal.y);
         lanes_store(block->plane[0].z, normal.z);
@@ -82,22 +84,30 @@ static void pack(PlaneBlock *block, const FacetRef *triangles, size_t count, con
     }
 }
 
-static inline Lanes side_of(const PlaneBlock *block, int plane, LaneVec point) {
-    return (lanes_load(block->plane[plane].x) * point.x + lanes_load(block->plane[plane].y) * point.y) +
-           (lanes_load(block->plane[plane].z) * point.z - lanes_load(block->plane[plane].offset));
+static inline Lanes side_at(const PlaneBlock *block, int plane, LaneVec point, Lanes upward) {
+    return lanes_madd(lanes_load(block->plane[plane].x), point.x,
+                      lanes_madd(lanes_load(block->plane[plane].y), point.y, upward));
 }
 
-static inline Lanes least_side_of(const PlaneBlock *block, int plane, LaneVec base, Lanes height) {
-    return side_of(block, plane, base) + lanes_min(lanes_load(block->plane[plane].z) * height, lanes_of(0));
+static inline Lanes upward_side(const PlaneBlock *block, int plane, Lanes z) {
+    return lanes_madd(lanes_load(block->plane[plane].z), z, lanes_load(block->plane[plane].shift));
+}
+
+static inline Lanes side_of(const PlaneBlock *block, int plane, LaneVec point) {
+    return side_at(block, plane, point, upward_side(block, plane, point.z));
+}
+
+static inline Lanes least_side_of(const PlaneBlock *block, int plane, LaneVec base, Lanes top) {
+    return side_at(block, plane, base, lanes_min(upward_side(block, plane, base.z), upward_side(block, plane, top)));
 }
 
 /* An edge's plane is square to the face's, so the two distances add up as sides of a right angle. */
 static inline Lanes least_distance2(const PlaneBlock *block, LaneVec base, Lanes height) {
-    Lanes low = side_of(block, 0, base), high = low + lanes_load(block->plane[0].z) * height;
-    Lanes face = lanes_max(lanes_max(low, -high), lanes_of(0));
-    Lanes edge = lanes_max(lanes_max(least_side_of(block, 1, base, height), least_side_of(block, 2, base, height)),
-                           lanes_max(least_side_of(block, 3, base, height), lanes_of(0)));
-    return face * face + edge * edge;
+    Lanes low = side_of(block, 0, base), top = base.z + height;
+    Lanes face = lanes_max(lanes_max(low, lanes_madd(lanes_load(block->plane[0].z), -height, -low)), lanes_of(0));
+    Lanes edge = lanes_max(lanes_max(least_side_of(block, 1, base, top), least_side_of(block, 2, base, top)),
+                           lanes_max(least_side_of(block, 3, base, top), lanes_of(0)));
+    return lanes_madd(face, face, edge * edge);
 }
 
 static size_t cull(const PlaneBlock *block, size_t block_count, const Column *column, int32_t *found) {
@@ -174,6 +184,6 @@ static int32_t walk_on(MeshWalk *walk) {
 }
 
 #define KERNELS_NAMED(name)                                                                                            \
-    { name, search, pack, cull, clearance, walk_on }
+    { name, search, pack, cull, clearance, walk_on, triangle_nearest, drop_on_edges, deepest }
 
 #endif

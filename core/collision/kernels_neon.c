@@ -39,9 +39,6 @@ static inline unsigned lanes_negative(LaneIds ids) {
     return bits_of(vcltzq_s32(x.integers[0]), vcltzq_s32(x.integers[1]));
 }
 
-#define lanes_append append_lane_by_lane
-#define lanes_gather gather_lane_by_lane
-
 #include "collision/kernels_body.h"
 
 const Kernels NEON_KERNELS = KERNELS_NAMED("neon");

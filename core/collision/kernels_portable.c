@@ -25,9 +25,6 @@ static inline unsigned lanes_negative(LaneIds ids) {
     return bits;
 }
 
-#define lanes_append append_lane_by_lane
-#define lanes_gather gather_lane_by_lane
-
 #include "collision/kernels_body.h"
 
 const Kernels PORTABLE_KERNELS = KERNELS_NAMED("portable");

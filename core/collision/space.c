@@ -2,25 +2,37 @@
 
 #include "collision/cast.h"
 
-static size_t add_round_suspects(const Space *space, Bounds around, int32_t *found, size_t count) {
+static bool rod_is_near(const Rod *rod, Vec3 base, double height, double reach) {
+    Vec3 centre = scale(add(rod->axis.from, rod->axis.to), 0.5), half = sub(rod->axis.to, centre);
+    Vec3 apart = {greater(fabs(base.x - centre.x) - fabs(half.x), 0),
+                  greater(fabs(base.y - centre.y) - fabs(half.y), 0),
+                  greater(fabs(base.z + height / 2 - centre.z) - fabs(half.z) - height / 2, 0)};
+    return length2(apart) < square(reach + rod->radius + TIE);
+}
+
+/* The rods, and then the guests. */
+OUT_OF_LINE static size_t list_others(const Space *space, const Vec3 *base, double height, double reach,
+                                      int32_t *found) {
     const Vicinity *vicinity = space->vicinity;
-    for (size_t i = 0; i < vicinity->rod_count + space->guest_count; i++) {
-        int32_t suspect =
-            i < vicinity->rod_count ? (int32_t)(vicinity->triangle_count + i) : ~(int32_t)(i - vicinity->rod_count);
-        FacetRef facet = space_facet(space, suspect);
-        Bounds bounds = tag_is_round(facet.tag) ? capsule_bounds(facet.form->rod.axis, facet.form->rod.radius) : around;
-        found[count] = suspect;
-        count += bounds_meet(&bounds, &around);
+    size_t count = 0;
+    for (uint32_t i = vicinity->triangle_count; i < vicinity->triangle_count + vicinity->rod_count; i++) {
+        found[count] = (int32_t)i;
+        count += rod_is_near(&vicinity->facets[i].form->rod, *base, height, reach);
+    }
+    for (size_t i = 0; i < space->guest_count; i++) {
+        found[count] = ~(int32_t)i;
+        count += !tag_is_round(space->guests[i].tag) || rod_is_near(&space->guests[i].form.rod, *base, height, reach);
     }
     return count;
 }
 
-Suspects space_suspects(Space *space, Vec3 base, double height, double reach, double least_rise) {
+/* Leaves room after them for all the others. There are no `items` if memory has run out. */
+static inline Suspects suspect_triangles(Space *space, Vec3 base, double height, double reach, double least_rise) {
     const Vicinity *vicinity = space->vicinity;
     SpaceScratch *scratch = space->scratch;
     if (!vicinity_covers(vicinity, base, height)) space_refill(space, base, height);
-    size_t others = vicinity->rod_count + space->guest_count;
-    if (!ARRAY_RESERVE(&scratch->found, vicinity->triangle_count + others + 2 * (size_t)LANES)) {
+    if (!ARRAY_RESERVE(&scratch->found,
+                       vicinity->triangle_count + vicinity->rod_count + space->guest_count + 2 * (size_t)LANES)) {
         scratch->ran_out = true;
         return (Suspects){NULL, 0};
     }
@@ -30,12 +42,17 @@ Suspects space_suspects(Space *space, Vec3 base, double height, double reach, do
     Column column = {(float)offset.x, (float)offset.y,   (float)offset.z,
                      (float)height,   widened * widened, (float)least_rise - rise_rounding};
     int32_t *found = scratch->found.items;
-    size_t count =
-        space->scene->kernels->cull(vicinity->blocks, (vicinity->triangle_count + LANES - 1) / LANES, &column, found);
-    if (others)
-        count =
-            add_round_suspects(space, capsule_bounds((Segment){base, raised(base, height)}, reach + TIE), found, count);
-    return (Suspects){found, count};
+    return (Suspects){found, space->scene->kernels->cull(
+                                 vicinity->blocks, (vicinity->triangle_count + LANES - 1) / LANES, &column, found)};
+}
+
+static inline bool has_others(const Space *space) { return space->vicinity->rod_count || space->guest_count; }
+
+Suspects space_suspects(Space *space, Vec3 base, double height, double reach, double least_rise) {
+    Suspects suspects = suspect_triangles(space, base, height, reach, least_rise);
+    if (suspects.items && has_others(space))
+        suspects.count += list_others(space, &base, height, reach, suspects.items + suspects.count);
+    return suspects;
 }
 
 OUT_OF_LINE bool space_blow_bubble(Space *space, Vec3 base, const Vec3 *floor_normal) {
@@ -61,20 +78,35 @@ static double top_of(FacetRef facet) {
     return greater(facet.form->rod.axis.from.z, facet.form->rod.axis.to.z) + facet.form->rod.radius;
 }
 
-bool space_deepest(Space *space, Vec3 base, double height, double reach, Touch *touch) {
-    Suspects suspects = space_suspects(space, base, height, reach, 0);
-    FacetRef deepest = {NULL};
-    for (size_t i = 0; i < suspects.count; i++) {
-        FacetRef facet = space_facet(space, suspects.items[i]);
-        Nearest nearest = facet_nearest(facet, base, height);
-        if (nearest.distance >= reach) continue;
-        if (deepest.form) {
-            double deeper = touch->nearest.distance - nearest.distance;
-            if (deeper < -TIE || (deeper <= TIE && top_of(facet) <= top_of(deepest))) continue;
-        }
-        touch->nearest = nearest;
+/* Returns the deepest of them, if that is deeper than the triangle found so far, which may be none. */
+OUT_OF_LINE static FacetRef deepest_of_others(Space *space, const Vec3 *base, double height, double reach,
+                                              FacetRef deepest, Nearest *best) {
+    int32_t *found = space->scratch->found.items;
+    size_t count = list_others(space, base, height, reach, found);
+    double least = count && deepest.form ? contact_rank(best->distance, top_of(deepest) - base->z) : INFINITY;
+    for (size_t i = 0; i < count; i++) {
+        FacetRef facet = space_facet(space, found[i]);
+        Nearest nearest = space_nearest(space, facet, *base, height);
+        double rank = contact_rank(nearest.distance, top_of(facet) - base->z);
+        if (nearest.distance >= reach || rank >= least) continue;
+        least = rank;
+        *best = nearest;
         deepest = facet;
     }
+    return deepest;
+}
+
+bool space_deepest(Space *space, Vec3 base, double height, double reach, Touch *touch) {
+    Suspects suspects = suspect_triangles(space, base, height, reach, 0);
+    const FacetRef *triangles = space->vicinity->facets;
+    FacetRef deepest = {NULL};
+    if (suspects.count) {
+        int32_t found =
+            space->scene->kernels->deepest(triangles, suspects, flat(base), base.z, height, reach, &touch->nearest);
+        if (found >= 0) deepest = triangles[found];
+    }
+    if (has_others(space) && suspects.items)
+        deepest = deepest_of_others(space, &base, height, reach, deepest, &touch->nearest);
     if (deepest.form) touch->facet = facet_copy(deepest);
     return deepest.form != NULL;
 }

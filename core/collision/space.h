@@ -34,7 +34,6 @@ typedef struct Visit {
 /* One thread's working memory. */
 typedef struct SpaceScratch {
     ARRAY(int32_t) queue, found;
-    ARRAY(FacetRef) facets;
     ARRAY(Visit) visits;
     bool ran_out; /* of memory, so that an answer may have missed something */
 } SpaceScratch;
@@ -50,10 +49,11 @@ typedef struct Space {
     double radius, height; /* of the capsule and of its axis */
     const Facet *guests;   /* obstacles that are not in the scene */
     size_t guest_count;
-    /* A refill covers the axis at `home`, `depth` below it and `lead` ahead. These change only how often one is needed.
+    /* A refill covers the axis at `home`, `depth` below it and some ticks of `pace` ahead. These change only how often
+     * one is needed.
      */
     const Vec3 *home;
-    Vec3 lead;
+    Vec3 pace;
     double depth;
 } Space;
 
@@ -62,12 +62,6 @@ typedef struct Touch {
     Nearest nearest;
     Facet facet;
 } Touch;
-
-/* Good until the space is next asked anything. The caller may reorder it. */
-typedef struct Suspects {
-    int32_t *items;
-    size_t count;
-} Suspects;
 
 static inline Vec3 space_to_world(const Space *space, Vec3 v) { return space->frame ? rotate(space->frame, v) : v; }
 static inline Vec3 space_from_world(const Space *space, Vec3 v) { return space->frame ? unrotate(space->frame, v) : v; }
@@ -117,11 +111,20 @@ static inline bool space_is_clear(Space *space, Vec3 base, const Vec3 *floor_nor
 }
 
 /* The facets that may be within `reach`, which is at most the radius, of the upright axis. Triangles whose normals rise
- * less than `least_rise` may be left out. */
+ * less than `least_rise` may be left out. The list is good until the space is next asked anything, and the caller may
+ * reorder it. */
 Suspects space_suspects(Space *space, Vec3 base, double height, double reach, double least_rise);
 
 static inline FacetRef space_facet(const Space *space, int32_t suspect) {
     return suspect >= 0 ? space->vicinity->facets[suspect] : facet_ref(&space->guests[~suspect]);
+}
+
+static inline Nearest space_nearest(const Space *space, FacetRef facet, Vec3 base, double height) {
+    return facet_nearest(space->scene->kernels, facet, base, height);
+}
+
+static inline bool space_drop(const Space *space, FacetRef facet, Vec2 at, Rest *rest) {
+    return facet_drop(space->scene->kernels, facet, at, space->radius, rest);
 }
 
 /* The facet that is nearest to the axis, if any is nearer than `reach`. Of equals, the tallest. */

@@ -23,8 +23,9 @@ void probe_of_ray(Probe *probe, const Cast *cast) {
     probe->frame = (Transform){frame_along(probe->heading), cast->axis.from};
 }
 
-void probe_of_capsule(Probe *probe, const Cast *cast) {
+void probe_of_capsule(Probe *probe, const Kernels *kernels, const Cast *cast) {
     set_way(probe, cast);
+    probe->kernels = kernels;
     Vec3 axis = sub(cast->axis.to, cast->axis.from);
     probe->height = length(axis);
     probe->upright = probe->height == 0 || (axis.x == 0 && axis.y == 0 && axis.z > 0);
@@ -63,6 +64,7 @@ bool ray_touches(const Probe *probe, const Triangle *triangle, double limit, Tou
 
 /* An upright axis that moves toward a facet. */
 typedef struct Approach {
+    const Kernels *kernels;
     FacetRef facet;
     Vec3 base, way;
     double height;
@@ -71,8 +73,8 @@ typedef struct Approach {
 } Approach;
 
 static void look(Approach *approach) {
-    approach->nearest =
-        facet_nearest(approach->facet, along(approach->base, approach->way, approach->time), approach->height);
+    approach->nearest = facet_nearest(approach->kernels, approach->facet,
+                                      along(approach->base, approach->way, approach->time), approach->height);
 }
 
 /* Newton's method. The distance between convex things is convex in time, so no step goes past the first touch, and a
@@ -119,9 +121,10 @@ static Triangle in_frame(const Transform *frame, const Triangle *triangle) {
 }
 
 Nearest probe_nearest(const Probe *probe, const Triangle *triangle) {
-    if (probe->upright) return facet_nearest((FacetRef){(const Form *)triangle}, probe->frame.origin, probe->height);
+    if (probe->upright)
+        return facet_nearest(probe->kernels, (FacetRef){(const Form *)triangle}, probe->frame.origin, probe->height);
     Form turned = {in_frame(&probe->frame, triangle)};
-    Nearest nearest = facet_nearest((FacetRef){&turned}, (Vec3){0, 0, 0}, probe->height);
+    Nearest nearest = facet_nearest(probe->kernels, (FacetRef){&turned}, (Vec3){0, 0, 0}, probe->height);
     return (Nearest){nearest.distance, rotate(&probe->frame.rotation, nearest.normal),
                      transform_point(&probe->frame, nearest.point)};
 }
@@ -129,7 +132,7 @@ Nearest probe_nearest(const Probe *probe, const Triangle *triangle) {
 /* For a form that is given in the probe's frame. */
 static bool touches_in_frame(const Probe *probe, FacetRef facet, double bend, double limit, Touch *touch) {
     const Transform *frame = &probe->frame;
-    Approach approach = {facet, {0, 0, 0}, unrotate(&frame->rotation, probe->cast.way), probe->height};
+    Approach approach = {probe->kernels, facet, {0, 0, 0}, unrotate(&frame->rotation, probe->cast.way), probe->height};
     if (!first_touch(&approach, probe->cast.radius, bend, limit, touch)) return false;
     touch->point = transform_point(frame, touch->point);
     touch->normal = rotate(&frame->rotation, touch->normal);
@@ -148,7 +151,7 @@ bool capsule_touches(const Probe *probe, const Triangle *triangle, double limit,
     const Cast *cast = &probe->cast;
     if (stays_off_plane(cast, triangle, limit)) return false;
     if (probe->upright) {
-        Approach approach = {{(const Form *)triangle}, cast->axis.from, cast->way, probe->height};
+        Approach approach = {probe->kernels, {(const Form *)triangle}, cast->axis.from, cast->way, probe->height};
         return first_touch(&approach, cast->radius, cast->radius, limit, touch);
     }
     Form turned = {in_frame(&probe->frame, triangle)};
@@ -157,7 +160,7 @@ bool capsule_touches(const Probe *probe, const Triangle *triangle, double limit,
 
 bool cast_touches_rod(const Cast *cast, const Rod *rod, double limit, Touch *touch) {
     Probe probe;
-    probe_of_capsule(&probe, cast);
+    probe_of_capsule(&probe, &PORTABLE_KERNELS, cast);
     Segment axis = {untransform_point(&probe.frame, rod->axis.from), untransform_point(&probe.frame, rod->axis.to)};
     Form form = {.rod = {axis, rod->radius}};
     return touches_in_frame(&probe, (FacetRef){&form, {0, FACET_ROUND}}, cast->radius + rod->radius, limit, touch);

@@ -8,6 +8,7 @@
 
 /* A cast, made ready for many triangles. */
 typedef struct Probe {
+    const Kernels *kernels; /* for a capsule */
     Cast cast;
     Vec3 heading; /* a unit vector, or zero */
     double distance;
@@ -23,7 +24,7 @@ typedef struct Touch {
 } Touch;
 
 void probe_of_ray(Probe *probe, const Cast *cast); /* which has a length */
-void probe_of_capsule(Probe *probe, const Cast *cast);
+void probe_of_capsule(Probe *probe, const Kernels *kernels, const Cast *cast);
 
 /* The point of a triangle that is nearest to a capsule's axis at its start. */
 Nearest probe_nearest(const Probe *probe, const Triangle *triangle);

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #define MARGIN 0.9           /* of the radius: how far around the axis a refill reaches */
+#define LEAD_TICKS 12        /* of travel that it covers */
 #define LONGEST_LEAD 6       /* radii */
 #define LEAST_ROUNDING 0.002 /* cm; it has to stay under the mover's slack, or every floor becomes a suspect */
 #define ROUNDING_PER_CM 1e-6 /* of the box's size */
@@ -23,7 +24,7 @@ void vicinity_release(Vicinity *vicinity, Pool *pool) {
 void space_scratch_free(SpaceScratch *scratch) {
     free(scratch->queue.items);
     free(scratch->found.items);
-    free(scratch->facets.items);
+
     free(scratch->visits.items);
 }
 
@@ -33,7 +34,7 @@ static Bounds bounds_to_cover(const Space *space, Vec3 base, double height) {
     Vec3 home = *space->home, most = {longest, longest, longest}, none = {0, 0, 0};
     Vec3 low = least_of(base, raised(home, margin - space->depth));
     Vec3 high = most_of(raised(base, height), raised(home, space->height));
-    Vec3 lead = least_of(most_of(scale(space->lead, spread), negate(most)), most);
+    Vec3 lead = least_of(most_of(scale(space->pace, LEAD_TICKS * spread), negate(most)), most);
     return bounds_grown((Bounds){add(low, least_of(lead, none)), add(high, most_of(lead, none))}, margin);
 }
 
@@ -58,28 +59,36 @@ static bool list_bodies(const Space *space, Bounds bounds) {
     return true;
 }
 
-static bool list_facets(const Space *space, const Body *body, Bounds bounds) {
+/* Lists the body's triangles from `first` on in the scratch's `found`, and notes where they end. A rod is one entry. */
+static bool list_triangles(const Space *space, Visit *visit, const Bounds *bounds, size_t first) {
     SpaceScratch *scratch = space->scratch;
+    const Body *body = visit->body;
     const gait_shape *shape = body->shape;
-    uint32_t flags = body->can_step ? FACET_CAN_STEP : 0;
-    if (shape->info.kind == GAIT_CAPSULE)
-        return ARRAY_PUSH(&scratch->facets, (FacetRef){NULL, {body->id, flags | FACET_ROUND}});
     if (!ARRAY_RESERVE(&scratch->queue, shape->tree.node_count + LANES) ||
-        !ARRAY_RESERVE(&scratch->found, shape->info.triangle_count + LANES))
+        !ARRAY_RESERVE(&scratch->found, first + shape->info.triangle_count + LANES))
         return false;
+    visit->end = first + 1;
+    if (shape->info.kind == GAIT_CAPSULE) return true;
+    Bounds own = *bounds;
     if (!body->unmoved || body->moving) {
         Transform transform = body_transform_at(body, space->time);
-        bounds = untransform_bounds(&transform, bounds);
+        own = untransform_bounds(&transform, own);
     }
-    FloatBounds query = float_bounds(bounds);
-    const int32_t *found = scratch->found.items;
-    size_t count = space->scene->kernels->search(shape->tree.nodes, &query, scratch->queue.items, scratch->found.items);
-    if (!ARRAY_RESERVE(&scratch->facets, scratch->facets.count + count)) return false;
-    for (size_t i = 0; i < count; i++)
-        scratch->facets.items[scratch->facets.count + i] = (FacetRef){
-            (const Form *)&shape->triangles[found[i]], {body->id, (uint32_t)found[i] << FACET_FLAG_BITS | flags}};
-    scratch->facets.count += count;
+    FloatBounds query = float_bounds(own);
+    visit->end = first + space->scene->kernels->search(shape->tree.nodes, &query, scratch->queue.items,
+                                                       scratch->found.items + first);
     return true;
+}
+
+static void refer_to_facets(const Body *body, const int32_t *found, size_t count, FacetRef *facets) {
+    const Triangle *triangles = body->shape->triangles;
+    uint32_t id = body->id, flags = body->can_step ? FACET_CAN_STEP : 0;
+    if (body->shape->info.kind == GAIT_CAPSULE) {
+        *facets = (FacetRef){NULL, {id, flags | FACET_ROUND}};
+        return;
+    }
+    for (size_t i = 0; i < count; i++)
+        facets[i] = (FacetRef){(const Form *)&triangles[found[i]], {id, (uint32_t)found[i] << FACET_FLAG_BITS | flags}};
 }
 
 static bool needs_copies(const Space *space, const Body *body) {
@@ -87,7 +96,7 @@ static bool needs_copies(const Space *space, const Body *body) {
 }
 
 /* Puts the facets into the capsule's frame, and points them at their copies. */
-static void copy_forms(const Space *space, const Body *body, FacetRef *facets, size_t count, Form *copies) {
+OUT_OF_LINE static void copy_forms(const Space *space, const Body *body, FacetRef *facets, size_t count, Form *copies) {
     Transform transform = body_transform_at(body, space->time);
     if (space->frame) {
         Rotation inverse = rotation_inverse(space->frame);
@@ -116,28 +125,24 @@ static bool fill(Space *space, Bounds bounds) {
     Vicinity *vicinity = space->vicinity;
     SpaceScratch *scratch = space->scratch;
     if (!list_bodies(space, bounds)) return false;
-    size_t rods = 0, copy_count = 0;
-    scratch->facets.count = 0;
-    for (size_t i = 0; i < scratch->visits.count; i++) {
-        Visit *visit = &scratch->visits.items[i];
-        size_t first = scratch->facets.count;
-        if (!list_facets(space, visit->body, bounds)) return false;
-        visit->end = scratch->facets.count;
-        rods += visit->body->shape->info.kind == GAIT_CAPSULE;
-        if (needs_copies(space, visit->body)) copy_count += visit->end - first;
+    Visit *visits = scratch->visits.items;
+    size_t count = 0, rods = 0, copy_count = 0;
+    for (size_t i = 0; i < scratch->visits.count; count = visits[i++].end) {
+        if (!list_triangles(space, &visits[i], &bounds, count)) return false;
+        rods += visits[i].body->shape->info.kind == GAIT_CAPSULE;
+        if (needs_copies(space, visits[i].body)) copy_count += visits[i].end - count;
     }
-    size_t count = scratch->facets.count, block_count = (count - rods + LANES - 1) / LANES;
+    size_t block_count = (count - rods + LANES - 1) / LANES;
     if (!make_room(vicinity, space->pool,
                    block_count * sizeof(PlaneBlock) + count * sizeof(FacetRef) + copy_count * sizeof(Form)))
         return false;
     vicinity->facets = (FacetRef *)(vicinity->blocks + block_count);
-    for (size_t i = 0; i < count; i++) vicinity->facets[i] = scratch->facets.items[i];
     Form *copies = (Form *)(vicinity->facets + count);
-    for (size_t i = 0, first = 0; copy_count && i < scratch->visits.count; first = scratch->visits.items[i++].end) {
-        const Visit *visit = &scratch->visits.items[i];
-        if (!needs_copies(space, visit->body)) continue;
-        copy_forms(space, visit->body, vicinity->facets + first, visit->end - first, copies);
-        copies += visit->end - first;
+    for (size_t i = 0, first = 0; i < scratch->visits.count; first = visits[i++].end) {
+        refer_to_facets(visits[i].body, scratch->found.items + first, visits[i].end - first, vicinity->facets + first);
+        if (!needs_copies(space, visits[i].body)) continue;
+        copy_forms(space, visits[i].body, vicinity->facets + first, visits[i].end - first, copies);
+        copies += visits[i].end - first;
     }
     vicinity->triangle_count = (uint32_t)(count - rods);
     vicinity->rod_count = (uint32_t)rods;

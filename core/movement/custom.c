@@ -9,7 +9,8 @@ enum { MAX_RETREATS = 16, MAX_ADVANCES = 16, MAX_SLIDES = 5 };
 static double first_touch(const Mover *mover, const Touch *touch, Vec3 step, double limit, Nearest *nearest) {
     double share = 0;
     for (int i = 0; i < MAX_ADVANCES; i++) {
-        *nearest = facet_nearest(facet_ref(&touch->facet), along(mover->at, step, share), mover->space.height);
+        *nearest =
+            space_nearest(&mover->space, facet_ref(&touch->facet), along(mover->at, step, share), mover->space.height);
         double gap = nearest->distance - mover->space.radius, closing = -dot(nearest->normal, step);
         if (gap < TIE || closing <= 0) break;
         share = lesser(share + gap / closing, limit);
@@ -26,7 +27,7 @@ static void look_past_seam(Mover *mover, Contact *contact) {
     Suspects suspects = space_suspects(space, mover->at, space->height, space->radius, 0);
     for (size_t i = 0; i < suspects.count; i++) {
         FacetRef facet = space_facet(space, suspects.items[i]);
-        Nearest nearest = facet_nearest(facet, mover->at, space->height);
+        Nearest nearest = space_nearest(&mover->space, facet, mover->at, space->height);
         if (nearest.distance >= least || dot(nearest.normal, normal) < 1 - 2 * SLACK / space->radius) continue;
         least = nearest.distance;
         *contact = (Contact){nearest.normal, nearest.point, facet.tag};
@@ -86,7 +87,7 @@ bool movement_move_by(Mover *mover, Vec3 delta, bool slides) {
     double distance = length(delta), longest = LONGEST_MOVE * mover->state->radius;
     double allowed = distance > longest ? longest / distance : 1;
     Vec3 want = scale(delta, allowed), way = want, normals[MAX_SLIDES];
-    mover->space.lead = want;
+    mover->space.pace = want;
     state_forget_walls(mover->state);
     /* A pawn that was set down on a floor is within its skin of it. */
     push_out(mover, &(Pushers){0});

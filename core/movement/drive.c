@@ -36,7 +36,7 @@ static Vec2 drive_in_plane(PawnState *state, const Pedals *pedals) {
     return start;
 }
 
-Vec2 drive(Mover *mover, double top_speed, double control) {
+OUT_OF_LINE static Vec2 change_speed(Mover *mover, double top_speed, double control) {
     PawnState *state = mover->state;
     const Tuning *tuning = mover->tuning;
     double seconds = mover->dt * control;
@@ -46,6 +46,19 @@ Vec2 drive(Mover *mover, double top_speed, double control) {
     Vec2 before =
         tuning->steering == GAIT_AXIAL || has_goal ? drive_axes(state, &pedals) : drive_in_plane(state, &pedals);
     return has_goal ? goal_brake(mover, before, top_speed) : flat_travel(mover, before, state->drive);
+}
+
+/* Most pawns, most of the time, already have the speeds that their input asks for. */
+Vec2 drive(Mover *mover, double top_speed, double control) {
+    PawnState *state = mover->state;
+    Vec2 speeds = flat_scale(flat(state->input), top_speed);
+    bool is_steady = speeds.x == state->axis_speeds.x && speeds.y == state->axis_speeds.y &&
+                     mover->tuning->steering == GAIT_AXIAL && !(state->flags & PAWN_HAS_GOAL);
+    if (!is_steady) return change_speed(mover, top_speed, control);
+    Vec2 velocity = flat_turn(speeds, state->heading);
+    state->kept_speeds = speeds;
+    state->drive = velocity;
+    return flat_scale(velocity, mover->dt);
 }
 
 Vec2 coast(Mover *mover, double deceleration) {

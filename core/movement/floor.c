@@ -63,9 +63,9 @@ static void search_floors(Mover *mover, Search *search) {
         FacetRef facet = space_facet(&mover->space, suspects.items[i]);
         const Triangle *triangle = &facet.form->triangle;
         bool rests = tag_is_round(facet.tag)
-                         ? facet_drop(facet, search->at, radius, &rest)
+                         ? space_drop(&mover->space, facet, search->at, &rest)
                          : triangle_plane_rest(triangle, search->at, radius) > search->rest.z + TIE &&
-                               triangle_drop_on_edges(triangle, search->at, radius, &rest);
+                               mover->space.scene->kernels->drop_on_edges(triangle, search->at, radius, &rest);
         if (rests) take_if_floor(mover, search, facet, &rest);
     }
 }
@@ -77,7 +77,7 @@ static bool search_ridges(Mover *mover, Search *search) {
         FacetRef facet = space_facet(&mover->space, suspects.items[i]);
         Rest rest;
         if (tag_is_pawn(facet.tag) || is_floor_facet(mover, facet)) continue;
-        if (!facet_drop(facet, search->at, mover->space.radius, &rest) || !is_higher(search, &rest)) continue;
+        if (!space_drop(&mover->space, facet, search->at, &rest) || !is_higher(search, &rest)) continue;
         search->rest = rest;
         search->facet = facet;
     }

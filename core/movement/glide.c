@@ -30,10 +30,15 @@ static inline bool glide_in_air(Mover *mover, Vec3 step, int count) {
     return true;
 }
 
-bool glide(Mover *mover, Vec3 step, int count) {
+bool glide(Mover *mover, Vec3 move) {
     const PawnState *state = mover->state;
-    if (state->flags & (PAWN_TOUCHING | PAWN_STALLED) || mover->space.guest_count || (count > 1 && mover->trail))
+    if (state->flags & (PAWN_TOUCHING | PAWN_STALLED) || mover->space.guest_count || length2(move) < square(LEAST_MOVE))
         return false;
-    if (state->mode != GAIT_WALKING) return glide_in_air(mover, step, count);
-    return state->flags & PAWN_ON_FACE && glide_on_face(mover, flat(step), count);
+    Vec3 step;
+    int count = mover_divide(mover, move, &step);
+    if (count > 1 && mover->trail) return false;
+    bool glides = state->mode == GAIT_WALKING ? state->flags & PAWN_ON_FACE && glide_on_face(mover, flat(step), count)
+                                              : glide_in_air(mover, step, count);
+    if (glides) mover->state->feet = raised(mover->at, -state->radius);
+    return glides;
 }

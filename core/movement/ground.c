@@ -47,7 +47,7 @@ static bool creeps_into_corner(Mover *mover, Stance *stance) {
     Suspects suspects = space_suspects(space, stance->at, space->height, space->radius, 0);
     for (size_t i = 0; i < suspects.count; i++) {
         FacetRef facet = space_facet(space, suspects.items[i]);
-        Nearest nearest = facet_nearest(facet, stance->at, space->height);
+        Nearest nearest = space_nearest(&mover->space, facet, stance->at, space->height);
         if (nearest.distance >= space->radius - TIE || dot(nearest.normal, move) >= steepest) continue;
         if (is_walkable(mover, nearest.normal)) continue;
         steepest = dot(nearest.normal, move);

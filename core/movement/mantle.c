@@ -11,8 +11,8 @@ static double ledge_height(Mover *mover, Vec2 at, double low, double high) {
     for (size_t i = 0; i < suspects.count; i++) {
         FacetRef facet = space_facet(&mover->space, suspects.items[i]);
         Rest rest;
-        if (tag_can_step(facet.tag) && is_floor_facet(mover, facet) &&
-            facet_drop(facet, at, mover->space.radius, &rest) && is_walkable(mover, rest.normal) && rest.z <= high)
+        if (tag_can_step(facet.tag) && is_floor_facet(mover, facet) && space_drop(&mover->space, facet, at, &rest) &&
+            is_walkable(mover, rest.normal) && rest.z <= high)
             low = greater(low, rest.z);
     }
     return low;

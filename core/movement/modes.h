@@ -15,8 +15,8 @@ void walking_step(Mover *mover, Vec3 *step, Walls *walls);
 void falling_step(Mover *mover, Vec3 *step, Walls *walls);
 void flying_step(Mover *mover, Vec3 *step, Walls *walls); /* swimmers and climbers take these too */
 
-/* Takes all `count` sub-steps at once if they surely meet nothing, or else none. */
-bool glide(Mover *mover, Vec3 step, int count);
+/* Makes the whole move if it surely meets nothing, or else none of it. */
+bool glide(Mover *mover, Vec3 move);
 
 /* Each starts or ends its mode as the volumes have it. */
 void swimming_begin_or_end(Mover *mover, const Volumes *volumes);

@@ -38,8 +38,9 @@ typedef struct Ground {
 /* What a pawn means to do in this tick. */
 typedef struct Plan {
     Vec3 move;
-    Vec2 belt;  /* the part of its velocity that a conveyor adds */
-    Vec3 floor; /* and the part that a moving floor does */
+    Vec2 belt;         /* the part of its velocity that a conveyor adds */
+    Vec3 floor;        /* and the part that a moving floor does */
+    bool cannot_glide; /* as has been found already */
 } Plan;
 
 enum { DID_JUMP = 1, DID_HIT = 2, DID_ARRIVE = 4, DID_REACH = 8, WAS_CRUSHED = 16 };
@@ -108,6 +109,17 @@ static inline bool mover_fits(Mover *mover, Vec3 at) {
 /* Whether a sub-step that rises or falls so far could skip over something. */
 static inline bool is_leap(const Mover *mover, double rise) {
     return fabs(rise) > mover->space.height + mover->space.radius * PLUNGE;
+}
+
+/* Cuts a move into equal sub-steps, and returns how many they are. */
+static inline int mover_divide(Mover *mover, Vec3 move, Vec3 *step) {
+    double across = mover->space.radius * STRIDE, upward = mover->space.radius * PLUNGE,
+           across2 = flat_length2(flat(move));
+    *step = mover->space.pace = move;
+    if (across2 <= square(across) && fabs(move.z) <= upward) return 1;
+    int count = 1 + (int)greater(sqrt(across2) / across, fabs(move.z) / upward);
+    *step = scale(move, 1.0 / count);
+    return count;
 }
 
 static inline bool is_walkable(const Mover *mover, Vec3 normal) { return normal.z >= mover->tuning->cos_slope; }

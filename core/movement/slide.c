@@ -12,7 +12,8 @@ Barrier barrier_of(const Mover *mover, const Touch *touch, Vec3 to) {
     double least = radius - nearest.distance + dot(nearest.normal, move);
     bool holds_start = least <= SLACK && nearest.distance > TIE;
     for (int i = 0; !holds_start && i < MAX_ADVANCES; i++) {
-        nearest = facet_nearest(facet_ref(&touch->facet), along(mover->at, move, share), mover->space.height);
+        nearest =
+            space_nearest(&mover->space, facet_ref(&touch->facet), along(mover->at, move, share), mover->space.height);
         double closing = -dot(nearest.normal, move), gap = nearest.distance - radius;
         least = -gap - closing * share;
         if (gap < SLACK || closing <= gap) break;

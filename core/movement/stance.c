@@ -35,7 +35,7 @@ static Verdict perch_on(const Mover *mover, Stance *stance, const Foothold *stee
 /* Over the pawn where it is, and not only where it might sink to. The top of such a face is a seam, not a step. */
 static bool leans_over(const Mover *mover, const Touch *obstacle) {
     return obstacle->nearest.normal.z < -TIE &&
-           facet_nearest(facet_ref(&obstacle->facet), mover->at, mover->space.height).normal.z < -TIE;
+           space_nearest(&mover->space, facet_ref(&obstacle->facet), mover->at, mover->space.height).normal.z < -TIE;
 }
 
 /* Lifts the pawn onto what it touches if that is a floor or a step. */
@@ -44,8 +44,7 @@ static Verdict lift(Mover *mover, Stance *stance, bool may_perch) {
     FacetRef facet = facet_ref(&stance->obstacle.facet);
     Foothold hold;
     if (leans_over(mover, &stance->obstacle)) return BLOCKED;
-    if (!tag_can_step(facet.tag) || !facet_drop(facet, at, mover->space.radius, &hold.rest) ||
-        hold.rest.z <= stance->at.z)
+    if (!tag_can_step(facet.tag) || !space_drop(&mover->space, facet, at, &hold.rest) || hold.rest.z <= stance->at.z)
         return BLOCKED;
     hold.facet = stance->obstacle.facet;
     bool walkable = is_walkable(mover, hold.rest.normal);

@@ -28,7 +28,7 @@ static bool is_blocked(Mover *mover, const Probe *probe, double z, double height
     for (size_t i = 0; i < suspects.count; i++) {
         FacetRef facet = space_facet(&mover->space, suspects.items[i]);
         if (tag_is_pawn(facet.tag)) continue;
-        Nearest nearest = facet_nearest(facet, base, height);
+        Nearest nearest = space_nearest(&mover->space, facet, base, height);
         if (nearest.distance < reach && flat_length2(flat(nearest.normal)) > square(LEAST_UPRIGHT) &&
             faces(probe, nearest.normal))
             return true;
@@ -46,7 +46,8 @@ static bool drop_probe(Mover *mover, Probe *probe) {
     for (size_t i = 0; i < suspects.count; i++) {
         FacetRef facet = space_facet(&mover->space, suspects.items[i]);
         Rest rest;
-        if (tag_is_pawn(facet.tag) || !facet_drop(facet, probe->at, radius, &rest) || rest.z <= low || rest.z > high)
+        if (tag_is_pawn(facet.tag) || !space_drop(&mover->space, facet, probe->at, &rest) || rest.z <= low ||
+            rest.z > high)
             continue;
         bool is_floor = is_walkable(mover, rest.normal) && rest.point.z <= probe->limit && tag_can_step(facet.tag);
         if (is_floor ? rest.z <= top.z - TIE : rest.z <= top.z + TIE || !faces(probe, rest.normal)) continue;

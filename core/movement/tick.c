@@ -7,7 +7,6 @@
 #include "movement/ride.h"
 
 #define SAME_WALL 0.85 /* the cosine within which a contact goes on from the last tick's */
-#define LEAD_TICKS 12  /* of travel that a refill of the cache covers */
 
 static void leave_mark(Mover *mover) {
     Trail *trail = mover->trail;
@@ -159,16 +158,11 @@ static void take_step(Mover *mover, Vec3 *step, Walls *walls) {
     else flying_step(mover, step, walls);
 }
 
-static int count_steps(const Mover *mover, Vec3 move) {
-    double across = mover->space.radius * STRIDE, upward = mover->space.radius * PLUNGE;
-    double across2 = flat_length2(flat(move));
-    if (across2 <= square(across) && fabs(move.z) <= upward) return 1;
-    return 1 + (int)greater(sqrt(across2) / across, fabs(move.z) / upward);
-}
-
 /* Leaves in `walls` what the last sub-step pressed on. */
-static void take_steps(Mover *mover, Vec3 step, int count, Vec3 velocity, Walls *walls) {
+static void take_steps(Mover *mover, Vec3 move, Vec3 velocity, Walls *walls) {
     PawnState *state = mover->state;
+    Vec3 step;
+    int count = mover_divide(mover, move, &step);
     Vec3 last_way = step;
     Feelings feelings = {false};
     for (int i = 1; i <= count; i++) {
@@ -206,35 +200,39 @@ static Vec2 lose_to_walls(PawnState *state, const Walls *walls, Vec2 velocity) {
     return left;
 }
 
-OUT_OF_LINE static Vec2 solve_move(Mover *mover, const Vec3 *move, const Vec3 *step, int count, Vec2 velocity) {
+/* Returns what is left of the velocity across. */
+static Vec2 solve_move(Mover *mover, Vec3 move, Vec2 velocity) {
     PawnState *state = mover->state;
     Vec3 start = mover->at;
     bool walked = state->mode == GAIT_WALKING;
     Walls walls;
     walls_clear(&walls);
-    if (repeats_stall(mover, *move)) {
+    if (repeats_stall(mover, move)) {
         walls.dead_stop = true;
         return lose_to_walls(state, &walls, velocity);
     }
-    take_steps(mover, *step, count, with_z(velocity, state->rise), &walls);
+    take_steps(mover, move, with_z(velocity, state->rise), &walls);
     mover_store(mover, LEAST_MOVE / 2);
     if (walked && state->mode == GAIT_WALKING && walls.dead_stop && same(mover->at, start) &&
         !mover->space.guest_count) {
         state->flags |= PAWN_STALLED;
-        state->rare.stalled_move = flat(*move);
+        state->rare.stalled_move = flat(move);
     }
     return lose_to_walls(state, &walls, velocity);
 }
 
-void movement_carry_out(Mover *mover, const Plan *plan) {
+bool movement_glide(Mover *mover, Vec3 move) {
+    PawnState *state = mover->state;
+    if (!glide(mover, move)) return false;
+    state->velocity = add(with_z(flat_add(state->drive, state->momentum), state->rise), (Vec3){0, 0, 0});
+    return true;
+}
+
+OUT_OF_LINE void movement_carry_out(Mover *mover, const Plan *plan) {
     PawnState *state = mover->state;
     Vec2 velocity = flat_add(flat_add(state->drive, state->momentum), plan->belt);
     if (length2(plan->move) >= square(LEAST_MOVE)) {
-        int count = count_steps(mover, plan->move);
-        Vec3 step = count > 1 ? scale(plan->move, 1.0 / count) : plan->move;
-        mover->space.lead = scale(plan->move, LEAD_TICKS);
-        if (glide(mover, step, count)) mover_store(mover, LEAST_MOVE / 2);
-        else velocity = solve_move(mover, &plan->move, &step, count, velocity);
+        if (plan->cannot_glide || !glide(mover, plan->move)) velocity = solve_move(mover, plan->move, velocity);
     } else if (state->mode != GAIT_CUSTOM || !(state->flags & PAWN_SHIFTED)) {
         state_forget_walls(state);
     }

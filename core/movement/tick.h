@@ -15,6 +15,9 @@ void movement_plan(Mover *mover, const Volumes *volumes, Plan *plan);
 bool movement_is_routine(const PawnState *state, const Tuning *tuning);
 Vec3 movement_plan_routine(Mover *mover);
 
+/* Makes a routine move if it surely meets nothing, or else does nothing. */
+bool movement_glide(Mover *mover, Vec3 move);
+
 /* Makes the move, as far as the space and its guests allow. */
 void movement_carry_out(Mover *mover, const Plan *plan);
 

@@ -4,20 +4,33 @@
 /* With fewer pawns at work, to wake the other threads takes longer than to do without them. */
 enum { FEW_PAWNS = 256 };
 
-static bool is_stirred(const gait_world *world, size_t slot) {
+OUT_OF_LINE static bool is_stirred(const gait_world *world, size_t slot) {
     Bounds bounds = surroundings_of(world->crowd.members.items[slot].rod);
     return box_tree_meets(&world->scene.moving, bounds) || box_tree_meets(&world->moving_triggers, bounds);
 }
 
 /* What a sleeper tells the crowd stands until it wakes. Its cache would not: things may come near and stop. */
-static void fall_asleep(gait_world *world, size_t slot) {
+OUT_OF_LINE static void fall_asleep(gait_world *world, size_t slot) {
     Pawn *pawn = &world->pawns.items[slot];
     crowd_enlist(&world->crowd, slot, pawn, pawn->tuning, (Vec3){0, 0, 0}, world->dt);
     vicinity_forget(&pawn->vicinity);
     world->alertness.items[slot] = ASLEEP;
 }
 
-static void begin_turns(void *context, int member) {
+static void begin_turn(Worker *worker, size_t slot) {
+    gait_world *world = worker->world;
+    Pawn *pawn = &world->pawns.items[slot];
+    if (world->colliding_pawns > 1) {
+        if (pawn->collides) {
+            turn_begin_in_crowd(worker, slot);
+            return;
+        }
+        world->crowd.boxes.items[slot] = NO_BOX;
+    }
+    turn_take_alone(worker, pawn);
+}
+
+ALL_INLINE static void begin_turns(void *context, int member) {
     gait_world *world = context;
     Worker *worker = &world->workers[member];
     const uint8_t *alertness = world->alertness.items;
@@ -28,7 +41,7 @@ static void begin_turns(void *context, int member) {
             if (alertness[slot] != AWAKE && !(things_move && alertness[slot] == ASLEEP && is_stirred(world, slot)))
                 continue;
             worker->busy_pawns++;
-            turn_begin(worker, slot);
+            begin_turn(worker, slot);
         }
 }
 

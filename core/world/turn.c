@@ -79,37 +79,72 @@ OUT_OF_LINE static void plan_in_full(Worker *worker, Pawn *pawn, Turn *turn) {
     movement_plan(mover, &volumes, &turn->plan);
 }
 
-static void plan_turn(Worker *worker, Pawn *pawn, Turn *turn) {
-    const PawnState *state = &pawn->state;
+static void open_turn(Turn *turn, const PawnState *state, Vec3 start, bool is_routine) {
     turn->plan = (Plan){0};
     turn->ground = (Ground){NULL};
-    turn->start = pawn_position(pawn);
+    turn->start = start;
     turn->first_mode = turn->caught_up_mode = state->mode;
     turn->was_idle = false;
-    turn->is_routine = worker->world_is_plain && movement_is_routine(state, pawn->tuning);
+    turn->is_routine = is_routine;
     turn->report.deeds = 0;
     turn->report.landing_speed = 0;
-    if (turn->is_routine)
-        turn->plan.move = movement_plan_routine(worker_take_up(worker, pawn, &turn->ground, &turn->report));
-    else plan_in_full(worker, pawn, turn);
 }
 
-ALL_INLINE void turn_begin(Worker *worker, size_t slot) {
-    gait_world *world = worker->world;
-    Pawn *pawn = &world->pawns.items[slot];
-    bool in_crowd = pawn->collides && world->colliding_pawns > 1;
-    Turn own, *turn = in_crowd ? &world->crowd.turns.items[slot] : &own;
-    plan_turn(worker, pawn, turn);
-    if (world->colliding_pawns > 1)
-        crowd_enlist(&world->crowd, slot, pawn, worker->mover.tuning, turn->plan.move, world->dt);
-    if (in_crowd && world->crowd.members.items[slot].reach > 0) {
-        world->alertness.items[slot] = WAITING;
-        worker->waiting_pawns++;
-        return;
-    }
+/* Whether a routine turn that has come to no event has nothing left to do. */
+static bool needs_no_finish(const gait_world *world, const Pawn *pawn) {
+    return !world->trigger_count && !pawn->occupancy.count && pawn_position(pawn).z >= world->def.kill_z &&
+           !(pawn->own && pawn->own->next_end_tick != FOR_GOOD);
+}
+
+OUT_OF_LINE static void move_and_finish(Worker *worker, Pawn *pawn, const Turn *turn) {
     pawn->state.flags &= ~PAWN_CROWDED;
     turn_move(worker, turn, &worker->trail);
     turn_finish(worker, pawn, turn, &worker->trail);
+}
+
+static bool is_routine(const Worker *worker, const Pawn *pawn) {
+    return worker->world_is_plain && movement_is_routine(&pawn->state, pawn->tuning);
+}
+
+static Vec3 plan_routine(Worker *worker, Pawn *pawn, Turn *turn) {
+    return movement_plan_routine(worker_take_up(worker, pawn, &(Ground){NULL}, &turn->report));
+}
+
+/* The commonest turn of all is over before the Turn is so much as filled in. */
+void turn_take_alone(Worker *worker, Pawn *pawn) {
+    const gait_world *world = worker->world;
+    Turn *turn = &worker->turn;
+    if (!is_routine(worker, pawn)) {
+        open_turn(turn, &pawn->state, pawn_position(pawn), false);
+        plan_in_full(worker, pawn, turn);
+        move_and_finish(worker, pawn, turn);
+        return;
+    }
+    Vec3 move = plan_routine(worker, pawn, turn);
+    bool tries = !world->trigger_count, glides = tries && movement_glide(&worker->mover, move);
+    if (glides && needs_no_finish(world, pawn)) return;
+    open_turn(turn, &pawn->state, pawn_position(pawn), true);
+    turn->plan.move = move;
+    turn->plan.cannot_glide = tries;
+    worker->trail.count = 0;
+    if (glides) turn_finish(worker, pawn, turn, &worker->trail);
+    else move_and_finish(worker, pawn, turn);
+}
+
+void turn_begin_in_crowd(Worker *worker, size_t slot) {
+    gait_world *world = worker->world;
+    Pawn *pawn = &world->pawns.items[slot];
+    Turn *turn = &world->crowd.turns.items[slot];
+    open_turn(turn, &pawn->state, pawn_position(pawn), is_routine(worker, pawn));
+    if (turn->is_routine) turn->plan.move = plan_routine(worker, pawn, turn);
+    else plan_in_full(worker, pawn, turn);
+    crowd_enlist(&world->crowd, slot, pawn, worker->mover.tuning, turn->plan.move, world->dt);
+    if (world->crowd.members.items[slot].reach > 0) {
+        world->alertness.items[slot] = WAITING;
+        worker->waiting_pawns++;
+    } else {
+        move_and_finish(worker, pawn, turn);
+    }
 }
 
 void turn_move(Worker *worker, const Turn *turn, Trail *trail) {
@@ -149,8 +184,6 @@ OUT_OF_LINE static void finish_in_full(Worker *worker, Pawn *pawn, const Turn *t
 
 void turn_finish(Worker *worker, Pawn *pawn, const Turn *turn, const Trail *trail) {
     const gait_world *world = worker->world;
-    bool uneventful = turn->is_routine && !turn->report.deeds && turn->first_mode == pawn->state.mode &&
-                      !world->trigger_count && !pawn->occupancy.count && pawn_position(pawn).z >= world->def.kill_z &&
-                      !(pawn->own && pawn->own->next_end_tick != FOR_GOOD);
-    if (!uneventful) finish_in_full(worker, pawn, turn, trail);
+    bool uneventful = turn->is_routine && !turn->report.deeds && turn->first_mode == pawn->state.mode;
+    if (!uneventful || !needs_no_finish(world, pawn)) finish_in_full(worker, pawn, turn, trail);
 }

@@ -19,6 +19,7 @@ struct Worker {
     Mover mover;
     SpaceScratch scratch; /* its `ran_out` stands for all of the worker's arrays */
     Tuning surface_tuning;
+    Turn turn;
     Trail trail;
     ARRAY(gait_event) events;
     ARRAY(uint64_t) triggers;
@@ -37,8 +38,11 @@ void worker_free(Worker *worker);
 /* Points the worker's mover at the pawn, with no guests and no trail. */
 Mover *worker_take_up(Worker *worker, Pawn *pawn, const Ground *ground, Report *report);
 
-/* Takes the whole turn, or leaves the pawn WAITING if other pawns may be in its way. */
-void turn_begin(Worker *worker, size_t slot);
+/* The whole turn of a pawn that minds no others. */
+void turn_take_alone(Worker *worker, Pawn *pawn);
+
+/* Makes the pawn's plan, and leaves it WAITING unless it stands still. */
+void turn_begin_in_crowd(Worker *worker, size_t slot);
 
 /* The pawn's own move. It notes the way in `trail` if there are triggers. */
 void turn_move(Worker *worker, const Turn *turn, Trail *trail);

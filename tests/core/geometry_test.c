@@ -35,7 +35,7 @@ static Mover axis_of(const Setting *setting) { return (Mover){setting->base, rai
 PROPERTY(the_nearest_point_agrees_with_the_oracle, 50000) {
     Setting setting = any_setting(random);
     Mover axis = axis_of(&setting);
-    Nearest nearest = facet_nearest(facet_ref(&setting.facet), setting.base, setting.height);
+    Nearest nearest = facet_nearest(best_kernels(), facet_ref(&setting.facet), setting.base, setting.height);
     assert_near(nearest.distance, oracle_gap_at(&axis, 0, &setting.piece), EXACT);
     assert_near(v_size(nearest.normal), 1, 1e-9);
     if (nearest.distance + setting.piece.radius < EXACT) return;
@@ -48,7 +48,7 @@ PROPERTY(a_dropped_sphere_rests_where_the_oracle_first_touches, 50000) {
     Setting setting = any_setting(random);
     double radius = one_in(random, 2) ? 20 : of_any_size(random, 1, 500);
     Rest rest;
-    bool rests = facet_drop(facet_ref(&setting.facet), flat(setting.base), radius, &rest);
+    bool rests = facet_drop(best_kernels(), facet_ref(&setting.facet), flat(setting.base), radius, &rest);
     Vec top = raised(setting.base, 1000), bottom = rests ? with_z(flat(top), rest.z) : raised(top, -2000);
     /* A face that is all but upright is left to its edges, which the sphere meets at most this much later. */
     double late = rests && rest.on_face ? EXACT : 200 * LEAST_FACE_RISE;
