@@ -5,6 +5,7 @@
 
 #define NEARBY 0.125    /* of the radius */
 #define CREEP_SINE 0.05 /* of the least angle between two walls that is a corner, and not a seam */
+#define WIDE_TURN 0.45  /* the same as HEAD_ON where there is no floor */
 #define HEAD_ON 0.02    /* the share of a move that is too little to slide by, if it is less than SLACK too */
 
 enum { MAX_SLIPS = 3 };
@@ -106,7 +107,7 @@ static bool keep_to_pace(Mover *mover, double asked, Flight *flight) {
 }
 
 /* Whether a short fall from here would only bring the pawn back to about where it set out from. */
-static bool would_slip_back(Mover *mover, Vec3 start, Vec2 want) {
+static bool would_slip_back(Mover *mover, Vec3 start, bool was_perched, Vec2 want) {
     Vec2 move = flat(sub(mover->at, start));
     Walls sides;
     for (int i = 0; i < MAX_SLIPS; i++) {
@@ -115,7 +116,8 @@ static bool would_slip_back(Mover *mover, Vec3 start, Vec2 want) {
             Vec2 net = flat(sub(mover->at, start));
             bool undone = flat_dot(net, want) <= 0 || 2 * flat_dot(net, move) < flat_length2(move);
             double lowest = start.z - flat_length(move) * mover->tuning->tan_slope - feeler_of(mover);
-            return undone && mover->at.z > lowest && flat_length2(net) < square(mover->space.radius * NEARBY);
+            bool gets_down = was_perched && mover->at.z < lowest;
+            return undone && !gets_down && flat_length2(net) < square(mover->space.radius * NEARBY);
         }
         if (sides.count == 0) break;
     }
@@ -127,13 +129,15 @@ static bool would_slip_back(Mover *mover, Vec3 start, Vec2 want) {
 static Outcome venture(Mover *mover, Vec3 end, const Contact *support, Vec2 want) {
     PawnState *state = mover->state;
     Vec3 start = mover->at;
-    if (!gains(flat(sub(end, start)), want)) return HALTED;
+    Vec2 move = flat(sub(end, start));
+    bool within_slack = flat_length2(move) < lesser(square(SLACK), square(WIDE_TURN) * flat_length2(want));
+    if (within_slack || !gains(move, want)) return HALTED;
     Footing footing = state->footing;
     uint32_t flags = state->flags;
     if (support) stand_wedged(mover, support);
     mover->at = end;
     if (ground_holds(mover)) return WALKED;
-    bool in_vain = would_slip_back(mover, start, want);
+    bool in_vain = would_slip_back(mover, start, flags & PAWN_PERCHED, want);
     state->footing = footing;
     state->flags = flags;
     mover->at = in_vain ? start : end;
@@ -174,9 +178,10 @@ static Outcome feel_for_way(Mover *mover, Vec2 want) {
     return HALTED;
 }
 
-/* The walls, taken where the pawn is, leave it just that place. */
+/* It stands on a plain face, and walls that were taken at its own height leave it just the place where it is. */
 static bool is_cornered(const Mover *mover, Outcome outcome, const Stance *stance, Findings findings) {
-    return outcome == HALTED && !findings.leapt && flat_length2(flat(sub(stance->at, mover->at))) < square(SLACK);
+    return outcome == HALTED && mover->state->flags & PAWN_ON_FACE && !findings.leapt &&
+           flat_length2(flat(sub(stance->at, mover->at))) < square(SLACK);
 }
 
 /* What is left to try when walking along walls has not moved the pawn. One that is kept from its floor by a steep face

@@ -50,8 +50,9 @@ static Verdict lift(Mover *mover, Stance *stance, bool may_perch) {
     bool walkable = is_walkable(mover, hold.rest.normal);
     bool sunk =
         stance->has_floor && stance->at.z < mover->at.z - SKIN; /* so a ridge that it meets is on its own level */
-    if (walkable && (sunk || is_floor_facet(mover, facet)) ? floor_is_in_reach(mover, &hold.rest, at)
-                                                           : is_step(mover, &hold, at)) {
+    /* The edge of a steep face is a floor if nothing lies over it. */
+    bool is_floor = walkable && (sunk || is_floor_facet(mover, facet) || mover_fits(mover, with_z(at, hold.rest.z)));
+    if (is_floor ? floor_is_in_reach(mover, &hold.rest, at) : is_step(mover, &hold, at)) {
         carry_on(stance, &hold.rest, facet.tag);
         stance->perched = !walkable;
         if (walkable) {

@@ -42,6 +42,8 @@ static void update_pace(const Hearing *hearing) {
     Record *record = hearing->record;
     const gait_pawn_info *was = &hearing->was->info;
     double top = max_of(top_speed(hearing->tuning, was->mode), top_speed(hearing->tuning, hearing->is->info.mode));
+    if (hearing->in_volume)
+        top = max_of(top, max_of(top_speed(hearing->tuning, GAIT_SWIMMING), top_speed(hearing->tuning, GAIT_CLIMBING)));
     if (hearing->tuning[GAIT_STEERING] == GAIT_AXIAL &&
         (was->input.y != 0 || fabs(v_dot(was->velocity, was->right)) > 1e-6))
         top *= M_SQRT2;
@@ -53,6 +55,7 @@ static void look_at_props(Hearing *hearing) {
     const Model *model = &hearing->court->model;
     gait_bounds near = capsule_box(hearing->was->capsule, 1 + hearing->most_across + v_size(hearing->move));
     for (const Prop *prop = model->props; prop < model->props + model->count; prop++) {
+        hearing->displaced |= prop->appeared && prop->solid->role < TRIGGER && boxes_meet(&prop->left, &near);
         if (!boxes_meet(&prop->bounds, &near)) continue;
         hearing->displaced |= prop->appeared && prop->solid->role < TRIGGER;
         if (!prop->collider.id) continue;
@@ -117,6 +120,7 @@ static void open_hearing(Hearing *hearing, Court *court, Subject *subject) {
     if (subject->news.disturbed) record->momentum = max_of(record->momentum, v_size(was->info.velocity));
     hearing->most_across = (record->pace + record->momentum) * court->dt;
     look_at_props(hearing);
+    if (hearing->in_volume) update_pace(hearing);
     look_at_pawns(hearing);
     record->momentum = max_of(record->momentum, hearing->carried / court->dt);
     if (hearing->carried > 0 && !hearing->walked)

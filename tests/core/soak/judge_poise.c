@@ -60,29 +60,60 @@ static bool way_is_free(const Hearing *hearing, const Contacts *contacts, Vec mo
     return true;
 }
 
+/* What a pawn that stands still has around it, and where it wants to go. */
+typedef struct Standstill {
+    Contacts contacts;
+    Vec wish;
+    double stride;
+} Standstill;
+
+static void judge_headings(const Hearing *hearing, const Standstill *still, const Contact *floor) {
+    Vec up = hearing->up;
+    for (int turn = -60; turn <= 60; turn += 10) {
+        Vec heading = v_step(v_times(still->wish, cos(turn * DEGREE)), v_cross(up, still->wish), sin(turn * DEGREE));
+        Vec move = v_step(heading, up, -v_dot(heading, floor->normal) / v_dot(up, floor->normal));
+        bool free = way_is_free(hearing, &still->contacts, v_times(move, still->stride), floor);
+        RULE(hearing, STUCK, !free, "still, though it is free %d degrees from its input", turn);
+        if (free) return;
+    }
+}
+
+/* In a wedge the ways that lead anywhere are its creases. False if there is no wedge. */
+static bool judge_creases(const Hearing *hearing, const Standstill *still) {
+    const Contact *first = still->contacts.items, *end = first + still->contacts.count;
+    bool wedged = false;
+    for (const Contact *a = first; a < end; a++)
+        for (const Contact *b = first; b < end; b++) {
+            Vec crease = v_cross(a->normal, b->normal), across = v_across(crease, hearing->up);
+            if (max_of(a->gap, b->gap) > MOST_STANDOFF || v_size(crease) < 0.1) continue;
+            wedged = true;
+            bool leads_on = v_dot(v_unit(across), still->wish) >= cos(60 * DEGREE) &&
+                            v_dot(crease, hearing->up) < 0.99 * hearing->tan_slope * v_size(across);
+            if (leads_on && v_dot(v_add(a->normal, b->normal), hearing->up) > 0)
+                RULE(hearing, STUCK, !way_is_free(hearing, &still->contacts, v_times(v_unit(crease), still->stride), a),
+                     "still, though a crease within 60 degrees of its input is free");
+        }
+    return wedged;
+}
+
 static void judge_standstill(const Hearing *hearing) {
     const gait_pawn_info *info = &hearing->is->info;
-    Vec up = hearing->up, wish = v_unit(v_step(v_times(info->forward, info->input.x), info->right, info->input.y));
-    double stride = max_of(info->radius / 3, MOST_STANDOFF);
-    Contacts contacts;
-    model_contacts(&hearing->court->model, hearing->is->capsule, stride / hearing->cos_slope + MOST_STANDOFF,
-                   &contacts);
+    Vec up = hearing->up;
+    Standstill still;
+    still.wish = v_unit(v_step(v_times(info->forward, info->input.x), info->right, info->input.y));
+    still.stride = max_of(info->radius / 3, MOST_STANDOFF);
+    Contacts *contacts = &still.contacts;
+    model_contacts(&hearing->court->model, hearing->is->capsule, still.stride / hearing->cos_slope + MOST_STANDOFF,
+                   contacts);
+    if (contacts->overflowed) return;
     const Contact *floor = NULL;
-    for (const Contact *contact = contacts.items; contact < contacts.items + contacts.count; contact++)
+    for (const Contact *contact = contacts->items; contact < contacts->items + contacts->count; contact++)
         if (contact->gap < MOST_STANDOFF && v_dot(contact->normal, up) > hearing->cos_slope + 1e-3 &&
             contact->prop->solid->role != UNSTEPPABLE &&
             (!floor || v_dot(v_sub(contact->normal, floor->normal), up) > 0))
             floor = contact;
-    if (contacts.overflowed) return;
-    Contact level = {MOST_STANDOFF, up};
-    if (!floor) floor = &level;
-    for (int turn = -60; turn <= 60; turn += 10) {
-        Vec heading = v_step(v_times(wish, cos(turn * DEGREE)), v_cross(up, wish), sin(turn * DEGREE));
-        Vec move = v_step(heading, up, -v_dot(heading, floor->normal) / v_dot(up, floor->normal));
-        bool free = way_is_free(hearing, &contacts, v_times(move, stride), floor);
-        RULE(hearing, STUCK, !free, "still, though it is free %d degrees from its input", turn);
-        if (free) return;
-    }
+    if (floor) judge_headings(hearing, &still, floor);
+    else if (!judge_creases(hearing, &still)) judge_headings(hearing, &still, &(Contact){MOST_STANDOFF, up});
 }
 
 static void judge_shaking(const Hearing *hearing) {

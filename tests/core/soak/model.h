@@ -34,6 +34,7 @@ typedef struct Prop {
     gait_bounds bounds;     /* in the world, over the whole tick */
     double travel;          /* the most that any point of it moved in the tick */
     bool appeared;          /* was added, placed or removed before this tick */
+    gait_bounds left;       /* its bounds before that */
     bool driven;            /* may move in the next */
 } Prop;
 

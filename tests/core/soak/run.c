@@ -64,6 +64,7 @@ static void note_solid_action(Run *run, const Action *action) {
     run->stirred |= action->verb != ADD || action->tick > 0;
     prop->driven = true;
     if (action->verb != ADD && action->verb != PLACE && action->verb != REMOVE) return;
+    if (!prop->appeared) prop->left = prop->bounds;
     prop->appeared = true;
     if (action->verb == REMOVE) return;
     gait_collider_info info;
