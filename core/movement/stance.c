@@ -38,6 +38,12 @@ static bool leans_over(const Mover *mover, const Touch *obstacle) {
            space_nearest(&mover->space, facet_ref(&obstacle->facet), mover->at, mover->space.height).normal.z < -TIE;
 }
 
+/* The edge of a steep face is a floor if nothing lies over it, however slightly. */
+static bool is_ridge(Mover *mover, Vec3 rest) {
+    Touch touch;
+    return !space_deepest(&mover->space, rest, mover->space.height, mover->space.radius - 2 * TIE, &touch);
+}
+
 /* Lifts the pawn onto what it touches if that is a floor or a step. */
 static Verdict lift(Mover *mover, Stance *stance, bool may_perch) {
     Vec2 at = flat(stance->at);
@@ -48,10 +54,10 @@ static Verdict lift(Mover *mover, Stance *stance, bool may_perch) {
         return BLOCKED;
     hold.facet = stance->obstacle.facet;
     bool walkable = is_walkable(mover, hold.rest.normal);
-    bool sunk =
-        stance->has_floor && stance->at.z < mover->at.z - SKIN; /* so a ridge that it meets is on its own level */
-    /* The edge of a steep face is a floor if nothing lies over it. */
-    bool is_floor = walkable && (sunk || is_floor_facet(mover, facet) || mover_fits(mover, with_z(at, hold.rest.z)));
+    bool sunk = stance->has_floor && stance->at.z < mover->at.z - SKIN;
+    bool regains_level = sunk && hold.rest.z < mover->at.z + SKIN;
+    bool is_floor =
+        walkable && (is_floor_facet(mover, facet) || regains_level || is_ridge(mover, with_z(at, hold.rest.z)));
     if (is_floor ? floor_is_in_reach(mover, &hold.rest, at) : is_step(mover, &hold, at)) {
         carry_on(stance, &hold.rest, facet.tag);
         stance->perched = !walkable;

@@ -42,8 +42,7 @@ static void update_pace(const Hearing *hearing) {
     Record *record = hearing->record;
     const gait_pawn_info *was = &hearing->was->info;
     double top = max_of(top_speed(hearing->tuning, was->mode), top_speed(hearing->tuning, hearing->is->info.mode));
-    if (hearing->in_volume)
-        top = max_of(top, max_of(top_speed(hearing->tuning, GAIT_SWIMMING), top_speed(hearing->tuning, GAIT_CLIMBING)));
+
     if (hearing->tuning[GAIT_STEERING] == GAIT_AXIAL &&
         (was->input.y != 0 || fabs(v_dot(was->velocity, was->right)) > 1e-6))
         top *= M_SQRT2;
@@ -74,7 +73,8 @@ static void look_at_pawns(Hearing *hearing) {
     for (const Subject *other = subjects; other < subjects + MAX_PAWNS; other++) {
         if (!can_block(hearing->subject, other)) continue;
         double moved = v_distance(other->was.info.position, other->is.info.position);
-        gait_bounds box = capsule_box(other->is.capsule, moved);
+        gait_bounds box =
+            capsule_box(other->is.capsule, moved + max_of(other->is.capsule.radius, hearing->is->capsule.radius) / 4);
         if (!boxes_meet(&near, &box)) continue;
         hearing->in_company = true;
         hearing->in_traffic |=
@@ -120,7 +120,9 @@ static void open_hearing(Hearing *hearing, Court *court, Subject *subject) {
     if (subject->news.disturbed) record->momentum = max_of(record->momentum, v_size(was->info.velocity));
     hearing->most_across = (record->pace + record->momentum) * court->dt;
     look_at_props(hearing);
-    if (hearing->in_volume) update_pace(hearing);
+    /* It may have swum or climbed for a part of the tick. */
+    if (hearing->in_volume)
+        record->pace = max_of(record->pace, max_of(hearing->across / court->dt, v_size(is->info.velocity)));
     look_at_pawns(hearing);
     record->momentum = max_of(record->momentum, hearing->carried / court->dt);
     if (hearing->carried > 0 && !hearing->walked)

@@ -89,8 +89,11 @@ static bool judge_creases(const Hearing *hearing, const Standstill *still) {
             wedged = true;
             bool leads_on = v_dot(v_unit(across), still->wish) >= cos(60 * DEGREE) &&
                             v_dot(crease, hearing->up) < 0.99 * hearing->tan_slope * v_size(across);
-            if (leads_on && v_dot(v_add(a->normal, b->normal), hearing->up) > 0)
-                RULE(hearing, STUCK, !way_is_free(hearing, &still->contacts, v_times(v_unit(crease), still->stride), a),
+            Vec move = v_times(v_unit(crease), still->stride);
+            Capsule there = capsule_moved(hearing->is->capsule, move);
+            bool goes_on = max_of(contact_again(a, there).gap, contact_again(b, there).gap) < MOST_STANDOFF;
+            if (leads_on && goes_on && v_dot(v_add(a->normal, b->normal), hearing->up) > 0)
+                RULE(hearing, STUCK, !way_is_free(hearing, &still->contacts, move, a),
                      "still, though a crease within 60 degrees of its input is free");
         }
     return wedged;

@@ -23,6 +23,7 @@ typedef struct Run {
     Vec homes[MAX_PAWNS];
     Action drifts[MAX_PAWNS];
     Trail trails[MAX_PAWNS];
+    bool has_belts;
     bool stirred; /* a solid has been moved, or added or removed after the start */
 } Run;
 
@@ -113,8 +114,10 @@ static void follow_trail(Run *run, int index, bool reached) {
     subject->guided = false;
     if (!trail->followed) return;
     Vec left = v_across(v_sub(trail->crumbs[--trail->count], subject->is.info.position), subject->is.info.up);
-    rule(&run->court, subject, WAY_BACK, reached || v_size(left) <= near_enough(subject), "gave up %.2f cm short",
-         v_size(left));
+    bool stopped =
+        v_distance(subject->is.info.position, subject->was.info.position) < LEAST_MOVE; /* and not swept away */
+    rule(&run->court, subject, WAY_BACK, reached || !stopped || v_size(left) <= near_enough(subject),
+         "gave up %.2f cm short", v_size(left));
     trail->followed = false;
     if (reached) trail->resumes = true;
 }
@@ -126,7 +129,10 @@ static void drop_crumb(Run *run, int index) {
     Vec move = v_sub(is->position, subject->was.info.position);
     bool level = is->mode == GAIT_WALKING && fabs(v_dot(move, is->up)) < 1e-6 && !subject->news.disturbed &&
                  is->height == subject->was.info.height && v_dot(subject->is.floor.normal, is->up) > 1 - 1e-12;
-    if (!level || run->stirred || subject->tuning[GAIT_COLLIDE_PAWNS] != 0 || v_size(move) > is->radius / 2) {
+    gait_hit wall = {0}; /* that a conveyor may have swept it behind */
+    if (run->has_belts) gait_pawn_get_wall(run->stage.world, run->stage.pawns[index], &wall);
+    if (!level || gait_hit_found(&wall) || run->stirred || subject->tuning[GAIT_COLLIDE_PAWNS] != 0 ||
+        v_size(move) > is->radius / 2) {
         *trail = (Trail){0};
         return;
     }
@@ -258,6 +264,7 @@ static void set_up(Run *run) {
         else figure_make(&run->figures[i], solid);
         model->props[model->count++] = (Prop){solid, &run->figures[i]};
         if (solid->role >= TRIGGER) model->triggers[model->trigger_count++] = i;
+        run->has_belts |= solid->role == CONVEYOR;
         if (solid->role == ICE) run->court.grip = ICE_GRIP;
         if (trial->twin != SEAMED_TWIN) continue;
         Solid seamed = solid_with_seams(solid);

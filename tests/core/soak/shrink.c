@@ -122,7 +122,7 @@ Fault trial_shrink(Trial *trial, Property property) {
     trial_copy(&same, trial);
     if (property != RESTORE && property != SEAMS) same.twin = NO_TWIN;
     if (!keep_if_failing(&shrinker, &same)) return shrinker.fault;
-    bool needs_ground = property == FOOTING; /* which any hole would break */
+    bool needs_ground = property == FOOTING || property == SEAMS; /* which any hole would break */
     for (int round = 0; round < 2; round++) {
         try_without_targets(&shrinker, false, MAX_PAWNS);
         try_starting_later(&shrinker);
