@@ -180,7 +180,7 @@ static int list_contacts(Mover *mover, Contact contacts[MAX_PLANES]) {
     Suspects suspects = space_suspects(space, at, space->height, space->radius + SLACK, 0);
     for (size_t i = 0; i < suspects.count && count < MAX_PLANES; i++) {
         FacetRef facet = space_facet(space, suspects.items[i]);
-        Nearest nearest = facet_nearest(facet, at, space->height);
+        Nearest nearest = space_nearest(space, facet, at, space->height);
         bool is_new = nearest.distance < space->radius + SLACK;
         for (int k = 0; k < count; k++) is_new &= dot(contacts[k].normal, nearest.normal) < 1 - TIE;
         if (is_new) contacts[count++] = (Contact){nearest.normal, nearest.point, facet.tag};
