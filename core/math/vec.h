@@ -23,6 +23,14 @@ static inline double greater(double a, double b) {
     __asm__("maxsd %1, %0" : "+x"(a) : "xm"(b));
     return a;
 }
+#elif defined(__aarch64__) && defined(__clang__)
+/* The same as below. Once clang sees a constant 0 it uses fmin and fmax, which can give a zero of the other sign. */
+static inline double opaque(double value) {
+    __asm__("" : "+w"(value));
+    return value;
+}
+static inline double lesser(double a, double b) { return opaque(a) < opaque(b) ? a : b; }
+static inline double greater(double a, double b) { return opaque(a) > opaque(b) ? a : b; }
 #else
 static inline double lesser(double a, double b) { return a < b ? a : b; }
 static inline double greater(double a, double b) { return a > b ? a : b; }
