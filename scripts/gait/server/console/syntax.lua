@@ -14,7 +14,8 @@ function syntax.command_word(line)
   local word, after = line:match "^%s*([^%s=(.:]+)()"
   if not word then return nil, "" end
   local next_at = line:find("%S", after)
-  local is_argument = next_at ~= after and (line:find("^%.%d", next_at or after) or word == "eval")
+  local is_number_or_path = line:find("^%.%d", next_at or after) or line:find("^%.%.?/", next_at or after)
+  local is_argument = next_at ~= after and (is_number_or_path or word == "eval")
   local sign = next_at and line:match("^[=(.:]", next_at)
   if sign == "=" or (sign and not is_argument) then return nil, "" end
   return word, line:sub(after)
