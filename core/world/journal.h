@@ -1,6 +1,6 @@
 /* How a journal spells changes, and the hooks through which the API's functions note them.
  *
- * A change is its code in one byte, the id of the pawn or collider that it concerns, and then its arguments:
+ * A change is its code in one byte, the id of any pawn or collider that it concerns, and then its arguments:
  *   a count   seven bits to a byte, lowest first, with the top bit set while more follow
  *   a number  a double's bytes in reverse, as a count, so that round numbers are short
  *   a name    its bytes and a zero; an empty one stands for NULL

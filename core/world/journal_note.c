@@ -58,7 +58,7 @@ static void put_factors(gait_journal *journal, const gait_factor *factors, size_
 
 void journal_bare(gait_journal *journal, Change change, uint32_t id) {
     put_count(journal, change);
-    put_count(journal, id);
+    if (change >= CHANGE_ADD_COLLIDER) put_count(journal, id);
 }
 
 void journal_numbers(gait_journal *journal, Change change, uint32_t id, const double *numbers, size_t count) {

@@ -207,7 +207,7 @@ static bool is_index(double number) { return number >= 0 && number <= UINT32_MAX
 
 static void take_call(Reader *reader, Call *call) {
     call->change = (Change)take_count(reader, COUNT_OF(NUMBER_COUNTS) - 1);
-    call->id = (uint32_t)take_count(reader, UINT32_MAX);
+    if (call->change >= CHANGE_ADD_COLLIDER) call->id = (uint32_t)take_count(reader, UINT32_MAX);
     for (int i = 0; i < NUMBER_COUNTS[call->change]; i++) call->numbers[i] = take_number(reader);
     switch (call->change) {
     case CHANGE_STEP: call->check = take_check(reader, sizeof(uint16_t)); break;

@@ -83,7 +83,7 @@ static void a_call_that_fails_or_changes_nothing_costs_nothing(void **state) {
     assert_int_equal(gait_pawn_jump(rig->world, (gait_pawn){99}), GAIT_NOT_FOUND);
     assert_int_equal(size_of(rig), size);
     gait_world_step(rig->world);
-    assert_int_equal(size_of(rig), size + 4);
+    assert_int_equal(size_of(rig), size + 3);
 }
 
 static void the_first_step_that_differs_is_told(void **state) {

@@ -32,7 +32,7 @@ static bool write_list(buffer *to, const void *items, uint32_t count, size_t ite
 /* The caller frees it. */
 static void *read_list(unread *from, uint32_t *count, size_t item_size) {
     if (!unread_take(from, count, sizeof *count) || *count == 0 || *count > from->size / item_size) return NULL;
-    void *items = malloc(*count * item_size);
+    void *items = calloc(*count, item_size);
     if (items) unread_take(from, items, *count * item_size);
     return items;
 }

@@ -1,6 +1,6 @@
 ---@meta
 -- What bindings/server/replay adds to `gait.native`. It is no part of the API for scripts.
--- luacheck: no unused args
+-- luacheck: no unused
 
 ---@class gait.native
 local native = {}

@@ -2,6 +2,7 @@
 local Playback = require "gait.server.replay.playback"
 local Source = require "gait.server.replay.source"
 local native = require "gait.native"
+local options = require "gait.cli.options"
 
 local TERMINAL_PERIOD, LOG_PERIOD = 0.1, 1 -- seconds between two showings of the progress
 local CLEAR_LINE = "\r\27[K"
@@ -31,11 +32,14 @@ end
 ---@class gait.Paths
 ---@field file file*
 ---@field wanted table?
+---@field has_rows boolean?
 ---@field fault string?
 
+---@return gait.Paths?
+---@return string? why
 local function open_paths(given, recording)
   local target = native.real_path(given.csv)
-  if target and (target == native.real_path(recording) or (given.tuning and target == native.real_path(given.tuning))) then
+  if target and (target == native.real_path(recording) or target == native.real_path(given.tuning or recording)) then
     return nil, given.csv .. " is a file that the replay reads, so the paths are not written there"
   end
   local file, why = io.open(given.csv, "wb")
@@ -76,7 +80,9 @@ local function describe_difference(difference, given)
     return ("with %s, the paths diverge from the recording: the first tick that differs is %d"):format(
       given.tuning, difference.tick)
   end
-  if not difference.same_at then return ("the replay diverges: the first tick that differs is %d"):format(difference.tick) end
+  if not difference.same_at then
+    return ("the replay diverges: the first tick that differs is %d"):format(difference.tick)
+  end
   return ("the replay diverges: the pawns move as recorded, but the hash differs at tick %d, having matched at tick %d")
     :format(difference.tick, difference.same_at)
 end
@@ -90,7 +96,8 @@ local function report(playback, source, given)
   elseif source.ending == "cut short" then
     say("the recording is cut short: it stops after tick %d, without its end", world.tick)
   end
-  if given["until"] and world.tick ~= given["until"] then say("the recording does not reach tick %d", given["until"]) end
+  local wanted = given["until"]
+  if wanted and world.tick ~= wanted then say("the recording does not reach tick %d", wanted) end
   say("ticks=%d hash=%s", playback.ticks, world:hash())
   return not fault and not playback.difference
 end
@@ -132,14 +139,14 @@ return {
   summary = "replay a recording without its scripts, and check that it comes out the same",
   operands = "FILE",
   options = {
-    { name = "until", value = "TICK", range = { 0, 1e15 }, whole = true, help = "stop when the world reaches this tick" },
+    { name = "until", value = "TICK", range = { 0, 1e15 }, whole = true, help = "stop at this tick of the world" },
     { name = "tuning", value = "FILE", help = "hold this file's values in place of the recorded ones" },
     { name = "csv", value = "FILE", help = "write the pawns' paths, a row for each pawn and tick" },
     { name = "pawn", value = "NAME", repeats = true, help = "only this pawn's path, by name or id; may be repeated" },
     { name = "every", value = "N", range = { 1, 1e15 }, whole = true, help = "only every Nth tick of the paths" },
     { name = "threads", value = "N", range = { 1, 64 }, whole = true, help = "threads that move the pawns (1)" },
     { name = "view", value = "HOST:PORT", help = "show it in a browser instead; port 0 picks one" },
-    require("gait.cli.options").VIEW_HOST,
+    options.VIEW_HOST,
     { name = "token-file", value = "FILE", help = "holds the token that the browser must give; or set GAIT_TOKEN" },
   },
   run = replay,

@@ -53,14 +53,12 @@ function history.memory()
   return ended_memory + memory_of(stretches[#stretches]) + (branch and branch.changes.memory or 0)
 end
 
+--- The first or the last.
 local function drop(index)
   local stretch = table.remove(stretches, index)
+  if stretches[1] then ended_memory = ended_memory - memory_of(index == 1 and stretch or stretches[#stretches]) end
   stretch.state:release()
   stretch.changes:release()
-  ended_memory = 0
-  for i = 1, #stretches - 1 do
-    ended_memory = ended_memory + memory_of(stretches[i])
-  end
 end
 
 local function drop_all()
@@ -94,7 +92,8 @@ local function begin_stretch()
   local states = math.max(2, STATES_SHARE * max_memory / state.memory)
   local stretch = {
     first = now, due = now + math.ceil(math.max(STRETCH_SECONDS * world.tick_rate, max_ticks / states)),
-    state = state, changes = native.journal(), removed = {}, edits = host.describe(world).collider_edits, shape_memory = 0,
+    state = state, changes = native.journal(), removed = {},
+    edits = host.describe(world).collider_edits, shape_memory = 0,
   }
   table.insert(stretches, stretch)
   host.keep_removed(world, stretch.removed)
@@ -124,8 +123,9 @@ local function add(journal, occasion)
   local stretch = stretches[#stretches]
   if not stretch.changes:append(journal) then return false end
   if occasion == "time" then count_shapes(stretch) end
-  if occasion ~= "tick" or (now < stretch.due and stretch.changes.memory < CHANGES_SHARE * max_memory) then return true end
-  return begin_stretch()
+  local is_full = now >= stretch.due or stretch.changes.memory > CHANGES_SHARE * max_memory
+  if occasion == "tick" and is_full then return begin_stretch() end
+  return true
 end
 
 ---@type gait.ChangeListener

@@ -16,7 +16,8 @@ local function flyer(name, y, options)
   return pawn
 end
 
-local hero, scout = flyer("hero", 0), flyer("scout", 500, { profile = "scout", layer = "scouts", ignores = { "props" } })
+local hero = flyer("hero", 0)
+local scout = flyer("scout", 500, { profile = "scout", layer = "scouts", ignores = { "props" } })
 local extra = flyer("extra", 1500)
 hero:move(1, 0)
 scout:move(1, 0)

@@ -10,9 +10,12 @@ return function(world)
   return {
     floor = world:add_box { name = "floor", min = { -5000, -5000, -100 }, max = { 5000, 5000, 0 } },
     ball = world:add_sphere { name = "ball", center = { 0, -2000, 500 }, radius = 80, trigger = true },
-    bar = world:add_capsule { name = "bar", from = { 0, -2500, 50 }, to = { 300, -2500, 50 }, radius = 20, layer = "props" },
+    bar = world:add_capsule {
+      name = "bar", from = { 0, -2500, 50 }, to = { 300, -2500, 50 }, radius = 20, layer = "props",
+    },
     rock = world:add_hull {
-      name = "rock", can_step_up = false, points = { { 0, -3000, 0 }, { 90, -3000, 0 }, { 0, -3090, 0 }, { 0, -3000, 90 } },
+      name = "rock", can_step_up = false,
+      points = { { 0, -3000, 0 }, { 90, -3000, 0 }, { 0, -3090, 0 }, { 0, -3000, 90 } },
     },
     pool = world:add_box { name = "pool", min = { 3000, 3000, 0 }, max = { 3500, 3500, 300 }, volume = "water" },
     sheet = world:add_mesh {

@@ -134,7 +134,7 @@ static void build_rides(Fair *fair) {
     gait_collider lift = place(fair, box(500, 500, 20), def, (gait_vec){0, -1500, 0});
     must(fair, gait_collider_set_velocity(world, lift, (gait_vec){20, 0, 35}));
     gait_collider press = place(fair, box(900, 900, 600), def, (gait_vec){900, -1500, 520});
-    must(fair, gait_collider_move_to(world, press, (gait_pose){{900, -1500, 310}}, 1.5));
+    must(fair, gait_collider_move_to(world, press, (gait_pose){{900, -1500, 310}}, 1));
     gait_collider paddle = place(fair, box(900, 40, 200), def, (gait_vec){-500, 700, 100});
     must(fair, gait_collider_set_spin(world, paddle, (gait_vec){3, 0, -100}));
 }

@@ -1,5 +1,6 @@
 /* Runs the fair on both paths with 1, 2 and 7 threads, and prints the version of the rules and one hash for all of its
  * ticks and events. It fails if any two runs differ, or if the fair has stopped showing a mode or an event.
+ * With --brief, for a slow build, it takes every other one of those six runs.
  */
 #include "fair.h"
 
@@ -9,7 +10,7 @@
 #include <string.h>
 
 /* With fewer pawns, a tick would do without its threads. */
-enum { PAWNS = 800, TICKS = 150, CALLS_A_TICK = 16, TICKS_A_HASH = 10 };
+enum { PAWNS = 800, TICKS = 100, CALLS_A_TICK = 24, TICKS_A_HASH = 10 };
 
 static uint64_t mixed(uint64_t hash, uint64_t value) { return (hash ^ value ^ hash >> 32) * 0x9E3779B97F4A7C15U; }
 
@@ -65,11 +66,12 @@ static bool is_rich(const Outcome *outcome) {
     return outcome->modes == (1U << GAIT_MODE_COUNT) - 1 && outcome->events == (1U << GAIT_EVENT_TYPE_COUNT) - 1;
 }
 
-int main(void) {
+int main(int count, char **words) {
     static const int THREADS[] = {1, 2, 7};
     Outcome first = run(1, false);
     bool alike = true;
-    for (int i = 1; i < 6; i++) alike &= run(THREADS[i % 3], i >= 3).hash == first.hash;
+    int stride = count > 1 && strcmp(words[1], "--brief") == 0 ? 2 : 1;
+    for (int i = stride; i < 6; i += stride) alike &= run(THREADS[i % 3], i >= 3).hash == first.hash;
     if (!alike) fputs("the runs differ\n", stderr);
     if (!alike || !is_rich(&first)) return EXIT_FAILURE;
     printf("rules=%" PRIu32 " hash=%016" PRIx64 "\n", gait_rules_version(), first.hash);

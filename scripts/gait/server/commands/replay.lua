@@ -3,11 +3,11 @@ local arguments = require "gait.server.console.arguments"
 local changes = require "gait.server.changes"
 local clock = require "gait.server.clock"
 local commands = require "gait.server.commands"
+local gait = require "gait"
 local handlers = require "gait.server.handlers"
 local history = require "gait.server.history"
 local hooks = require "gait.server.hooks"
 local host = require "gait.host"
-local gait = require "gait"
 local json = require "gait.server.console.json"
 local native = require "gait.native"
 local overrides = require "gait.server.replay.overrides"
@@ -57,7 +57,8 @@ local function ticks_back(seconds)
   if seconds < 0 then reject("seconds must be 0 or more, not %s", strings.value(seconds)) end
   local ticks, kept = seconds > 0 and schedule.ticks(seconds) or 0, served.world.tick - known_range()
   if ticks > kept then
-    fail(("the history goes back only %g s (%d ticks)"):format(math.floor(kept * served.world.dt * 1000 + 1e-6) / 1000, kept))
+    local milliseconds = kept * 1000 // served.world.tick_rate -- rounded down, so that it can be typed back
+    fail(("the history goes back only %.10g s (%d ticks)"):format(milliseconds / 1000, kept))
   end
   return ticks
 end
@@ -87,8 +88,8 @@ end
 commands.define {
   name = "rewind", usage = "SECONDS", params = { "seconds:number" }, show = show_arrival,
   help = "take the world back, and pause",
-  details = "Profiles keep their present values. Scripts' variables, timers and tasks stay as they are; scripts get the "
-    .. "event `rewind`.",
+  details = "Profiles keep their present values. Scripts' variables, timers and tasks stay as they are; "
+    .. "scripts get the event `rewind`.",
   run = function(_, seconds) return go_to(served.world.tick - ticks_back(seconds)) end,
 }
 
@@ -109,7 +110,8 @@ commands.define {
   run = function()
     local first, last = known_range()
     local tick = served.world.tick
-    return { first = first, last = last, tick = tick, seconds = (tick - first) * served.world.dt, bytes = history.memory() }
+    local seconds = (tick - first) / served.world.tick_rate
+    return { first = first, last = last, tick = tick, seconds = seconds, bytes = history.memory() }
   end,
   show = function(kept)
     return ("ticks %d to %d, %s s back, in %.1f MB"):format(
@@ -132,7 +134,7 @@ local function profiles_of(words)
     if words[i + 1] == nil then reject("%s needs a value", setting.name) end
     local value = arguments.value_of(setting.name, words[i + 1])
     local ok, why = pcall(host.tune, trial, { default = { [setting.name] = value } })
-    if not ok then reject(why) end
+    if not ok then reject(tostring(why)) end
     profiles[setting.profile] = profiles[setting.profile] or {}
     profiles[setting.profile][setting.name] = value
   end
@@ -151,7 +153,8 @@ local function ask_whatif(session, seconds, words, trace)
 end
 
 local function show_whatif(result)
-  local lines = { ("ticks %d to %d again%s"):format(result.from, result.to, result.pawns[1] and ":" or ", with no pawns") }
+  local heading = result.pawns[1] and "ticks %d to %d again:" or "ticks %d to %d again, with no pawns"
+  local lines = { heading:format(result.from, result.to) }
   for _, ending in ipairs(result.pawns) do
     lines[#lines + 1] = ("%s would end at %s, %s cm from %s"):format(
       pretty.label(ending), pretty.vec(ending.position), pretty.number(ending.distance), pretty.vec(ending.actual))

@@ -6,6 +6,10 @@ local report = require "gait.server.feel.report"
 
 local feel = {}
 
+-- A jump that only grazes the floor at the wanted time lands a whole tick later.
+-- These shares of gravity are added in turn.
+local HASTES = { 0, 1e-5, 1e-4, 1e-3, 1e-2 }
+
 --- What is left out stays as the tuning has it.
 ---@class gait.WantedJump
 ---@field height number? cm
@@ -18,13 +22,15 @@ end
 local function check_ranges(values)
   for _, name in ipairs { "jump_speed", "gravity_scale" } do
     local most = gait.parameters[name].max
-    if values[name] > most then return nil, ("that jump needs a %s of %g, and the most is %g"):format(name, values[name], most) end
+    if values[name] > most then
+      return nil, ("that jump needs a %s of %g, and the most is %g"):format(name, values[name], most)
+    end
   end
   return values
 end
 
 --- A jump is a parabola. Euler integration cuts half a tick from each end of it.
-local function solve(values, world, height, air_time)
+local function solve(values, world, height, air_time, haste)
   if world.gravity <= 0 then return nil, "with no gravity, no jump comes down" end
   if air_time < 2 * world.dt then
     return nil, ("a jump takes at least two ticks, which is %.3g s at %g Hz"):format(2 * world.dt, world.tick_rate)
@@ -32,8 +38,7 @@ local function solve(values, world, height, air_time)
   local lost = values.integration == "euler" and world.dt or 0
   local gravity = 8 * height / (air_time ^ 2 - lost ^ 2)
   local speed = gravity * (air_time + lost) / 2
-  -- Rounded so that the jump ends just before the wanted time, since just after it would cost a whole tick.
-  local found = { jump_speed = rounded(speed, 6), gravity_scale = rounded(gravity / world.gravity * (1 + 2e-5), 6) }
+  local found = { jump_speed = rounded(speed, 6), gravity_scale = rounded(gravity / world.gravity * (1 + haste), 6) }
   if found.jump_speed > values.max_fall_speed then found.max_fall_speed = math.ceil(found.jump_speed) end
   return check_ranges(found)
 end
@@ -41,7 +46,7 @@ end
 ---@class gait.FeelResult : gait.Feel
 ---@field set table<string, number>? the values that give the wanted jump, under which the figures were measured
 
----@param values table<string, any> of every parameter; changed to give the wanted jump
+---@param values table<string, any> of every parameter
 ---@param world gait.World whose tick rate and gravity count
 ---@param wanted gait.WantedJump?
 ---@param breathe fun()?
@@ -52,14 +57,20 @@ function feel.measure(values, world, wanted, breathe)
   local result = course.measure(values, setting) --[[@as gait.FeelResult]]
   if not wanted then return result end
   local height, air_time = wanted.height or result.jump_height, wanted.air_time or result.air_time
-  if not height or not air_time or height == 0 then return nil, "this tuning has no jump to start from: give both a height and an air time" end
-  local found, why = solve(values, world, height, air_time)
-  if not found then return nil, why end
-  for name, value in pairs(found) do
-    values[name] = value
+  if not height or not air_time or height == 0 then
+    return nil, "this tuning has no jump to start from: give both a height and an air time"
   end
-  result = course.measure(values, setting) --[[@as gait.FeelResult]]
-  result.set = found
+  for _, haste in ipairs(HASTES) do
+    local found, why = solve(values, world, height, air_time, haste)
+    if not found then return nil, why end
+    local tried = {}
+    for name, value in pairs(values) do
+      tried[name] = found[name] or value
+    end
+    result = course.measure(tried, setting) --[[@as gait.FeelResult]]
+    result.set = found
+    if result.air_time and result.air_time < air_time + 0.999 * world.dt then break end
+  end
   return result
 end
 

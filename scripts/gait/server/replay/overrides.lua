@@ -11,10 +11,11 @@ function overrides.from_world(world)
   local profiles = {}
   for _, name in ipairs(world:profiles()) do
     local profile = host.profile(world, name)
-    local values = { extends = profile.extends }
+    local values = profile.own --[[@as table<string, any>]]
     for parameter in pairs(gait.parameters) do
-      if profile.own[parameter] == nil then values[parameter] = gait.inherit else values[parameter] = profile.own[parameter] end
+      if values[parameter] == nil then values[parameter] = gait.inherit end
     end
+    values.extends = profile.extends
     profiles[name] = values
   end
   return profiles

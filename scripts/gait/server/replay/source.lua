@@ -7,7 +7,7 @@ local native = require "gait.native"
 ---@class gait.ReplaySource
 ---@field path string
 ---@field info gait.RecordingInfo as it was opened
----@field ending ("end"|"cut short"|"failed")? once it is reached
+---@field ending string? "end", "cut short" or "failed", once it is reached
 ---@field fault string? why it failed
 ---@field private file gait.RecordingReader
 local Source = {}
@@ -23,7 +23,8 @@ end
 function Source.open(path)
   local file, why = native.open_recording(path)
   if not file then return nil, ("%s: %s"):format(path, why) end
-  return setmetatable({ path = path, file = file, info = file:describe() }, Source)
+  local source = setmetatable({ path = path, file = file, info = file:describe() }, Source)
+  return source
 end
 
 --- Reads the next block into `journal` and returns that, or nil if there are no more.
