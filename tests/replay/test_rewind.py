@@ -151,13 +151,13 @@ class Rewind(Case):
         self.assertEqual(client.value("world:hash()"), seen[570])
 
     def test_old_levels_count_and_a_world_too_large_has_no_history(self):
-        client = self.serve("", "--paused", "--history-memory", "1")
+        client = self.serve("", "--paused", "--history-memory", "1", "--history", "2")
         client.ask("step 70")
         client.ask("local rows = {}; for i = 1, 99 do rows[i] = { ('x'):rep(99):byte(1, -1) } end; "
                    "world:add_heightfield { origin = { 0, 0, 0 }, spacing = 9, heights = rows }:remove()")
         client.ask("step 60")
         self.assertLess(client.call("history")["seconds"], 1)
         client.ask("for i = 1, 4000 do world:spawn { position = { 99 * i, 0, 0 } } end")
-        client.ask("step 2000")
+        client.ask("step 61")
         self.server.await_log("--history-memory")
         self.assertIn("only 0 s", client.refusal("rewind 0.1"))
