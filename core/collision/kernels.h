@@ -21,11 +21,12 @@ typedef struct Column {
     float least_rise; /* of a triangle's normal */
 } Column;
 
-/* A plane `depth` below a column's base, along `normal`. A triangle stays behind it if its own plane does, out to
- * `extent` from the base along each axis. */
-typedef struct Underlay {
-    float normal[3], depth, extent;
-} Underlay;
+/* A straight run of equal steps. */
+typedef struct Stride {
+    float x, y, z;
+    float per_length; /* 1 / the length of a step */
+    float reach;      /* how near a triangle may come */
+} Stride;
 
 /* A box that moves through a mesh's tree, nearest children first. Times are fractions of its way. */
 typedef struct MeshWalk {
@@ -59,9 +60,9 @@ typedef struct Kernels {
     /* Lists in order the triangles that may be within reach of the column. */
     size_t (*cull)(const PlaneBlock *blocks, size_t block_count, const Column *column, int32_t *found);
 
-    /* The least that the column's distance to any triangle can be, squared. It leaves out those that stay behind a
-     * plane. */
-    float (*clearance)(const PlaneBlock *blocks, size_t block_count, const Column *column, const Underlay *underlay);
+    /* How many steps the column can surely take before a triangle comes within reach. Negative if one may be already.
+     */
+    float (*runway)(const PlaneBlock *blocks, size_t block_count, const Column *column, const Stride *stride);
 
     /* The next triangle whose box the walk meets within its limit, or -1 at the end. */
     int32_t (*walk)(MeshWalk *walk);

@@ -11,6 +11,7 @@ static inline unsigned quad_at_most(Quad a, Quad b) {
     return (unsigned)_mm256_movemask_pd(_mm256_cmp_pd(a, b, _CMP_LE_OQ));
 }
 
+static inline Lanes lanes_choose(LaneIds mask, Lanes a, Lanes b) { return _mm256_blendv_ps(b, a, (Lanes)mask); }
 static inline Lanes lanes_madd(Lanes a, Lanes b, Lanes c) { return _mm256_fmadd_ps(a, b, c); }
 static inline Lanes lanes_min(Lanes a, Lanes b) { return _mm256_min_ps(a, b); }
 static inline Lanes lanes_max(Lanes a, Lanes b) { return _mm256_max_ps(a, b); }

@@ -2,6 +2,7 @@
  *
  *   lanes_min, lanes_max, lanes_sqrt
  *   lanes_madd(a, b, c)             a * b + c, rounded once or twice
+ *   lanes_choose(mask, a, b)        a where the mask is set, and b elsewhere
  *   lanes_at_most(a, b)             a bit for each lane in which a <= b
  *   lanes_negative(ids)             a bit for each negative id
  *   lanes_append(list, ids, bits)   writes the chosen ids to the list, and returns how many they are
@@ -17,7 +18,9 @@
 
 /* Of a triangle's distance from the origin: more than floats can misplace its edges by. */
 #define EDGE_ROUNDING 1e-6F
-#define OUT_OF_REACH 1e15F
+#define PACE_ROUNDING 2e-6F /* of a step: more than floats can be wrong by about how fast it closes a gap */
+#define LEAST_SIZE 1e-6F    /* cm; keeps a division finite */
+#define OUT_OF_REACH 1e12F
 
 typedef struct LaneVec {
     Lanes x, y, z;
@@ -84,55 +87,82 @@ static void pack(PlaneBlock *block, const FacetRef *triangles, size_t count, con
     }
 }
 
-static inline Lanes side_at(const PlaneBlock *block, int plane, LaneVec point, Lanes upward) {
-    return lanes_madd(lanes_load(block->plane[plane].x), point.x,
-                      lanes_madd(lanes_load(block->plane[plane].y), point.y, upward));
-}
-
-static inline Lanes upward_side(const PlaneBlock *block, int plane, Lanes z) {
-    return lanes_madd(lanes_load(block->plane[plane].z), z, lanes_load(block->plane[plane].shift));
+static inline LaneVec normal_of(const PlaneBlock *block, int plane) {
+    return (LaneVec){lanes_load(block->plane[plane].x), lanes_load(block->plane[plane].y),
+                     lanes_load(block->plane[plane].z)};
 }
 
 static inline Lanes side_of(const PlaneBlock *block, int plane, LaneVec point) {
-    return side_at(block, plane, point, upward_side(block, plane, point.z));
+    LaneVec normal = normal_of(block, plane);
+    return lanes_madd(
+        normal.x, point.x,
+        lanes_madd(normal.y, point.y, lanes_madd(normal.z, point.z, lanes_load(block->plane[plane].shift))));
 }
 
-static inline Lanes least_side_of(const PlaneBlock *block, int plane, LaneVec base, Lanes top) {
-    return side_at(block, plane, base, lanes_min(upward_side(block, plane, base.z), upward_side(block, plane, top)));
+/* How a column lies to eight triangles. An edge's plane is square to the face's, so a distance from each adds up as the
+ * sides of a right angle do. */
+typedef struct Outlook {
+    Lanes low;       /* the base's side of the face's plane */
+    Lanes face;      /* the least distance of the whole column from that plane */
+    Lanes distance2; /* a bound for the whole column, squared */
+    Lanes base2;     /* and one for the base alone, which lies along `away` */
+    LaneVec away;
+} Outlook;
+
+static inline Outlook outlook_on(const PlaneBlock *block, LaneVec base, Lanes height) {
+    Lanes none = lanes_of(0), least_edge = none, edge = none, low = side_of(block, 0, base);
+    LaneVec normal = normal_of(block, 0), outward = normal;
+#pragma GCC unroll 3
+    for (int plane = 1; plane <= 3; plane++) {
+        Lanes side = side_of(block, plane, base);
+        LaneVec own = normal_of(block, plane);
+        LaneIds further = side > edge;
+        outward = plane == 1
+                      ? own
+                      : (LaneVec){lanes_choose(further, own.x, outward.x), lanes_choose(further, own.y, outward.y),
+                                  lanes_choose(further, own.z, outward.z)};
+        edge = lanes_max(edge, side);
+        least_edge = lanes_max(least_edge, lanes_min(side, lanes_madd(own.z, height, side)));
+    }
+    Lanes face = lanes_max(lanes_max(low, -lanes_madd(normal.z, height, low)), none);
+    LaneVec away = {lanes_madd(normal.x, low, outward.x * edge), lanes_madd(normal.y, low, outward.y * edge),
+                    lanes_madd(normal.z, low, outward.z * edge)};
+    return (Outlook){low, face, lanes_madd(face, face, least_edge * least_edge), lanes_madd(low, low, edge * edge),
+                     away};
 }
 
-/* An edge's plane is square to the face's, so the two distances add up as sides of a right angle. */
-static inline Lanes least_distance2(const PlaneBlock *block, LaneVec base, Lanes height) {
-    Lanes low = side_of(block, 0, base), top = base.z + height;
-    Lanes face = lanes_max(lanes_max(low, lanes_madd(lanes_load(block->plane[0].z), -height, -low)), lanes_of(0));
-    Lanes edge = lanes_max(lanes_max(least_side_of(block, 1, base, top), least_side_of(block, 2, base, top)),
-                           lanes_max(least_side_of(block, 3, base, top), lanes_of(0)));
-    return lanes_madd(face, face, edge * edge);
-}
-
+/* Where the way from a triangle to the base leads up, no part of the column is nearer than the base. */
 static size_t cull(const PlaneBlock *block, size_t block_count, const Column *column, int32_t *found) {
     LaneVec base = {lanes_of(column->x), lanes_of(column->y), lanes_of(column->z)};
     Lanes height = lanes_of(column->height), reach2 = lanes_of(column->reach2), rise = lanes_of(column->least_rise);
     LaneIds ids = {0, 1, 2, 3, 4, 5, 6, 7};
     size_t count = 0;
     for (const PlaneBlock *end = block + block_count; block < end; block++, ids += LANES) {
-        unsigned near = lanes_at_most(least_distance2(block, base, height), reach2);
+        Outlook outlook = outlook_on(block, base, height);
+        unsigned near = lanes_at_most(lanes_choose(outlook.away.z >= 0, outlook.base2, outlook.distance2), reach2);
         count += lanes_append(found + count, ids, near & lanes_at_most(rise, lanes_load(block->plane[0].z)));
     }
     return count;
 }
 
-static inline Lanes lanes_abs(Lanes a) { return (Lanes)((LaneIds)a & INT32_MAX); }
-
-static float clearance(const PlaneBlock *block, size_t block_count, const Column *column, const Underlay *underlay) {
+/* Each triangle has three bounds, and the best counts: its distance, its face's plane, and the plane that it lies
+ * behind as seen from the base. */
+static float runway(const PlaneBlock *block, size_t block_count, const Column *column, const Stride *stride) {
     LaneVec base = {lanes_of(column->x), lanes_of(column->y), lanes_of(column->z)};
-    Lanes height = lanes_of(column->height), far = lanes_of(OUT_OF_REACH), least = far;
+    LaneVec back = {lanes_of(-stride->x), lanes_of(-stride->y), lanes_of(-stride->z)};
+    Lanes height = lanes_of(column->height), reach = lanes_of(stride->reach), none = lanes_of(0),
+          least = lanes_of(OUT_OF_REACH);
+    Lanes drift = lanes_of(PACE_ROUNDING / stride->per_length);
     for (const PlaneBlock *end = block + block_count; block < end; block++) {
-        Lanes tilt = lanes_abs(lanes_load(block->plane[0].x) - underlay->normal[0]) +
-                     lanes_abs(lanes_load(block->plane[0].y) - underlay->normal[1]) +
-                     lanes_abs(lanes_load(block->plane[0].z) - underlay->normal[2]);
-        LaneIds behind = side_of(block, 0, base) - tilt * underlay->extent >= underlay->depth;
-        least = lanes_min(least, least_distance2(block, base, height) + (Lanes)(behind & (LaneIds)far));
+        Outlook outlook = outlook_on(block, base, height);
+        Lanes by_distance = (lanes_sqrt(outlook.distance2) - reach) * stride->per_length;
+        Lanes closing = lanes_dot(normal_of(block, 0), back);
+        Lanes by_face =
+            (outlook.face - reach) / (lanes_max(lanes_choose(outlook.low > 0, closing, -closing), none) + drift);
+        Lanes size = lanes_sqrt(outlook.base2) + LEAST_SIZE;
+        Lanes gap = lanes_madd(lanes_min(outlook.away.z, none), height, outlook.base2) - reach * size;
+        Lanes by_sight = gap / lanes_madd(drift, size, lanes_max(lanes_dot(outlook.away, back), none));
+        least = lanes_min(least, lanes_max(lanes_max(by_distance, by_face), by_sight));
     }
     least = lanes_min(least, __builtin_shufflevector(least, least, 4, 5, 6, 7, 0, 1, 2, 3));
     least = lanes_min(least, __builtin_shufflevector(least, least, 2, 3, 0, 1, 6, 7, 4, 5));
@@ -184,6 +214,6 @@ static int32_t walk_on(MeshWalk *walk) {
 }
 
 #define KERNELS_NAMED(name)                                                                                            \
-    { name, search, pack, cull, clearance, walk_on, triangle_nearest, drop_on_edges, deepest }
+    { name, search, pack, cull, runway, walk_on, triangle_nearest, drop_on_edges, deepest }
 
 #endif

@@ -25,6 +25,9 @@ static inline unsigned quad_at_most(Quad a, Quad b) {
     return (unsigned)((a[0] <= b[0]) | (a[1] <= b[1]) << 1 | (a[2] <= b[2]) << 2 | (a[3] <= b[3]) << 3);
 }
 
+static inline Lanes lanes_choose(LaneIds mask, Lanes a, Lanes b) {
+    return (Lanes)((mask & (LaneIds)a) | (~mask & (LaneIds)b));
+}
 static inline Lanes lanes_madd(Lanes a, Lanes b, Lanes c) { return a * b + c; }
 
 static inline Lanes lanes_sides(const double *const *rows, const Vec3 *point) {

@@ -26,6 +26,8 @@ OUT_OF_LINE static size_t list_others(const Space *space, const Vec3 *base, doub
     return count;
 }
 
+static size_t block_count_of(const Vicinity *vicinity) { return (vicinity->triangle_count + LANES - 1) / LANES; }
+
 /* Leaves room after them for all the others. There are no `items` if memory has run out. */
 static inline Suspects suspect_triangles(Space *space, Vec3 base, double height, double reach, double least_rise) {
     const Vicinity *vicinity = space->vicinity;
@@ -42,8 +44,7 @@ static inline Suspects suspect_triangles(Space *space, Vec3 base, double height,
     Column column = {(float)offset.x, (float)offset.y,   (float)offset.z,
                      (float)height,   widened * widened, (float)least_rise - rise_rounding};
     int32_t *found = scratch->found.items;
-    return (Suspects){found, space->scene->kernels->cull(
-                                 vicinity->blocks, (vicinity->triangle_count + LANES - 1) / LANES, &column, found)};
+    return (Suspects){found, space->scene->kernels->cull(vicinity->blocks, block_count_of(vicinity), &column, found)};
 }
 
 static inline bool has_others(const Space *space) { return space->vicinity->rod_count || space->guest_count; }
@@ -55,22 +56,35 @@ Suspects space_suspects(Space *space, Vec3 base, double height, double reach, do
     return suspects;
 }
 
-OUT_OF_LINE bool space_blow_bubble(Space *space, Vec3 base, const Vec3 *floor_normal) {
-    Vicinity *vicinity = space->vicinity;
-    if (vicinity->rod_count || !vicinity->blocks) return false;
+static double steps_within(double offset, double half, double step) {
+    return (half - TIE - offset * copysign(1, step)) / (fabs(step) + VANISHING);
+}
+
+double space_runway(Space *space, Vec3 base, Vec3 step, double reach) {
+    const Vicinity *vicinity = space->vicinity;
+    double height = space->height;
+    if (!vicinity_covers(vicinity, base, height)) space_refill(space, base, height);
+    if (vicinity->rod_count || !vicinity->blocks) return -1;
     Vec3 offset = sub(base, vicinity->centre), half = vicinity->half;
-    float radius = (float)space->radius + vicinity->rounding;
-    Column column = {(float)offset.x, (float)offset.y, (float)offset.z, (float)space->height};
-    Underlay underlay = {{(float)floor_normal->x, (float)floor_normal->y, (float)floor_normal->z},
-                         radius - CLEAR_WITHIN / 2,
-                         2 * (float)greater(greater(half.x, half.y), half.z)};
-    size_t block_count = (vicinity->triangle_count + LANES - 1) / LANES;
-    float room = sqrtf(space->scene->kernels->clearance(vicinity->blocks, block_count, &column, &underlay)) -
-                 (radius - CLEAR_WITHIN);
-    if (room <= 0) return false;
-    vicinity->bubble = (Bubble){
-        {column.x, column.y, column.z}, room * room, {underlay.normal[0], underlay.normal[1], underlay.normal[2]}};
-    return true;
+    double steps = lesser(lesser(steps_within(offset.x, half.x, step.x), steps_within(offset.y, half.y, step.y)),
+                          steps_within(offset.z + height / 2, half.z - height / 2, step.z));
+    Column column = {(float)offset.x, (float)offset.y, (float)offset.z, (float)height};
+    Stride stride = {(float)step.x, (float)step.y, (float)step.z, 1 / sqrtf((float)length2(step)),
+                     (float)reach + vicinity->rounding};
+    return lesser(steps, space->scene->kernels->runway(vicinity->blocks, block_count_of(vicinity), &column, &stride));
+}
+
+/* One stouter capsule holds them all. */
+bool space_is_clear(Space *space, Vec3 first, Vec3 last, double reach) {
+    const Vicinity *vicinity = space->vicinity;
+    if (!vicinity_covers(vicinity, last, space->height)) space_refill(space, last, space->height);
+    if (!vicinity_covers(vicinity, first, space->height) || vicinity->rod_count) return false;
+    if (vicinity->triangle_count == 0) return true;
+    Vec2 half = flat_scale(flat(sub(last, first)), 0.5);
+    Vec3 base = with_z(flat_add(flat(first), half), lesser(first.z, last.z));
+    Suspects suspects =
+        suspect_triangles(space, base, space->height + fabs(last.z - first.z), reach + fabs(half.x) + fabs(half.y), 0);
+    return suspects.items && suspects.count == 0;
 }
 
 static double top_of(FacetRef facet) {

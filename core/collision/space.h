@@ -6,12 +6,6 @@
 #include "support/inlining.h"
 #include "support/pool.h"
 
-/* Places for an axis's base at which the capsule touches nothing of its vicinity: those that are within `room` of
- * `centre` and do not lie behind it along `normal`. It is measured from the vicinity's centre. */
-typedef struct Bubble {
-    float centre[3], room2, normal[3];
-} Bubble;
-
 /* The facets near one capsule, kept from tick to tick. It only rejects, and lists what is left in one fixed order, so
  * its size and history change no result. All zeros is an empty one. */
 typedef struct Vicinity {
@@ -21,7 +15,7 @@ typedef struct Vicinity {
     uint32_t triangle_count, rod_count;
     float rounding; /* cm; more than floats can be wrong by in the box */
     uint32_t chunk_size;
-    Bubble bubble;
+
     float spread; /* a factor on the box's size, which grows where there is little to hold */
 } Vicinity;
 
@@ -89,26 +83,12 @@ static inline bool vicinity_covers(const Vicinity *vicinity, Vec3 base, double h
 /* Makes the vicinity cover the upright axis. */
 void space_refill(Space *space, Vec3 base, double height);
 
-/* cm that a capsule which is clear may reach into something. */
-#define CLEAR_WITHIN 0.009F
+/* How many times the capsule can surely go by `step` from `base`, with nothing of the scene within `reach` of its axis
+ * at any stop. Negative unless that is sure of `base` itself. */
+double space_runway(Space *space, Vec3 base, Vec3 step, double reach);
 
-/* Makes the bubble one about `base`, which stands on a plane with this normal or else has a zero one. False if the
- * capsule is not surely clear there. */
-bool space_blow_bubble(Space *space, Vec3 base, const Vec3 *floor_normal);
-
-/* True only if the whole capsule is clear of the scene. It is cheap where there is room, and for a run along one plane.
- */
-static inline bool space_is_clear(Space *space, Vec3 base, const Vec3 *floor_normal) {
-    const Vicinity *vicinity = space->vicinity;
-    const Bubble *bubble = &vicinity->bubble;
-    if (!vicinity_covers(vicinity, base, space->height)) space_refill(space, base, space->height);
-    Vec3 offset = sub(base, vicinity->centre);
-    float x = (float)offset.x - bubble->centre[0], y = (float)offset.y - bubble->centre[1],
-          z = (float)offset.z - bubble->centre[2];
-    float ahead = x * bubble->normal[0] + y * bubble->normal[1] + z * bubble->normal[2];
-    if (x * x + y * y + z * z < bubble->room2 && ahead >= vicinity->rounding - CLEAR_WITHIN / 2) return true;
-    return space_blow_bubble(space, base, floor_normal);
-}
+/* True only if that is so of every place from `first` to `last`. */
+bool space_is_clear(Space *space, Vec3 first, Vec3 last, double reach);
 
 /* The facets that may be within `reach`, which is at most the radius, of the upright axis. Triangles whose normals rise
  * less than `least_rise` may be left out. The list is good until the space is next asked anything, and the caller may

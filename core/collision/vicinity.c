@@ -154,7 +154,7 @@ OUT_OF_LINE void space_refill(Space *space, Vec3 base, double height) {
     Vicinity *vicinity = space->vicinity;
     double growth = vicinity->triangle_count < FEW ? GROWTH : vicinity->triangle_count > MANY ? 1 / GROWTH : 1;
     vicinity->spread = (float)clamp(vicinity->spread * growth, LEAST_SPREAD, MOST_SPREAD);
-    vicinity->bubble.room2 = 0;
+
     Bounds covered = bounds_to_cover(space, base, height);
     Vec3 half = bounds_half(covered);
     vicinity->centre = bounds_centre(covered);

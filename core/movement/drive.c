@@ -27,11 +27,12 @@ static inline Vec2 drive_axes(PawnState *state, const Pedals *pedals) {
     return flat_turn(start, state->heading);
 }
 
-static Vec2 drive_in_plane(PawnState *state, const Pedals *pedals) {
+static Vec2 drive_in_plane(PawnState *state, const Pedals *pedals, bool *is_steady) {
     Vec2 aim = flat_turn(flat_limit(flat(state->input), 1), state->heading), start = state->drive;
     if (flat_is_zero(start)) start = flat_scale(aim, lesser(pedals->initial_speed, pedals->top_speed));
     Vec2 change = flat_limit(flat_sub(flat_scale(aim, pedals->top_speed), start),
                              flat_is_zero(aim) ? pedals->loss : pedals->gain);
+    *is_steady = flat_is_zero(change) && !flat_is_zero(state->drive);
     state_set_drive(state, flat_add(start, change));
     return start;
 }
@@ -43,8 +44,8 @@ OUT_OF_LINE static Vec2 change_speed(Mover *mover, double top_speed, double cont
     Pedals pedals = {top_speed, control > 0 ? tuning->initial_speed : 0, tuning->acceleration * seconds,
                      tuning->deceleration * seconds};
     bool has_goal = state->flags & PAWN_HAS_GOAL; /* which is walked to straight, whatever the steering */
-    Vec2 before =
-        tuning->steering == GAIT_AXIAL || has_goal ? drive_axes(state, &pedals) : drive_in_plane(state, &pedals);
+    Vec2 before = tuning->steering == GAIT_AXIAL || has_goal ? drive_axes(state, &pedals)
+                                                             : drive_in_plane(state, &pedals, &mover->drives_steadily);
     return has_goal ? goal_brake(mover, before, top_speed) : flat_travel(mover, before, state->drive);
 }
 
@@ -54,6 +55,7 @@ Vec2 drive(Mover *mover, double top_speed, double control) {
     Vec2 speeds = flat_scale(flat(state->input), top_speed);
     bool is_steady = speeds.x == state->axis_speeds.x && speeds.y == state->axis_speeds.y &&
                      mover->tuning->steering == GAIT_AXIAL && !(state->flags & PAWN_HAS_GOAL);
+    mover->drives_steadily = is_steady;
     if (!is_steady) return change_speed(mover, top_speed, control);
     Vec2 velocity = flat_turn(speeds, state->heading);
     state->kept_speeds = speeds;
@@ -64,6 +66,7 @@ Vec2 drive(Mover *mover, double top_speed, double control) {
 Vec2 coast(Mover *mover, double deceleration) {
     Vec2 before = mover->state->momentum;
     if (flat_is_zero(before)) return before;
+    mover->drives_steadily = false;
     mover->state->momentum = flat_sub(before, flat_limit(before, deceleration * mover->dt));
     return flat_travel(mover, before, mover->state->momentum);
 }

@@ -1,44 +1,42 @@
-/* Most moves meet nothing: a fall through open air, or a walk on the face that the pawn already stands on. These are
- * made here, to the very bits that the whole solver would give, so whether a move comes this way changes nothing. */
-#include "movement/modes.h"
+#include "movement/glide.h"
 
-static inline bool glide_on_face(Mover *mover, Vec2 step, int count) {
-    Footing *footing = &mover->state->footing;
-    Space *space = &mover->space;
-    Vec3 at = mover->at;
+#define REACH_SPARE 0.001 /* cm that is kept in hand for rounding, of the slack */
+
+enum { MAX_CRUISE_STEPS = 1000 };
+
+static double reach_of(const Mover *mover) { return mover->space.radius - SLACK + REACH_SPARE; }
+
+static bool glide_on_face(Mover *mover, Vec2 step, int count, Cruise *cruise) {
+    PawnState *state = mover->state;
+    Vec2 next = flat_add(flat(mover->at), step);
+    Vec3 sloped = with_z(step, flat_dot(state->footing.gradient, step));
     Rest rest;
-    do {
-        Vec2 next = flat_add(flat(at), step);
-        if (!triangle_drop_on_face(&footing->face, next, space->radius, &rest) || is_leap(mover, rest.z - at.z))
-            return false;
-        at = with_z(next, rest.z);
-        if (!space_is_clear(space, at, &footing->face.normal)) return false;
-    } while (--count > 0);
-    footing->floor = footing->support = rest.point;
-    mover->at = at;
+    if (!triangle_drop_on_face(&state->footing.face, next, mover->space.radius, &rest)) return false;
+    if (is_leap(mover, 2 * greater(fabs(rest.z - mover->at.z), fabs(sloped.z)))) return false;
+    double spare = space_runway(&mover->space, with_z(next, rest.z), sloped, reach_of(mover)) - (count - 1);
+    if (!(spare >= 0) || !walk_on_face(state, flat(mover->at), step, count)) return false;
+    mover->at = raised(state->feet, state->radius);
+    if (cruise && mover->drives_steadily)
+        *cruise = (Cruise){step, (uint16_t)count, (uint16_t)(lesser(spare, MAX_CRUISE_STEPS) / count)};
     return true;
 }
 
-static inline bool glide_in_air(Mover *mover, Vec3 step, int count) {
-    static const Vec3 NO_FLOOR;
-    Vec3 at = mover->at;
-    do {
-        at = add(at, step);
-        if (!space_is_clear(&mover->space, at, &NO_FLOOR)) return false;
-    } while (--count > 0);
-    mover->at = at;
+static bool glide_in_air(Mover *mover, Vec3 step, int count) {
+    Vec3 first = add(mover->at, step), last = first;
+    while (--count > 0) last = add(last, step);
+    if (!space_is_clear(&mover->space, first, last, reach_of(mover))) return false;
+    mover->at = last;
+    mover->state->feet = raised(last, -mover->state->radius);
     return true;
 }
 
-bool glide(Mover *mover, Vec3 move) {
+bool glide(Mover *mover, Vec3 move, Cruise *cruise) {
     const PawnState *state = mover->state;
     if (state->flags & (PAWN_TOUCHING | PAWN_STALLED) || mover->space.guest_count || length2(move) < square(LEAST_MOVE))
         return false;
     Vec3 step;
     int count = mover_divide(mover, move, &step);
     if (count > 1 && mover->trail) return false;
-    bool glides = state->mode == GAIT_WALKING ? state->flags & PAWN_ON_FACE && glide_on_face(mover, flat(step), count)
-                                              : glide_in_air(mover, step, count);
-    if (glides) mover->state->feet = raised(mover->at, -state->radius);
-    return glides;
+    if (state->mode != GAIT_WALKING) return glide_in_air(mover, step, count);
+    return state->flags & PAWN_ON_FACE && glide_on_face(mover, flat(step), count, cruise);
 }

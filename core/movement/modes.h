@@ -15,9 +15,6 @@ void walking_step(Mover *mover, Vec3 *step, Walls *walls);
 void falling_step(Mover *mover, Vec3 *step, Walls *walls);
 void flying_step(Mover *mover, Vec3 *step, Walls *walls); /* swimmers and climbers take these too */
 
-/* Makes the whole move if it surely meets nothing, or else none of it. */
-bool glide(Mover *mover, Vec3 move);
-
 /* Each starts or ends its mode as the volumes have it. */
 void swimming_begin_or_end(Mover *mover, const Volumes *volumes);
 void climbing_begin_or_end(Mover *mover, const Volumes *volumes);

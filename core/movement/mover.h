@@ -73,6 +73,7 @@ typedef struct Mover {
     Space space;
     Vec3 at; /* the centre of the lower sphere */
     double dt, gravity;
+    bool drives_steadily; /* its drive would make the same move again, and has not changed to make this one */
     Report *report;
     Trail *trail; /* or NULL */
     Course course;

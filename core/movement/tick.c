@@ -221,9 +221,9 @@ static Vec2 solve_move(Mover *mover, Vec3 move, Vec2 velocity) {
     return lose_to_walls(state, &walls, velocity);
 }
 
-bool movement_glide(Mover *mover, Vec3 move) {
+bool movement_glide(Mover *mover, Vec3 move, Cruise *cruise) {
     PawnState *state = mover->state;
-    if (!glide(mover, move)) return false;
+    if (!glide(mover, move, cruise)) return false;
     state->velocity = add(with_z(flat_add(state->drive, state->momentum), state->rise), (Vec3){0, 0, 0});
     return true;
 }
@@ -232,7 +232,7 @@ OUT_OF_LINE void movement_carry_out(Mover *mover, const Plan *plan) {
     PawnState *state = mover->state;
     Vec2 velocity = flat_add(flat_add(state->drive, state->momentum), plan->belt);
     if (length2(plan->move) >= square(LEAST_MOVE)) {
-        if (plan->cannot_glide || !glide(mover, plan->move)) velocity = solve_move(mover, plan->move, velocity);
+        if (plan->cannot_glide || !glide(mover, plan->move, NULL)) velocity = solve_move(mover, plan->move, velocity);
     } else if (state->mode != GAIT_CUSTOM || !(state->flags & PAWN_SHIFTED)) {
         state_forget_walls(state);
     }

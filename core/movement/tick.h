@@ -2,7 +2,7 @@
 #ifndef GAIT_MOVEMENT_TICK_H
 #define GAIT_MOVEMENT_TICK_H
 
-#include "movement/mover.h"
+#include "movement/glide.h"
 
 /* Brings the pawn up to date with all that has changed or moved around it. */
 void movement_catch_up(Mover *mover, const Ground *ground, bool movers_near, Plan *plan);
@@ -16,7 +16,7 @@ bool movement_is_routine(const PawnState *state, const Tuning *tuning);
 Vec3 movement_plan_routine(Mover *mover);
 
 /* Makes a routine move if it surely meets nothing, or else does nothing. */
-bool movement_glide(Mover *mover, Vec3 move);
+bool movement_glide(Mover *mover, Vec3 move, Cruise *cruise);
 
 /* Makes the move, as far as the space and its guests allow. */
 void movement_carry_out(Mover *mover, const Plan *plan);

@@ -15,8 +15,7 @@ void world_note_change(gait_world *world, const Body *body) {
 
 void pawn_forget_near(Pawn *pawn, const BoxTree *tree) {
     Bounds cached = vicinity_bounds(&pawn->vicinity, pawn->state.radius + SKIN);
-    if (box_tree_meets(tree, frame_bounds_to_world(state_frame(&pawn->state), cached)))
-        vicinity_forget(&pawn->vicinity);
+    if (box_tree_meets(tree, frame_bounds_to_world(state_frame(&pawn->state), cached))) pawn_forget_vicinity(pawn);
 }
 
 /* Whether a pawn is disturbed depends on where it is, and never on its cache. */

@@ -2,7 +2,7 @@
 #ifndef GAIT_WORLD_PAWN_H
 #define GAIT_WORLD_PAWN_H
 
-#include "movement/mover.h"
+#include "movement/glide.h"
 #include "world/collider.h"
 #include "world/profiles.h"
 
@@ -51,6 +51,7 @@ typedef struct Pawn {
     bool collides; /* with other pawns */
     Occupancy occupancy;
     Vicinity vicinity;
+    Cruise cruise;
     PawnState state;
     uint32_t leaf;       /* in the world's index of pawns, or 0 */
     bool jump_is_let_go; /* only so that a journal need not note it twice; no part of a snapshot */
@@ -63,6 +64,11 @@ static inline Vec3 pawn_position(const Pawn *pawn) { return state_to_world(&pawn
 
 static inline bool pawns_block(const Pawn *a, const Pawn *b) {
     return a->collides && b->collides && !(a->ignores >> b->layer & 1) && !(b->ignores >> a->layer & 1);
+}
+
+static inline void pawn_forget_vicinity(Pawn *pawn) {
+    vicinity_forget(&pawn->vicinity);
+    pawn->cruise.ticks = 0;
 }
 
 /* Frees what it owns, but for its vicinity. */

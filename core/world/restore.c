@@ -49,7 +49,7 @@ static void commit_pawns(gait_world *world, Draft *draft) {
     for (size_t slot = 0; slot < count; slot++) {
         Pawn *pawn = &world->spare_pawns.items[slot];
         pawn->vicinity = slot < old_count ? world->pawns.items[slot].vicinity : (Vicinity){0};
-        vicinity_forget(&pawn->vicinity);
+        pawn_forget_vicinity(pawn);
         world->colliding_pawns += pawn->collides;
     }
     for (size_t slot = count; slot < old_count; slot++)

@@ -110,10 +110,19 @@ static Vec3 plan_routine(Worker *worker, Pawn *pawn, Turn *turn) {
     return movement_plan_routine(worker_take_up(worker, pawn, &(Ground){NULL}, &turn->report));
 }
 
-/* The commonest turn of all is over before the Turn is so much as filled in. */
-void turn_take_alone(Worker *worker, Pawn *pawn) {
+/* A cruise ends within the vicinity. */
+static void keep_cruise_above_kill_z(const gait_world *world, Pawn *pawn) {
+    const Vicinity *vicinity = &pawn->vicinity;
+    double lowest = pawn->state.flags & PAWN_TILTED ? pawn_position(pawn).z - 2 * length(vicinity->half)
+                                                    : vicinity->centre.z - vicinity->half.z - pawn->state.radius;
+    if (lowest <= world->def.kill_z) pawn->cruise.ticks = 0;
+}
+
+/* A move that meets nothing is over before the Turn is so much as filled in. */
+ALL_INLINE OUT_OF_LINE static void plan_and_move(Worker *worker, Pawn *pawn) {
     const gait_world *world = worker->world;
     Turn *turn = &worker->turn;
+    pawn->cruise.ticks = 0;
     if (!is_routine(worker, pawn)) {
         open_turn(turn, &pawn->state, pawn_position(pawn), false);
         plan_in_full(worker, pawn, turn);
@@ -121,8 +130,12 @@ void turn_take_alone(Worker *worker, Pawn *pawn) {
         return;
     }
     Vec3 move = plan_routine(worker, pawn, turn);
-    bool tries = !world->trigger_count, glides = tries && movement_glide(&worker->mover, move);
-    if (glides && needs_no_finish(world, pawn)) return;
+    bool tries = !world->trigger_count, glides = tries && movement_glide(&worker->mover, move, &pawn->cruise);
+    if (glides && needs_no_finish(world, pawn)) {
+        keep_cruise_above_kill_z(world, pawn);
+        return;
+    }
+    pawn->cruise.ticks = 0;
     open_turn(turn, &pawn->state, pawn_position(pawn), true);
     turn->plan.move = move;
     turn->plan.cannot_glide = tries;
@@ -131,10 +144,19 @@ void turn_take_alone(Worker *worker, Pawn *pawn) {
     else move_and_finish(worker, pawn, turn);
 }
 
-void turn_begin_in_crowd(Worker *worker, size_t slot) {
+static bool may_cruise(const Worker *worker, const Pawn *pawn) {
+    return pawn->cruise.ticks && worker->world_is_plain && !worker->world->trigger_count;
+}
+
+void turn_take_alone(Worker *worker, Pawn *pawn) {
+    if (!may_cruise(worker, pawn) || !cruise_on(&pawn->state, &pawn->cruise)) plan_and_move(worker, pawn);
+}
+
+OUT_OF_LINE void turn_begin_in_crowd(Worker *worker, size_t slot) {
     gait_world *world = worker->world;
     Pawn *pawn = &world->pawns.items[slot];
     Turn *turn = &world->crowd.turns.items[slot];
+    pawn->cruise.ticks = 0;
     open_turn(turn, &pawn->state, pawn_position(pawn), is_routine(worker, pawn));
     if (turn->is_routine) turn->plan.move = plan_routine(worker, pawn, turn);
     else plan_in_full(worker, pawn, turn);

@@ -104,8 +104,10 @@ gait_world_info gait_world_describe(const gait_world *world) {
 }
 
 void world_wake_all(gait_world *world) {
-    for (size_t slot = 0; slot < world_slot_count(world); slot++)
-        world->alertness.items[slot] = world->pawn_roster.slots.items[slot].generation == REMOVED ? GONE : AWAKE;
+    for (size_t slot = 0; slot < world_slot_count(world); slot++) {
+        pawn_wake(world, &world->pawns.items[slot]);
+        if (world->pawn_roster.slots.items[slot].generation == REMOVED) world->alertness.items[slot] = GONE;
+    }
 }
 
 uint64_t world_ticks_in(const gait_world *world, double seconds) {

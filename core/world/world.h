@@ -116,7 +116,8 @@ static inline gait_status collider_find(gait_world *world, gait_collider handle,
 }
 
 /* Every change to a pawn between ticks calls this. */
-static inline void pawn_wake(gait_world *world, const Pawn *pawn) {
+static inline void pawn_wake(gait_world *world, Pawn *pawn) {
+    pawn->cruise.ticks = 0;
     world->alertness.items[world_slot_of(world, pawn)] = AWAKE;
 }
 
