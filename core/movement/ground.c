@@ -3,10 +3,11 @@
 #include "movement/air.h"
 #include "movement/stance.h"
 
-#define NEARBY 0.125    /* of the radius */
-#define CREEP_SINE 0.05 /* of the least angle between two walls that is a corner, and not a seam */
-#define WIDE_TURN 0.45  /* the same as HEAD_ON where there is no floor */
-#define HEAD_ON 0.02    /* the share of a move that is too little to slide by, if it is less than SLACK too */
+#define NEARBY 0.125               /* of the radius */
+#define CREEP_SINE 0.05            /* of the least angle between two walls that is a corner, and not a seam */
+#define CREEP (SLACK / CREEP_SINE) /* cm; a shorter move can end within the slack of such a wall */
+#define WIDE_TURN 0.45             /* the same as HEAD_ON where there is no floor */
+#define HEAD_ON 0.02 /* the share of a move that is too little to slide by, if it is less than SLACK too */
 
 enum { MAX_SLIPS = 3, MAX_SHORTENINGS = 3 };
 
@@ -78,10 +79,10 @@ static Outcome walk_along_walls(Mover *mover, Vec2 want, bool may_perch, Walls *
         if (verdict == STANDS) {
             if (walls->count == 0) return WALKED;
             if (!gains(move, want)) return HALTED;
-            if (flat_length2(move) > square(SLACK / CREEP_SINE) || !creeps_into_corner(mover, stance)) return WALKED;
+            if (flat_length2(move) > square(CREEP) || !creeps_into_corner(mover, stance)) return WALKED;
         }
         double slope_rise2 = flat_length2(move) * square(mover->tuning->tan_slope) + square(SKIN);
-        findings->leapt |= square(stance->at.z - mover->at.z) > slope_rise2;
+        findings->leapt |= stance->bumped || square(stance->at.z - mover->at.z) > slope_rise2;
         if (!add_wall(mover, stance, move, walls)) return verdict == STANDS ? WALKED : NO_ANSWER;
         move = slide_on_newest_wall(walls, want);
         if (flat_length2(move) > flat_length2(want) + TIE) move = flat_limit(move, flat_length(want));
@@ -139,8 +140,8 @@ static Outcome venture(Mover *mover, Vec3 end, const Contact *support, Vec2 want
     PawnState *state = mover->state;
     Vec3 start = mover->at;
     Vec2 move = flat(sub(end, start));
-    bool within_slack = flat_length2(move) < lesser(square(SLACK), square(WIDE_TURN) * flat_length2(want));
-    if (within_slack || !gains(move, want)) return HALTED;
+    bool creeps = flat_length2(move) < lesser(square(CREEP), square(WIDE_TURN) * flat_length2(want));
+    if (creeps || !gains(move, want)) return HALTED;
     Footing footing = state->footing;
     uint32_t flags = state->flags;
     if (support) stand_wedged(mover, support);
@@ -188,12 +189,20 @@ static int list_contacts(Mover *mover, Contact contacts[MAX_PLANES]) {
     return count;
 }
 
+/* Whether one of two contacts is a floor, or they lean against each other across their crease. */
+static bool carry_together(const Mover *mover, Vec3 a, Vec3 b, Vec2 crease) {
+    double a_side = flat_cross(crease, flat(a)), b_side = flat_cross(crease, flat(b));
+    return is_walkable(mover, a) || is_walkable(mover, b) ||
+           (a_side * b_side < 0 && a.z * fabs(b_side) + b.z * fabs(a_side) > 0);
+}
+
 /* The part of `want` that runs along the crease of two contacts, or none if that is steep or leads into a third. */
 static Vec3 along_crease(const Mover *mover, const Contact *contacts, int count, int a, int b, Vec2 want) {
     const Vec3 none = {0, 0, 0};
     Vec3 line = cross(contacts[a].normal, contacts[b].normal);
     double run2 = flat_length2(flat(line));
-    if (run2 < square(CREEP_SINE) || greater(contacts[a].normal.z, contacts[b].normal.z) <= 0) return none;
+    if (run2 < square(CREEP_SINE) || !carry_together(mover, contacts[a].normal, contacts[b].normal, flat(line)))
+        return none;
     Vec3 move = scale(line, flat_dot(want, flat(line)) / run2);
     if (move.z > flat_length(flat(move)) * mover->tuning->tan_slope) return none;
     for (int i = 0; i < count; i++)

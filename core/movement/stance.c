@@ -1,5 +1,7 @@
 #include "movement/stance.h"
 
+#define CEILING 0.5 /* the sine by which a face leans over, from which it is no wall to slide along */
+
 enum { MAX_LIFTS = 6 };
 
 static void carry_on(Stance *stance, const Rest *rest, FacetTag tag) {
@@ -8,9 +10,10 @@ static void carry_on(Stance *stance, const Rest *rest, FacetTag tag) {
     stance->carried = true;
 }
 
-static void find_floor(Mover *mover, Stance *stance) {
+static inline void go_to_floor(Mover *mover, Vec2 at, Stance *stance) {
     const PawnState *state = mover->state;
-    Vec2 at = flat(stance->at);
+    stance->at = with_z(at, mover->at.z);
+    stance->carried = stance->perched = stance->sank = false;
     bool on_old_face = (state->flags & PAWN_ON_FACE) &&
                        triangle_drop_on_face(&state->footing.face, at, mover->space.radius, &stance->floor.rest);
     stance->has_new_floor = !on_old_face && floor_search(mover, at, &stance->floor);
@@ -89,11 +92,24 @@ static Verdict settle(Mover *mover, Stance *stance, bool may_perch) {
     return stance->carried ? STANDS : UNSUPPORTED;
 }
 
+/* Whether a lift has put the pawn deeper into a ceiling than its way across could have. */
+static bool bumps_head(const Mover *mover, const Stance *stance) {
+    const Nearest *nearest = &stance->obstacle.nearest;
+    if (nearest->normal.z > -CEILING) return false;
+    Vec3 move = sub(stance->at, mover->at);
+    double across = flat_length(flat(move));
+    return move.z > across * mover->tuning->tan_slope && mover->space.radius - nearest->distance > 2 * across + SKIN;
+}
+
 Verdict stance_find(Mover *mover, Vec2 at, bool may_perch, Stance *stance) {
-    stance->at = with_z(at, mover->at.z);
-    stance->carried = stance->perched = stance->sank = false;
-    find_floor(mover, stance);
+    stance->bumped = false;
+    go_to_floor(mover, at, stance);
     Verdict verdict = settle(mover, stance, may_perch);
+    if (verdict == BLOCKED && bumps_head(mover, stance)) {
+        go_to_floor(mover, at, stance);
+        stance->bumped = mover_touch(mover, stance->at, &stance->obstacle);
+        return BLOCKED;
+    }
     if (verdict != STANDS || !skips_something(mover, stance)) return verdict;
     stance->at.z = mover->at.z;
     stance->carried = false;

@@ -18,7 +18,8 @@ typedef struct Stance {
     bool carried; /* by `support`, which is the floor or a step */
     Contact support;
     bool perched;
-    bool sank; /* it was blocked on its way down to the floor, by a face that it might have perched on */
+    bool sank;   /* it was blocked on its way down to the floor, by a face that it might have perched on */
+    bool bumped; /* its head, on a step that is therefore a wall */
     Touch obstacle;
 } Stance;
 

@@ -89,10 +89,14 @@ static bool judge_creases(const Hearing *hearing, const Standstill *still) {
             wedged = true;
             bool leads_on = v_dot(v_unit(across), still->wish) >= cos(60 * DEGREE) &&
                             v_dot(crease, hearing->up) < 0.99 * hearing->tan_slope * v_size(across);
+            Vec side = v_cross(hearing->up, across);
+            double a_side = v_dot(a->normal, side), b_side = v_dot(b->normal, side);
+            bool carries = a_side * b_side < 0 &&
+                           v_dot(v_step(v_times(a->normal, fabs(b_side)), b->normal, fabs(a_side)), hearing->up) > 0;
             Vec move = v_times(v_unit(crease), still->stride);
             Capsule there = capsule_moved(hearing->is->capsule, move);
             bool goes_on = max_of(contact_again(a, there).gap, contact_again(b, there).gap) < MOST_STANDOFF;
-            if (leads_on && goes_on && v_dot(v_add(a->normal, b->normal), hearing->up) > 0)
+            if (leads_on && goes_on && carries)
                 RULE(hearing, STUCK, !way_is_free(hearing, &still->contacts, move, a),
                      "still, though a crease within 60 degrees of its input is free");
         }
