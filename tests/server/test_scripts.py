@@ -130,6 +130,14 @@ class Scripts(Case):
         entries = re.findall(r"^\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\.\d{3} error (.*)", self.server.log, re.M)
         self.assertEqual(entries, ["main.lua:2: boom", "main.lua:2: boom (599 more like this were not logged)"])
 
+    def test_percentiles_are_those_of_the_latest_durations(self):
+        self.assertEqual(self.printed("""
+            local durations = require("gait.server.durations").new()
+            print(durations:summary().worst)
+            for i = 1, 2 * 3600 do durations:add(i <= 3600 and 9999 or i * 7 % 3600 // 2 + 1) end
+            local summary = durations:summary()
+            print(summary.median, summary.p99, summary.worst)""", 0), ["0.0", "900000.0 1782000.0 1800000.0"])
+
     def test_annotations_and_manual_cover_the_module(self):
         names = self.printed("for name in pairs(server) do print(name) end", 0)
         annotations = (ROOT / "scripts/gait/annotations/server.lua").read_text()

@@ -38,7 +38,7 @@ local timer ---@type gait.LoopTimer
 timer = loop.timer(function()
   changes.hand_on "time"
   if pending then timer.at = native.now() + LONGEST_WAIT end
-end)
+end, true)
 
 --- It hears of every change from now on.
 ---@param listener gait.ChangeListener

@@ -1,5 +1,5 @@
 --- Real time. Each deadline is one period after the last deadline, not after the last tick, so lateness never adds up.
-local Histogram = require "gait.server.histogram"
+local Durations = require "gait.server.durations"
 local hooks = require "gait.server.hooks"
 local log = require "gait.server.log"
 local loop = require "gait.server.loop"
@@ -11,7 +11,7 @@ local tick = require "gait.server.tick"
 local clock = {
   paused = true,
   timescale = 1.0,
-  lateness = Histogram.new(), -- of each tick's start
+  lateness = Durations.new(), -- of each tick's start
   overruns = 0, -- ticks that ended after the next was due
   skipped = 0, -- ticks that were given up
 }

@@ -8,6 +8,7 @@ local SLICE = 0.001 -- seconds of jobs between two looks at the sockets
 local MAX_CATCH_UP = 0.25 -- seconds for which late ticks may keep jobs waiting
 local COLLECTOR_SLICE = 0.0005
 local OUTPUT_RETRY = 0.02
+local CHORE_SLACK = 0.02
 local LONGEST_SLEEP = 3600
 
 local now = native.now
@@ -18,6 +19,7 @@ local slice_end, catch_up_end = math.huge, 0.0
 ---@class gait.LoopTimer
 ---@field at number by native.now(); math.huge while it is not set
 ---@field ring fun()
+---@field slack number seconds that it may wait for the process to wake for another reason
 
 ---@type gait.LoopTimer[]
 local timers = {}
@@ -26,9 +28,10 @@ local jobs, first_job, last_job = {}, 1, 0
 
 --- Timers last as long as the process: make one, and assign its `at` whenever it is needed.
 ---@param ring fun()
+---@param is_chore boolean? whether it may come a tick late, which spares an idle server a wake-up
 ---@return gait.LoopTimer
-function loop.timer(ring)
-  timers[#timers + 1] = { at = math.huge, ring = ring }
+function loop.timer(ring, is_chore)
+  timers[#timers + 1] = { at = math.huge, ring = ring, slack = is_chore and CHORE_SLACK or 0.0 }
   return timers[#timers]
 end
 
@@ -52,7 +55,8 @@ end
 local function next_timer()
   local earliest = math.huge
   for i = 1, #timers do
-    earliest = math.min(earliest, timers[i].at)
+    local latest = timers[i].at + timers[i].slack
+    if latest < earliest then earliest = latest end
   end
   return earliest
 end
@@ -89,7 +93,7 @@ end
 local function turn()
   if stopping or native.interrupted() then return nil end
   ring_timers()
-  run_jobs()
+  if first_job <= last_job then run_jobs() end
   native.flush_connections()
 
   local time, due = now(), next_timer()

@@ -1,5 +1,5 @@
 --- One tick: the `tick` handlers, the step, its events, then the timers and tasks that are due.
-local Histogram = require "gait.server.histogram"
+local Durations = require "gait.server.durations"
 local activities = require "gait.server.activities"
 local calls = require "gait.server.calls"
 local handlers = require "gait.server.handlers"
@@ -10,7 +10,7 @@ local schedule = require "gait.server.schedule"
 local served = require "gait.server.served"
 local tasks = require "gait.server.tasks"
 
-local tick = { durations = Histogram.new() }
+local tick = { durations = Durations.new() }
 
 local world, step, dt
 local running = false

@@ -8,9 +8,9 @@ local native = require "gait.native"
 
 local watch = {}
 
-local SETTLE = 0.025 -- seconds without a write, after which a file is taken to be whole
+local SETTLE = 0.03 -- seconds without a write, after which a file is taken to be whole
 local MAX_SETTLE = 0.1 -- for one that is written again and again
-local SWEEP = 0.15
+local SWEEP = 0.13
 
 ---@class gait.WatchedFile
 ---@field stamp integer? of the file as it was last looked at
@@ -79,7 +79,7 @@ end
 
 --- Until this is called, nothing is watched.
 function watch.enable()
-  enabled, timer = true, loop.timer(look)
+  enabled, timer = true, loop.timer(look, true)
   look_soon()
 end
 

@@ -32,7 +32,7 @@ timer = loop.timer(function()
     if is_overdue(connection, client, time) then connection:abort() else connection:probe() end
   end
   if count > 0 then timer.at = time + SWEEP end
-end)
+end, true)
 
 local function turn_away(connection, limit)
   log.repeating("full", "warn", ("turned a client away: the console is full, with %d"):format(limit))
