@@ -40,7 +40,7 @@ static bool read_parameter(lua_State *L, int index, gait_parameter *parameter, g
 }
 
 static gait_parameter arg_parameter(lua_State *L, int index) {
-    gait_parameter parameter;
+    gait_parameter parameter = GAIT_PARAMETER_COUNT;
     gait_error error;
     if (!read_parameter(L, index, &parameter, &error)) bind_raise(L, "%s", error.message);
     return parameter;

@@ -210,7 +210,8 @@ describe("a launch", function()
   it("along the floor slides out by the deceleration", function()
     pawn:launch { 2000, 0, 0 }
     run(world, 2)
-    assert.near(2000 * world.dt + 2000 ^ 2 / 4720, pawn.position.x, 2360 * world.dt ^ 2 / 8 + GAP) -- it falls for a tick
+    local in_the_air = 2000 * world.dt
+    assert.near(in_the_air + 2000 ^ 2 / 4720, pawn.position.x, 2360 * world.dt ^ 2 / 8 + GAP)
     stage.rests(pawn)
   end)
 
