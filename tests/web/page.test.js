@@ -40,17 +40,14 @@ async function heightOfNextJump() {
 /** The share of the scene that has the colour of too-steep faces. */
 async function steepShare() {
   const picture = await page.screenshot({ clip: { x: 270, y: 70, width: 330, height: 400 } });
-  return page.evaluate(
-    async (base64) => {
-      const bytes = Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
-      const pen = new OffscreenCanvas(330, 400).getContext("2d");
-      pen.drawImage(await createImageBitmap(new Blob([bytes])), 0, 0);
-      const { data } = pen.getImageData(0, 0, 330, 400);
-      const orange = (_, i) => i % 4 === 0 && data[i] > 90 && data[i] > 1.5 * data[i + 1] && data[i + 1] > data[i + 2];
-      return data.filter(orange).length / (330 * 400);
-    },
-    picture.toString("base64"),
-  );
+  return page.evaluate(async (base64) => {
+    const bytes = Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
+    const pen = new OffscreenCanvas(330, 400).getContext("2d");
+    pen.drawImage(await createImageBitmap(new Blob([bytes])), 0, 0);
+    const { data } = pen.getImageData(0, 0, 330, 400);
+    const orange = (_, i) => i % 4 === 0 && data[i] > 90 && data[i] > 1.5 * data[i + 1] && data[i + 1] > data[i + 2];
+    return data.filter(orange).length / (330 * 400);
+  }, picture.toString("base64"));
 }
 
 step("it shows the world and its hero", async () => {
