@@ -208,6 +208,11 @@ static int send_frame(lua_State *L) {
     return 2;
 }
 
+static int repeat_frame(lua_State *L) {
+    ((feed *)luaL_checkudata(L, 1, FEED))->last_frame = 0;
+    return 0;
+}
+
 static int destroy(lua_State *L) {
     buffer_free(&((feed *)luaL_checkudata(L, 1, FEED))->colliders.known);
     return 0;
@@ -220,7 +225,8 @@ static int create(lua_State *L) {
 }
 
 void open_view_feed(lua_State *L) {
-    static const luaL_Reg methods[] = {{"sample", sample}, {"send", send_frame}, {NULL, NULL}};
+    static const luaL_Reg methods[] = {
+        {"sample", sample}, {"send", send_frame}, {"repeat_frame", repeat_frame}, {NULL, NULL}};
     luaL_newmetatable(L, FEED);
     luaL_newlib(L, methods);
     lua_setfield(L, -2, "__index");

@@ -12,6 +12,7 @@ local native = {}
 
 ---@class gait.ViewFeed
 ---@field sample fun(self, world: gait.World, pawn_id: integer) keeps the pawn's state for the next frame
+---@field repeat_frame fun(self) has the next frame sent even if it is the same as the last
 ---@field send fun(self, world: gait.World, socket: gait.ViewSocket, whole: boolean): boolean, integer whether the
 --- frame held anything new and was sent, and how many pawns and colliders were looked at
 

@@ -15,6 +15,7 @@ local watch = require "gait.server.watch"
 local tuning = {}
 
 local MAX_UNDO = 1000
+local MAX_PROFILES = 1024
 local MAX_REWRITES = 10
 
 ---@class gait.TuningChange
@@ -77,7 +78,7 @@ local function value_in(profiles, profile, name)
   if name == "extends" then
     return profile ~= "default" and (profiles[profile] and profiles[profile].extends or "default") or nil
   end
-  for _ = 1, #served.world:profiles() do
+  for _ = 1, MAX_PROFILES do
     local values = profiles[profile] or {}
     if values[name] ~= nil then return values[name] end
     if profile == "default" then break end

@@ -38,6 +38,7 @@ export class World {
     server.on("opened", (greeting) => {
       this.greeting = greeting;
       this.frames = [];
+      this.names = new Map();
       this.choose(0);
     });
     server.on("clock", (clock) => (this.clock = clock));

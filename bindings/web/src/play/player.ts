@@ -57,7 +57,7 @@ export class Player {
   start(): void {
     const focus = this.world.focus;
     if (this.gaze || !focus || !this.canPlay) return;
-    this.gaze = { yaw: focus.yaw, pitch: 18 };
+    this.gaze = { yaw: focus.yaw, pitch: 22 };
     this.pawn = focus.id;
     this.canvas.focus();
     this.send(true);

@@ -1,14 +1,18 @@
 import {
   CapsuleGeometry,
   Color,
+  CustomBlending,
   DynamicDrawUsage,
+  GreaterDepth,
   InstancedBufferGeometry,
   InstancedInterleavedBuffer,
   InterleavedBufferAttribute,
   type Material,
   Mesh,
   MeshDepthMaterial,
+  MeshLambertMaterial,
   MeshPhongMaterial,
+  OneFactor,
   Vector3,
 } from "three";
 import type { Pawn, World } from "../model/world";
@@ -29,6 +33,8 @@ const DETAILS = [
   { pawns: 3000, around: 10 },
   { pawns: Infinity, around: 6 },
 ];
+
+const MAX_SHOWN_THROUGH = 3000; // pawns, since it draws each twice
 
 // The model is a sphere of radius 1 whose halves are a unit apart, and each instance pulls them to its own height.
 const VERTEX = /* glsl */ `
@@ -75,13 +81,24 @@ function asCapsules<M extends Material>(material: M): M {
 export class Crowd extends Mesh<InstancedBufferGeometry> {
   private instances = new InstancedInterleavedBuffer(new Float32Array(), STRIDE);
   private around = 0;
+  /** What the level hides of the pawns, faintly. It is drawn among the solids, after the level and before the pawns. */
+  private readonly hidden = new Mesh(
+    this.geometry,
+    asCapsules(
+      new MeshLambertMaterial({ depthFunc: GreaterDepth, depthWrite: false, blending: CustomBlending, opacity: 0.3 }),
+    ),
+  );
   private readonly scratch = new Vector3();
 
   constructor() {
     super(new InstancedBufferGeometry(), asCapsules(new MeshPhongMaterial({ shininess: 50, specular: "#333" })));
     this.customDepthMaterial = asCapsules(new MeshDepthMaterial());
     this.castShadow = this.receiveShadow = true;
-    this.frustumCulled = false;
+    this.frustumCulled = this.hidden.frustumCulled = false;
+    this.hidden.material.blendSrcAlpha = OneFactor;
+    this.hidden.renderOrder = 1;
+    this.renderOrder = 2;
+    this.add(this.hidden);
   }
 
   get pawnCount(): number {
@@ -113,6 +130,7 @@ export class Crowd extends Mesh<InstancedBufferGeometry> {
     if (floats !== this.instances.array || around !== this.around) this.remake(floats, around);
     this.geometry.instanceCount = count;
     this.visible = count > 0;
+    this.hidden.visible = count <= MAX_SHOWN_THROUGH;
     this.instances.needsUpdate = true;
   }
 
@@ -121,7 +139,7 @@ export class Crowd extends Mesh<InstancedBufferGeometry> {
     this.around = around;
     this.instances = new InstancedInterleavedBuffer(floats, STRIDE).setUsage(DynamicDrawUsage);
     this.geometry.dispose();
-    this.geometry = new InstancedBufferGeometry().setIndex(model.index);
+    this.geometry = this.hidden.geometry = new InstancedBufferGeometry().setIndex(model.index);
     for (const name of ["position", "normal"]) this.geometry.setAttribute(name, model.getAttribute(name));
     for (const [name, offset] of Object.entries({
       feet: FEET,

@@ -73,6 +73,11 @@ export class Level extends Group {
     }
   }
 
+  /** A roof that has been cut away would still leave its rooms in the dark. */
+  castShadows(on: boolean): void {
+    for (const mesh of this.batches) mesh.castShadow = on && mesh.receiveShadow;
+  }
+
   private receive({ tick, world }: Frame): void {
     if (!world) return;
     if (this.fresh || this.pieces.size === 0) this.startOver(world.pawns, world.colliders);
@@ -154,9 +159,9 @@ export class Level extends Group {
       mesh.setColorAt(index, new Color(colorOf(piece)));
       this.place(piece, tick);
     });
-    mesh.castShadow = mesh.receiveShadow = finish !== "see-through";
+    mesh.receiveShadow = finish !== "see-through";
     mesh.frustumCulled = false;
-    if (mesh.castShadow) this.bounds.expandByObject(mesh);
+    if (mesh.receiveShadow) this.bounds.expandByObject(mesh);
     this.batches.push(mesh);
     this.add(mesh);
   }

@@ -6,7 +6,7 @@ import { SURFACES } from "./palette";
 export const shading = {
   up: { value: new Vector3(0, 1, 0) },
   floorCosine: { value: Math.SQRT1_2 },
-  /** The followed pawn's feet. What hides it from the camera is cut away, within `peephole` cm. */
+  /** The followed pawn's feet. What hides it from the camera is cut away, in a hole that `peephole` cm sizes. */
   feet: { value: new Vector3() },
   peephole: { value: 0 },
   /** All that is this far above the feet is cut away. */
@@ -58,7 +58,7 @@ const FUNCTIONS = /* glsl */ `
     float way = dot(here, sight) / dot(sight, sight);
     float off = length(here - way * sight) / (way * peephole);
     float dither = fract(dot(gl_FragCoord.xy, vec2(0.7548777, 0.5698403)));
-    return way < 1.0 - 0.6 * peephole / length(sight) && off < 0.85 + 0.15 * dither;
+    return way < 1.0 - 0.6 * peephole / length(sight) && off < 1.9 + 0.2 * dither;
   }
 `;
 

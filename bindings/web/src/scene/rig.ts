@@ -4,7 +4,7 @@ import type { Sample } from "../wire/messages";
 import { sceneDirection, scenePoint } from "./space";
 
 const FOLLOW_HEIGHTS = 11; // the distance at which following begins, in heights of the pawn
-const CHASE_HEIGHTS = 5;
+const CHASE_HEIGHTS = 6;
 const STIFFNESS = 12; // per second, with which the camera closes in on where it should be
 const OVERVIEW = new Vector3(-0.74, 0.6, 0.34).normalize();
 
@@ -68,7 +68,11 @@ export class Rig {
       this.chase(
         focus,
         gaze,
-        MathUtils.lerp(offset.length(), this.chaseZoom * CHASE_HEIGHTS * (focus.radius + 140), ease),
+        MathUtils.lerp(
+          offset.length(),
+          this.chaseZoom * CHASE_HEIGHTS * Math.max(focus.height, 5 * focus.radius),
+          ease,
+        ),
       );
       return;
     }

@@ -18,6 +18,10 @@ function top(pawn: Pawn, above = 0): Vector3 {
   return scenePoint(pawn.position).addScaledVector(sceneDirection(pawn.up), pawn.height + above);
 }
 
+function isAbout(box: Box3, other: Box3): boolean {
+  return box.min.distanceTo(other.min) + box.max.distanceTo(other.max) < box.min.distanceTo(box.max) / 4;
+}
+
 /** The picture of the world. */
 export class View {
   readonly rig: Rig;
@@ -27,6 +31,8 @@ export class View {
   cutRoof = false;
 
   private readonly labels: Labels;
+  /** The level's bounds when the camera last took it in. */
+  private readonly framed = new Box3();
 
   constructor(
     private readonly stage: Stage,
@@ -39,8 +45,10 @@ export class View {
     this.level = new Level(server);
     this.marks = new Marks(world, this.labels);
     this.level.onRebuilt = () => {
-      if (!this.rig.touched) this.overview();
+      if (!this.rig.touched && !isAbout(this.framed, this.level.bounds)) this.overview();
     };
+    // A server that comes back with another level is looked at anew.
+    server.on("opened", () => (this.rig.touched = this.rig.following));
     stage.scene.add(this.level, this.crowd, this.marks);
   }
 
@@ -50,6 +58,7 @@ export class View {
     const near = pawns.clone().expandByScalar(SURROUNDINGS).intersect(this.level.bounds);
     const bounds = [near, this.level.bounds, pawns].find((box) => !box.isEmpty());
     this.rig.following = false;
+    this.framed.copy(this.level.bounds);
     if (bounds) this.rig.frame(bounds);
   }
 
@@ -83,6 +92,7 @@ export class View {
   draw(gaze: Gaze | undefined, seconds: number, shift: Vector2): void {
     const { world, stage } = this;
     this.level.update(world.playhead.tick);
+    this.level.castShadows(!this.cutRoof);
     this.crowd.update(world, (pawn) => {
       if (pawn.id === world.chosen.id) this.labels.add(world.label(pawn.id), top(pawn), "chosen");
       else if (world.names.has(pawn.id)) this.labels.add(world.label(pawn.id), top(pawn), "name");

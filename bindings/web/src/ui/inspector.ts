@@ -27,8 +27,8 @@ export class Inspector {
     new Plot("height", "#ffc53d", ({ position, up }) => position.dot(up)),
   ];
   private listed: { names: Map<number, string>; chosen: number } | undefined;
-  /** The name to look for after a restart of the server, when ids may be others. */
-  private favourite = "hero";
+  /** A pawn of this name is chosen whenever one appears: after a respawn, or a restart of the server. */
+  private favourite: string | undefined = "hero";
   private toPlay = 0;
 
   constructor(
@@ -42,8 +42,10 @@ export class Inspector {
       this.choose(Number(this.list.value));
       canvas.focus();
     });
-    server.on("frame", () => {
-      if (world.chosen.id === 0) world.choose(this.firstChoice());
+    server.on("frame", (frame) => {
+      const [favourite] = [...(frame.world?.names ?? [])].find(([, name]) => name === this.favourite) ?? [];
+      if (favourite && !player.gaze) world.choose(favourite);
+      if (world.chosen.id === 0) world.choose(this.firstPawn());
     });
     let pressed: MouseEvent | undefined;
     canvas.addEventListener("pointerdown", (event) => (pressed = event));
@@ -72,16 +74,14 @@ export class Inspector {
   }
 
   private choose(id: number): void {
-    this.favourite = this.world.names.get(id) ?? this.favourite;
+    this.favourite = this.world.names.get(id);
     this.world.choose(id);
   }
 
-  private firstChoice(): number {
-    const { names } = this.world;
-    let first = 0;
+  private firstPawn(): number {
+    let [first = 0] = this.world.names.keys();
     this.world.forEachPawn(({ id }) => (first ||= id));
-    const named = [...names.keys()];
-    return first && (named.find((id) => names.get(id) === this.favourite) ?? named[0] ?? first);
+    return first;
   }
 
   private fillList(): void {
@@ -123,6 +123,7 @@ export class Inspector {
     for (let number = 2; taken.has(name); number++) name = `player${number}`;
     this.server.quick.call("spawn", { name, position: this.view.spawnPoint() }).then(({ id }) => {
       this.choose(id);
+      this.favourite = name;
       this.toPlay = id;
     }, complain);
   }

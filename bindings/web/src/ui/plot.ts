@@ -34,6 +34,7 @@ export class Plot {
     setText(part(`${this.id}-range`), `${whole(low)} to ${whole(high)}`);
 
     pen.scale(devicePixelRatio, devicePixelRatio);
+    pen.clearRect(0, 0, width, height);
     for (const sample of samples) pen.lineTo(x(sample.tick), y(this.measure(sample)));
     Object.assign(pen, { strokeStyle: this.color, fillStyle: `${this.color}26`, lineWidth: 1.5, lineJoin: "round" });
     pen.stroke();

@@ -58,7 +58,7 @@ export class Toolbar {
   private askStatus(): void {
     if (!this.server.connected || document.hidden || this.world.greeting?.recording) return;
     this.server.quick.call("status", {}).then(
-      ({ tick_ms: { median } }) => setText(part("cost"), `${median.toFixed(2)} ms a tick`),
+      ({ tick_ms: { median } }) => setText(part("cost"), `${median.toFixed(median < 0.1 ? 3 : 2)} ms a tick`),
       () => setText(part("cost"), ""),
     );
   }

@@ -25,6 +25,8 @@ export class TuningPanel {
   private readonly save = button("save", () => this.request("save", "Saved"));
   private readonly undo = button("undo", () => this.request("undo", "Back to"));
   private tuning: Tuning = { profiles: [], diff: [] };
+  /** The profile to show, once the server has told of it. */
+  private wanted = "default";
   private pawnsProfile: string | undefined;
 
   constructor(private readonly server: Server) {
@@ -32,10 +34,13 @@ export class TuningPanel {
     server.on("tuning", (tuning) => this.receive(tuning));
     server.on("chosen", ({ profile }) => {
       if (profile === undefined || profile === this.pawnsProfile) return;
-      this.pawnsProfile = this.profiles.value = profile;
+      this.pawnsProfile = this.wanted = profile;
       this.show();
     });
-    this.profiles.addEventListener("change", () => this.show());
+    this.profiles.addEventListener("change", () => {
+      this.wanted = this.profiles.value;
+      this.show();
+    });
     for (const type of ["pointerover", "focusin"])
       part("controls").addEventListener(type, (event) => this.explain(event));
   }
@@ -79,10 +84,7 @@ export class TuningPanel {
   private receive(tuning: Tuning): void {
     const names = tuning.profiles.map(({ name }) => name);
     if (names.join("\n") !== this.tuning.profiles.map(({ name }) => name).join("\n")) {
-      const shown = this.profiles.value;
-      this.profiles.replaceChildren(
-        ...names.map((name) => make("option", { value: name, selected: name === shown }, name)),
-      );
+      this.profiles.replaceChildren(...names.map((name) => make("option", { value: name }, name)));
     }
     this.tuning = tuning;
     this.save.textContent = tuning.diff.length > 0 ? `Save ${tuning.diff.length}` : "Save";
@@ -94,8 +96,9 @@ export class TuningPanel {
   }
 
   private show(): void {
-    const profile = this.find(this.profiles.value);
+    const profile = this.find(this.wanted) ?? this.find("default");
     if (!profile) return;
+    if (this.profiles.value !== profile.name) this.profiles.value = profile.name;
     for (const [name, control] of this.controls) {
       const inherited = profile.extends !== undefined && !(name in profile.own);
       control.show({ value: profile.values[name] ?? 0, saved: this.savedValue(profile, name), inherited });

@@ -13,7 +13,8 @@ local RUN_UP = 3 -- ticks, at the highest acceleration
 ---@alias gait.Arc { points: number[][], height: number, distance: number, seconds: number, lands: boolean }
 
 local world, jumper ---@type gait.World, gait.Pawn
-local last_values, last_arc = {}, nil
+local last_values = {}
+local last_arc ---@type gait.Arc
 
 local function run_up(values)
   if not world then

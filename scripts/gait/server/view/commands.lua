@@ -48,7 +48,7 @@ define("seen", { "frames:count" }, "tell that frames have reached the screen", f
 end)
 
 define("choose", { "pawn:pawn?" }, "trace a pawn in every tick, or none", function(session, pawn)
-  tab_of(session).chosen = pawn and pawn.id or 0
+  tab_of(session):choose(pawn and pawn.id or 0)
   tabs.refresh()
 end)
 
@@ -79,7 +79,7 @@ define("seek", { "tick:count" }, "`seek`, to the nearest tick that is still ther
   commands.built_in("seek").run(session, math.max(first, math.min(wanted, last)))
 end)
 
-define("shapes", { "colliders:words" }, "send these colliders' triangles, and reply after the last", function(session, ids)
+define("shapes", { "colliders:words" }, "send their triangles, and reply after the last", function(session, ids)
   local socket = socket_of(session)
   for _, id in ipairs(ids) do
     local collider = served.world:collider(arguments.types.count(id, "collider"))

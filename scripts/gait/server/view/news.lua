@@ -59,7 +59,8 @@ function news.tuning()
   local world, file, profiles = served.world, tuning.file(), {}
   for i, name in ipairs(world:profiles()) do
     local profile = host.profile(world, name)
-    profiles[i] = { name = name, extends = profile.extends, own = json.object(profile.own), values = world:tuning(name) }
+    local own = json.object(profile.own)
+    profiles[i] = { name = name, extends = profile.extends, own = own, values = world:tuning(name) }
   end
   return { profiles = profiles, file = file and file.path, diff = news.recording and {} or tuning.diff() }
 end

@@ -49,7 +49,8 @@ local function drive(player)
     if clock.paused or player.tick % ticks_between_looks == 0 then hooks.run "tuning" end
   end
   handlers.attach(player.world)
-  tick.attach({ step = step, dt = player.world.dt } --[[@as gait.World]])
+  local stand_in = { step = step, dt = player.world.dt } ---@type any all that a tick asks of its world
+  tick.attach(stand_in)
   hooks.add("pace", function()
     if clock.paused or player.tick < player.last_tick then return end
     player:seek(player.first_tick)

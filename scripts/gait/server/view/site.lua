@@ -8,7 +8,6 @@ local strings = require "gait.server.strings"
 local site = {}
 
 local FOLDER = native.root .. "/../../gait/view/"
-local SOCKET_PATH = "/socket"
 
 --- No request ever names a file: these are read at the start, and there are no others.
 local FILES = {
@@ -100,8 +99,8 @@ function site.open(address, other_names)
     end
     if not request.path then return refuse(405, "only GET is answered") end
     if request.upgrade then
-      if request.upgrade:lower() == "websocket" and request.path == SOCKET_PATH then return 101 end
-      return refuse(400, "only " .. SOCKET_PATH .. " is upgraded, and only to a WebSocket")
+      if request.upgrade:lower() == "websocket" then return 101 end
+      return refuse(400, "the only upgrade is to a WebSocket")
     end
     if not bodies[request.path] then return refuse(404, "there is no such file") end
     return respond(200, FILES[request.path][2], bodies[request.path])

@@ -7,6 +7,7 @@ local SHORTEST_GAP = 0.012 -- seconds between frames: every tick at 60 Hz, with 
 local LONGEST_GAP = 2
 local RECORDS_A_SECOND = 80000 -- pawns and colliders, so that a larger world gets fewer frames
 local MAX_UNSEEN = 6 -- frames on their way to the screen
+local MAX_UNSENT = 64 << 10 -- bytes
 local SILENCE = 5 -- seconds after which a page that has frozen or lost its network lets its pawn go
 
 ---@class gait.HeldInput
@@ -38,6 +39,13 @@ function Tab.new(session)
   }, Tab)
 end
 
+--- The page has forgotten the pawn that it chose before, so it is told all again even if this is the same one.
+---@param id integer
+function Tab:choose(id)
+  self.chosen, self.told.chosen, self.whole_at = id, nil, 0
+  self.feed:repeat_frame()
+end
+
 --- Notes where the chosen pawn is. Every tick is kept, however few frames are sent.
 function Tab:sample()
   self.feed:sample(served.world, self.chosen)
@@ -49,7 +57,7 @@ end
 function Tab:offer_frame(time)
   local whole = time >= self.whole_at
   if not (whole or self.held) or time < self.sent_at + SHORTEST_GAP then return end
-  if self.unseen >= MAX_UNSEEN or self.socket:unsent() > 0 then return end
+  if self.unseen >= MAX_UNSEEN or self.socket:unsent() > MAX_UNSENT then return end
   self:sample()
   local sent, records = self.feed:send(served.world, self.socket, whole)
   if whole then self.whole_at = time + math.min(records / RECORDS_A_SECOND, LONGEST_GAP) end

@@ -15,9 +15,11 @@ local GLANCE = 0.1 -- between looks at a world that no tick changes: the console
 local ROUNDUP = 0.5 -- between looks at what no hook announces, such as a modifier
 local PROMPT = 0.02 -- from a change to its news, so that a burst of changes is told once
 
+local TUNING_SHARE = 0.02 -- of the time, at most, for describing a tuning that keeps changing
+
 ---@type table<gait.Session, gait.Tab>
 local open = {}
-local roundup_at, tuning_changed = 0.0, false
+local roundup_at, tuning_at, tuning_changed = 0.0, 0.0, false
 local timer ---@type gait.LoopTimer
 
 local function describe_pawn(id)
@@ -27,15 +29,22 @@ local function describe_pawn(id)
   return { id = id, profile = pawn.profile, max_slope = values.max_slope, arc = arc.of(values) }
 end
 
-local function round_up()
-  local pace, fault, tuned = news.clock(), news.fault(), tuning_changed and news.tuning()
+local function tell_tuning()
+  local began, tuned = os.clock(), news.tuning()
   tuning_changed = false
   for _, tab in pairs(open) do
-    if tuned then tab:tell("tuning", tuned) end
+    tab:tell("tuning", tuned)
+    tuning_changed = tuning_changed or tab.session:is_behind()
+  end
+  tuning_at = native.now() + math.min((os.clock() - began) / TUNING_SHARE, ROUNDUP)
+end
+
+local function round_up()
+  local pace, fault = news.clock(), news.fault()
+  for _, tab in pairs(open) do
     tab:tell("clock", pace)
     tab:tell("fault", fault)
     tab:tell("chosen", describe_pawn(tab.chosen))
-    tuning_changed = tuning_changed or tab.session:is_behind()
   end
 end
 
@@ -52,6 +61,7 @@ timer = loop.timer(function()
   for _, tab in pairs(open) do
     if clock.paused or time > tab.sent_at + GLANCE then tab:offer_frame(time) end
   end
+  if tuning_changed and time >= tuning_at then tell_tuning() end
   if time < roundup_at then return end
   roundup_at = time + ROUNDUP
   round_up()
