@@ -3,4 +3,4 @@ foreach(suite IN ITEMS page server bundle)
   set_tests_properties(web_${suite} PROPERTIES ENVIRONMENT "${GAIT_TEST_ENVIRONMENT}" SKIP_RETURN_CODE 77
     RESOURCE_LOCK web_packages)
 endforeach()
-set_tests_properties(web_bundle PROPERTIES LABELS unsanitized)
+set_tests_properties(web_bundle web_page PROPERTIES LABELS unsanitized)

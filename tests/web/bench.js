@@ -4,8 +4,8 @@ import { readdirSync, readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Gait, until } from "./harness.js";
 
-const ROUNDS = Number(process.argv[2] ?? 10);
-const WINDOW_MS = 2000;
+const ROUNDS = Number(process.argv[2] ?? 30);
+const WINDOW_MS = 500;
 
 // Each pawn walks all the time and turns once a second, over hills and into other pawns.
 const CROWD = `
@@ -36,13 +36,10 @@ function processorMs() {
 async function openTab(playing) {
   const tab = await gait.socket();
   const notify = (method, params) => tab.send(JSON.stringify({ jsonrpc: "2.0", method, params }));
-  const play = () => playing && notify("view.play", { pawn: 1, move: [1, 0, 0] });
   tab.socket.on("message", (_, isBinary) => isBinary && notify("view.seen", [1]));
   await tab.call("view.open");
   await Promise.all([tab.call("watch", ["log"]), tab.call("view.choose", [1]), tab.call("view.shapes", [1])]);
-  play();
-  const timers = [setInterval(play, 1000), setInterval(() => tab.call("status").catch(() => {}), 2000)];
-  tab.socket.on("close", () => timers.forEach(clearInterval));
+  if (playing) notify("view.play", { pawn: 1, move: [1, 0, 0] });
   return tab;
 }
 
@@ -50,7 +47,7 @@ async function measure(viewer, totals) {
   const tab = viewer === "none" ? undefined : await openTab(viewer === "playing");
   tab?.binaries.splice(0);
   const [firstTick, began] = [await gait.console.value("world.tick"), processorMs()];
-  await sleep(WINDOW_MS);
+  await Promise.all([sleep(WINDOW_MS), tab?.call("status")]);
   totals.ms += processorMs() - began;
   totals.ticks += (await gait.console.value("world.tick")) - firstTick;
   totals.frames += tab?.binaries.filter((bytes) => bytes[0] === 1).length ?? 0;
@@ -66,8 +63,12 @@ try {
   const totals = new Map(
     ["none", "watching", "playing"].map((name) => [name, { ms: 0, ticks: 0, frames: 0, bytes: 0 }]),
   );
-  // In turns, so that whatever else the machine does falls on all three alike.
-  for (let round = 0; round < ROUNDS; round++) for (const [viewer, sums] of totals) await measure(viewer, sums);
+  // In short turns of a changing order, so that the crowd's doings and the machine's fall on all three alike.
+  const turns = [...totals];
+  for (let round = 0; round < ROUNDS; round++) {
+    for (const [viewer, sums] of turns) await measure(viewer, sums);
+    turns.push(turns.shift());
+  }
 
   const [alone, seconds] = [totals.get("none").ms / totals.get("none").ticks, (ROUNDS * WINDOW_MS) / 1000];
   for (const [viewer, { ms, ticks, frames, bytes }] of totals) {

@@ -196,6 +196,21 @@ step("the console completes and runs lines, and names and logs stay text", async
   await page.getByLabel("Command").press("Escape");
 });
 
+step("a click chooses a pawn, and a respawn is followed by name", async () => {
+  const chosen = () => page.locator("#pawn :checked").textContent();
+  await value(`world:pawn("hero"):teleport { 0, -2000, 0 }`);
+  const { x, y, width, height } = await until(async () => {
+    const [hero, other] = await Promise.all(
+      ["hero", "<img"].map((hasText) => page.locator("#labels span", { hasText }).boundingBox()),
+    );
+    return hero.x < other.x - 20 && hero;
+  });
+  await page.mouse.click(x + width / 2, y + height + 9);
+  await until(async () => (await chosen()) === "hero");
+  await value(`world:pawn("hero"):remove() world:spawn { name = "hero", position = { 7, 8, 9 } }`);
+  await shows("#position", /^7, 8, 9$/);
+});
+
 step("a script's error shows with its file and line until it is mended", async () => {
   gait.write("main.lua", `${SCRIPT}error "<i>broken</i>"\n`);
   await shows("#fault-place", /^main\.lua:5$/);

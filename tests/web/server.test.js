@@ -172,6 +172,30 @@ test("a player wins over a script, and closing the tab lets go", async (t) => {
   assert.equal(await gait.console.value(`world:pawn("hero").crouched`), false);
 });
 
+test("a tab that falls silent lets go of its pawn", async (t) => {
+  const gait = await serve(t, "", "--paused");
+  const tab = await openTab(gait);
+  const inputAfterStep = () => gait.console.value(`world:step() return world:pawn("hero").input.x`);
+  await tab.call("view.play", { pawn: "hero", move: [1, 0, 0] });
+  assert.equal(await inputAfterStep(), 1);
+  await until(async () => (await inputAfterStep()) === 0);
+  assert.ok(!tab.closed);
+});
+
+test("one tab's change reaches another, and a tuning file's error stays until the file is mended", async (t) => {
+  const gait = await serve(t, "", "--paused");
+  const [one, other] = [await openTab(gait), await openTab(gait)];
+  const latest = (method) => other.news.findLast((news) => news.method === method)?.params;
+  await one.call("view.drag", { name: "max_speed", value: 700, gesture: "a" });
+  await until(() => latest("tuning")?.diff[0]?.to === 700);
+  await assert.rejects(one.call("view.drag", { name: "max_speed", value: -1, gesture: "a" }), /max_speed/);
+
+  gait.write("tuning.lua", "return { max_sped = 1 }");
+  await until(() => /^tuning\.lua:1: /.test(latest("fault")?.entry?.message));
+  gait.write("tuning.lua", "return { max_speed = 1 }");
+  await until(() => !latest("fault").entry);
+});
+
 test("junk, floods and too many tabs get refusals, and the server goes on", async (t) => {
   const gait = await serve(t, "", "--paused");
   const junk = connect(gait.port, "127.0.0.1").on("error", () => {});
