@@ -1,7 +1,9 @@
-/* Makes users' text safe for a reply or a log: it can neither end its line nor steer a terminal. */
+/* The text of replies and logs. Users' text is made safe: it can neither end its line nor steer a terminal. */
 #include "text.h"
+#include "json.h"
 #include "native.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -68,7 +70,27 @@ static int prefix_lines(lua_State *L) {
     return 1;
 }
 
+/* Every watched pawn has seven of these in each tick, and printf would take most of the line's time. */
+static int hundredths(lua_State *L) {
+    const double largest = 1e13;
+    int count = lua_gettop(L);
+    luaL_Buffer out;
+    luaL_buffinit(L, &out);
+    for (int i = 1; i <= count; i++) {
+        double number = luaL_checknumber(L, i);
+        char text[JSON_NUMBER_SIZE], *end;
+        if (fabs(number) < largest) end = json_format_number(text, round(number * 100) / 100 + 0.0);
+        else end = text + snprintf(text, sizeof text, "%g", number);
+        if (end[-2] == '.' && end[-1] == '0') end -= 2;
+        if (i > 1) luaL_addchar(&out, ' ');
+        luaL_addlstring(&out, text, (size_t)(end - text));
+    }
+    luaL_pushresult(&out);
+    return 1;
+}
+
 void open_text(lua_State *L) {
-    static const luaL_Reg functions[] = {{"printable", printable}, {"prefix_lines", prefix_lines}, {NULL, NULL}};
+    static const luaL_Reg functions[] = {
+        {"printable", printable}, {"prefix_lines", prefix_lines}, {"hundredths", hundredths}, {NULL, NULL}};
     luaL_setfuncs(L, functions, 0);
 }

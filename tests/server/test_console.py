@@ -43,9 +43,9 @@ class Console(Case):
         for line in "face hero 90", "move hero 1 0", "step 60", "jump 1", "step 2":
             client.ask(line)
         self.assertRegex(client.ask("show hero"), r"(?s)position +0 53\d.*yaw +90\nmode +falling")
-        client.ask("teleport hero 1 2 3.5")
+        client.ask("teleport hero -0.001 -1000.126 3.5")
         client.ask("remove 2")
-        self.assertRegex(client.ask("list"), r"^hero \(id 1\) +falling +at 1 2 3.5$")
+        self.assertRegex(client.ask("list"), r"^hero \(id 1\) +falling +at 0 -1000.13 3.5$")
         for line, message in [("spawn hero", "in use"), ("jump heor", "did you mean 'hero'?"), ("jump", "usage: jump"),
                               ("jump 2", "no pawn '2'"), ("move hero x 0", "forward must be a number"),
                               ("spawn 1,5 0 0", "decimal comma"), ("teleport hero 1 2", "three numbers"),

@@ -105,6 +105,11 @@ function native.printable(text) end
 ---@return string
 function native.prefix_lines(prefix, text) end
 
+--- The numbers to a hundredth, without trailing zeros, and with spaces between them.
+---@param ... number
+---@return string
+function native.hundredths(...) end
+
 -- JSON
 
 ---@type lightuserdata

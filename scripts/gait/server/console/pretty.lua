@@ -98,17 +98,12 @@ function pretty.as_array(results)
 end
 
 --- To a hundredth, which is as near as a person looks.
----@param number number
----@return string
-function pretty.number(number)
-  local text = ("%.2f"):format(number):gsub("[.,]?0?0$", "")
-  return text == "-0" and "0" or text
-end
+pretty.number = native.hundredths
 
 ---@param vec gait.Vec
 ---@return string
 function pretty.vec(vec)
-  return ("%s %s %s"):format(pretty.number(vec.x), pretty.number(vec.y), pretty.number(vec.z))
+  return native.hundredths(vec.x, vec.y, vec.z)
 end
 
 --- A name as it would be typed in a command.
