@@ -47,9 +47,8 @@ static inline void *box_walk_next(BoxWalk *walk, double limit) {
         const BoxNode *node = &walk->nodes[step.node];
         if (node->height == 0) return node->item;
         struct BoxStep a = box_walk_step(walk, node->child[0]), b = box_walk_step(walk, node->child[1]);
-        walk->stack[walk->depth + (a.time <= b.time)] = a;
-        walk->stack[walk->depth + (a.time > b.time)] = b;
-        walk->depth += 2;
+        walk->stack[walk->depth++] = a.time <= b.time ? b : a;
+        walk->stack[walk->depth++] = a.time <= b.time ? a : b;
     }
     return NULL;
 }

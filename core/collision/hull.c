@@ -189,7 +189,7 @@ static gait_status build(Hull *hull, const Vec3 *points, uint32_t **indices, siz
     if (!begin(hull, greater(TIE * cells_per_cm, SNAP_NOISE)))
         return FAIL(error, GAIT_INVALID, "a hull's points all lie in one plane");
     grow(hull);
-    uint32_t *out = *indices = malloc(3 * sizeof *out * hull->face_count);
+    uint32_t *out = *indices = malloc(3 * sizeof *out * 2 * hull->point_count);
     if (!out) return FAIL_NO_MEMORY(error);
     for (const Face *face = hull->faces; face < hull->faces + hull->face_count; face++)
         for (int k = 0; k < 3 && !face->seen; k++) *out++ = hull->points[face->corner[k]].source;
@@ -204,7 +204,8 @@ gait_status hull_build(const gait_vec *points, size_t count, uint32_t **indices,
                  .seen = calloc(2 * count, sizeof(uint32_t)),
                  .rim = calloc(count + 1, sizeof(RimEdge)),
                  .point_count = (uint32_t)count};
-    gait_status status = build(&hull, points, indices, triangle_count, error);
+    Hull work = hull;
+    gait_status status = build(&work, points, indices, triangle_count, error);
     free(hull.points);
     free(hull.faces);
     free(hull.seen);

@@ -87,23 +87,26 @@ Outcome walk_in_wedge(Mover *mover, Vec2 want, const Vec3 *free_spot, Walls *wal
     return outcome == HALTED && free_spot ? venture(mover, *free_spot, NULL, want) : outcome;
 }
 
-/* The different normals of what the pawn rests against. Returns how many they are. */
-static int list_contacts(Mover *mover, Contact contacts[MAX_PLANES]) {
-    Space *space = &mover->space;
-    Walls sides;
-    Flight flight;
-    bool settles = air_try(mover, (Vec3){0, 0, -feeler_of(mover)}, &sides, &flight) && flight.stands;
-    Vec3 at = settles ? flight.end : mover->at;
-    int count = 0;
+/* Adds what the capsule would rest against at `at`, but no normal twice. Returns how many contacts there then are. */
+static int add_contacts(Space *space, Vec3 at, Contact contacts[MAX_PLANES], int count) {
     Suspects suspects = space_suspects(space, at, space->height, space->radius, 0);
     for (size_t i = 0; i < suspects.count && count < MAX_PLANES; i++) {
         FacetRef facet = space_facet(space, suspects.items[i]);
         Nearest nearest = space_nearest(space, facet, at, space->height);
         bool is_new = nearest.distance < space->radius + TIE;
-        for (int k = 0; k < count; k++) is_new &= dot(contacts[k].normal, nearest.normal) < 1 - TIE;
+        for (int k = 0; k < count; k++) is_new &= dot(contacts[k].normal, nearest.normal) < 1 - SLACK / space->radius;
         if (is_new) contacts[count++] = (Contact){nearest.normal, nearest.point, facet.tag};
     }
     return count;
+}
+
+/* What the pawn rests against, or is about to. */
+static int list_contacts(Mover *mover, Vec2 want, Contact contacts[MAX_PLANES]) {
+    Walls sides;
+    Flight flight;
+    bool settles = air_try(mover, (Vec3){0, 0, -feeler_of(mover)}, &sides, &flight) && flight.stands;
+    Vec3 at = settles ? flight.end : mover->at, ahead = add(at, with_z(flat_limit(want, SKIN), 0));
+    return add_contacts(&mover->space, ahead, contacts, add_contacts(&mover->space, at, contacts, 0));
 }
 
 /* Whether one of two contacts is a floor, or they lean against each other across their crease. */
@@ -130,7 +133,7 @@ static Vec3 along_crease(const Mover *mover, const Contact *contacts, int count,
 /* Goes along whichever crease leads on best. */
 static Outcome follow_crease(Mover *mover, Vec2 want) {
     Contact contacts[MAX_PLANES];
-    int count = list_contacts(mover, contacts);
+    int count = list_contacts(mover, want, contacts);
     Vec3 best = {0, 0, 0};
     for (int a = 1; a < count; a++)
         for (int b = 0; b < a; b++) {

@@ -229,26 +229,31 @@ static void trace_tick(const Run *run, FILE *file) {
     fputc('\n', file);
 }
 
-#define EACH_PAWN(run, index)                                                                                          \
-    for (int index = 0; index < MAX_PAWNS; index++)                                                                    \
-        if ((run)->court.subjects[index].present)
+static void for_each_pawn(Run *run, void (*visit)(Run *run, int index)) {
+    for (int index = 0; index < MAX_PAWNS; index++)
+        if (run->court.subjects[index].present) visit(run, index);
+}
+
+static void look_at_pawn(Run *run, int index) {
+    look_at(run, index, &run->court.subjects[index].is);
+    drop_crumb(run, index);
+}
 
 static void play_tick(Run *run) {
     Court *court = &run->court;
     const RunOptions *options = run->options;
-    EACH_PAWN(run, i) prepare_pawn(run, i);
-    EACH_PAWN(run, i) drift(run, i);
+    for_each_pawn(run, prepare_pawn);
+    for_each_pawn(run, drift);
     if (options->path) options->path[court->tick] = court->subjects[options->pawn].was.info.position;
     expect_ok(run, &run->stage, gait_world_step(run->stage.world));
     if (run->twin.world) expect_ok(run, &run->twin, gait_world_step(run->twin.world));
     look_at_props(run);
-    EACH_PAWN(run, i) look_at(run, i, &court->subjects[i].is);
-    EACH_PAWN(run, i) drop_crumb(run, i);
+    for_each_pawn(run, look_at_pawn);
     hear_events(run);
     judge_tick(court);
     if (run->twin.world) compare_twin(run);
     if (options->trace && court->subjects[options->pawn].present) trace_tick(run, options->trace);
-    EACH_PAWN(run, i) court->subjects[i].news = (News){0};
+    for (int i = 0; i < MAX_PAWNS; i++) court->subjects[i].news = (News){0};
     for (int i = 0; i < court->model.count; i++) court->model.props[i].appeared = false;
 }
 
