@@ -26,8 +26,6 @@ OUT_OF_LINE static size_t list_others(const Space *space, const Vec3 *base, doub
     return count;
 }
 
-static size_t block_count_of(const Vicinity *vicinity) { return (vicinity->triangle_count + LANES - 1) / LANES; }
-
 /* Leaves room after them for all the others. There are no `items` if memory has run out. */
 static inline Suspects suspect_triangles(Space *space, Vec3 base, double height, double reach, double least_rise) {
     const Vicinity *vicinity = space->vicinity;
@@ -44,7 +42,8 @@ static inline Suspects suspect_triangles(Space *space, Vec3 base, double height,
     Column column = {(float)offset.x, (float)offset.y,   (float)offset.z,
                      (float)height,   widened * widened, (float)least_rise - rise_rounding};
     int32_t *found = scratch->found.items;
-    return (Suspects){found, space->scene->kernels->cull(vicinity->blocks, block_count_of(vicinity), &column, found)};
+    return (Suspects){found,
+                      space->scene->kernels->cull(vicinity->blocks, vicinity_block_count(vicinity), &column, found)};
 }
 
 static inline bool has_others(const Space *space) { return space->vicinity->rod_count || space->guest_count; }
@@ -71,7 +70,8 @@ double space_runway(Space *space, Vec3 base, Vec3 step, double reach) {
     Column column = {(float)offset.x, (float)offset.y, (float)offset.z, (float)height};
     Stride stride = {(float)step.x, (float)step.y, (float)step.z, 1 / sqrtf((float)length2(step)),
                      (float)reach + vicinity->rounding};
-    return lesser(steps, space->scene->kernels->runway(vicinity->blocks, block_count_of(vicinity), &column, &stride));
+    return lesser(steps,
+                  space->scene->kernels->runway(vicinity->blocks, vicinity_block_count(vicinity), &column, &stride));
 }
 
 /* One stouter capsule holds them all. */

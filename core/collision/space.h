@@ -5,6 +5,7 @@
 #include "collision/scene.h"
 #include "support/inlining.h"
 #include "support/pool.h"
+#include "support/prefetch.h"
 
 /* The facets near one capsule, kept from tick to tick. It only rejects, and lists what is left in one fixed order, so
  * its size and history change no result. All zeros is an empty one. */
@@ -78,6 +79,14 @@ static inline bool vicinity_covers(const Vicinity *vicinity, Vec3 base, double h
     double beyond_y = fabs(base.y - vicinity->centre.y) - vicinity->half.y;
     double beyond_z = fabs(base.z + height / 2 - vicinity->centre.z) + height / 2 - vicinity->half.z;
     return greater(greater(beyond_x, beyond_y), beyond_z) < 0;
+}
+
+static inline size_t vicinity_block_count(const Vicinity *vicinity) {
+    return (vicinity->triangle_count + LANES - 1) / LANES;
+}
+
+static inline void vicinity_prefetch(const Vicinity *vicinity) {
+    for (size_t i = 0; i < vicinity_block_count(vicinity); i++) prefetch(&vicinity->blocks[i], sizeof(PlaneBlock));
 }
 
 /* Makes the vicinity cover the upright axis. */

@@ -1,5 +1,7 @@
 #include "support/team.h"
 
+#include "support/prefetch.h"
+
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
@@ -8,8 +10,7 @@
 #include <string.h>
 
 enum {
-    PIECE = 64, /* items of work in one claim */
-    CACHE_LINE = 64,
+
     MAX_YIELDS = 400 /* before a waiting thread sleeps: long enough to span the gaps within a tick */
 };
 
@@ -111,9 +112,9 @@ void team_run(Team *team, bool alone, size_t work, TeamJob *job, void *context) 
 bool team_claim(Team *team, int member, Span *span) {
     for (int i = 0; i < team->active; i++) {
         TeamMember *owner = &team->members[(member + i) % team->active];
-        size_t first = atomic_fetch_add_explicit(&owner->next, PIECE, memory_order_relaxed);
+        size_t first = atomic_fetch_add_explicit(&owner->next, LONGEST_SPAN, memory_order_relaxed);
         if (first >= owner->end) continue;
-        *span = (Span){first, first + PIECE < owner->end ? first + PIECE : owner->end};
+        *span = (Span){first, first + LONGEST_SPAN < owner->end ? first + LONGEST_SPAN : owner->end};
         return true;
     }
     return false;

@@ -15,6 +15,8 @@ void team_destroy(Team *team); /* NULL is allowed */
 /* Runs the job on every member, or on the caller `alone`, and returns when all are done. */
 void team_run(Team *team, bool alone, size_t work, TeamJob *job, void *context);
 
+enum { LONGEST_SPAN = 64 };
+
 typedef struct Span {
     size_t first, end;
 } Span;

@@ -112,27 +112,22 @@ static void move_among(Worker *worker, const Turn *turn, size_t guest_count, Tra
     if (guest_count) note_lying(mover->state, mover->dt);
 }
 
-static bool has_room(Worker *worker) {
-    return ARRAY_RESERVE(&worker->neighbours, worker->neighbours.count + MAX_NEIGHBOURS + 1) &&
-           ARRAY_RESERVE(&worker->jostled, worker->jostled.count + MAX_NEIGHBOURS + 1) &&
+static bool make_room(Worker *worker, size_t pawns) {
+    size_t most = pawns * (MAX_NEIGHBOURS + 1);
+    return ARRAY_RESERVE(&worker->neighbours, worker->neighbours.count + most) &&
+           ARRAY_RESERVE(&worker->jostled, worker->jostled.count + most) &&
            ARRAY_RESERVE(&worker->guests, MAX_NEIGHBOURS + 1) &&
-           ARRAY_RESERVE(&worker->encounters, worker->encounters.count + 1);
+           ARRAY_RESERVE(&worker->encounters, worker->encounters.count + pawns);
 }
 
-void crowd_move(Worker *worker, size_t slot) {
+/* Its neighbours are in the worker's list. */
+static void move_with_neighbours(Worker *worker, Pawn *pawn, size_t first, size_t count) {
     gait_world *world = worker->world;
-    Pawn *pawn = &world->pawns.items[slot];
+    size_t slot = world_slot_of(world, pawn);
     Turn *turn = &world->crowd.turns.items[slot];
     Member *members = world->crowd.members.items, *own = &members[slot];
     Mover *mover = worker_take_up(worker, pawn, &turn->ground, &turn->report);
-    size_t first = worker->neighbours.count, guest_count = 0;
-    if (!has_room(worker)) {
-        worker->ran_out = true;
-        turn->plan.move = (Vec3){0, 0, 0};
-    } else if (!list_neighbours(worker, slot)) {
-        turn->plan.move = (Vec3){0, 0, turn->plan.move.z};
-    }
-    size_t count = worker->neighbours.count - first;
+    size_t guest_count = 0;
     bool may_clash = false;
     for (size_t i = first; i < first + count; i++) {
         const Neighbour *neighbour = &worker->neighbours.items[i];
@@ -155,9 +150,39 @@ void crowd_move(Worker *worker, size_t slot) {
     }
     move_among(worker, turn, guest_count, trail);
     own->moved = sub(state_axis(&pawn->state).from, own->rod.axis.from);
-    if (may_clash) return;
-    worker->neighbours.count = first;
-    turn_finish(worker, pawn, turn, trail);
+    if (!may_clash) turn_finish(worker, pawn, turn, trail);
+}
+
+/* All look for their neighbours before any moves. A pawn that has none is in nobody's list, so none asks how it moved.
+ */
+void crowd_move(Worker *worker, const Batch *batch) {
+    gait_world *world = worker->world;
+    Batch alone, in_company;
+    size_t firsts[LONGEST_SPAN + 1];
+    alone.count = in_company.count = 0;
+    bool has_room = make_room(worker, batch->count);
+    worker->ran_out |= !has_room;
+    for (size_t i = 0; has_room && i < batch->count; i++) {
+        Pawn *pawn = batch->pawns[i];
+        size_t slot = world_slot_of(world, pawn), first = worker->neighbours.count;
+        bool minds_all = list_neighbours(worker, slot);
+        bool is_alone = minds_all && worker->neighbours.count == first && !(pawn->state.flags & PAWN_CROWDED);
+        bool cruises = pawn->cruise.ticks != 0;
+        if (cruises && is_alone && cruise_on(&pawn->state, &pawn->cruise)) continue;
+        Turn *turn = &world->crowd.turns.items[slot];
+        if (cruises) turn_plan_in_crowd(worker, pawn, turn);
+        if (!minds_all) turn->plan.move = (Vec3){0, 0, turn->plan.move.z};
+        firsts[in_company.count] = first;
+        batch_add_if(&alone, pawn, is_alone);
+        batch_add_if(&in_company, pawn, !is_alone);
+    }
+    firsts[in_company.count] = worker->neighbours.count;
+    for (size_t i = 0; i < alone.count; i++) {
+        Pawn *pawn = batch_take(&alone, i);
+        turn_move_alone(worker, pawn, &world->crowd.turns.items[world_slot_of(world, pawn)]);
+    }
+    for (size_t i = 0; i < in_company.count; i++)
+        move_with_neighbours(worker, batch_take(&in_company, i), firsts[i], firsts[i + 1] - firsts[i]);
 }
 
 /* Distance is convex along a line, so going by gap over closing speed never overshoots the first touch. */

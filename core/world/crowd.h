@@ -60,7 +60,7 @@ void crowd_free(Crowd *crowd);
 void crowd_enlist(Crowd *crowd, size_t slot, const Pawn *pawn, const Tuning *tuning, Vec3 move, double dt);
 
 /* The three rounds. Each reads what the one before wrote for all pawns. */
-void crowd_move(Worker *worker, size_t slot);
+void crowd_move(Worker *worker, const Batch *batch);
 void crowd_find_clashes(Worker *worker);
 void crowd_settle_clashes(Worker *worker);
 

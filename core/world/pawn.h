@@ -3,6 +3,7 @@
 #define GAIT_WORLD_PAWN_H
 
 #include "movement/glide.h"
+#include "support/team.h"
 #include "world/collider.h"
 #include "world/profiles.h"
 
@@ -57,6 +58,30 @@ typedef struct Pawn {
     bool jump_is_let_go; /* only so that a journal need not note it twice; no part of a snapshot */
     char *name;
 } Pawn;
+
+/* Pawns that go through each stage of a turn together. A processor gets through many alike at once, and memory can be
+ * asked for ahead. */
+typedef struct Batch {
+    size_t count;
+    Pawn *pawns[LONGEST_SPAN];
+} Batch;
+
+static inline void batch_add(Batch *batch, Pawn *pawn) {
+    prefetch(pawn, offsetof(Pawn, state.rare));
+    batch->pawns[batch->count++] = pawn;
+}
+
+/* Without a branch. There must be room for the pawn either way. */
+static inline void batch_add_if(Batch *batch, Pawn *pawn, bool condition) {
+    batch->pawns[batch->count] = pawn;
+    batch->count += condition;
+}
+
+/* The pawn at `place`, whose cache is about to be read. */
+static inline Pawn *batch_take(const Batch *batch, size_t place) {
+    if (place + 1 < batch->count) vicinity_prefetch(&batch->pawns[place + 1]->vicinity);
+    return batch->pawns[place];
+}
 
 static inline gait_pawn pawn_handle(const Pawn *pawn) { return (gait_pawn){pawn->id, pawn->generation}; }
 static inline Rod pawn_rod(const Pawn *pawn) { return (Rod){state_axis(&pawn->state), pawn->state.radius}; }

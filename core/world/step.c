@@ -17,42 +17,43 @@ OUT_OF_LINE static void fall_asleep(gait_world *world, size_t slot) {
     world->alertness.items[slot] = ASLEEP;
 }
 
-static void begin_turn(Worker *worker, size_t slot) {
-    gait_world *world = worker->world;
-    Pawn *pawn = &world->pawns.items[slot];
-    if (world->colliding_pawns > 1) {
-        if (pawn->collides) {
-            turn_begin_in_crowd(worker, slot);
-            return;
-        }
-        world->crowd.boxes.items[slot] = NO_BOX;
-    }
-    turn_take_alone(worker, pawn);
+static bool has_turn(gait_world *world, size_t slot) {
+    const uint8_t *alertness = &world->alertness.items[slot];
+    if (*alertness == AWAKE) return true;
+    if (*alertness == DROWSY) fall_asleep(world, slot);
+    return *alertness == ASLEEP && world->moving.count && is_stirred(world, slot);
 }
 
-ALL_INLINE static void begin_turns(void *context, int member) {
+static void begin_turns(void *context, int member) {
     gait_world *world = context;
     Worker *worker = &world->workers[member];
-    const uint8_t *alertness = world->alertness.items;
-    bool things_move = world->moving.count > 0;
-    for (Span span; team_claim(world->team, member, &span);)
+    for (Span span; team_claim(world->team, member, &span);) {
+        Batch alone, in_crowd;
+        alone.count = in_crowd.count = 0;
         for (size_t slot = span.first; slot < span.end; slot++) {
-            if (alertness[slot] == DROWSY) fall_asleep(world, slot);
-            if (alertness[slot] != AWAKE && !(things_move && alertness[slot] == ASLEEP && is_stirred(world, slot)))
-                continue;
-            worker->busy_pawns++;
-            begin_turn(worker, slot);
+            if (!has_turn(world, slot)) continue;
+            Pawn *pawn = &world->pawns.items[slot];
+            if (world->colliding_pawns > 1) world->crowd.boxes.items[slot] = NO_BOX;
+            batch_add(world->colliding_pawns > 1 && pawn->collides ? &in_crowd : &alone, pawn);
         }
+        worker->busy_pawns += alone.count + in_crowd.count;
+        if (alone.count) turns_take_alone(worker, &alone);
+        for (size_t i = 0; i < in_crowd.count; i++) turn_begin_in_crowd(worker, in_crowd.pawns[i]);
+    }
 }
 
 static void move_crowd(void *context, int member) {
     gait_world *world = context;
-    for (Span span; team_claim(world->team, member, &span);)
+    for (Span span; team_claim(world->team, member, &span);) {
+        Batch waiting;
+        waiting.count = 0;
         for (size_t slot = span.first; slot < span.end; slot++) {
             if (world->alertness.items[slot] != WAITING) continue;
             world->alertness.items[slot] = AWAKE;
-            crowd_move(&world->workers[member], slot);
+            batch_add(&waiting, &world->pawns.items[slot]);
         }
+        crowd_move(&world->workers[member], &waiting);
+    }
 }
 
 static void find_clashes(void *context, int member) { crowd_find_clashes(&((gait_world *)context)->workers[member]); }
@@ -132,6 +133,7 @@ static bool ready_workers(gait_world *world) {
         worker->busy_pawns = worker->waiting_pawns = 0;
         worker->world_is_plain = !world->moving.count && !world->surface_count && !world->volume_count;
         worker->ran_out = worker->scratch.ran_out = false;
+        worker->allows_cruising = worker->world_is_plain && !world->trigger_count;
         if (!ARRAY_RESERVE(&worker->events, 1)) return false;
     }
     return crowd_reserve(&world->crowd, world_slot_count(world), world->colliding_pawns > 1);

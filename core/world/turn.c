@@ -80,7 +80,9 @@ OUT_OF_LINE static void plan_in_full(Worker *worker, Pawn *pawn, Turn *turn) {
 }
 
 static void open_turn(Turn *turn, const PawnState *state, Vec3 start, bool is_routine) {
-    turn->plan = (Plan){0};
+    turn->plan.move = turn->plan.floor = (Vec3){0, 0, 0};
+    turn->plan.belt = (Vec2){0, 0};
+    turn->plan.cannot_glide = false;
     turn->ground = (Ground){NULL};
     turn->start = start;
     turn->first_mode = turn->caught_up_mode = state->mode;
@@ -119,54 +121,82 @@ static void keep_cruise_above_kill_z(const gait_world *world, Pawn *pawn) {
 }
 
 /* A move that meets nothing is over before the Turn is so much as filled in. */
-ALL_INLINE OUT_OF_LINE static void plan_and_move(Worker *worker, Pawn *pawn) {
+static bool glide_alone(Worker *worker, Pawn *pawn, Vec3 move) {
     const gait_world *world = worker->world;
+    if (world->trigger_count || !movement_glide(&worker->mover, move, &pawn->cruise)) return false;
+    keep_cruise_above_kill_z(world, pawn);
+    if (needs_no_finish(world, pawn)) return true;
+    pawn->cruise.ticks = 0;
+    worker->trail.count = 0;
+    open_turn(&worker->turn, &pawn->state, pawn_position(pawn), true);
+    turn_finish(worker, pawn, &worker->turn, &worker->trail);
+    return true;
+}
+
+ALL_INLINE static void take_alone(Worker *worker, Pawn *pawn) {
     Turn *turn = &worker->turn;
     pawn->cruise.ticks = 0;
-    if (!is_routine(worker, pawn)) {
+    if (is_routine(worker, pawn)) {
+        Vec3 move = plan_routine(worker, pawn, turn);
+        if (glide_alone(worker, pawn, move)) return;
+        open_turn(turn, &pawn->state, pawn_position(pawn), true);
+        turn->plan.move = move;
+        turn->plan.cannot_glide = !worker->world->trigger_count;
+    } else {
         open_turn(turn, &pawn->state, pawn_position(pawn), false);
         plan_in_full(worker, pawn, turn);
-        move_and_finish(worker, pawn, turn);
-        return;
     }
-    Vec3 move = plan_routine(worker, pawn, turn);
-    bool tries = !world->trigger_count, glides = tries && movement_glide(&worker->mover, move, &pawn->cruise);
-    if (glides && needs_no_finish(world, pawn)) {
-        keep_cruise_above_kill_z(world, pawn);
-        return;
+    move_and_finish(worker, pawn, turn);
+}
+
+void turns_take_alone(Worker *worker, const Batch *batch) {
+    Batch cruising, walking, others;
+    cruising.count = walking.count = others.count = 0;
+    for (size_t i = 0; i < batch->count; i++) {
+        Pawn *pawn = batch->pawns[i];
+        bool cruises = (pawn->cruise.ticks != 0) & worker->allows_cruising;
+        bool walks_freely = (pawn->state.mode == GAIT_WALKING) & !(pawn->state.flags & PAWN_TOUCHING);
+        batch_add_if(&cruising, pawn, cruises);
+        batch_add_if(&walking, pawn, !cruises & walks_freely);
+        batch_add_if(&others, pawn, !cruises & !walks_freely);
     }
-    pawn->cruise.ticks = 0;
-    open_turn(turn, &pawn->state, pawn_position(pawn), true);
-    turn->plan.move = move;
-    turn->plan.cannot_glide = tries;
-    worker->trail.count = 0;
-    if (glides) turn_finish(worker, pawn, turn, &worker->trail);
-    else move_and_finish(worker, pawn, turn);
+    for (size_t i = 0; i < cruising.count; i++) {
+        Pawn *pawn = cruising.pawns[i];
+        if (!cruise_on(&pawn->state, &pawn->cruise)) walking.pawns[walking.count++] = pawn;
+    }
+    for (size_t i = 0; i < others.count; i++) walking.pawns[walking.count++] = others.pawns[i];
+    for (size_t i = 0; i < walking.count; i++) take_alone(worker, batch_take(&walking, i));
 }
 
-static bool may_cruise(const Worker *worker, const Pawn *pawn) {
-    return pawn->cruise.ticks && worker->world_is_plain && !worker->world->trigger_count;
-}
-
-void turn_take_alone(Worker *worker, Pawn *pawn) {
-    if (!may_cruise(worker, pawn) || !cruise_on(&pawn->state, &pawn->cruise)) plan_and_move(worker, pawn);
-}
-
-OUT_OF_LINE void turn_begin_in_crowd(Worker *worker, size_t slot) {
-    gait_world *world = worker->world;
-    Pawn *pawn = &world->pawns.items[slot];
-    Turn *turn = &world->crowd.turns.items[slot];
+void turn_plan_in_crowd(Worker *worker, Pawn *pawn, Turn *turn) {
     pawn->cruise.ticks = 0;
     open_turn(turn, &pawn->state, pawn_position(pawn), is_routine(worker, pawn));
     if (turn->is_routine) turn->plan.move = plan_routine(worker, pawn, turn);
     else plan_in_full(worker, pawn, turn);
-    crowd_enlist(&world->crowd, slot, pawn, worker->mover.tuning, turn->plan.move, world->dt);
+    turn->drives_steadily = worker->mover.drives_steadily;
+}
+
+ALL_INLINE void turn_begin_in_crowd(Worker *worker, Pawn *pawn) {
+    gait_world *world = worker->world;
+    size_t slot = world_slot_of(world, pawn);
+    Turn *turn = &world->crowd.turns.items[slot];
+    bool cruises = pawn->cruise.ticks && worker->allows_cruising;
+    if (!cruises) turn_plan_in_crowd(worker, pawn, turn);
+    Vec3 move = cruises ? with_z(flat_scale(pawn->state.drive, world->dt), 0) : turn->plan.move;
+    crowd_enlist(&world->crowd, slot, pawn, cruises ? pawn->tuning : worker->mover.tuning, move, world->dt);
     if (world->crowd.members.items[slot].reach > 0) {
         world->alertness.items[slot] = WAITING;
         worker->waiting_pawns++;
     } else {
         move_and_finish(worker, pawn, turn);
     }
+}
+
+ALL_INLINE void turn_move_alone(Worker *worker, Pawn *pawn, Turn *turn) {
+    worker_take_up(worker, pawn, &turn->ground, &turn->report)->drives_steadily = turn->drives_steadily;
+    if (turn->is_routine && glide_alone(worker, pawn, turn->plan.move)) return;
+    turn->plan.cannot_glide = turn->is_routine && !worker->world->trigger_count;
+    move_and_finish(worker, pawn, turn);
 }
 
 void turn_move(Worker *worker, const Turn *turn, Trail *trail) {

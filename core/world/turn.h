@@ -10,7 +10,7 @@ struct Turn {
     Ground ground;
     Vec3 start;                         /* of its feet, in the world's frame */
     uint8_t first_mode, caught_up_mode; /* gait_mode */
-    bool was_idle, is_routine;
+    bool was_idle, is_routine, drives_steadily;
     Report report;
 };
 
@@ -28,8 +28,9 @@ struct Worker {
     ARRAY(Encounter) encounters;
     ARRAY(uint32_t) jostled; /* slots of pawns that are to look round in the next tick */
     size_t busy_pawns, waiting_pawns;
-    bool world_is_plain; /* no collider moves, has a surface or is a volume */
-    bool ran_out;        /* at any time in this tick */
+    bool allows_cruising; /* the world is plain, and has no triggers */
+    bool world_is_plain;  /* no collider moves, has a surface or is a volume */
+    bool ran_out;         /* at any time in this tick */
 };
 
 void worker_begin(Worker *worker, gait_world *world);
@@ -38,11 +39,16 @@ void worker_free(Worker *worker);
 /* Points the worker's mover at the pawn, with no guests and no trail. */
 Mover *worker_take_up(Worker *worker, Pawn *pawn, const Ground *ground, Report *report);
 
-/* The whole turn of a pawn that minds no others. */
-void turn_take_alone(Worker *worker, Pawn *pawn);
+/* The whole turns of pawns that mind no others. */
+void turns_take_alone(Worker *worker, const Batch *batch);
 
-/* Makes the pawn's plan, and leaves it WAITING unless it stands still. */
-void turn_begin_in_crowd(Worker *worker, size_t slot);
+/* Tells the crowd of the pawn, and leaves it WAITING unless it stands still. It has a plan, unless it is on a cruise.
+ */
+void turn_begin_in_crowd(Worker *worker, Pawn *pawn);
+void turn_plan_in_crowd(Worker *worker, Pawn *pawn, Turn *turn); /* which ends a cruise */
+
+/* The rest of the turn of a pawn that has a plan, and has found that nobody is near. */
+void turn_move_alone(Worker *worker, Pawn *pawn, Turn *turn);
 
 /* The pawn's own move. It notes the way in `trail` if there are triggers. */
 void turn_move(Worker *worker, const Turn *turn, Trail *trail);

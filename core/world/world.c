@@ -89,7 +89,7 @@ static size_t pawn_bytes(const gait_world *world) {
                    crowd->grid.entries.room * (sizeof(GridEntry) + sizeof(uint64_t)) +
                    crowd->grid.starts.room * sizeof(uint32_t);
     for (const Worker *worker = world->workers; worker < world->workers + world->def.threads; worker++)
-        bytes += worker->encounters.room * sizeof(Encounter) + worker->neighbours.room * sizeof(Neighbour);
+        bytes += worker->encounters.count * sizeof(Encounter) + worker->neighbours.count * sizeof(Neighbour);
     return bytes;
 }
 
