@@ -76,7 +76,9 @@ static void push_handle(lua_State *L, int world, const bind_class *class, uint32
     }
     if (push_known(L, world, key_of(&wanted))) return;
 
-    *(bind_handle *)class_new(L, class) = wanted;
+    bind_handle *handle = class_new(L, class);
+    *handle = wanted;
+    handle->successor = (const char *)handle;
     lua_pushvalue(L, world);
     lua_setiuservalue(L, -2, HANDLE_WORLD);
     lua_pushstring(L, living_name(&wanted));
@@ -102,6 +104,11 @@ void handle_welcome(lua_State *L, int data) {
     bind_handle *handle = lua_touserdata(L, -1);
     handle->steps_before = handle->world->steps;
     handle->snapshots_before = handle->world->snapshots;
+    if (is_pawn(handle) && exists(handle)) {
+        bind_handle **earlier = &handle->world->newest_pawns[handle->id % LOOKAHEAD];
+        if (*earlier) (*earlier)->successor = (const char *)handle;
+        *earlier = handle;
+    }
     lua_pushvalue(L, data);
     lua_setiuservalue(L, -2, HANDLE_DATA);
 }
@@ -109,6 +116,8 @@ void handle_welcome(lua_State *L, int data) {
 /* Lets go of the handle on top of the stack. */
 static void retire(lua_State *L, int world) {
     bind_handle *handle = lua_touserdata(L, -1);
+    bind_handle **newest = &handle->world->newest_pawns[handle->id % LOOKAHEAD];
+    if (*newest == handle) *newest = NULL;
     enter_in(L, world, WORLD_REMOVED);
     if (handle->snapshots_before < handle->world->snapshots) enter_in(L, world, WORLD_PINNED);
     if (handle->steps_before < handle->world->steps) {

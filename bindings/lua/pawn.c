@@ -30,7 +30,7 @@ int bind_spawn(lua_State *L) {
 static int move(lua_State *L) {
     const bind_handle *self = pawn_self(L);
     double forward = arg_number(L, 2, "forward"), right = arg_number(L, 3, "right");
-    double up = lua_isnoneornil(L, 4) ? 0 : arg_number(L, 4, "up");
+    double up = lua_gettop(L) < 4 || lua_isnil(L, 4) ? 0 : arg_number(L, 4, "up");
     return handle_finish(L, gait_pawn_move(PAWN(self), forward, right, up));
 }
 

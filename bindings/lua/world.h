@@ -9,11 +9,14 @@
 
 #include "class.h"
 
+enum { LOOKAHEAD = 8 }; /* pawns */
+
 typedef struct bind_world {
     const bind_class *class;
     gait_world *core; /* NULL once it is collected */
     uint64_t steps, snapshots;
-    size_t living_count; /* of WORLD_LIVING */
+    struct bind_handle *newest_pawns[LOOKAHEAD]; /* by id, wrapped round; each is NULL or in WORLD_LIVING */
+    size_t living_count;                         /* of WORLD_LIVING */
     bool has_parting;
     bool dispatching;
     size_t listeners[GAIT_EVENT_TYPE_COUNT]; /* that are not cancelled */
@@ -37,6 +40,7 @@ typedef struct bind_handle {
     const bind_class *class;
     bind_world *world; /* HANDLE_WORLD keeps it alive */
     uint32_t id, generation;
+    const char *successor; /* the handle LOOKAHEAD ids on. It may be gone, so it is only for prefetching */
     uint64_t steps_before, snapshots_before; /* the world's counts when it was made */
 } bind_handle;
 
@@ -80,7 +84,14 @@ static inline gait_collider handle_collider(const bind_handle *handle) {
     return (gait_collider){handle->id, handle->generation};
 }
 
-static inline const bind_handle *pawn_self(lua_State *L) { return class_check(L, 1, &bind_pawn_class); }
+/* A script goes through a crowd in order of id, and would spend most of that time waiting for each handle's memory. */
+static inline const bind_handle *pawn_self(lua_State *L) {
+    enum { LUA_HEADER = 72 }; /* bytes back from a handle to where Lua keeps its metatable */
+    const bind_handle *self = class_check(L, 1, &bind_pawn_class);
+    __builtin_prefetch(self->successor - LUA_HEADER);
+    __builtin_prefetch(self->successor);
+    return self;
+}
 
 /* The two arguments that every call on a pawn starts with. The rest must have been read already. */
 #define PAWN(self) world_core(L, (self)->world), handle_pawn(self)

@@ -11,13 +11,16 @@ local SIDE, SPACING = math.ceil(math.sqrt(COUNT)), 300
 
 local world = gait.world()
 world:add_box { min = { -1e6, -1e6, -100 }, max = { 1e6, 1e6, 0 } }
-local pawns, empties = {}, {}
+local pawns, empties, one = {}, {}, {}
 for i = 1, COUNT do pawns[i] = world:spawn { position = { i % SIDE * SPACING, i // SIDE * SPACING, 0 } } end
 for i = 1, COUNT do empties[i] = new_empty() end
+for i = 1, COUNT do one[i] = empties[1] end
 
+-- The first is the yardstick. It calls one object throughout, and so misses no cache where the others do.
 -- Each is given values that are new in every round, so that no call can return early.
 local cases = {
-  { "empty:nothing(a, b)", function(a) for i = 1, COUNT do empties[i]:nothing(a, 0.5) end end },
+  { "one:nothing(a, b)", function(a) for i = 1, COUNT do one[i]:nothing(a, 0.5) end end },
+  { "each:nothing(a, b)", function(a) for i = 1, COUNT do empties[i]:nothing(a, 0.5) end end },
   { "pawn:move(a, b)", function(a) for i = 1, COUNT do pawns[i]:move(a, 0.5) end end },
   { "pawn.yaw = a", function(a) for i = 1, COUNT do pawns[i].yaw = a * 360 end end },
   { "a = pawn.yaw", function() for i = 1, COUNT do local _ = pawns[i].yaw end end },
