@@ -29,7 +29,8 @@ class Feel(Case):
     def test_they_come_from_the_real_tick(self):
         feel = self.feel("""return {
           euler = { integration = "euler" }, capped = { max_fall_speed = 400 }, cut = { jump_cut = 0.4 },
-          double = { max_jumps = 2 }, coyote = { coyote_time = 0.1 }, grounded = { max_jumps = 0 } }""")
+          double = { max_jumps = 2 }, coyote = { coyote_time = 0.1 }, grounded = { max_jumps = 0 },
+          stilts = { step_up = 500 } }""")
         self.assertAlmostEqual(feel["euler"]["jump_height"], 213, delta=0.3)
         self.assertAlmostEqual(feel["capped"]["jump_height"], 400**2 / 2 / 1960, delta=400 / 59)
         self.assertLess(feel["cut"]["tap_height"], 60)
@@ -39,6 +40,7 @@ class Feel(Case):
         self.assertTrue(20 < feel["coyote"]["widest_gap"] - feel["default"]["widest_gap"] < 60, feel)
         self.assertEqual((feel["grounded"]["jump_height"], feel["grounded"]["air_time"]), (0, 0))
         self.assertAlmostEqual(feel["grounded"]["highest_ledge"], 45, delta=0.5)
+        self.assertAlmostEqual(feel["stilts"]["highest_ledge"], 500, delta=0.5)
 
     def test_a_player_can_cross_the_widest_gap_but_no_wider(self):
         gap = self.feel("", "--tick-rate", "240")["default"]["widest_gap"]

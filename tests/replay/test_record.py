@@ -90,6 +90,11 @@ class Recorder(Recording):
         self.assertEqual(outcome(self.replay()), (30, self.server.output.split()[-1]))
         self.assertLess(self.size(), 2000)
 
+    def test_a_script_that_fails_to_start_leaves_a_whole_recording_of_nothing(self):
+        self.script(WANDER + "error 'no'")
+        self.assertEqual(self.gait("run", "main.lua", "--ticks", "9", "--record", "run.rec").returncode, 1)
+        self.assertRegex(self.replay().stdout, "^ticks=0 ")
+
     def test_held_input_costs_no_bytes(self):
         crowd = """
         world:tune("default", { collide_pawns = false })

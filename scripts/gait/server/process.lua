@@ -71,7 +71,9 @@ function process.load(options)
     local ok, why = recorder.start(options.record)
     if not ok then return nil, why end
   end
-  return reload.load()
+  local ok, why, traceback = reload.load()
+  if not ok then recorder.stop() end
+  return ok, why, traceback
 end
 
 --- Raises `start`, runs the loop until it is stopped, and raises `stop`.
