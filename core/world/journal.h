@@ -22,6 +22,7 @@ typedef enum Change {
     CHANGE_GRAVITY,
     CHANGE_KILL_Z,
     CHANGE_PROFILES,
+    CHANGE_UNCHECKED_STEP,
 
     CHANGE_ADD_COLLIDER = 16,
     CHANGE_REMOVE_COLLIDER,
@@ -58,6 +59,7 @@ struct gait_journal {
     ARRAY(gait_shape *) shapes;
     uint64_t steps;
     bool lost;
+    bool trusts_steps;
 };
 
 /* NOTE(world, numbers, ...) calls journal_numbers(world->journal, ...) if there is a journal. */

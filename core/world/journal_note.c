@@ -72,10 +72,9 @@ void journal_name(gait_journal *journal, Change change, uint32_t id, const char 
 }
 
 void journal_step(gait_journal *journal, const gait_world *world) {
-    uint16_t fingerprint = journal_fingerprint(world);
-    journal_bare(journal, CHANGE_STEP, 0);
-    put_bytes(journal, &fingerprint, sizeof fingerprint);
     journal->steps++;
+    journal_bare(journal, journal->trusts_steps ? CHANGE_UNCHECKED_STEP : CHANGE_STEP, 0);
+    if (!journal->trusts_steps) put_bytes(journal, &(uint16_t){journal_fingerprint(world)}, sizeof(uint16_t));
 }
 
 void journal_state(gait_journal *journal, const gait_checkpoint_info *state) {
@@ -132,6 +131,8 @@ void journal_modifier(gait_journal *journal, uint32_t id, const char *name, cons
     put_factors(journal, factors, count);
     put_number(journal, seconds);
 }
+
+void gait_journal_check_steps(gait_journal *journal, bool on) { journal->trusts_steps = !on; }
 
 void gait_journal_add_hash(gait_journal *journal, gait_world *world) {
     uint64_t hash = gait_world_hash(world);

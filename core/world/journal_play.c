@@ -298,7 +298,8 @@ static gait_status change_collider(gait_world *world, const Call *call) {
 static gait_status make(gait_world *world, const Call *call) {
     if (call->change >= CHANGE_SPAWN) return change_pawn(world, call);
     switch (call->change) {
-    case CHANGE_STEP: return gait_world_step(world);
+    case CHANGE_STEP:
+    case CHANGE_UNCHECKED_STEP: return gait_world_step(world);
     case CHANGE_MARK:
     case CHANGE_HASH: return GAIT_OK;
     case CHANGE_STATE:
@@ -319,7 +320,8 @@ static bool came_out_otherwise(gait_world *world, const Call *call) {
 gait_change_kind gait_journal_peek(const gait_journal *journal, gait_journal_place place) {
     if (place.byte >= journal->bytes.count) return GAIT_CHANGE_NONE;
     switch (journal->bytes.items[place.byte]) {
-    case CHANGE_STEP: return GAIT_CHANGE_STEP;
+    case CHANGE_STEP:
+    case CHANGE_UNCHECKED_STEP: return GAIT_CHANGE_STEP;
     case CHANGE_MARK: return GAIT_CHANGE_MARK;
     case CHANGE_HASH: return GAIT_CHANGE_HASH;
     case CHANGE_STATE: return GAIT_CHANGE_STATE;

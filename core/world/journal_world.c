@@ -5,33 +5,38 @@
 
 void gait_world_set_journal(gait_world *world, gait_journal *journal) { world->journal = journal; }
 
-static uint64_t bits_of(double number) {
-    uint64_t bits;
-    memcpy(&bits, &number, sizeof bits);
-    return bits;
-}
+typedef uint64_t Words __attribute__((vector_size(16)));
 
-/* Recordings hold it, so a change to it is a new version of the rules. The factors are odd and otherwise arbitrary. */
+enum { MOTION_WORDS = 3 };
+
+_Static_assert(offsetof(PawnState, velocity) == offsetof(PawnState, feet) + sizeof(Vec3), "they are read as one");
+
+/* Sums, and sums of those so that order counts, as in Fletcher's checksum: a pawn costs a few additions. Recordings
+ * hold it, so a change to it is a new version of the rules. */
 uint16_t journal_fingerprint(const gait_world *world) {
-    uint64_t sum = 0;
+    Words sums[MOTION_WORDS] = {{0}}, weighted = {0};
     for (size_t slot = 0; slot < world_slot_count(world); slot++) {
         if (world->alertness.items[slot] == GONE) continue;
-        const PawnState *state = &world->pawns.items[slot].state;
-        uint64_t own = 3 * bits_of(state->feet.x) + 5 * bits_of(state->feet.y) + 7 * bits_of(state->feet.z) +
-                       11 * bits_of(state->velocity.x) + 13 * bits_of(state->velocity.y) +
-                       17 * bits_of(state->velocity.z);
-        sum = (sum ^ sum >> 32 ^ own) * 0x9E3779B97F4A7C15U;
+        const char *motion = (const char *)&world->pawns.items[slot].state + offsetof(PawnState, feet);
+        for (int i = 0; i < MOTION_WORDS; i++) {
+            Words words;
+            memcpy(&words, motion + i * sizeof words, sizeof words);
+            weighted += sums[i] += words;
+        }
     }
-    return (uint16_t)((sum ^ sum >> 32) * 0x9E3779B97F4A7C15U >> 48);
+    const Words all[] = {sums[0], sums[1], sums[2], weighted};
+    return (uint16_t)snapshot_checksum(all, sizeof all, 0);
 }
 
 void journal_restore(gait_journal *journal, gait_world *world, const void *bytes, size_t size) {
     gait_checkpoint *checkpoint;
-    if (checkpoint_of(world, bytes, size, &checkpoint) != GAIT_OK) {
+    if (checkpoint_of(world, bytes, 0, &checkpoint) != GAIT_OK) { /* for its shapes; the bytes need no copy */
         journal->lost = true;
         return;
     }
     gait_checkpoint_info state = gait_checkpoint_describe(checkpoint);
+    state.bytes = bytes;
+    state.size = size;
     journal_state(journal, &state);
     gait_checkpoint_destroy(checkpoint);
 }

@@ -101,7 +101,10 @@ static void a_hash_tells_what_moves_no_pawn(void **state) {
     gait_journal_place place = {0};
     play(rig->copy, rig->journal, &place);
     gait_world_set_kill_z(rig->copy, -1e6);
-    for (int i = 0; i < 5; i++) gait_world_step(rig->world);
+    for (int i = 0; i < 5; i++) {
+        gait_journal_check_steps(rig->journal, i % 2);
+        gait_world_step(rig->world);
+    }
     gait_journal_add_hash(rig->journal, rig->world);
     assert_int_equal(play(rig->copy, rig->journal, &place), 5);
 }

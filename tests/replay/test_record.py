@@ -76,6 +76,8 @@ class Recorder(Recording):
         end = client.value("world:hash()")
         client.ask("step 5")
         self.assertEqual(self.replay(name="a b.rec").stdout, f"ticks=40 hash={end}\n")
+        self.write("slow.lua", "max_speed = 1")
+        self.assertIn("differs is 41\n", self.replay("--tuning", "slow.lua", name="a b.rec", status=1).stdout)
 
     def test_a_reload_is_recorded_unless_it_fails(self):
         client = self.serve(WANDER, "--paused", "--record", "run.rec")

@@ -56,7 +56,13 @@ static int add_state(lua_State *L) {
     return gait_journal_add_state(journal_check(L, 1), gait_lua_check_world(L, 2)), 0;
 }
 static int add_hash(lua_State *L) { return gait_journal_add_hash(journal_check(L, 1), gait_lua_check_world(L, 2)), 0; }
-static int add_mark(lua_State *L) { return gait_journal_add_mark(journal_check(L, 1)), 0; }
+static int check_steps(lua_State *L) { return gait_journal_check_steps(journal_check(L, 1), lua_toboolean(L, 2)), 0; }
+static int add_mark(lua_State *L) {
+    gait_journal *journal = journal_check(L, 1);
+    gait_journal_add_mark(journal);
+    return return_count(L, gait_journal_describe(journal).size);
+}
+
 static int trim(lua_State *L) { return gait_journal_trim(journal_check(L, 1)), 0; }
 
 static int append(lua_State *L) {
@@ -144,9 +150,12 @@ static int discard_world(lua_State *L) {
 }
 
 static const luaL_Reg methods[] = {
-    {"follow", follow}, {"add_state", add_state}, {"add_hash", add_hash}, {"add_mark", add_mark},
-    {"append", append}, {"clear", clear},         {"trim", trim},         {"restart", restart},
-    {"play", play},     {"release", release},     {NULL, NULL},
+    {"follow", follow},       {"check_steps", check_steps},
+    {"add_state", add_state}, {"add_hash", add_hash},
+    {"add_mark", add_mark},   {"append", append},
+    {"clear", clear},         {"trim", trim},
+    {"restart", restart},     {"play", play},
+    {"release", release},     {NULL, NULL},
 };
 static const bind_property properties[] = {
     {"size", get_size}, {"steps", get_steps}, {"memory", get_memory}, {"lost", get_lost}, {NULL}};

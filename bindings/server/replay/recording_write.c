@@ -14,7 +14,7 @@
 #include <zstd.h>
 
 enum {
-    PACKING_LEVEL = 1, /* it is done between two ticks */
+    PACKING_LEVEL = -1, /* it is done between two ticks, so speed counts for more than size */
     /* A smaller shape is written wherever it is used, so that neither side has to remember it. */
     LARGE_SHAPE_TRIANGLES = 64
 };

@@ -26,7 +26,10 @@ GAIT_API void gait_world_set_journal(gait_world *world, gait_journal *journal);
  * ends the life of the bytes that gait_world_snapshot gave. */
 GAIT_API void gait_journal_add_state(gait_journal *journal, gait_world *world);
 
-/* Notes gait_world_hash, for playing to compare. Without it, each step still compares how the pawns moved. */
+/* Whether a step is noted with a check on how the pawns moved, which takes a look at each of them. At first it is. */
+GAIT_API void gait_journal_check_steps(gait_journal *journal, bool on);
+
+/* Notes gait_world_hash, for playing to compare. */
 GAIT_API void gait_journal_add_hash(gait_journal *journal, gait_world *world);
 
 /* Notes a place that means something to the caller, such as the end of a frame. Playing it does nothing. */

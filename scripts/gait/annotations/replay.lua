@@ -26,7 +26,12 @@ function Journal:add_state(world) end
 ---@param world gait.World
 function Journal:add_hash(world) end
 
+---@return integer size
 function Journal:add_mark() end
+
+--- Whether steps are taken down with a check on how the pawns moved.
+---@param on boolean
+function Journal:check_steps(on) end
 
 ---@param other gait.Journal
 ---@param played boolean? only as far as its playhead

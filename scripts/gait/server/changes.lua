@@ -7,25 +7,29 @@ local served = require "gait.server.served"
 
 local changes = {}
 
-local LONGEST_WAIT = 0.25 -- seconds that a change stays here while no tick comes
+-- Changes wait here until the first of these is reached. So a tick costs one call, and a crash loses little.
+local BATCH_SECONDS = 0.5 -- simulated
+local BATCH_BYTES = 64 << 10
+local LONGEST_WAIT = 0.25 -- real seconds
 
---- Why changes are handed on: a tick has ended, real time has passed, they are a rewind, or somebody asked.
+--- Why changes are handed on: a tick has filled a batch, real time has passed, they are a rewind, or somebody asked.
 ---@alias gait.Occasion "tick"|"time"|"rewind"|"request"
 
 ---@alias gait.ChangeListener fun(journal: gait.Journal, occasion: gait.Occasion)
 
----@type table<gait.ChangeListener, true>
+--- Each with whether it needs steps to be checked.
+---@type table<gait.ChangeListener, boolean>
 local listeners = {}
 
 --- It exists while anybody listens.
 ---@type gait.Journal?
 local pending
+local ticks_to_batch = 0
 
 --- Listeners are called even if nothing has changed, and must copy what they keep.
 ---@param occasion gait.Occasion
 function changes.hand_on(occasion)
   if not pending then return end
-  if occasion == "tick" then pending:add_mark() end
   for listener in pairs(listeners) do
     listener(pending, occasion)
   end
@@ -40,23 +44,40 @@ timer = loop.timer(function()
   if pending then timer.at = native.now() + LONGEST_WAIT end
 end, true)
 
+local function set_listener(listener, checked)
+  listeners[listener] = checked
+  local any_checked = false
+  for _, wanted in pairs(listeners) do
+    any_checked = any_checked or wanted
+  end
+  if pending then pending:check_steps(any_checked) end
+end
+
 --- It hears of every change from now on.
 ---@param listener gait.ChangeListener
-function changes.listen(listener)
+---@param checked boolean whether each step is to have its check, which costs a look at every pawn
+function changes.listen(listener, checked)
   changes.hand_on "request"
-  listeners[listener] = true
-  if pending then return end
-  pending = native.journal()
-  pending:follow(served.world)
-  timer.at = native.now() + LONGEST_WAIT
+  if not pending then
+    pending, ticks_to_batch = native.journal(), math.floor(BATCH_SECONDS * served.world.tick_rate)
+    pending:follow(served.world)
+    timer.at = native.now() + LONGEST_WAIT
+  end
+  set_listener(listener, checked)
 end
 
 ---@param listener gait.ChangeListener
 function changes.ignore(listener)
-  listeners[listener] = nil
+  set_listener(listener, nil)
 end
 
-hooks.add("after_tick", function() changes.hand_on "tick" end)
+hooks.add("after_tick", function()
+  if not pending then return end
+  ticks_to_batch = ticks_to_batch - 1
+  if pending:add_mark() < BATCH_BYTES and ticks_to_batch > 0 then return end
+  ticks_to_batch = math.floor(BATCH_SECONDS * served.world.tick_rate)
+  changes.hand_on "tick"
+end)
 hooks.add("before_load", function() changes.hand_on "request" end)
 hooks.add("after_load", function(ok)
   if pending and not ok then pending:clear() end

@@ -153,7 +153,7 @@ function history.keep(seconds, megabytes)
   max_ticks = math.ceil((seconds or DEFAULT_SECONDS) * served.world.tick_rate)
   max_memory = (megabytes or DEFAULT_MEGABYTES) << 20
   if max_ticks == 0 then return end
-  changes.listen(take)
+  changes.listen(take, false)
   hooks.add("before_tick", begin_if_empty)
 end
 
@@ -161,6 +161,7 @@ end
 ---@return integer first
 ---@return integer last
 function history.range()
+  changes.hand_on "request"
   local tick = served.world.tick
   if not stretches[1] then return tick, tick end
   return tick - now + math.max(stretches[1].first, last - max_ticks), tick - now + last

@@ -7,11 +7,7 @@ local served = require "gait.server.served"
 
 local recorder = {}
 
--- Changes are written when any of these is reached, and by real time too, so that a crash loses little.
-local BLOCK_SECONDS = 0.5
-local BLOCK_BYTES = 4 << 20
-
-local HASH_SECONDS = 2 -- between hashes of the whole state; every tick has a check of its own besides
+local HASH_SECONDS = 5 -- between hashes of the whole state; every tick has a check of its own besides
 
 ---@class gait.Recording
 ---@field path string
@@ -69,8 +65,7 @@ function take(journal, occasion)
     block:add_hash(served.world)
     recording.hashed_ticks = recording.ticks
   end
-  local is_due = recording.ticks - recording.written_ticks >= BLOCK_SECONDS * recording.tick_rate
-  if is_due or block.size > (occasion == "tick" and BLOCK_BYTES or 0) then
+  if occasion ~= "request" and block.size > 0 then
     local ok, why = write_block(recording)
     if not ok then give_up(recording, why) end
   end
@@ -78,6 +73,7 @@ end
 
 ---@return gait.RecordingStatus
 function recorder.status()
+  changes.hand_on "request"
   if not current then return last end
   return { recording = true, file = current.path, ticks = current.ticks, bytes = current.file.size }
 end
@@ -101,7 +97,7 @@ function recorder.start(path)
     if why then close(recording, why) else current = recording end
   end
   if why then return nil, ("cannot record to %s: %s"):format(path, why) end
-  changes.listen(take)
+  changes.listen(take, true)
   return true
 end
 

@@ -1,6 +1,5 @@
 --- Commands that record, and that go back in time.
 local arguments = require "gait.server.console.arguments"
-local changes = require "gait.server.changes"
 local clock = require "gait.server.clock"
 local commands = require "gait.server.commands"
 local gait = require "gait"
@@ -48,7 +47,6 @@ commands.define {
 
 local function known_range()
   if not history.is_kept() then fail "no history is kept; start the server without --history 0" end
-  changes.hand_on "request"
   return history.range()
 end
 
