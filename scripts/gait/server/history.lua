@@ -13,6 +13,8 @@ local history = {}
 
 local DEFAULT_SECONDS, DEFAULT_MEGABYTES = 30, 256
 local STRETCH_SECONDS = 1 -- at least; a rewind replays up to one stretch
+-- Taking a large world's state makes a tick late, so its stretches are longer: a tick for so many bytes, up to a limit.
+local STATE_BYTES_A_TICK, MAX_TICKS_FOR_SIZE = 4096, 240
 local STATES_SHARE = 1 / 2 -- of the memory: in a world so large that states would take more, stretches are longer
 local CHANGES_SHARE = 1 / 8 -- of the memory: a stretch whose changes take more ends early
 
@@ -79,6 +81,12 @@ local function count_shapes(stretch)
   stretch.shape_memory = native.unused_shape_memory(served.world, stretch.state, stretch.changes)
 end
 
+local function stretch_ticks(state)
+  local for_size = math.min(state.memory / STATE_BYTES_A_TICK, MAX_TICKS_FOR_SIZE)
+  local for_memory = max_ticks / math.max(2, STATES_SHARE * max_memory / state.memory)
+  return math.ceil(math.max(STRETCH_SECONDS * served.world.tick_rate, for_size, for_memory))
+end
+
 local function begin_stretch()
   local world, previous = served.world, stretches[#stretches]
   if previous then
@@ -89,10 +97,8 @@ local function begin_stretch()
   local state = native.journal()
   state:add_state(world)
   state:trim()
-  local states = math.max(2, STATES_SHARE * max_memory / state.memory)
   local stretch = {
-    first = now, due = now + math.ceil(math.max(STRETCH_SECONDS * world.tick_rate, max_ticks / states)),
-    state = state, changes = native.journal(), removed = {},
+    first = now, due = now + stretch_ticks(state), state = state, changes = native.journal(), removed = {},
     edits = host.describe(world).collider_edits, shape_memory = 0,
   }
   table.insert(stretches, stretch)
