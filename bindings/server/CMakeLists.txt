@@ -11,14 +11,7 @@ set_source_files_properties(survey.c PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_SO
 target_link_libraries(gait_server PUBLIC gait_lua PkgConfig::SERVER ${CMAKE_DL_LIBS})
 
 add_subdirectory(replay)
-
-if(GAIT_VIEW)
-  pkg_check_modules(WEBSOCKETS REQUIRED IMPORTED_TARGET libwebsockets)
-  target_sources(gait_server PRIVATE view_colliders.c view_feed.c view_host.c view_shape.c view_socket.c)
-  target_link_libraries(gait_server PRIVATE PkgConfig::WEBSOCKETS)
-else()
-  target_sources(gait_server PRIVATE view_absent.c)
-endif()
+add_subdirectory(view)
 
 add_executable(gait_program main.c)
 target_compile_definitions(gait_program PRIVATE GAIT_LUA_FILES="../${GAIT_LUA_LMOD_DIR}")

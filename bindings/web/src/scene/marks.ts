@@ -11,6 +11,7 @@ import { Strokes } from "./strokes";
 const TRAIL_SECONDS = 5;
 const VELOCITY_SECONDS = 0.3; // the arrow ends where the pawn would be after this long
 const LIFT = 4; // cm, so that a line on the floor is not in it
+const FAR = 150; // radii of the pawn, past which its contacts would be a blot
 const NORMAL_LENGTH = 100;
 
 export interface Ghost {
@@ -73,6 +74,7 @@ export class Marks extends Group {
       velocity,
       eye,
     );
+    if (eye.distanceTo(feet) > FAR * focus.radius) return;
     this.strokes.pen(MARKS.normal);
     if (focus.floor) this.drawContact(feet, focus.floor, 1.6 * focus.radius, eye);
     this.strokes.pen(MARKS.wall);

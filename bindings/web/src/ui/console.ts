@@ -9,7 +9,7 @@ const MAX_LINE = 10000; // characters
 
 function classOf(line: string): string {
   if (line.startsWith("error: ")) return "error";
-  return line === "ok" || line.startsWith("* ") ? "quiet" : "";
+  return line === "ok" || line.startsWith("* ") ? "quiet" : "reply";
 }
 
 /** The text console, on a session of its own so that Lua that waits holds up nothing else; and the server's log. */

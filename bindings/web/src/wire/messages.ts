@@ -1,4 +1,4 @@
-/** Reads the binary messages of bindings/server/view_*.c. Vectors are in gait's frame: cm, with Z up. */
+/** Reads the binary messages of bindings/server/view. Vectors are in gait's frame: cm, with Z up. */
 import { Vector3 } from "three";
 
 const KINDS = { frame: 1, trace: 2, shape: 3 };

@@ -1,4 +1,4 @@
-#include "view_colliders.h"
+#include "colliders.h"
 
 #include <string.h>
 

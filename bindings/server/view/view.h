@@ -1,5 +1,5 @@
-/* The viewer's side of the program. view_host.c speaks HTTP, view_socket.c carries a console session over a WebSocket,
- * and view_feed.c and view_shape.c write the binary messages that bindings/web/src/wire/messages.ts reads.
+/* The viewer's side of the program. host.c speaks HTTP, socket.c carries a console session over a WebSocket,
+ * and feed.c and shape.c write the binary messages that bindings/web/src/wire/messages.ts reads.
  * What is allowed, and when a frame is sent, is decided in scripts/gait/server/view.
  */
 #ifndef GAIT_SERVER_VIEW_H

@@ -2,8 +2,8 @@
  * the trace of the chosen pawn, all pawns, their names if those have changed, and the colliders that have. A message of
  * the kind VIEW_TRACE ends after the first.
  */
+#include "colliders.h"
 #include "lua/module.h"
-#include "view_colliders.h"
 
 #include <math.h>
 #include <string.h>
