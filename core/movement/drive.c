@@ -74,6 +74,8 @@ Vec2 coast(Mover *mover, double deceleration) {
 static double toward_zero(double value, double limit) { return clamp(value, lesser(limit, 0), greater(limit, 0)); }
 
 void drive_keep(PawnState *state, Vec2 kept) {
+    if (flat_length2(kept) < square(TIE))
+        kept = (Vec2){0, 0}; /* so that rounding does not decide whether it is at rest */
     Vec2 speeds = flat_unturn(kept, state->heading);
     state->drive = kept;
     state->kept_speeds =

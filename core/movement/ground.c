@@ -28,7 +28,8 @@ static bool add_wall(const Mover *mover, const Stance *stance, Vec2 move, Walls 
 static bool creeps_into_corner(Mover *mover, Stance *stance) {
     Space *space = &mover->space;
     Vec3 move = sub(stance->at, mover->at);
-    double steepest = -CREEP_SINE * length(move);
+    double seam_sine = sqrt(2.5 * SLACK / space->radius); /* more than the edge of a flush neighbour leans by */
+    double steepest = -greater(CREEP_SINE, seam_sine) * length(move);
     bool found = false;
     Suspects suspects = space_suspects(space, stance->at, space->height, space->radius, 0);
     for (size_t i = 0; i < suspects.count; i++) {
@@ -46,7 +47,7 @@ static bool creeps_into_corner(Mover *mover, Stance *stance) {
 /* What a walk along walls met on its way to an answer. */
 typedef struct Findings {
     bool sank;  /* as Stance has it */
-    bool leapt; /* it took a wall at a height that no slope leads to */
+    bool leapt; /* it took a wall with no floor, or at a height that no slope leads to */
 } Findings;
 
 static Outcome walk_along_walls(Mover *mover, Vec2 want, bool may_perch, Walls *walls, Stance *stance,
@@ -66,7 +67,7 @@ static Outcome walk_along_walls(Mover *mover, Vec2 want, bool may_perch, Walls *
             if (flat_length2(move) > square(CREEP) || !creeps_into_corner(mover, stance)) return WALKED;
         }
         double slope_rise2 = flat_length2(move) * square(mover->tuning->tan_slope) + square(SKIN);
-        findings->leapt |= stance->bumped || square(stance->at.z - mover->at.z) > slope_rise2;
+        findings->leapt |= stance->bumped || !stance->carried || square(stance->at.z - mover->at.z) > slope_rise2;
         if (!add_wall(mover, stance, move, walls)) return verdict == STANDS ? WALKED : NO_ANSWER;
         move = slide_on_newest_wall(walls, want);
         if (flat_length2(move) > flat_length2(want) + TIE) move = flat_limit(move, flat_length(want));

@@ -6,6 +6,7 @@
 /* The cosine within which an obstacle faces the probe. It minds no others, or a side wall would veto the stairs. */
 #define FACING 0.8
 #define WELL_WALKABLE 0.95 /* of the sine of max_slope: how far an edge is rolled under the foot */
+#define DEEP_IN_WALL 0.71  /* of the radius: nearer than a probe comes to the side wall of any stairs */
 #define LEAST_UPRIGHT 0.5  /* the sine of the gentlest slope that stands in a probe's way */
 
 enum { MAX_PROBES = 4 };
@@ -81,6 +82,14 @@ static bool advance_probe(const Mover *mover, Probe *probe) {
     return true;
 }
 
+/* The probe passes through side walls, so it can come to rest on the edge where a steep face runs into one. */
+static bool is_in_crease(Mover *mover, const Probe *probe) {
+    double reach = mover->space.radius * lesser(mover->tuning->sin_slope, DEEP_IN_WALL);
+    Touch touch;
+    return !is_floor_facet(mover, facet_ref(&probe->top.facet)) &&
+           space_deepest(&mover->space, with_z(probe->at, probe->top.rest.z), 0, reach, &touch);
+}
+
 bool is_step(Mover *mover, const Foothold *contact, Vec2 at) {
     double limit = floor_step_limit(mover, contact->rest.point), sine = flat_length(flat(contact->rest.normal));
     if (contact->rest.point.z > limit) return false;
@@ -89,7 +98,7 @@ bool is_step(Mover *mover, const Foothold *contact, Vec2 at) {
     for (int i = 0; i < MAX_PROBES; i++) {
         if (!advance_probe(mover, &probe) || !drop_probe(mover, &probe)) return false;
         if (is_walkable(mover, probe.top.rest.normal))
-            return !is_blocked(mover, &probe, probe.top.rest.z, mover->space.height);
+            return !is_blocked(mover, &probe, probe.top.rest.z, mover->space.height) && !is_in_crease(mover, &probe);
     }
     return false;
 }
