@@ -58,7 +58,7 @@ static Verdict lift(Mover *mover, Stance *stance, bool may_perch) {
     hold.facet = stance->obstacle.facet;
     bool walkable = is_walkable(mover, hold.rest.normal);
     bool sunk = stance->has_floor && stance->at.z < mover->at.z - SKIN;
-    bool regains_level = sunk && hold.rest.z < mover->at.z + SKIN;
+    bool regains_level = sunk && hold.rest.z - mover->at.z < mover->at.z - stance->at.z;
     bool is_floor =
         walkable && (is_floor_facet(mover, facet) || regains_level || is_ridge(mover, with_z(at, hold.rest.z)));
     if (is_floor ? floor_is_in_reach(mover, &hold.rest, at) : is_step(mover, &hold, at)) {

@@ -25,6 +25,11 @@ static bool keep_to_pace(Mover *mover, double asked, Flight *flight) {
     return mover_fits(mover, flight->end);
 }
 
+/* Without a floor and walls to keep to, a pawn that crept sideways would only creep back. */
+static bool leads_on(Vec2 move, Vec2 want) {
+    return gains(move, want) && flat_length2(move) >= lesser(square(CREEP), square(WIDE_TURN) * flat_length2(want));
+}
+
 /* Lets the pawn fall a short way. False if that brings it to no stand. */
 static bool slips_to_a_stand(Mover *mover) {
     Walls sides;
@@ -47,6 +52,7 @@ static Outcome judge_slip(const Mover *mover, Vec3 start, bool was_perched, Vec2
         if (gains(net, want) && flat_length2(net) <= flat_length2(want)) return WALKED;
         if (nearby) return HALTED;
     }
+    if (!on_face && flat_dot(net, want) <= 0) return HALTED;
     if (lower && on_face && was_perched) return FELL;
     bool undone = flat_dot(net, want) <= 0 || 2 * flat_dot(net, move) < flat_length2(move);
     return undone && nearby ? HALTED : FELL;
@@ -58,8 +64,7 @@ static Outcome venture(Mover *mover, Vec3 end, const Contact *support, Vec2 want
     PawnState *state = mover->state;
     Vec3 start = mover->at;
     Vec2 move = flat(sub(end, start));
-    bool creeps = flat_length2(move) < lesser(square(CREEP), square(WIDE_TURN) * flat_length2(want));
-    if (creeps || !gains(move, want)) return HALTED;
+    if (!leads_on(move, want)) return HALTED;
     Footing footing = state->footing;
     uint32_t flags = state->flags;
     if (support) stand_wedged(mover, support);
@@ -160,7 +165,7 @@ static Outcome try_turns(Mover *mover, Vec2 want) {
     static const Vec2 TURNS[] = {{0.96, 0.28}, {0.8, 0.6}, {0.6, 0.8}, {0.28, 0.96}};
     for (size_t i = 0; i < 2 * COUNT_OF(TURNS); i++) {
         Vec2 turn = TURNS[i / 2], move = flat_scale(i % 2 ? flat_unturn(want, turn) : flat_turn(want, turn), turn.x);
-        if (!gains(move, want)) break;
+        if (!leads_on(move, want)) break;
         Vec3 level = add(mover->at, with_z(move, 0));
         Stance stance;
         if (stance_find(mover, flat(level), true, &stance) == STANDS) {

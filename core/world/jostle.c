@@ -76,6 +76,14 @@ static Vec2 at_least_along(Vec2 move, Vec2 way, double least) {
     return flat_along(move, way, greater(0, least - flat_dot(move, way)));
 }
 
+/* A wall may bar the straight way off another pawn, so after a while each side is tried in turn. */
+static Vec2 way_off(Vec2 shed, double lying_time) {
+    const double patience = 0.3; /* seconds */
+    const Vec2 aside = {0.28, 0.96};
+    if (lying_time < patience) return shed;
+    return fmod(lying_time, 2 * patience) < patience ? flat_unturn(shed, aside) : flat_turn(shed, aside);
+}
+
 void jostle(Worker *worker, const Member *own, const Neighbour *neighbours, size_t count, Vec3 *move) {
     const Mover *mover = &worker->mover;
     PawnState *state = mover->state;
@@ -97,7 +105,8 @@ void jostle(Worker *worker, const Member *own, const Neighbour *neighbours, size
     state->rare.pressure = clamp(greater(built_up, jostle.pressure - 1), 0, MOST_PRESSURE);
     if (!jostle.crowded) return;
     Vec2 across = flat_add(flat(*move), flat_limit(jostle.shove, longest));
-    across = at_least_along(across, jostle.shed, lesser(SHEDDING_RATE * state->radius * mover->dt, longest));
+    across = at_least_along(across, way_off(jostle.shed, state->rare.lying_time),
+                            lesser(SHEDDING_RATE * state->radius * mover->dt, longest));
     *move = with_z(flat_limit(across, greater(longest, flat_length(flat(*move)))), move->z);
 }
 
