@@ -44,7 +44,8 @@ static bool catches(const Mover *mover, const Volumes *volumes, Vec2 toward) {
 /* How much higher the pawn can go. It leaves the top only forward, and not while a wall is in the way. */
 static double headway(const PawnState *state, const Volumes *volumes) {
     const double steep = 0.5, grip = 0.95; /* the rise of a wall's normal; the share of the radius */
-    bool is_walled = state->flags & PAWN_TOUCHING && state->rare.wall.normal.z < steep;
+    bool has_yet_to_try = flat_length(flat(volumes->to_ladder)) > state->radius / 2 - SKIN;
+    bool is_walled = state->flags & PAWN_TOUCHING ? state->rare.wall.normal.z < steep : has_yet_to_try;
     if (!is_above(volumes) || (input_on_ladder(state, state->rare.toward_ladder).x > 0 && !is_walled)) return INFINITY;
     double reach = sqrt(greater(0, square(grip * state->radius) - flat_length2(flat(volumes->to_ladder))));
     return greater(0, reach + volumes->to_ladder.z);

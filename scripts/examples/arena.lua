@@ -17,6 +17,7 @@ local score = server.state.score
 math.randomseed(1)
 
 local function join(team, name)
+  if world:pawn(name) then return end -- as after a reload
   local position = { TEAMS[team].x, math.random(-700, 700), 0 }
   world:spawn { name = name, position = position, layer = team, ignores = { team .. " door" }, data = { wounds = 0 } }
 end
@@ -35,7 +36,7 @@ local function shoot(pawn, target)
   local aim = (target.position + CHEST - from):normalized()
   local hit = world:raycast { from = from, to = from + aim * RANGE, ignore = pawn }
   local victim = hit and hit.pawn
-  if not victim or victim.layer == pawn.layer then return end
+  if not victim or victim.layer ~= TEAMS[pawn.layer].enemy then return end
   victim:launch(aim * 500 + { 0, 0, 300 })
   victim.data.wounds = victim.data.wounds + 1
   if victim.data.wounds == HEALTH then die(victim) end
@@ -54,7 +55,9 @@ for _, team in ipairs { "red", "blue" } do
   for n = 1, 3 do join(team, team .. n) end
 end
 
-server.on("out_of_world", die)
+server.on("out_of_world", function(pawn)
+  if TEAMS[pawn.layer] then die(pawn) end
+end)
 server.every(0.5, function()
   for _, pawn in ipairs(world:pawns()) do
     if not pawn.removed and TEAMS[pawn.layer] then fight(pawn) end
