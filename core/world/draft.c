@@ -257,6 +257,7 @@ static gait_status take_pawn(Draft *draft, Reader *reader) {
     pawn->profile = head.profile;
     pawn->layer = head.layer;
     pawn->leaf = 0;
+    pawn->jump_is_let_go = false;
     pawn_resolve_tuning(pawn, &draft->profiles);
     return GAIT_OK;
 }
