@@ -1,7 +1,7 @@
 /* Ladders. One holds a pawn while their shapes overlap. Input toward it climbs, and input away from it descends. */
 #include "movement/modes.h"
 
-#define GRASPING 0.3 /* of full input: a walker takes hold of a ladder only if it pushes toward it this hard */
+#define GRASPING 0.3 /* of its input: a walker takes hold of a ladder only if this much is toward it */
 #define AIM 0.25     /* of the radius: by how much its way may miss the ladder */
 
 static bool is_above(const Volumes *volumes) { return volumes->to_ladder.z < -TIE; }
@@ -24,7 +24,7 @@ static Vec2 toward_ladder(const PawnState *state, const Volumes *volumes) {
 /* A pawn that only passes a ladder comes nearer to it too. One that means it heads at it, or meets its wall. */
 static bool reaches_out(const PawnState *state, const Volumes *volumes, Vec2 toward) {
     Vec2 input = input_on_ladder(state, toward);
-    if (state->input.z > 0 || input.x < GRASPING) return state->input.z > 0;
+    if (state->input.z > 0 || input.x <= GRASPING * flat_length(input)) return state->input.z > 0;
     double miss = flat_length(flat(volumes->to_ladder)) * fabs(input.y) / flat_length(input);
     return miss <= AIM * state->radius || state->flags & PAWN_TOUCHING;
 }
@@ -41,12 +41,10 @@ static bool catches(const Mover *mover, const Volumes *volumes, Vec2 toward) {
     return !(state->flags & PAWN_LET_GO) && leaving <= GRASPING * mover->tuning->climb_speed;
 }
 
-/* How much higher the pawn can go. It leaves the top only forward, and not while a wall is in the way. */
+/* How much higher the pawn can go and still hold on. It leaves the top only across. */
 static double headway(const PawnState *state, const Volumes *volumes) {
-    const double steep = 0.5, grip = 0.95; /* the rise of a wall's normal; the share of the radius */
-    bool has_yet_to_try = flat_length(flat(volumes->to_ladder)) > state->radius / 2 - SKIN;
-    bool is_walled = state->flags & PAWN_TOUCHING ? state->rare.wall.normal.z < steep : has_yet_to_try;
-    if (!is_above(volumes) || (input_on_ladder(state, state->rare.toward_ladder).x > 0 && !is_walled)) return INFINITY;
+    const double grip = 0.95; /* of the radius */
+    if (!is_above(volumes)) return INFINITY;
     double reach = sqrt(greater(0, square(grip * state->radius) - flat_length2(flat(volumes->to_ladder))));
     return greater(0, reach + volumes->to_ladder.z);
 }

@@ -2,7 +2,7 @@
 #include "movement/floor.h"
 #include "movement/modes.h"
 
-#define PUSHING 0.5 /* of full input, toward the ledge */
+#define PUSHING 0.5 /* of its input, toward the ledge */
 
 /* The height of the foot's centre on the highest floor at `at` that is no higher than `high`, or else `low`. */
 static double ledge_height(Mover *mover, Vec2 at, double low, double high) {
@@ -24,7 +24,8 @@ void mantle(Mover *mover, double reach) {
     double lean = flat_length(flat(wall->normal));
     if (!(state->flags & PAWN_TOUCHING) || !tag_can_step(wall->tag) || lean < TIE || state->input.z < 0) return;
     Vec2 ahead = flat_scale(flat(wall->normal), -1 / lean);
-    if (flat_dot(flat_turn(flat(state->input), state->heading), ahead) < PUSHING) return;
+    Vec2 input = flat_turn(flat(state->input), state->heading);
+    if (flat_dot(input, ahead) <= PUSHING * flat_length(input)) return;
     Vec2 beyond = flat_along(flat(mover->at), ahead, 2 * state->radius);
     double top = ledge_height(mover, beyond, mover->at.z, mover->at.z + reach);
     if (top == mover->at.z || !mover_fits(mover, with_z(beyond, top)) ||

@@ -215,6 +215,13 @@ describe("in water a pawn", function()
     end)
   end
 
+  it("climbs out on gentle input", function()
+    box(world, { 200, -900, 0 }, { 9000, 900, 500 })
+    pool(480)
+    pawn:move(0.25, 0)
+    await(world, 8, function() return pawn.mode == "walking" and pawn.position.x > 250 end)
+  end)
+
   it("rests against a cliff", function()
     box(world, { 900, -900, 0 }, { 9000, 900, 900 })
     pool(480)
@@ -384,6 +391,18 @@ describe("at a ladder a pawn", function()
     pawn:move(-1, 0)
     run(world, 5, function() between(-250, 0, pawn.velocity.z) end)
     assert.near(0, pawn.position.z, GAP)
+  end)
+
+  it("climbs a thin one and a thick one on gentle input, and lets go only once", function()
+    for y, thickness in pairs { [300] = 1, [600] = 120 } do
+      box(world, { 200 - thickness, y - 50, 0 }, { 200, y + 50, 1000 }, { volume = "ladder" })
+      pawn:teleport { 0, y, 0 }
+      run(world, 0.3)
+      local changes = listen(world, "mode")
+      pawn:move(0.25, 0)
+      await(world, 25, function() return pawn.mode == "walking" and pawn.position.x > 250 end)
+      between(2, 3, #changes)
+    end
   end)
 
   it("stays on it though it looks askew", function()
