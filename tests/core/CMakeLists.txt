@@ -35,3 +35,11 @@ endif()
 # Each is a fault that the soak once found, cut down with --shrink.
 file(GLOB faults CONFIGURE_DEPENDS faults/*.case)
 add_test(NAME core_faults COMMAND soak --show 100 ${faults})
+
+add_test(NAME core_soak COMMAND soak --ticks 1e6)
+
+# A run this long meets the rare faults that docs/movement.md counts. All other promises must hold in it.
+if(GAIT_LEVEL)
+  add_test(NAME core_soak_levels COMMAND soak --levels --from 1000 --ticks 1e7 --excuse shake,flicker,hang,stuck,seams)
+  set_tests_properties(core_soak_levels PROPERTIES LABELS slow SKIP_RETURN_CODE 77)
+endif()

@@ -18,15 +18,17 @@ static const char USAGE[] =
     "  --from N         the first trial's seed (0)\n"
     "  --trial N        run just this one\n"
     "  --level FILE     play in this level instead; may be given several times\n"
-    "  --levels         play every third trial in an OBJ of $GAIT_TEST_FILES/levels\n"
+    "  --levels[=DIR]   play every third trial in an OBJ of this folder, or of $GAIT_TEST_FILES/levels\n"
     "  --without LIST   leave out some of: tunings,sizes,speeds,edits,movers,crowds,modes,ups\n"
+    "  --excuse LIST    tally these properties, but do not fail for them\n"
     "  --show N         faults to print for each property (3)\n"
     "  --trace PAWN     print every tick of this pawn\n"
     "  --shrink NAME    cut the one trial or case down to what breaks this property, and print it as a case\n"
     "  CASE             a file that --shrink wrote\n";
 
-#define PROPERTY_TEXTS(property, name, promise) {name, promise},
-static const struct { const char *name, *promise; } TEXTS[] = {PROPERTIES(PROPERTY_TEXTS)};
+#define PROPERTY_NAME(property, name, promise) name,
+#define PROPERTY_PROMISE(property, name, promise) promise,
+static const char *const NAMES[] = {PROPERTIES(PROPERTY_NAME)}, *const PROMISES[] = {PROPERTIES(PROPERTY_PROMISE)};
 
 #define FEATURE_NAME(feature, name) name,
 static const char *const FEATURE_NAMES[] = {FEATURES(FEATURE_NAME)};
@@ -43,7 +45,7 @@ typedef struct Soak {
     double ticks;
     uint64_t seed;
     const char *without;
-    unsigned features;
+    unsigned excused; /* a bit for each property */
     long show;
     int shrink; /* a property, or -1 */
     RunOptions options;
@@ -77,15 +79,15 @@ static void add_level(Soak *soak, const char *path) {
 #endif
 }
 
-static void add_outside_levels(Soak *soak) {
-    const char *folder = getenv("GAIT_TEST_FILES");
+static void add_outside_levels(Soak *soak, const char *named) {
+    const char *folder = named ? named : getenv("GAIT_TEST_FILES");
     if (!folder || !*folder) {
         puts("skipped: GAIT_TEST_FILES names no folder of levels");
         exit(SKIPPED);
     }
     char pattern[4096];
     glob_t found;
-    snprintf(pattern, sizeof pattern, "%s/levels/*.obj", folder);
+    snprintf(pattern, sizeof pattern, "%s%s/*.obj", folder, named ? "" : "/levels");
     if (glob(pattern, 0, NULL, &found) != 0) give_up("nothing matches ", pattern);
     for (size_t i = 0; i < found.gl_pathc; i++) add_level(soak, found.gl_pathv[i]);
     globfree(&found);
@@ -99,47 +101,39 @@ static double number_from(const char *text, double most) {
     return number;
 }
 
-static void leave_out(Soak *soak, const char *list) {
-    soak->without = list;
-    for (const char *name = list; *name; name += *name == ',') {
-        size_t length = strcspn(name, ","), i = 0;
-        while (i < FEATURE_COUNT &&
-               (strlen(FEATURE_NAMES[i]) != length || strncmp(FEATURE_NAMES[i], name, length) != 0))
-            i++;
-        if (i == FEATURE_COUNT) give_up("no such feature: ", name);
-        soak->features &= ~(1U << i);
-        name += length;
-    }
+static int index_of(const char *name, size_t length, const char *const *names, int count) {
+    for (int i = 0; i < count; i++)
+        if (strlen(names[i]) == length && strncmp(names[i], name, length) == 0) return i;
+    give_up("no such feature or property: ", name);
 }
 
-static int property_named(const char *name) {
-    for (int i = 0; i < PROPERTY_COUNT; i++)
-        if (strcmp(TEXTS[i].name, name) == 0) return i;
-    give_up("no such property: ", name);
+/* A bit for each name in a list with commas. */
+static unsigned bits_of(const char *list, const char *const *names, int count) {
+    unsigned bits = 0;
+    for (const char *name = list; *name; name += *name == ',') {
+        size_t length = strcspn(name, ",");
+        bits |= 1U << index_of(name, length, names, count);
+        name += length;
+    }
+    return bits;
 }
 
 static void read_options(Soak *soak, int argc, char **argv) {
-    static const struct option OPTIONS[] = {{"ticks", 1, NULL, 'n'},
-                                            {"from", 1, NULL, 'f'},
-                                            {"trial", 1, NULL, 't'},
-                                            {"level", 1, NULL, 'l'},
-                                            {"levels", 0, NULL, 'L'},
-                                            {"without", 1, NULL, 'w'},
-                                            {"show", 1, NULL, 's'},
-                                            {"trace", 1, NULL, 'p'},
-                                            {"shrink", 1, NULL, 'c'},
-                                            {"help", 0, NULL, 'h'},
-                                            {0}};
+    static const struct option OPTIONS[] = {
+        {"ticks", 1, NULL, 'n'},  {"from", 1, NULL, 'f'},    {"trial", 1, NULL, 't'}, {"level", 1, NULL, 'l'},
+        {"levels", 2, NULL, 'L'}, {"without", 1, NULL, 'w'}, {"show", 1, NULL, 's'},  {"trace", 1, NULL, 'p'},
+        {"shrink", 1, NULL, 'c'}, {"excuse", 1, NULL, 'e'},  {"help", 0, NULL, 'h'},  {0}};
     for (int option; (option = getopt_long(argc, argv, "", OPTIONS, NULL)) != -1;) switch (option) {
         case 'n': soak->ticks = number_from(optarg, 1e15); break;
         case 't': soak->ticks = 1; /* fall through */
         case 'f': soak->seed = (uint64_t)number_from(optarg, 1e12); break;
         case 'l': add_level(soak, optarg); break;
-        case 'L': add_outside_levels(soak); break;
-        case 'w': leave_out(soak, optarg); break;
+        case 'L': add_outside_levels(soak, optarg); break;
+        case 'w': soak->without = optarg; break;
+        case 'e': soak->excused = bits_of(optarg, NAMES, PROPERTY_COUNT); break;
         case 's': soak->show = (long)number_from(optarg, 1e9); break;
         case 'p': soak->options = (RunOptions){.trace = stdout, .pawn = (int)number_from(optarg, MAX_PAWNS - 1)}; break;
-        case 'c': soak->shrink = property_named(optarg); break;
+        case 'c': soak->shrink = index_of(optarg, strlen(optarg), NAMES, PROPERTY_COUNT); break;
         default: fputs(USAGE, option == 'h' ? stdout : stderr); exit(option == 'h' ? 0 : 2);
         }
 }
@@ -147,9 +141,9 @@ static void read_options(Soak *soak, int argc, char **argv) {
 static void print_shrunk(const Soak *soak, Trial *trial, const Level *level) {
     if (level) solid_append(&trial->solids[0], level->solid.points, level->solid.count);
     Fault fault = trial_shrink(trial, (Property)soak->shrink);
-    if (!fault.count) give_up("this trial does not break ", TEXTS[soak->shrink].name);
+    if (!fault.count) give_up("this trial does not break ", NAMES[soak->shrink]);
     if (level) printf("# Holds triangles of %s, so it is under that file's licence.\n", level->path);
-    printf("# %s: pawn %d at tick %d: %s\n", TEXTS[soak->shrink].name, fault.pawn, fault.tick, fault.message);
+    printf("# %s: pawn %d at tick %d: %s\n", NAMES[soak->shrink], fault.pawn, fault.tick, fault.message);
     trial_write(stdout, trial);
 }
 
@@ -168,7 +162,7 @@ static void play(Soak *soak, Trial *trial, const Level *level, const char *kind,
         soak->total.judged[i] += verdict.judged[i];
         soak->total.faults[i].count += fault->count;
         if (fault->count && soak->failed_trials[i]++ < soak->show)
-            printf("%s: %s (%s, %g Hz, tick %d): %s --trace %d\n", TEXTS[i].name, fault->message, kind, trial->rate,
+            printf("%s: %s (%s, %g Hz, tick %d): %s --trace %d\n", NAMES[i], fault->message, kind, trial->rate,
                    fault->tick, again, fault->pawn);
     }
     fflush(stdout);
@@ -182,24 +176,25 @@ static void play_seed(Soak *soak, uint64_t seed) {
     snprintf(again, sizeof again, "--trial %" PRIu64 "%s%s%s%s", seed, level ? " --level " : "",
              level ? level->path : "", *soak->without ? " --without " : "", soak->without);
     Trial trial;
-    const char *kind = invent_trial(&trial, seed, soak->features, level ? &level->figure : NULL);
+    const char *kind = invent_trial(&trial, seed, ~bits_of(soak->without, FEATURE_NAMES, FEATURE_COUNT),
+                                    level ? &level->figure : NULL);
     play(soak, &trial, level, kind, again);
 }
 
 static bool print_tally(const Soak *soak) {
-    bool clean = true;
+    unsigned broken = 0;
     printf("\n%-13s %12s %9s %9s\n", "property", "judged", "faults", "in trials");
     for (int i = 0; i < PROPERTY_COUNT; i++) {
-        printf("%-13s %12ld %9ld %9ld  %s\n", TEXTS[i].name, soak->total.judged[i], soak->total.faults[i].count,
-               soak->failed_trials[i], TEXTS[i].promise);
-        clean &= soak->failed_trials[i] == 0;
+        printf("%-13s %12ld %9ld %9ld  %s\n", NAMES[i], soak->total.judged[i], soak->total.faults[i].count,
+               soak->failed_trials[i], PROMISES[i]);
+        broken |= (unsigned)(soak->failed_trials[i] > 0) << i;
     }
-    printf("%ld pawn-ticks in %ld trials: %s\n", soak->total.pawn_ticks, soak->trials, clean ? "clean" : "FAULTS");
-    return clean;
+    printf("%ld pawn-ticks in %ld trials: %s\n", soak->total.pawn_ticks, soak->trials, broken ? "FAULTS" : "clean");
+    return !(broken & ~soak->excused);
 }
 
 int main(int argc, char **argv) {
-    static Soak soak = {.ticks = 1e6, .without = "", .features = ~0U, .show = 3, .shrink = -1, .level_share = 1};
+    static Soak soak = {.ticks = 1e6, .without = "", .show = 3, .shrink = -1, .level_share = 1};
     read_options(&soak, argc, argv);
     for (int i = optind; i < argc; i++) {
         Trial trial;
