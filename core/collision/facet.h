@@ -12,9 +12,15 @@ typedef struct Rod {
     double radius;
 } Rod;
 
+/* A plane with no end, which stands in for a pawn on the move. */
+typedef struct Fence {
+    Vec3 normal, point;
+} Fence;
+
 typedef union Form {
     Triangle triangle;
     Rod rod;
+    Fence fence; /* a pawn's facet that is not round */
 } Form;
 
 enum { FACET_ROUND = 1, FACET_CAN_STEP = 2, FACET_PAWN = 4, FACET_FLAG_BITS = 3 };
@@ -67,6 +73,12 @@ static inline double contact_rank(double distance, double top) {
 /* The axis runs up from `base` for `height`. A drop is false if the sphere falls past. For triangles, see kernels.h. */
 Nearest rod_nearest(const Rod *rod, Vec3 base, double height);
 bool rod_drop(const Rod *rod, Vec2 at, double radius, Rest *rest);
+
+static inline Nearest fence_nearest(const Fence *fence, Vec3 base, double height) {
+    Vec3 end = raised(base, fence->normal.z < 0 ? height : 0);
+    double distance = dot(fence->normal, sub(end, fence->point));
+    return (Nearest){distance, fence->normal, along(end, fence->normal, -distance)};
+}
 
 /* A face whose normal rises less than this is upright: nothing rests on it. */
 #define LEAST_FACE_RISE 1e-4

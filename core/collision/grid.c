@@ -3,21 +3,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define FINEST_WIDTH 60.0F /* cm; each level takes boxes four times as wide as the one before */
-#define CELL_WIDTHS 1.5    /* of the widest box. Smaller cells mean more rows to look in, larger ones more strangers */
-#define CELL_BIAS 0x1p40   /* makes every cell's number positive, so that a cast rounds it down */
+#define FINEST_RADIUS 32.0F /* cm; each level takes cylinders four times as wide as the one before */
+#define CELL_RADII 3.5      /* of the widest. Smaller cells mean more rows to look in, larger ones more strangers */
+#define CELL_BIAS 0x1p44    /* makes every cell's number positive, so that a cast rounds it down */
 #define ROW_STRIDE 0x9E3779B1U
 
-static bool is_box(const FloatBounds *box) { return box->min[0] <= box->max[0]; }
+enum { FIELDS = sizeof(Cylinder) / sizeof(float), MAX_RANGES = 16 };
 
-static float width_of(const FloatBounds *box) {
-    float x = box->max[0] - box->min[0], y = box->max[1] - box->min[1];
-    return x > y ? x : y;
-}
-
-static int level_of(float width) {
+static int level_of(float radius) {
     int level = 0;
-    for (float widest = FINEST_WIDTH; width > widest && level < GRID_LEVELS - 1; widest *= 4) level++;
+    for (float widest = FINEST_RADIUS; radius > widest && level < GRID_LEVELS - 1; widest *= 4) level++;
     return level;
 }
 
@@ -28,106 +23,109 @@ static size_t cell_of(const GridLevel *level, int64_t column, int64_t row) {
     return ((uint64_t)column + ((uint64_t)row * ROW_STRIDE >> 8)) & (level->cell_count - 1);
 }
 
-/* Returns the number of cells. */
-static size_t lay_out_levels(Grid *grid, const FloatBounds *boxes, size_t count) {
+/* Returns the number of cells, and leaves each cylinder's level in `cells`. */
+static size_t lay_out_levels(Grid *grid, const Cylinder *cylinders, size_t count) {
     memset(grid->levels, 0, sizeof grid->levels);
-    for (const FloatBounds *box = boxes; box < boxes + count; box++) {
-        if (!is_box(box)) continue;
-        float width = width_of(box);
-        GridLevel *level = &grid->levels[level_of(width)];
-        if (width > level->widest) level->widest = width;
-        level->box_count++;
+    for (size_t i = 0; i < count; i++) {
+        float radius = cylinders[i].radius;
+        if (radius == 0) continue;
+        GridLevel *level = &grid->levels[grid->cells.items[i] = (uint32_t)level_of(radius)];
+        if (radius > level->widest) level->widest = radius;
+        level->count++;
     }
     size_t cells = 0;
-    grid->level_count = 0;
+    grid->first_level = grid->end_level = 0;
     for (int i = 0; i < GRID_LEVELS; i++) {
         GridLevel *level = &grid->levels[i];
-        if (!level->box_count) continue;
-        level->per_cm = 1 / (CELL_WIDTHS * level->widest);
+        if (!level->count) continue;
+        if (cells == 0) grid->first_level = i;
+        grid->end_level = i + 1;
+        level->per_cm = 1 / (CELL_RADII * level->widest);
         level->first_cell = cells;
-        for (level->cell_count = 1; level->cell_count < 2 * level->box_count;) level->cell_count *= 2;
+        for (level->cell_count = 1; level->cell_count < level->count;) level->cell_count *= 2;
         cells += level->cell_count;
-        grid->level_count = i + 1;
     }
     return cells;
 }
 
-/* A counting sort by the cell of each box's lowest corner. */
-bool grid_build(Grid *grid, const FloatBounds *boxes, size_t count) {
-    size_t cells = lay_out_levels(grid, boxes, count);
-    if (!ARRAY_RESERVE(&grid->starts, 4 * count + 1) || !ARRAY_RESERVE(&grid->entries, count) ||
-        !ARRAY_RESERVE(&grid->places, count))
+static bool make_room(Grid *grid, size_t count) {
+    size_t padded = count + LANES;
+    if (padded <= grid->indices.count) return true;
+    padded += padded / 4;
+    if (!ARRAY_RESERVE(&grid->starts, 2 * padded) || !ARRAY_RESERVE(&grid->cells, padded) ||
+        !ARRAY_RESERVE(&grid->indices, padded) || !ARRAY_RESERVE(&grid->fields, FIELDS * padded))
         return false;
-    uint32_t *starts = grid->starts.items;
-    uint64_t *places = grid->places.items;
-    memset(starts, 0, (cells + 1) * sizeof *starts);
-    for (size_t i = 0; i < count; i++) {
-        if (!is_box(&boxes[i])) continue;
-        const GridLevel *level = &grid->levels[level_of(width_of(&boxes[i]))];
-        int64_t row = line_of(level, boxes[i].min[1]);
-        size_t cell = level->first_cell + cell_of(level, line_of(level, boxes[i].min[0]), row);
-        places[i] = (uint64_t)row << 32 | cell;
-        starts[cell]++;
-    }
-    uint32_t total = 0;
-    for (size_t cell = 0; cell <= cells; cell++) starts[cell] = total += starts[cell];
-    for (size_t i = count; i-- > 0;)
-        if (is_box(&boxes[i]))
-            grid->entries.items[--starts[(uint32_t)places[i]]] =
-                (GridEntry){boxes[i], (uint32_t)i, (uint32_t)(places[i] >> 32)};
+    float *fields = memset(grid->fields.items, 0, FIELDS * padded * sizeof(float));
+    memset(grid->indices.items, 0, padded * sizeof(int32_t));
+    grid->indices.count = padded;
+    grid->sorted = (Cylinders){
+        fields, fields + padded, fields + 2 * padded, fields + 3 * padded, fields + 4 * padded, grid->indices.items};
     return true;
 }
 
-typedef struct GridSearch {
-    FloatBounds box;
-    uint32_t *found;
-    size_t count, room;
-} GridSearch;
-
-static inline bool boxes_meet(const FloatBounds *a, const FloatBounds *b) {
-    bool meet = true;
-    for (int k = 0; k < 3; k++) meet &= (a->min[k] <= b->max[k]) & (b->min[k] <= a->max[k]);
-    return meet;
+/* A counting sort by the cell of each centre. */
+bool grid_build(Grid *grid, const Cylinder *cylinders, size_t count) {
+    if (!make_room(grid, count)) return false;
+    size_t cell_count = lay_out_levels(grid, cylinders, count);
+    uint32_t *starts = memset(grid->starts.items, 0, (cell_count + 1) * sizeof *starts), *cells = grid->cells.items;
+    for (size_t i = 0; i < count; i++) {
+        if (cylinders[i].radius == 0) continue;
+        const GridLevel *level = &grid->levels[cells[i]];
+        cells[i] = (uint32_t)(level->first_cell +
+                              cell_of(level, line_of(level, cylinders[i].x), line_of(level, cylinders[i].y)));
+        starts[cells[i]]++;
+    }
+    uint32_t total = 0;
+    for (size_t cell = 0; cell <= cell_count; cell++) starts[cell] = total += starts[cell];
+    Cylinders sorted = grid->sorted;
+    for (size_t i = count; i-- > 0;) {
+        Cylinder cylinder = cylinders[i];
+        if (cylinder.radius == 0) continue;
+        uint32_t place = --starts[cells[i]];
+        sorted.x[place] = cylinder.x;
+        sorted.y[place] = cylinder.y;
+        sorted.radius[place] = cylinder.radius;
+        sorted.low[place] = cylinder.low;
+        sorted.high[place] = cylinder.high;
+        sorted.index[place] = (int32_t)i;
+    }
+    return true;
 }
 
-/* Other rows may share these cells, and are passed over so that no box is found twice. */
-static inline void search_cells(const Grid *grid, size_t first, size_t end, uint32_t row, uint32_t row_mask,
-                                GridSearch *search) {
-    const GridEntry *entry = grid->entries.items + grid->starts.items[first],
-                    *last = grid->entries.items + grid->starts.items[end];
-    for (; entry < last && search->count < search->room; entry++) {
-        search->found[search->count] = entry->index;
-        search->count += boxes_meet(&entry->box, &search->box) & (((entry->row ^ row) & row_mask) == 0);
+/* Adds at most MAX_RANGES. A search that is too wide for that goes through the whole level. */
+static Range *add_ranges(const Grid *grid, const GridLevel *level, const Cylinder *cylinder, Range *range) {
+    const uint32_t *starts = grid->starts.items + level->first_cell;
+    double reach = (double)cylinder->radius + level->widest;
+    int64_t column = line_of(level, cylinder->x - reach), row = line_of(level, cylinder->y - reach);
+    size_t columns = (size_t)(line_of(level, cylinder->x + reach) - column + 1),
+           rows = (size_t)(line_of(level, cylinder->y + reach) - row + 1);
+    size_t cells = level->cell_count;
+    if (2 * rows > MAX_RANGES || columns * rows >= cells) {
+        *range++ = (Range){starts[0], starts[cells]};
+        return range;
     }
+    for (; rows > 0; rows--, row++) {
+        size_t first = cell_of(level, column, row), end = first + columns;
+        *range++ = (Range){starts[first], starts[end < cells ? end : cells]};
+        if (end > cells) *range++ = (Range){starts[0], starts[end - cells]};
+    }
+    return range;
 }
 
-static void search_level(const Grid *grid, const GridLevel *level, GridSearch *search) {
-    const FloatBounds *box = &search->box;
-    double widest = level->widest * (1 + 0x1p-20);
-    int64_t column = line_of(level, box->min[0] - widest), columns = line_of(level, box->max[0]) - column + 1;
-    int64_t row = line_of(level, box->min[1] - widest), last_row = line_of(level, box->max[1]);
-    size_t base = level->first_cell, cells = level->cell_count;
-    if ((double)columns * (double)(last_row - row + 1) >= (double)cells) {
-        search_cells(grid, base, base + cells, 0, 0, search);
-        return;
-    }
-    for (; row <= last_row; row++) {
-        size_t first = cell_of(level, column, row), end = first + (size_t)columns;
-        search_cells(grid, base + first, base + (end < cells ? end : cells), (uint32_t)row, UINT32_MAX, search);
-        if (end > cells) search_cells(grid, base, base + end - cells, (uint32_t)row, UINT32_MAX, search);
-    }
+size_t grid_search(const Grid *grid, const Kernels *kernels, const Cylinder *cylinder, int32_t *found, size_t enough) {
+    Range ranges[GRID_LEVELS * MAX_RANGES], *end = ranges;
+    for (int i = grid->first_level; i < grid->end_level; i++)
+        if (grid->levels[i].count) end = add_ranges(grid, &grid->levels[i], cylinder, end);
+    return kernels->meet(&grid->sorted, ranges, (size_t)(end - ranges), cylinder, found, enough);
 }
 
-size_t grid_search(const Grid *grid, const FloatBounds *box, uint32_t *found, size_t room) {
-    GridSearch search = {*box, NULL, 0, room};
-    search.found = found;
-    for (int i = 0; i < grid->level_count; i++)
-        if (grid->levels[i].box_count) search_level(grid, &grid->levels[i], &search);
-    return search.count;
+size_t grid_bytes(const Grid *grid) {
+    return (grid->fields.room + grid->indices.room + grid->starts.room + grid->cells.room) * sizeof(float);
 }
 
 void grid_free(Grid *grid) {
-    free(grid->entries.items);
+    free(grid->fields.items);
+    free(grid->indices.items);
     free(grid->starts.items);
-    free(grid->places.items);
+    free(grid->cells.items);
 }

@@ -1,42 +1,50 @@
-/* Finds which of many boxes meet one, when all of them move in every tick. It is built afresh in linear time: a hashed
- * grid over X and Y for each size of box. All zeros is an empty one. */
+/* Finds which of many upright cylinders meet one, when all of them move in every tick. It is built afresh in linear
+ * time: a hashed grid over X and Y for each size of cylinder. All zeros is an empty one. */
 #ifndef GAIT_COLLISION_GRID_H
 #define GAIT_COLLISION_GRID_H
 
-#include "collision/mesh_tree.h"
+#include "collision/kernels.h"
 #include "support/array.h"
 
 enum { GRID_LEVELS = 8 };
 
-#define NO_BOX ((FloatBounds){{1, 1, 1}, {0, 0, 0}}) /* which is left out of a grid */
-
-typedef struct GridEntry {
-    FloatBounds box;
-    uint32_t index, row;
-} GridEntry;
+#define NO_CYLINDER ((Cylinder){0}) /* which is left out of a grid */
 
 typedef struct GridLevel {
-    float widest;      /* of its boxes; 0 if it has none */
+    float widest;      /* of its radii */
     double per_cm;     /* cells */
     size_t first_cell; /* of those that are its own */
     size_t cell_count; /* a power of two */
-    size_t box_count;
+    size_t count;      /* of cylinders */
 } GridLevel;
 
 typedef struct Grid {
     GridLevel levels[GRID_LEVELS];
-    int level_count;
-    ARRAY(GridEntry) entries; /* in order of cell */
-    ARRAY(uint32_t) starts;   /* each cell's first entry */
-    ARRAY(uint64_t) places;   /* each box's row and cell, while building */
+    int first_level, end_level;
+    Cylinders sorted; /* in order of cell; its arrays lie in `fields` */
+    ARRAY(float) fields;
+    ARRAY(int32_t) indices;
+    ARRAY(uint32_t) starts; /* each cell's first place among the sorted */
+    ARRAY(uint32_t) cells;  /* of each cylinder, while building */
 } Grid;
 
+/* Widens by more than the rounding to float can take away. */
+static inline Cylinder cylinder_around(Vec2 centre, double radius, double low, double high) {
+    const double part = 0x1p-22;
+    double upward = (fabs(low) + fabs(high)) * part;
+    return (Cylinder){(float)centre.x, (float)centre.y,
+                      (float)(radius + (fabs(centre.x) + fabs(centre.y) + 4 * radius) * part), (float)(low - upward),
+                      (float)(high + upward)};
+}
+
 /* False when memory runs out. */
-bool grid_build(Grid *grid, const FloatBounds *boxes, size_t count);
+bool grid_build(Grid *grid, const Cylinder *cylinders, size_t count);
 
-/* Lists the indices of up to `room` boxes that meet `box`, and returns how many. */
-size_t grid_search(const Grid *grid, const FloatBounds *box, uint32_t *found, size_t room);
+/* Lists the indices of those that meet `cylinder`, some perhaps twice, and returns how many. It stops once it has
+ * `enough`, and needs room for LANES more than that. */
+size_t grid_search(const Grid *grid, const Kernels *kernels, const Cylinder *cylinder, int32_t *found, size_t enough);
 
+size_t grid_bytes(const Grid *grid);
 void grid_free(Grid *grid);
 
 #endif

@@ -41,6 +41,20 @@ typedef struct MeshWalk {
     } stack[MESH_TREE_MAX_DEPTH * LANES];
 } MeshWalk;
 
+typedef struct Cylinder {
+    float x, y, radius, low, high;
+} Cylinder;
+
+/* Many, each with an index. The arrays can be read LANES past their ends. */
+typedef struct Cylinders {
+    float *x, *y, *radius, *low, *high;
+    int32_t *index;
+} Cylinders;
+
+typedef struct Range {
+    uint32_t first, end;
+} Range;
+
 /* Places in a list of facets. */
 typedef struct Suspects {
     int32_t *items;
@@ -67,6 +81,10 @@ typedef struct Kernels {
     /* The next triangle whose box the walk meets within its limit, or -1 at the end. */
     int32_t (*walk)(MeshWalk *walk);
 
+    /* Lists the indices of those in the ranges that meet one, until it has `enough`. */
+    size_t (*meet)(const Cylinders *all, const Range *ranges, size_t range_count, const Cylinder *one, int32_t *found,
+                   size_t enough);
+
     /* The exact ones. An upright axis stands `at` from `z` for `height`. */
     void (*nearest)(const Triangle *triangle, Vec2 at, double z, double height, Nearest *nearest);
     bool (*drop_on_edges)(const Triangle *triangle, Vec2 at, double radius, Rest *rest);
@@ -78,6 +96,7 @@ typedef struct Kernels {
 
 static inline Nearest facet_nearest(const Kernels *kernels, FacetRef facet, Vec3 base, double height) {
     if (tag_is_round(facet.tag)) return rod_nearest(&facet.form->rod, base, height);
+    if (tag_is_pawn(facet.tag)) return fence_nearest(&facet.form->fence, base, height);
     Nearest nearest;
     kernels->nearest(&facet.form->triangle, flat(base), base.z, height, &nearest);
     return nearest;
@@ -85,6 +104,7 @@ static inline Nearest facet_nearest(const Kernels *kernels, FacetRef facet, Vec3
 
 static inline bool facet_drop(const Kernels *kernels, FacetRef facet, Vec2 at, double radius, Rest *rest) {
     if (tag_is_round(facet.tag)) return rod_drop(&facet.form->rod, at, radius, rest);
+    if (tag_is_pawn(facet.tag)) return false;
     const Triangle *triangle = &facet.form->triangle;
     return triangle_drop_on_face(triangle, at, radius, rest) || kernels->drop_on_edges(triangle, at, radius, rest);
 }

@@ -213,7 +213,30 @@ static int32_t walk_on(MeshWalk *walk) {
     return -1;
 }
 
+/* Nothing here is fused, so that every set of kernels finds the very same ones. */
+static size_t meet(const Cylinders *all, const Range *range, size_t range_count, const Cylinder *one, int32_t *found,
+                   size_t enough) {
+    Cylinder own = *one;
+    Cylinders others = *all;
+    size_t count = 0;
+    for (const Range *end = range + range_count; range < end; range++) {
+        uint32_t at = range->first;
+        do {
+            Lanes x = *(const LooseLanes *)(others.x + at) - own.x, y = *(const LooseLanes *)(others.y + at) - own.y;
+            Lanes reach = *(const LooseLanes *)(others.radius + at) + own.radius;
+            Lanes apart = lanes_max(*(const LooseLanes *)(others.low + at) - own.high,
+                                    own.low - *(const LooseLanes *)(others.high + at));
+            unsigned met = lanes_at_most(lanes_max(x * x + y * y - reach * reach, apart), lanes_of(0));
+            uint32_t left = range->end - at;
+            count += lanes_append(found + count, (LaneIds) * (const LooseLanes *)(others.index + at),
+                                  met & ((1U << (left < LANES ? left : LANES)) - 1));
+            if (count >= enough) return count;
+        } while ((at += LANES) < range->end);
+    }
+    return count;
+}
+
 #define KERNELS_NAMED(name)                                                                                            \
-    { name, search, pack, cull, runway, walk_on, triangle_nearest, drop_on_edges, deepest }
+    { name, search, pack, cull, runway, walk_on, meet, triangle_nearest, drop_on_edges, deepest }
 
 #endif

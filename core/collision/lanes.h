@@ -8,6 +8,7 @@
 typedef float Lanes __attribute__((vector_size(LANES * sizeof(float)), may_alias));
 typedef int32_t LaneIds __attribute__((vector_size(LANES * sizeof(int32_t)), may_alias));
 
+typedef float LooseLanes __attribute__((vector_size(sizeof(Lanes)), may_alias, aligned(sizeof(float))));
 typedef double Quad __attribute__((vector_size(4 * sizeof(double))));
 typedef int64_t QuadBits __attribute__((vector_size(4 * sizeof(int64_t))));
 

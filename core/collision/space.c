@@ -10,19 +10,20 @@ static bool rod_is_near(const Rod *rod, Vec3 base, double height, double reach) 
     return length2(apart) < square(reach + rod->radius + TIE);
 }
 
-/* The rods, and then the guests. */
-OUT_OF_LINE static size_t list_others(const Space *space, const Vec3 *base, double height, double reach,
-                                      int32_t *found) {
-    const Vicinity *vicinity = space->vicinity;
+/* Lists the vicinity's rods. */
+static size_t list_rods(const Vicinity *vicinity, const Vec3 *base, double height, double reach, int32_t *found) {
     size_t count = 0;
     for (uint32_t i = vicinity->triangle_count; i < vicinity->triangle_count + vicinity->rod_count; i++) {
         found[count] = (int32_t)i;
         count += rod_is_near(&vicinity->facets[i].form->rod, *base, height, reach);
     }
-    for (size_t i = 0; i < space->guest_count; i++) {
-        found[count] = ~(int32_t)i;
-        count += !tag_is_round(space->guests[i].tag) || rod_is_near(&space->guests[i].form.rod, *base, height, reach);
-    }
+    return count;
+}
+
+OUT_OF_LINE static size_t list_others(const Space *space, const Vec3 *base, double height, double reach,
+                                      int32_t *found) {
+    size_t count = list_rods(space->vicinity, base, height, reach, found);
+    for (size_t i = 0; i < space->guest_count; i++) found[count++] = ~(int32_t)i;
     return count;
 }
 
@@ -92,15 +93,15 @@ static double top_of(FacetRef facet) {
     return greater(facet.form->rod.axis.from.z, facet.form->rod.axis.to.z) + facet.form->rod.radius;
 }
 
-/* Returns the deepest of them, if that is deeper than the triangle found so far, which may be none. */
-OUT_OF_LINE static FacetRef deepest_of_others(Space *space, const Vec3 *base, double height, double reach,
-                                              FacetRef deepest, Nearest *best) {
+/* Returns the deepest, if that is deeper than the triangle found so far, which may be none. */
+OUT_OF_LINE static FacetRef deepest_rod(Space *space, const Vec3 *base, double height, double reach, FacetRef deepest,
+                                        Nearest *best) {
     int32_t *found = space->scratch->found.items;
-    size_t count = list_others(space, base, height, reach, found);
+    size_t count = list_rods(space->vicinity, base, height, reach, found);
     double least = count && deepest.form ? contact_rank(best->distance, top_of(deepest) - base->z) : INFINITY;
     for (size_t i = 0; i < count; i++) {
-        FacetRef facet = space_facet(space, found[i]);
-        Nearest nearest = space_nearest(space, facet, *base, height);
+        FacetRef facet = space->vicinity->facets[found[i]];
+        Nearest nearest = rod_nearest(&facet.form->rod, *base, height);
         double rank = contact_rank(nearest.distance, top_of(facet) - base->z);
         if (nearest.distance >= reach || rank >= least) continue;
         least = rank;
@@ -110,7 +111,26 @@ OUT_OF_LINE static FacetRef deepest_of_others(Space *space, const Vec3 *base, do
     return deepest;
 }
 
+OUT_OF_LINE static bool deepest_guest(const Space *space, Vec2 at, double z, double height, double reach,
+                                      Touch *touch) {
+    const Facet *deepest = NULL;
+    Vec3 base = with_z(at, z);
+    for (const Facet *guest = space->guests; guest < space->guests + space->guest_count; guest++) {
+        bool is_round = tag_is_round(guest->tag);
+        if (is_round && !rod_is_near(&guest->form.rod, base, height, reach)) continue;
+        double distance = is_round ? rod_nearest(&guest->form.rod, base, height).distance
+                                   : fence_nearest(&guest->form.fence, base, height).distance;
+        deepest = distance < reach ? guest : deepest;
+        reach = lesser(reach, distance);
+    }
+    if (!deepest) return false;
+    touch->nearest = space_nearest(space, facet_ref(deepest), base, height);
+    touch->facet = *deepest;
+    return true;
+}
+
 bool space_deepest(Space *space, Vec3 base, double height, double reach, Touch *touch) {
+    if (space->guest_count && deepest_guest(space, flat(base), base.z, height, reach, touch)) return true;
     Suspects suspects = suspect_triangles(space, base, height, reach, 0);
     const FacetRef *triangles = space->vicinity->facets;
     FacetRef deepest = {NULL};
@@ -119,8 +139,8 @@ bool space_deepest(Space *space, Vec3 base, double height, double reach, Touch *
             space->scene->kernels->deepest(triangles, suspects, flat(base), base.z, height, reach, &touch->nearest);
         if (found >= 0) deepest = triangles[found];
     }
-    if (has_others(space) && suspects.items)
-        deepest = deepest_of_others(space, &base, height, reach, deepest, &touch->nearest);
+    if (space->vicinity->rod_count && suspects.items)
+        deepest = deepest_rod(space, &base, height, reach, deepest, &touch->nearest);
     if (deepest.form) touch->facet = facet_copy(deepest);
     return deepest.form != NULL;
 }

@@ -116,7 +116,8 @@ static inline bool space_drop(const Space *space, FacetRef facet, Vec2 at, Rest 
     return facet_drop(space->scene->kernels, facet, at, space->radius, rest);
 }
 
-/* The facet that is nearest to the axis, if any is nearer than `reach`. Of equals, the tallest. */
+/* The facet that is nearest to the axis, if any is nearer than `reach`. Of equals, the tallest. A guest comes before
+ * all else, since it is the cheapest to find. */
 bool space_deepest(Space *space, Vec3 base, double height, double reach, Touch *touch);
 
 /* The body of lowest id that has the point inside it, or NULL. */

@@ -1,7 +1,8 @@
 /* Pawns against pawns, with a result that does not depend on the order of work.
  *
- * Each pawn first moves against the others as they stood. Any two whose new paths then clash move again, each on its
- * own side of a fence that shares out the gap between them. */
+ * Two slow pawns side by side each keep to their own side of a fence, which shares out the gap between them. Against
+ * any other, a pawn first moves as that one stood. Two whose new paths then clash move again, with a fence after all.
+ */
 #ifndef GAIT_WORLD_CROWD_H
 #define GAIT_WORLD_CROWD_H
 
@@ -14,11 +15,12 @@ enum { MAX_NEIGHBOURS = 255 };
 /* What other pawns may know of one in a tick, in the world's frame. */
 typedef struct Member {
     Rod rod;     /* before its own move */
-    Vec3 moved;  /* at its first try */
+    Vec2 plan;   /* its move across, if it is upright */
+    Vec3 moved;  /* at its first try, if it has an unfenced neighbour */
     float reach; /* cm that it may go across */
     uint32_t id, layer_bit, ignores;
     uint8_t pressure;
-    bool upright;
+    bool upright, is_slow;
     bool hung;    /* on other pawns, and it cannot slide off */
     bool clashes; /* with another at its first try */
 } Member;
@@ -28,25 +30,36 @@ typedef struct Turn Turn;
 /* Its arrays go by the pawns' slots. */
 typedef struct Crowd {
     ARRAY(Member) members;
-    ARRAY(FloatBounds) boxes; /* that each stays within; NO_BOX for one that blocks nobody */
+    ARRAY(Cylinder) cylinders; /* that each stays within; NO_CYLINDER for one that blocks nobody */
     ARRAY(Turn) turns;
     Grid grid;
 } Crowd;
+
+typedef enum NeighbourKind { STANDING, FENCED, UNFENCED } NeighbourKind;
 
 /* Another pawn, as the tick begins. */
 typedef struct Neighbour {
     Vec3 away; /* from it, along the shortest link; zero if the axes meet */
     double gap;
+    Vec2 fence;  /* its normal */
+    double room; /* before the fence */
     uint32_t slot;
-    bool is_near; /* enough to be touched even if it stands still */
+    uint8_t kind;
+    bool hinders; /* unless the planned move surely keeps clear of it */
 } Neighbour;
+
+/* A pawn's neighbours in its worker's list, in order of id. */
+typedef struct Company {
+    size_t first;
+    uint32_t count;
+    bool hinders, may_clash, is_too_large;
+} Company;
 
 /* A pawn whose move may clash with a neighbour's, and what it takes to make that move again. */
 typedef struct Encounter {
     uint32_t slot;
-    uint32_t neighbour_count;
-    size_t first_neighbour;
     uint32_t deeds;
+    Company company;
     Trail trail;
     PawnState before;
 } Encounter;
@@ -64,10 +77,19 @@ void crowd_move(Worker *worker, const Batch *batch);
 void crowd_find_clashes(Worker *worker);
 void crowd_settle_clashes(Worker *worker);
 
+/* neighbours.c */
+
+Company list_neighbours(Worker *worker, size_t slot); /* there must be room in its list */
+double share_of_gap(double gap, double own_approach, double other_approach);
 Neighbour neighbour_between(const Rod *own, const Rod *other, bool both_upright);
 
 /* Another pawn as an obstacle to the mover. If the two overlap, it is made just so small that they go no deeper. */
-Facet guest_of_pawn(const Mover *mover, Rod rod, uint32_t id, double gap);
+void guest_of_pawn(const Mover *mover, const Rod *rod, uint32_t id, double gap, Facet *guest);
+
+/* A fence that is `room` ahead of the mover's skin. */
+void guest_of_fence(const Mover *mover, Vec3 away, uint32_t id, double room, Facet *guest);
+
+/* jostle.c */
 
 static inline uint8_t pressure_of(const PawnState *state) {
     return state->flags & PAWN_CROWDED ? (uint8_t)clamp(state->rare.pressure, 0, UINT8_MAX) : 0;

@@ -111,7 +111,7 @@ void jostle(Worker *worker, const Member *own, const Neighbour *neighbours, size
 }
 
 void note_lying(PawnState *state, double dt) {
-    if (state->mode != GAIT_FALLING || state->rise != 0) return;
+    if (state->mode != GAIT_FALLING || state->rise != 0 || !(state->flags & PAWN_TOUCHING)) return;
     state->rare.lying_time = greater(state->rare.lying_time, dt);
     state->flags |= PAWN_CROWDED;
 }

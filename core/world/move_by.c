@@ -13,14 +13,14 @@ static gait_status invite_pawns(gait_world *world, const Pawn *pawn, double reac
     for (const Pawn *other; (other = pawn_search_next(world, &search));)
         if (other != pawn && pawns_block(pawn, other) && !ARRAY_PUSH(&world->keys, other->id))
             return FAIL_NO_MEMORY(&world->error);
+    if (!ARRAY_RESERVE(&worker->guests, world->keys.count)) return FAIL_NO_MEMORY(&world->error);
     sort_keys(world->keys.items, world->keys.count);
     for (size_t i = 0; i < world->keys.count; i++) {
         const Pawn *other = world_pawn(world, (uint32_t)world->keys.items[i]);
         Rod rod = pawn_rod(other);
         Neighbour neighbour = neighbour_between(&own, &rod, false);
         if (neighbour.gap >= reach || is_zero(neighbour.away)) continue;
-        if (!ARRAY_PUSH(&worker->guests, guest_of_pawn(&worker->mover, rod, other->id, neighbour.gap)))
-            return FAIL_NO_MEMORY(&world->error);
+        guest_of_pawn(&worker->mover, &rod, other->id, neighbour.gap, &worker->guests.items[worker->guests.count++]);
     }
     worker->mover.space.guests = worker->guests.items;
     worker->mover.space.guest_count = worker->guests.count;

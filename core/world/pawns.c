@@ -71,7 +71,7 @@ gait_status gait_pawn_remove(gait_world *world, gait_pawn handle) {
     size_t slot = world_slot_of(world, pawn);
     roster_remove(&world->pawn_roster, slot, pawn->name);
     world->alertness.items[slot] = GONE;
-    world->crowd.boxes.items[slot] = NO_BOX;
+    world->crowd.cylinders.items[slot] = NO_CYLINDER;
     world->colliding_pawns -= pawn->collides;
     if (pawn->leaf) box_tree_remove(&world->pawn_index, pawn->leaf);
     vicinity_release(&pawn->vicinity, &world->pool);

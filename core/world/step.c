@@ -33,7 +33,7 @@ static void begin_turns(void *context, int member) {
         for (size_t slot = span.first; slot < span.end; slot++) {
             if (!has_turn(world, slot)) continue;
             Pawn *pawn = &world->pawns.items[slot];
-            if (world->colliding_pawns > 1) world->crowd.boxes.items[slot] = NO_BOX;
+            if (world->colliding_pawns > 1) world->crowd.cylinders.items[slot] = NO_CYLINDER;
             batch_add(world->colliding_pawns > 1 && pawn->collides ? &in_crowd : &alone, pawn);
         }
         worker->busy_pawns += alone.count + in_crowd.count;
@@ -80,7 +80,7 @@ static bool take_turns(gait_world *world) {
         waiting += worker->waiting_pawns;
     }
     if (waiting == 0) return true;
-    bool has_grid = grid_build(&world->crowd.grid, world->crowd.boxes.items, slots),
+    bool has_grid = grid_build(&world->crowd.grid, world->crowd.cylinders.items, slots),
          alone = waiting < 2 * (size_t)FEW_PAWNS;
     if (!has_grid) {
         world_wake_all(world);

@@ -192,11 +192,11 @@ ALL_INLINE void turn_begin_in_crowd(Worker *worker, Pawn *pawn) {
     }
 }
 
-ALL_INLINE void turn_move_alone(Worker *worker, Pawn *pawn, Turn *turn) {
-    worker_take_up(worker, pawn, &turn->ground, &turn->report)->drives_steadily = turn->drives_steadily;
-    if (turn->is_routine && glide_alone(worker, pawn, turn->plan.move)) return;
-    turn->plan.cannot_glide = turn->is_routine && !worker->world->trigger_count;
-    move_and_finish(worker, pawn, turn);
+ALL_INLINE bool turn_glide_in_crowd(Worker *worker, Pawn *pawn, Turn *turn) {
+    if (!turn->is_routine || pawn->state.flags & PAWN_TOUCHING) return false;
+    worker_take_up(worker, pawn, &(Ground){NULL}, &turn->report)->drives_steadily = turn->drives_steadily;
+    turn->plan.cannot_glide = worker->allows_cruising;
+    return glide_alone(worker, pawn, turn->plan.move);
 }
 
 void turn_move(Worker *worker, const Turn *turn, Trail *trail) {

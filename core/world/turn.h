@@ -47,8 +47,8 @@ void turns_take_alone(Worker *worker, const Batch *batch);
 void turn_begin_in_crowd(Worker *worker, Pawn *pawn);
 void turn_plan_in_crowd(Worker *worker, Pawn *pawn, Turn *turn); /* which ends a cruise */
 
-/* The rest of the turn of a pawn that has a plan, and has found that nobody is near. */
-void turn_move_alone(Worker *worker, Pawn *pawn, Turn *turn);
+/* For a pawn that nobody hinders: the rest of its turn, if its move meets nothing else either. */
+bool turn_glide_in_crowd(Worker *worker, Pawn *pawn, Turn *turn);
 
 /* The pawn's own move. It notes the way in `trail` if there are triggers. */
 void turn_move(Worker *worker, const Turn *turn, Trail *trail);

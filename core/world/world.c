@@ -85,9 +85,8 @@ static size_t pawn_bytes(const gait_world *world) {
     size_t bytes = world->pool.used + (world->pawns.room + world->spare_pawns.room) * sizeof(Pawn) +
                    world->alertness.room + world->pawn_roster.slots.room * sizeof(Enrolment) +
                    world->pawn_index.nodes.room * sizeof(BoxNode) + crowd->members.room * sizeof(Member) +
-                   crowd->boxes.room * sizeof(FloatBounds) + crowd->turns.room * sizeof(Turn) +
-                   crowd->grid.entries.room * (sizeof(GridEntry) + sizeof(uint64_t)) +
-                   crowd->grid.starts.room * sizeof(uint32_t);
+                   crowd->cylinders.room * sizeof(Cylinder) + crowd->turns.room * sizeof(Turn) +
+                   grid_bytes(&crowd->grid);
     for (const Worker *worker = world->workers; worker < world->workers + world->def.threads; worker++)
         bytes += worker->encounters.count * sizeof(Encounter) + worker->neighbours.count * sizeof(Neighbour);
     return bytes;
