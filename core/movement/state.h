@@ -33,7 +33,7 @@ enum {
     PAWN_ALL_FLAGS = (1 << 20) - 1
 };
 
-#define HUNG_AFTER 0.5 /* seconds of lying on other pawns; longer than it takes to slide off a head */
+#define HUNG_AFTER 0.7 /* seconds of lying on other pawns; longer than it takes to slide off a head */
 
 /* What a walker stands on. */
 typedef struct Footing {

@@ -76,11 +76,12 @@ static Vec2 at_least_along(Vec2 move, Vec2 way, double least) {
     return flat_along(move, way, greater(0, least - flat_dot(move, way)));
 }
 
-/* A wall may bar the straight way off another pawn, so after a while each side is tried in turn. */
+/* A wall may bar the straight way off another pawn, so after a while each side is tried in turn. If that does not
+ * help either, there is no way off, and the pawn comes to rest. */
 static Vec2 way_off(Vec2 shed, double lying_time) {
-    const double patience = 0.3; /* seconds */
+    const double patience = 0.3, tries = 4; /* seconds for each */
     const Vec2 aside = {0.28, 0.96};
-    if (lying_time < patience) return shed;
+    if (lying_time < patience || lying_time >= (1 + tries) * patience) return shed;
     return fmod(lying_time, 2 * patience) < patience ? flat_unturn(shed, aside) : flat_turn(shed, aside);
 }
 

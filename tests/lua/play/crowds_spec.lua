@@ -129,7 +129,7 @@ describe("a pawn", function()
     add_pit(40)
     local lower = stand(world)
     local upper = world:spawn { position = { 0, 0, 400 } }
-    run(world, 2, expect_apart)
+    run(world, 3, expect_apart)
     stage.rests(upper)
     upper:jump()
     assert.is_true(stage.top_of_flight(upper) > 350)
