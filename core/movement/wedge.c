@@ -8,11 +8,22 @@
 
 enum { MAX_SLIPS = 3, MAX_SHORTENINGS = 3 };
 
+/* A step's edge goes on carrying a pawn that has no floor beneath it. */
+static bool keeps_perch(Mover *mover) {
+    if (!(mover->state->flags & PAWN_PERCHED)) return false;
+    double z = mover->at.z;
+    Stance stance;
+    mover->at.z -= feeler_of(mover);
+    bool stands = stance_find(mover, flat(mover->at), false, &stance) == STANDS;
+    mover->at.z = z;
+    return stands;
+}
+
 Outcome stand_in_wedge(Mover *mover) {
     Walls sides;
     Flight flight;
     if (!air_try(mover, (Vec3){0, 0, -feeler_of(mover)}, &sides, &flight)) return HALTED;
-    if (!flight.stands) return FELL;
+    if (!flight.stands) return keeps_perch(mover) ? WALKED : FELL;
     stand_wedged(mover, &flight.support);
     return WALKED;
 }
@@ -52,8 +63,8 @@ static Outcome judge_slip(const Mover *mover, Vec3 start, bool was_perched, Vec2
         if (gains(net, want) && flat_length2(net) <= flat_length2(want)) return WALKED;
         if (nearby) return HALTED;
     }
-    if (!on_face && flat_dot(net, want) <= 0) return HALTED;
     if (lower && on_face && was_perched) return FELL;
+    if (!on_face && flat_dot(net, want) <= 0) return HALTED;
     bool undone = flat_dot(net, want) <= 0 || 2 * flat_dot(net, move) < flat_length2(move);
     return undone && nearby ? HALTED : FELL;
 }

@@ -103,6 +103,16 @@ static bool judge_creases(const Hearing *hearing, const Standstill *still) {
     return wedged;
 }
 
+/* One that is halted on its way up a step has nothing beside it but a fall that leads back. */
+static bool climbs_step(const Hearing *hearing, const Standstill *still) {
+    for (const Contact *contact = still->contacts.items; contact < still->contacts.items + still->contacts.count;
+         contact++)
+        if (contact->gap < MOST_STANDOFF && v_dot(contact->normal, hearing->up) > 0 &&
+            v_dot(contact->normal, still->wish) < 0)
+            return true;
+    return false;
+}
+
 static void judge_standstill(const Hearing *hearing) {
     const gait_pawn_info *info = &hearing->is->info;
     Vec up = hearing->up;
@@ -120,7 +130,8 @@ static void judge_standstill(const Hearing *hearing) {
             (!floor || v_dot(v_sub(contact->normal, floor->normal), up) > 0))
             floor = contact;
     if (floor) judge_headings(hearing, &still, floor);
-    else if (!judge_creases(hearing, &still)) judge_headings(hearing, &still, &(Contact){MOST_STANDOFF, up});
+    else if (!judge_creases(hearing, &still) && !climbs_step(hearing, &still))
+        judge_headings(hearing, &still, &(Contact){MOST_STANDOFF, up});
 }
 
 static void judge_shaking(const Hearing *hearing) {
