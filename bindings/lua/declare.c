@@ -22,12 +22,17 @@ void collider_options_read(lua_State *L, int table, collider_options *options) {
     lua_settop(L, top);
 }
 
-static void add(lua_State *L, int world, gait_shape *shape, const collider_options *options, int data) {
-    const bind_world *owner = lua_touserdata(L, world);
+gait_collider_def collider_options_def(const collider_options *options) {
     gait_collider_def def = options->def;
     def.name = *options->name ? options->name : NULL;
     def.layer = options->layer;
     def.surface = options->surface;
+    return def;
+}
+
+static void add(lua_State *L, int world, gait_shape *shape, const collider_options *options, int data) {
+    const bind_world *owner = lua_touserdata(L, world);
+    gait_collider_def def = collider_options_def(options);
     gait_collider collider;
     world_check_status(L, owner, gait_world_add_collider(world_core(L, owner), shape, &def, &collider));
     gait_lua_push_collider(L, world, collider);

@@ -3,7 +3,6 @@
 
 #include <gait/level.h>
 #include <stdio.h>
-#include <string.h>
 
 enum { PATH = 2, OPTIONS, MAX_RULES = 10000 };
 
@@ -89,7 +88,21 @@ static collider_options options_of(const level_plan *plan, const gait_level_part
     return options;
 }
 
-/* Raises now what the core would raise after some of the parts were in. */
+/* These two raise now what the core would raise after some of the parts were in. The first tries them in a world of
+ * their own, and the second minds what the real one holds already. */
+static void rehearse(lua_State *L, const level_plan *plan, const gait_level *level) {
+    gait_error error = {GAIT_OK};
+    gait_world *stage = gait_world_create(NULL, &error);
+    for (size_t i = 0; stage && i < level->part_count && error.status == GAIT_OK; i++) {
+        collider_options options = options_of(plan, &level->parts[i]);
+        gait_collider_def def = collider_options_def(&options);
+        if (gait_world_add_collider(stage, level->parts[i].shape, &def, NULL) != GAIT_OK)
+            error = *gait_world_error(stage);
+    }
+    gait_world_destroy(stage);
+    if (error.status != GAIT_OK) bind_raise(L, "%s", error.message);
+}
+
 static void check_room(lua_State *L, const bind_world *world, const level_plan *plan, const gait_level *level) {
     bool host_decides = lua_getiuservalue(L, 1, WORLD_ON_DECLARE) != LUA_TNIL;
     lua_newtable(L);
@@ -98,8 +111,7 @@ static void check_room(lua_State *L, const bind_world *world, const level_plan *
     for (size_t i = 0; i < level->part_count; i++) {
         collider_options options = options_of(plan, &level->parts[i]);
         bool taken = !host_decides && gait_world_collider_by_name(world_core(L, world), options.name).id;
-        if (*options.name && (taken || (level->parts[i].name && strcmp(options.name, plan->body.name) == 0)))
-            bind_raise(L, "the name '%s' is in use by another collider", options.name);
+        if (*options.name && taken) bind_raise(L, "the name '%s' is in use by another collider", options.name);
         if (gait_world_find_layer(world_core(L, world), options.layer) >= 0) continue;
         if (lua_getfield(L, new_layers, options.layer) == LUA_TNIL && ++layer_count > GAIT_MAX_LAYERS)
             bind_raise(L, "no room for the layer '%s': a world has at most %d", options.layer, GAIT_MAX_LAYERS);
@@ -174,6 +186,7 @@ int bind_load_level(lua_State *L) {
     bind_guard *guard = guard_new(L, release_level);
     const gait_level *level = guard->resource = gait_level_load(path, &def, &error);
     if (!level) return bind_report(L, &error);
+    rehearse(L, &plan, level);
     check_room(L, world, &plan, level);
     add_parts(L, &plan, level, data);
     int colliders = lua_gettop(L);

@@ -21,6 +21,7 @@ void bind_release_shape(void *shape);
 
 /* Leaves the pose at the origin. */
 void collider_options_read(lua_State *L, int table, collider_options *options);
+gait_collider_def collider_options_def(const collider_options *options); /* it points into `options` */
 
 /* Adds a collider to the world at index 1, by way of the host if it asked for that, and pushes its handle. `data` is
  * the index of its table, or of nil. */

@@ -43,6 +43,7 @@ static inline void box_walk_begin(BoxWalk *walk, const BoxTree *tree, Bounds sta
 static inline void *box_walk_next(BoxWalk *walk, double limit) {
     while (walk->depth > 0) {
         struct BoxStep step = walk->stack[--walk->depth];
+        /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): it loses track of what was pushed */
         if (step.time > limit) continue;
         const BoxNode *node = &walk->nodes[step.node];
         if (node->height == 0) return node->item;

@@ -94,7 +94,7 @@ static bool store_triangles(gait_shape *shape, const Soup *soup, MeshItem *items
 }
 
 static gait_status add_triangles(gait_shape *shape, const Soup *soup, gait_error *error) {
-    MeshItem *items = malloc((soup->count + 1) * sizeof *items);
+    MeshItem *items = calloc(soup->count + 1, sizeof *items);
     if (!items) return FAIL_NO_MEMORY(error);
     survey(soup, items, &shape->info);
     gait_status status = GAIT_OK;

@@ -93,7 +93,7 @@ bool movement_move_by(Mover *mover, Vec3 delta, bool slides) {
     push_out(mover, &(Pushers){0});
     int hits = 0;
     while (hits < MAX_SLIDES && length2(way) >= square(LEAST_MOVE)) {
-        Contact contact;
+        Contact contact = {0};
         double share = sweep(mover, way, &contact);
         if (share == 1) break;
         if (hits == 0) note_hit(mover, &contact, share * allowed, distance);

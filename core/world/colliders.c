@@ -13,7 +13,7 @@ Collider *collider_create(gait_shape *shape, const Traits *traits, const char *n
     collider->body =
         (Body){.shape = gait_shape_retain(shape), .can_step = traits->can_step, .layer_bit = 1U << traits->layer};
     collider->traits = *traits;
-    if (surface_size) memcpy(collider->surface, surface, surface_size);
+    if (surface) memcpy(collider->surface, surface, surface_size);
     if (name) collider->name = memcpy((char *)collider->surface + surface_size, name, name_size);
     return collider;
 }

@@ -17,6 +17,23 @@ local function yard()
   return table.concat(lines, "\n")
 end
 
+describe("a level", function()
+  it("is not half added when a later part is refused", function()
+    local folder <close> = support.folder()
+    local path = support.write(folder.path .. "/yard.obj", yard())
+    local world = require("gait").world()
+    local before = world:hash()
+    for message, options in pairs {
+      ["water needs a shape with an inside"] = { separate = { Pool = { volume = "water", hull = false } } },
+      ["surface_velocity"] = { separate = { Door = { surface_velocity = { 1e12, 0, 0 } } } },
+      ["'Door' is already in use"] = { name = "Door", separate = "Door" },
+    } do
+      support.raises(message, world.load_level, world, path, options)
+      assert.same({ 0, before }, { world.collider_count, world:hash() })
+    end
+  end)
+end)
+
 describe("docs/levels.md", function()
   it("has examples that print what they say", function()
     support.run_examples("docs/levels.md", { ["yard.obj"] = yard() })
