@@ -80,6 +80,12 @@ static bool is_cornered(const Mover *mover, Outcome outcome, const Stance *stanc
            !findings.leapt && flat_length2(flat(sub(stance->at, mover->at))) < square(SLACK);
 }
 
+/* Turns the walls so that what they leave of a velocity runs the way that the pawn really went. */
+static void align_walls(Walls *walls, Vec2 move, Vec2 want) {
+    Vec2 side = flat_scale((Vec2){-move.y, move.x}, 1 / flat_length(move));
+    for (int i = 0; i < walls->count; i++) walls->items[i].away = flat_scale(side, flat_dot(side, want) > 0 ? -1 : 1);
+}
+
 /* What is left to try when walking along walls has not moved the pawn. One that is kept from its floor by a steep face
  * may go on over the face, but not if it just presses into it. */
 static Outcome walk_otherwise(Mover *mover, Vec2 want, Outcome outcome, Stance *stance, Findings findings,
@@ -91,9 +97,13 @@ static Outcome walk_otherwise(Mover *mover, Vec2 want, Outcome outcome, Stance *
         outcome = walk_along_walls(mover, want, true, walls, stance, &findings);
         if (outcome == WALKED) stance_take(mover, stance);
     }
+    if (outcome == WALKED) return WALKED;
+    Vec3 start = mover->at;
     if (outcome == NO_FLOOR || outcome == NO_ANSWER)
         outcome = walk_in_wedge(mover, want, outcome == NO_FLOOR ? &stance->at : NULL, walls);
-    return outcome == HALTED && !cornered ? feel_for_way(mover, want) : outcome;
+    if (outcome == HALTED && !cornered) outcome = feel_for_way(mover, want);
+    if (outcome == WALKED) align_walls(walls, flat(sub(mover->at, start)), want);
+    return outcome;
 }
 
 bool ground_step(Mover *mover, Vec2 want, Walls *walls) {

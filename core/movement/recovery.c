@@ -122,7 +122,7 @@ void crush(Mover *mover, uint32_t body_id) {
 void recover(Mover *mover, Vec3 origin) {
     PawnState *state = mover->state;
     Escape escape = {mover->at, origin, state->flags & PAWN_PLACED, mover->at, INFINITY};
-    bool was_crushed = state->flags & PAWN_CRUSHED, grew = !same(origin, centre_of(mover));
+    bool was_crushed = state->flags & PAWN_CRUSHED, grew = !was_crushed && !same(origin, centre_of(mover));
     Pushers pushers = {0};
     state->flags &= ~(PAWN_PLACED | PAWN_CRUSHED);
     if (try_place(mover, escape.start, &pushers) &&

@@ -41,24 +41,30 @@ static bool leads_on(Vec2 move, Vec2 want) {
     return gains(move, want) && flat_length2(move) >= lesser(square(CREEP), square(WIDE_TURN) * flat_length2(want));
 }
 
-/* Lets the pawn fall a short way. False if that brings it to no stand. */
-static bool slips_to_a_stand(Mover *mover) {
+typedef enum Slip { FALLS_ON, IS_HELD, COMES_TO_STAND } Slip;
+
+/* Lets the pawn fall a short way. */
+static Slip slip(Mover *mover) {
     Walls sides;
+    Flight flight;
     for (int i = 0; i < MAX_SLIPS; i++) {
-        Flight flight = air_step(mover, (Vec3){0, 0, -mover->space.radius * PLUNGE}, &sides);
-        if (ground_agrees(mover, &flight)) return true;
+        flight = air_step(mover, (Vec3){0, 0, -mover->space.radius * PLUNGE}, &sides);
+        if (ground_agrees(mover, &flight)) return COMES_TO_STAND;
         if (sides.count == 0) break;
     }
-    return false;
+    return flight.held ? IS_HELD : FALLS_ON;
 }
 
-/* What to make of a move that has ended in a short fall and a stand. It is a walk if the pawn has only followed a
+/* What to make of a move that is followed by a short fall. It is a walk if the pawn has only followed a
  * wedge, and it is not worth making if the fall has undone it, or the pawn would fall and land on one spot for ever. */
-static Outcome judge_slip(const Mover *mover, Vec3 start, bool was_perched, Vec2 move, Vec2 want) {
+static Outcome judge_slip(Mover *mover, Vec3 start, bool was_perched, Vec2 move, Vec2 want) {
+    Slip end = slip(mover);
+    if (end == FALLS_ON) return FELL;
     Vec2 net = flat(sub(mover->at, start));
     bool on_face = mover->state->flags & PAWN_ON_FACE,
          nearby = flat_length2(net) < square(mover->space.radius * NEARBY);
     bool lower = mover->at.z < start.z - flat_length(move) * mover->tuning->tan_slope - feeler_of(mover);
+    if (end == IS_HELD) return !lower && nearby && !on_face ? HALTED : FELL;
     if (!lower && !on_face) {
         if (gains(net, want) && flat_length2(net) <= flat_length2(want)) return WALKED;
         if (nearby) return HALTED;
@@ -81,7 +87,7 @@ static Outcome venture(Mover *mover, Vec3 end, const Contact *support, Vec2 want
     if (support) stand_wedged(mover, support);
     mover->at = end;
     if (ground_holds(mover)) return WALKED;
-    Outcome outcome = slips_to_a_stand(mover) ? judge_slip(mover, start, flags & PAWN_PERCHED, move, want) : FELL;
+    Outcome outcome = judge_slip(mover, start, flags & PAWN_PERCHED, move, want);
     if (outcome == WALKED) return WALKED;
     state->footing = footing;
     state->flags = flags;

@@ -76,7 +76,8 @@ void judge_riding(const Hearing *hearing) {
     model_contacts(&hearing->court->model, hearing->is->capsule, 1 + 2 * hearing->carried, &contacts);
     for (int i = 0; i < contacts.count; i++)
         if (contacts.items[i].prop->collider.id != floor->collider.id) return;
-    if (contacts.count == 0 || contacts.items[0].prop->solid->role != PLAIN) return;
+    if (contacts.count == 0 || contacts.items[0].prop->solid->role != PLAIN || contacts.items[0].prop->travel == 0)
+        return;
     const Prop *prop = contacts.items[0].prop;
     double slip = v_distance(point_into(&prop->old_frame, hearing->was->info.position),
                              point_into(&prop->frame, hearing->is->info.position));
