@@ -36,7 +36,18 @@ static bool least_push(const Tuning *tuning, const Barriers *barriers, Vec3 *pus
     return true;
 }
 
-bool push_out(Mover *mover, Pushers *pushers) {
+/* What is never a floor pushes a pawn aside rather than up, unless the pawn is right on top of it. */
+static bool turn_aside(Contact *contact, double *depth) {
+    const double least_lean = 0.3;
+    double lean = flat_length(flat(contact->normal));
+    if (tag_can_step(contact->tag) || contact->normal.z <= 0 || lean < least_lean) return false;
+    contact->normal = with_z(flat_scale(flat(contact->normal), 1 / lean), 0);
+    *depth /= lean;
+    return true;
+}
+
+/* Pushes are turned aside unless `turned` is NULL. It is set if one was. */
+static bool try_pushes(Mover *mover, Pushers *pushers, bool *turned) {
     double radius = mover->space.radius;
     Barriers barriers = {0};
     Vec3 pushed = {0, 0, 0}, goal;
@@ -47,7 +58,9 @@ bool push_out(Mover *mover, Pushers *pushers) {
         pushers->last = contact;
         if (contact.normal.z > pushers->lifter.normal.z) pushers->lifter = contact;
         if (i == MAX_PUSHES || nearest->distance <= TIE) return false;
-        add_barrier(&barriers, (Barrier){contact, radius - nearest->distance + dot(nearest->normal, pushed)});
+        double depth = radius - nearest->distance;
+        if (turned) *turned |= turn_aside(&contact, &depth);
+        add_barrier(&barriers, (Barrier){contact, depth + dot(contact.normal, pushed)});
         if (!least_push(mover->tuning, &barriers, &goal) || length2(goal) > square(LONGEST_PUSH * radius)) return false;
         Vec3 step = sub(goal, pushed);
         double share = SAFE_SHARE * nearest->distance / greater(length(step), TIE);
@@ -55,6 +68,11 @@ bool push_out(Mover *mover, Pushers *pushers) {
     }
     mover->at = add(mover->at, pushed);
     return true;
+}
+
+bool push_out(Mover *mover, Pushers *pushers) {
+    bool turned = false;
+    return try_pushes(mover, pushers, &turned) || (turned && try_pushes(mover, pushers, NULL));
 }
 
 static Vec3 centre_of(const Mover *mover) { return raised(mover->at, mover->space.height / 2); }

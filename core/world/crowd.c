@@ -53,7 +53,7 @@ static void move_among(Worker *worker, size_t slot, Company company, Trail *trai
     mover->space.guests = worker->guests.items;
     mover->space.guest_count = (size_t)(guest - worker->guests.items);
     turn_move(worker, &crowd->turns.items[slot], trail);
-    if (company.count) note_lying(mover->state, mover->dt);
+    if (company.count) note_lying(mover);
 }
 
 static void move_in_company(Worker *worker, Pawn *pawn, Company company) {

@@ -99,6 +99,6 @@ static inline uint8_t pressure_of(const PawnState *state) {
 void jostle(Worker *worker, const Member *own, const Neighbour *neighbours, size_t count, Vec3 *move);
 
 /* After a move among other pawns: notes whether they hold it up. */
-void note_lying(PawnState *state, double dt);
+void note_lying(Mover *mover);
 
 #endif

@@ -1,8 +1,9 @@
 /* Pawns that overlap shove themselves apart, and one that lies on another slides off. Both are part of the pawn's own
  * move, so neither can take it through a wall or deeper into anybody.
  *
- * In a heap, those who are free would wall in those who are not. So an overlap that lasts builds up pressure. It falls
- * by one from each pawn to the next, and a pawn makes way for a neighbour that has more. */
+ * In a heap, those who are free would wall in those who are not. So an overlap that lasts builds up pressure, as does
+ * lying on a packed crowd. It falls by one from each pawn to the next, and a pawn makes way for a neighbour that has
+ * more. */
 #include "math/trig.h"
 #include "world/turn.h"
 
@@ -12,7 +13,7 @@
 #define LEAST_RISE 0.05    /* of the way from one pawn to another that lies on it */
 #define HOVER 0.25         /* of the radius: a pawn this near another still lies on it */
 #define SIDESTEP 60.0      /* degrees, at most */
-#define PRESSURE_RATE 60.0 /* a second, while a pawn overlaps another */
+#define PRESSURE_RATE 60.0 /* a second, while a pawn overlaps another or is hung on others */
 
 enum { LEAST_PRESSURE = 12, MOST_PRESSURE = 48 }; /* two pawns alone have parted before they reach the least */
 
@@ -102,7 +103,8 @@ void jostle(Worker *worker, const Member *own, const Neighbour *neighbours, size
     if (!was_crowded) return; /* or it might go further than it has told the others */
     state->rare.lying_time = jostle.lying ? state->rare.lying_time + mover->dt : 0;
     double longest = mover->tuning->max_speed * mover->dt;
-    double built_up = jostle.overlapping && longest > 0 ? state->rare.pressure + PRESSURE_RATE * mover->dt : 0;
+    bool is_stuck = jostle.overlapping || state_is_hung(state);
+    double built_up = is_stuck && longest > 0 ? state->rare.pressure + PRESSURE_RATE * mover->dt : 0;
     state->rare.pressure = clamp(greater(built_up, jostle.pressure - 1), 0, MOST_PRESSURE);
     if (!jostle.crowded) return;
     Vec2 across = flat_add(flat(*move), flat_limit(jostle.shove, longest));
@@ -111,8 +113,11 @@ void jostle(Worker *worker, const Member *own, const Neighbour *neighbours, size
     *move = with_z(flat_limit(across, greater(longest, flat_length(flat(*move)))), move->z);
 }
 
-void note_lying(PawnState *state, double dt) {
+void note_lying(Mover *mover) {
+    PawnState *state = mover->state;
+    if (state->flags & PAWN_CROWDED && state->rare.lying_time > 0)
+        mover->report->deeds &= ~DID_HIT; /* as it wriggles */
     if (state->mode != GAIT_FALLING || state->rise != 0 || !(state->flags & PAWN_TOUCHING)) return;
-    state->rare.lying_time = greater(state->rare.lying_time, dt);
+    state->rare.lying_time = greater(state->rare.lying_time, mover->dt);
     state->flags |= PAWN_CROWDED;
 }

@@ -125,6 +125,14 @@ describe("a pawn", function()
     end)
   end
 
+  it("that drops on a packed crowd is let through, and hits it once", function()
+    for n = 0, 24 do world:spawn { position = { (n % 5 - 2) * 68.2, (n // 5 - 2) * 68.2, 0 } } end
+    local upper, hits = world:spawn { position = { 20, 10, 400 } }, 0
+    world:on("hit", function(pawn) hits = hits + (pawn == upper and 1 or 0) end)
+    stage.await_mode(upper, "walking", 5)
+    between(1, 5, hits)
+  end)
+
   it("that drops on another in a narrow pit is not stuck there", function()
     add_pit(40)
     local lower = stand(world)

@@ -321,6 +321,12 @@ describe("a moving solid", function()
     assert.is_true(#crushes == 0 and pawn.position.x > 100)
   end)
 
+  it("that is low and never a floor pushes a pawn along", function()
+    box(world, { -900, -300, 0 }, { -100, 300, 10 }, { can_step_up = false }).velocity = { 200, 0, 0 }
+    run(world, 2, function() stage.is_free(pawn) end)
+    assert.is_true(pawn.mode == "walking" and pawn.position.x > 300 and pawn.position.z < GAP)
+  end)
+
   it("sweeps a pawn aside as a turning door", function()
     pawn:teleport { 100, 100, 0 }
     world:add_box { center = { 0, 0, 150 }, size = { 600, 4, 298 } }:move_to { yaw = 90, seconds = 0.2 }
