@@ -1,6 +1,3 @@
-find_program(LUA NAMES lua5.4 REQUIRED)
-find_program(BUSTED NAMES busted REQUIRED)
-
 set(interpreter ${LUA})
 if(GAIT_SANITIZE)
   # A stock lua5.4 is built without the sanitizer, whose library has to come first.

@@ -14,7 +14,6 @@ target_link_libraries(recording_test PRIVATE fair gait_server PkgConfig::CMOCKA)
 add_test(NAME replay_recording COMMAND recording_test)
 
 # These drive the real program, with the harness of ../server.
-find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py)
 foreach(suite IN LISTS suites)
   string(REGEX REPLACE "^test_(.*)\\.py$" "replay_\\1" name ${suite})

@@ -1,5 +1,4 @@
 # Each test_*.py drives the real program, and is one test here.
-find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} test_*.py)
 foreach(suite IN LISTS suites)
   string(REGEX REPLACE "^test_(.*)\\.py$" "server_\\1" name ${suite})
