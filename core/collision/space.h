@@ -17,7 +17,6 @@ typedef struct Vicinity {
     float rounding; /* cm; more than floats can be wrong by in the box */
     uint32_t chunk_size;
 
-    float spread; /* a factor on the box's size, which grows where there is little to hold */
 } Vicinity;
 
 /* A body that is being copied into a vicinity. */

@@ -3,18 +3,15 @@
 
 #include <stdlib.h>
 
-#define MARGIN 0.9           /* of the radius: how far around the axis a refill reaches */
-#define LEAD_TICKS 12        /* of travel that it covers */
-#define LONGEST_LEAD 6       /* radii */
+/* How far a refill reaches. More means fewer refills, and more triangles to cull and to keep. */
+#define SIDE_MARGIN 0.3      /* of the radius */
+#define UPWARD_MARGIN 0.7    /* of the radius */
+#define LEAD_TICKS 7         /* of travel */
+#define SPARSE_LEAD_TICKS 18 /* after a box that held no more than one block */
+#define LONGEST_STRIDE 0.5   /* radii of a tick's travel that count */
+
 #define LEAST_ROUNDING 0.002 /* cm; it has to stay under the mover's slack, or every floor becomes a suspect */
 #define ROUNDING_PER_CM 1e-6 /* of the box's size */
-
-/* A box that held few triangles is followed by a longer one, and one that held many by a shorter. */
-#define FEW 10
-#define MANY 16
-#define GROWTH 1.5
-#define LEAST_SPREAD 0.7
-#define MOST_SPREAD 5
 
 void vicinity_release(Vicinity *vicinity, Pool *pool) {
     pool_give(pool, vicinity->blocks, vicinity->chunk_size);
@@ -29,13 +26,14 @@ void space_scratch_free(SpaceScratch *scratch) {
 }
 
 static Bounds bounds_to_cover(const Space *space, Vec3 base, double height) {
-    double spread = space->vicinity->spread, margin = MARGIN * space->radius,
-           longest = LONGEST_LEAD * space->radius * spread;
-    Vec3 home = *space->home, most = {longest, longest, longest}, none = {0, 0, 0};
-    Vec3 low = least_of(base, raised(home, margin - space->depth));
-    Vec3 high = most_of(raised(base, height), raised(home, space->height));
-    Vec3 lead = least_of(most_of(scale(space->pace, LEAD_TICKS * spread), negate(most)), most);
-    return bounds_grown((Bounds){add(low, least_of(lead, none)), add(high, most_of(lead, none))}, margin);
+    double ticks = space->vicinity->triangle_count <= LANES ? SPARSE_LEAD_TICKS : LEAD_TICKS,
+           longest = LONGEST_STRIDE * space->radius;
+    Vec3 home = *space->home, most = {longest, longest, 2 * longest}, none = {0, 0, 0};
+    Vec3 margin = scale((Vec3){SIDE_MARGIN, SIDE_MARGIN, UPWARD_MARGIN}, space->radius);
+    Vec3 low = least_of(base, raised(home, -space->depth)),
+         high = most_of(raised(base, height), raised(home, space->height));
+    Vec3 lead = scale(least_of(most_of(space->pace, negate(most)), most), ticks);
+    return (Bounds){sub(add(low, least_of(lead, none)), margin), add(add(high, most_of(lead, none)), margin)};
 }
 
 /* Rods after triangles, and each in order of id. */
@@ -110,11 +108,9 @@ OUT_OF_LINE static void copy_forms(const Space *space, const Body *body, FacetRe
     }
 }
 
-/* A chunk is kept unless it is too small or mostly empty, so that memory follows where the pawns are now. */
+/* A chunk is kept only if it is of the right size, so that memory follows where the pawns are now. */
 static bool make_room(Vicinity *vicinity, Pool *pool, size_t size) {
-    enum { SMALL_WASTE = 1400 };
-    if (vicinity->blocks && size <= vicinity->chunk_size && vicinity->chunk_size <= size + size / 2 + SMALL_WASTE)
-        return true;
+    if (vicinity->blocks && size <= vicinity->chunk_size && vicinity->chunk_size <= size + POOL_STEP) return true;
     pool_give(pool, vicinity->blocks, vicinity->chunk_size);
     vicinity->blocks = size <= UINT32_MAX / 2 ? pool_take(pool, &size) : NULL;
     vicinity->chunk_size = (uint32_t)size;
@@ -152,9 +148,6 @@ static bool fill(Space *space, Bounds bounds) {
 
 OUT_OF_LINE void space_refill(Space *space, Vec3 base, double height) {
     Vicinity *vicinity = space->vicinity;
-    double growth = vicinity->triangle_count < FEW ? GROWTH : vicinity->triangle_count > MANY ? 1 / GROWTH : 1;
-    vicinity->spread = (float)clamp(vicinity->spread * growth, LEAST_SPREAD, MOST_SPREAD);
-
     Bounds covered = bounds_to_cover(space, base, height);
     Vec3 half = bounds_half(covered);
     vicinity->centre = bounds_centre(covered);

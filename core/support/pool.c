@@ -4,14 +4,18 @@
 #include <stdbool.h>
 #include <stdlib.h>
 
-enum { SMALLEST_CHUNK = 640, SMALLEST_SLAB = 64 * 1024 };
+enum { SMALLEST_SLAB = 64 * 1024, MOST_EXCESS = 4 /* sizes */ };
 
-/* Sizes go up in steps of the smallest, and later of a quarter. */
+/* Sizes go up in even steps, and later by a half. */
+static size_t next_size(size_t size) {
+    return size + POOL_STEP * (size < 4 * (size_t)POOL_STEP ? 1 : size / POOL_STEP / 2);
+}
+
 static int size_class(size_t *size) {
     int number = 0;
-    size_t units = 1;
-    for (; units * SMALLEST_CHUNK < *size; number++) units += units < 4 ? 1 : units / 4;
-    *size = units * SMALLEST_CHUNK;
+    size_t rounded = POOL_STEP;
+    for (; rounded < *size; number++) rounded = next_size(rounded);
+    *size = rounded;
     return number;
 }
 
@@ -44,12 +48,23 @@ static void *carve(Pool *pool, size_t size) {
     return pool->fresh - size;
 }
 
+/* A chunk that is too large serves before new memory is taken, or each size would keep as many as it ever needed at
+ * once. */
 void *pool_take(Pool *pool, size_t *size) {
-    void **spare = &pool->spare[size_class(size)];
+    int number = size_class(size);
+    size_t larger = *size;
+    void *chunk = NULL;
     lock(pool);
-    void *chunk = *spare;
-    if (chunk) *spare = *(void **)chunk;
-    else chunk = carve(pool, *size);
+    for (int end = number + MOST_EXCESS; !chunk && number <= end && number < POOL_SIZES; number++) {
+        chunk = pool->spare[number];
+        if (!chunk) {
+            larger = next_size(larger);
+            continue;
+        }
+        pool->spare[number] = *(void **)chunk;
+        *size = larger;
+    }
+    if (!chunk) chunk = carve(pool, *size);
     unlock(pool);
     return chunk;
 }

@@ -6,7 +6,7 @@
 #include <stdatomic.h>
 #include <stddef.h>
 
-enum { POOL_SIZES = 128, POOL_ALIGNMENT = 64 };
+enum { POOL_SIZES = 128, POOL_ALIGNMENT = 64, POOL_STEP = 640 /* bytes from one small size to the next */ };
 
 typedef struct Pool {
     atomic_bool busy;
