@@ -6,6 +6,7 @@ import { Gait, until } from "./harness.js";
 
 const ROUNDS = Number(process.argv[2] ?? 30);
 const WINDOW_MS = 500;
+const WINDOWS_A_STATUS = 4; // the page asks every two seconds
 
 // Each pawn walks all the time and turns once a second, over hills and into other pawns.
 const CROWD = `
@@ -36,7 +37,8 @@ function processorMs() {
 async function openTab(playing) {
   const tab = await gait.socket();
   const notify = (method, params) => tab.send(JSON.stringify({ jsonrpc: "2.0", method, params }));
-  tab.socket.on("message", (_, isBinary) => isBinary && notify("view.seen", [1]));
+  let frames = 0;
+  tab.socket.on("message", (_, isBinary) => isBinary && ++frames % 3 === 0 && notify("view.seen", [3]));
   await tab.call("view.open");
   await Promise.all([tab.call("watch", ["log"]), tab.call("view.choose", [1]), tab.call("view.shapes", [1])]);
   if (playing) notify("view.play", { pawn: 1, move: [1, 0, 0] });
@@ -47,7 +49,7 @@ async function measure(viewer, totals) {
   const tab = viewer === "none" ? undefined : await openTab(viewer === "playing");
   tab?.binaries.splice(0);
   const [firstTick, began] = [await gait.console.value("world.tick"), processorMs()];
-  await Promise.all([sleep(WINDOW_MS), tab?.call("status")]);
+  await Promise.all([sleep(WINDOW_MS), totals.windows++ % WINDOWS_A_STATUS === 0 && tab?.call("status")]);
   totals.ms += processorMs() - began;
   totals.ticks += (await gait.console.value("world.tick")) - firstTick;
   totals.frames += tab?.binaries.filter((bytes) => bytes[0] === 1).length ?? 0;
@@ -61,7 +63,7 @@ try {
   await gait.serve("main.lua");
   await until(async () => (await gait.console.value("world.tick")) > 120);
   const totals = new Map(
-    ["none", "watching", "playing"].map((name) => [name, { ms: 0, ticks: 0, frames: 0, bytes: 0 }]),
+    ["none", "watching", "playing"].map((name) => [name, { windows: 0, ms: 0, ticks: 0, frames: 0, bytes: 0 }]),
   );
   // In short turns of a changing order, so that the crowd's doings and the machine's fall on all three alike.
   const turns = [...totals];

@@ -126,8 +126,8 @@ test("a tab that draws nothing gets no more frames, and ticks and other tabs go 
   const gait = await serve(t);
   const [slow, quick] = [await openTab(gait, { keepsUp: false }), await openTab(gait)];
   await until(() => framesOf(quick).length > 30);
-  assert.equal(framesOf(slow).length, 6);
-  await slow.call("view.seen", [6]);
+  assert.equal(framesOf(slow).length, 8);
+  await slow.call("view.seen", [8]);
   await until(() => framesOf(slow).at(-1).tick > 25);
 });
 

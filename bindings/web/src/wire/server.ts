@@ -4,6 +4,7 @@ import type { Greeting, News } from "./methods";
 import { DISCONNECTED, NOT_ADMITTED, Refusal, Rpc } from "./rpc";
 
 const RETRY_MS = 700;
+const FRAMES_A_RECEIPT = 3; // each wakes the server, which sends up to eight ahead
 
 interface Events extends News {
   opened: Greeting;
@@ -50,7 +51,8 @@ export class Server {
 
   /** Call it when a picture has been drawn. The server sends only a few frames ahead, so a slow tab gets fewer. */
   acknowledge(): void {
-    if (this.connected && this.unseen > 0) this.quick.notify("view.seen", { frames: this.unseen });
+    if (!this.connected || this.unseen < FRAMES_A_RECEIPT) return;
+    this.quick.notify("view.seen", { frames: this.unseen });
     this.unseen = 0;
   }
 

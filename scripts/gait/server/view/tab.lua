@@ -5,8 +5,8 @@ local served = require "gait.server.served"
 
 local SHORTEST_GAP = 0.012 -- seconds between frames: every tick at 60 Hz, with room for jitter
 local LONGEST_GAP = 2
-local RECORDS_A_SECOND = 80000 -- pawns and colliders, so that a larger world gets fewer frames
-local MAX_UNSEEN = 6 -- frames on their way to the screen
+local RECORDS_A_SECOND = 60000 -- pawns and colliders, so that a larger world gets fewer frames
+local MAX_UNSEEN = 8 -- frames on their way to the screen
 local MAX_UNSENT = 64 << 10 -- bytes
 local SILENCE = 5 -- seconds after which a page that has frozen or lost its network lets its pawn go
 
