@@ -46,7 +46,7 @@ local function doubt_scale(level, options)
   elseif wide and level.detail >= 0.9 * METRE then
     verdict = ("large: the level is %s m across, with little under %s m"):format(metres(across), metres(level.detail))
   end
-  return verdict and ("scale %s looks too %s. It is %s"):format(strings.value(options.scale), verdict, UNITS)
+  return verdict and ("scale %s looks too %s. Use %s"):format(strings.value(options.scale), verdict, UNITS)
 end
 
 --- A level that lies on its side is tall and thin, with more walls than floors. So is a tower, but the floors of that
