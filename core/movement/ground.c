@@ -44,10 +44,19 @@ static bool creeps_into_corner(Mover *mover, Stance *stance) {
     return found;
 }
 
+static inline bool is_on_face(const Stance *stance) {
+    return stance->has_floor && stance->floor.rest.on_face && !stance->perched;
+}
+
+/* On an edge the walls turn a little with every move, so a slide that is this slight would go to and fro. */
+static bool is_head_on(Vec2 move, Vec2 want) {
+    return flat_length2(move) < lesser(square(HEAD_ON) * flat_length2(want), square(CREEP));
+}
+
 /* What a walk along walls met on its way to an answer. */
 typedef struct Findings {
     bool sank;  /* as Stance has it */
-    bool leapt; /* it took a wall with no floor, or at a height that no slope leads to */
+    bool leapt; /* it took a wall with no face for a floor, or at a height that no slope leads to */
 } Findings;
 
 static Outcome walk_along_walls(Mover *mover, Vec2 want, bool may_perch, Walls *walls, Stance *stance,
@@ -63,11 +72,11 @@ static Outcome walk_along_walls(Mover *mover, Vec2 want, bool may_perch, Walls *
         if (verdict == UNSUPPORTED) return NO_FLOOR;
         if (verdict == STANDS) {
             if (walls->count == 0) return WALKED;
-            if (!gains(move, want)) return HALTED;
+            if (!gains(move, want) || (!is_on_face(stance) && is_head_on(move, want))) return HALTED;
             if (flat_length2(move) > square(CREEP) || !creeps_into_corner(mover, stance)) return WALKED;
         }
         double slope_rise2 = flat_length2(move) * square(mover->tuning->tan_slope) + square(SKIN);
-        findings->leapt |= stance->bumped || !stance->carried || square(stance->at.z - mover->at.z) > slope_rise2;
+        findings->leapt |= stance->bumped || !is_on_face(stance) || square(stance->at.z - mover->at.z) > slope_rise2;
         if (!add_wall(mover, stance, move, walls)) return verdict == STANDS ? WALKED : NO_ANSWER;
         move = slide_on_newest_wall(walls, want);
         if (flat_length2(move) > flat_length2(want) + TIE) move = flat_limit(move, flat_length(want));
@@ -76,8 +85,8 @@ static Outcome walk_along_walls(Mover *mover, Vec2 want, bool may_perch, Walls *
 
 /* It stands on a plain face, and walls that were taken at its own height leave it just the place where it is. */
 static bool is_cornered(const Mover *mover, Outcome outcome, const Stance *stance, Findings findings) {
-    return outcome == HALTED && stance->has_floor && stance->floor.rest.on_face && !stance->perched &&
-           !findings.leapt && flat_length2(flat(sub(stance->at, mover->at))) < square(SLACK);
+    return outcome == HALTED && is_on_face(stance) && !findings.leapt &&
+           flat_length2(flat(sub(stance->at, mover->at))) < square(SLACK);
 }
 
 /* Turns the walls so that what they leave of a velocity runs the way that the pawn really went. */

@@ -61,7 +61,9 @@ static Verdict lift(Mover *mover, Stance *stance, bool may_perch) {
     bool regains_level = sunk && hold.rest.z - mover->at.z < mover->at.z - stance->at.z;
     bool is_floor =
         walkable && (is_floor_facet(mover, facet) || regains_level || is_ridge(mover, with_z(at, hold.rest.z)));
-    if (is_floor ? floor_is_in_reach(mover, &hold.rest, at) : is_step(mover, &hold, at)) {
+    /* What it meets on the way down to a floor in reach is not too low. */
+    bool is_passed = stance->has_floor && hold.rest.point.z < mover->state->footing.floor.z;
+    if (is_floor ? is_passed || floor_is_in_reach(mover, &hold.rest, at) : is_step(mover, &hold, at)) {
         carry_on(stance, &hold.rest, facet.tag);
         stance->perched = !walkable;
         if (walkable) {

@@ -4,6 +4,7 @@
 #include "movement/stance.h"
 
 #define NEARBY 0.125   /* of the radius: a fall that ends this near to where the pawn set out has led nowhere */
+#define SHALLOW 0.15   /* of the radius: a fall back that is no deeper would only be climbed again */
 #define WIDE_TURN 0.45 /* the cosine of the widest turn from its input at which a pawn creeps, or follows a crease */
 
 enum { MAX_SLIPS = 3, MAX_SHORTENINGS = 3 };
@@ -50,7 +51,8 @@ static Slip slip(Mover *mover) {
     for (int i = 0; i < MAX_SLIPS; i++) {
         flight = air_step(mover, (Vec3){0, 0, -mover->space.radius * PLUNGE}, &sides);
         if (ground_agrees(mover, &flight)) return COMES_TO_STAND;
-        if (sides.count == 0) break;
+        if (flight.held) flight = air_step(mover, (Vec3){0, 0, -feeler_of(mover)}, &sides); /* as a fall creeps */
+        else if (sides.count == 0) break;
     }
     return flight.held ? IS_HELD : FALLS_ON;
 }
@@ -70,7 +72,7 @@ static Outcome judge_slip(Mover *mover, Vec3 start, bool was_perched, Vec2 move,
         if (nearby) return HALTED;
     }
     if (lower && on_face && was_perched) return FELL;
-    if (!on_face && flat_dot(net, want) <= 0) return HALTED;
+    if (!on_face && flat_dot(net, want) <= 0 && start.z - mover->at.z < mover->space.radius * SHALLOW) return HALTED;
     bool undone = flat_dot(net, want) <= 0 || 2 * flat_dot(net, move) < flat_length2(move);
     return undone && nearby ? HALTED : FELL;
 }
@@ -127,8 +129,10 @@ static int list_contacts(Mover *mover, Vec2 want, Contact contacts[MAX_PLANES]) 
     Walls sides;
     Flight flight;
     bool settles = air_try(mover, (Vec3){0, 0, -feeler_of(mover)}, &sides, &flight) && flight.stands;
-    Vec3 at = settles ? flight.end : mover->at, ahead = add(at, with_z(flat_limit(want, SKIN), 0));
-    return add_contacts(&mover->space, ahead, contacts, add_contacts(&mover->space, at, contacts, 0));
+    Vec3 at = settles ? flight.end : mover->at, ahead = add(at, with_z(flat_limit(want, 2 * CREEP), 0));
+    int count = add_contacts(&mover->space, at, contacts, 0);
+    count = add_contacts(&mover->space, raised(at, -SKIN), contacts, count);
+    return add_contacts(&mover->space, ahead, contacts, count);
 }
 
 /* Whether one of two contacts is a floor, or they lean against each other across their crease. */
@@ -185,6 +189,9 @@ static Outcome try_turns(Mover *mover, Vec2 want) {
         if (!leads_on(move, want)) break;
         Vec3 level = add(mover->at, with_z(move, 0));
         Stance stance;
+        double stretch = CREEP / flat_length(move); /* a shorter move would fit in the slack of what bars its way */
+        if (stretch > 1 && stance_find(mover, flat_along(flat(mover->at), move, stretch), true, &stance) == BLOCKED)
+            continue;
         if (stance_find(mover, flat(level), true, &stance) == STANDS) {
             stance_take(mover, &stance);
             return WALKED;

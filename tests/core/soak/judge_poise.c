@@ -153,7 +153,8 @@ static void judge_shaking(const Hearing *hearing) {
     double net = v_distance(position, record->window_start);
     record->window_ticks = 0;
     record->aimless = record->window_path > WINDOW * FELT && net < record->window_path / 4 ? record->aimless + 1 : 0;
-    RULE(hearing, SHAKE, record->aimless != 2, "went %.3f cm to get %.3f cm on", record->window_path, net);
+    /* One turn about can leave two windows aimless. */
+    RULE(hearing, SHAKE, record->aimless != 3, "went %.3f cm to get %.3f cm on", record->window_path, net);
 }
 
 /* A pawn that climbs, falls back and climbs again goes further than a flicker does. */
