@@ -6,7 +6,6 @@
 /* The cosine within which an obstacle faces the probe. It minds no others, or a side wall would veto the stairs. */
 #define FACING 0.8
 #define WELL_WALKABLE 0.95 /* of the sine of max_slope: how far an edge is rolled under the foot */
-#define DEEP_IN_WALL 0.71  /* of the radius: nearer than a probe comes to the side wall of any stairs */
 #define LEAST_UPRIGHT 0.5  /* the sine of the gentlest slope that stands in a probe's way */
 
 enum { MAX_PROBES = 4 };
@@ -82,12 +81,21 @@ static bool advance_probe(const Mover *mover, Probe *probe) {
     return true;
 }
 
-/* The probe passes through side walls, so it can come to rest on the edge where a steep face runs into one. */
+/* The probe passes through side walls, so it can come to rest on a seam of one, or on its crease with a steep face.
+ * Then a face whose plane holds the contact reaches into the foot, which none does on a true ridge. */
 static bool is_in_crease(Mover *mover, const Probe *probe) {
-    double reach = mover->space.radius * lesser(mover->tuning->sin_slope, DEEP_IN_WALL);
-    Touch touch;
-    return !is_floor_facet(mover, facet_ref(&probe->top.facet)) &&
-           space_deepest(&mover->space, with_z(probe->at, probe->top.rest.z), 0, reach, &touch);
+    if (is_floor_facet(mover, facet_ref(&probe->top.facet))) return false;
+    Space *space = &mover->space;
+    Vec3 centre = with_z(probe->at, probe->top.rest.z);
+    Suspects suspects = space_suspects(space, centre, 0, space->radius - SLACK, 0);
+    for (size_t i = 0; i < suspects.count; i++) {
+        FacetRef facet = space_facet(space, suspects.items[i]);
+        const Triangle *face = &facet.form->triangle;
+        if (tag_is_round(facet.tag) || fabs(dot(face->normal, sub(probe->top.rest.point, face->corner[0]))) > SLACK)
+            continue;
+        if (space_nearest(space, facet, centre, 0).distance < space->radius - SLACK) return true;
+    }
+    return false;
 }
 
 bool is_step(Mover *mover, const Foothold *contact, Vec2 at) {
