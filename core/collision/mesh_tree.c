@@ -1,5 +1,7 @@
 #include "collision/mesh_tree.h"
 
+#include "support/pages.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -155,7 +157,8 @@ bool mesh_tree_build(MeshTree *tree, MeshItem *items, size_t count) {
     if (!draft.nodes) return false;
     FloatBounds bounds;
     build_node(&(Builder){&draft, items}, (Range){items, count}, 1, &bounds);
-    *tree = (MeshTree){aligned_alloc(_Alignof(MeshNode), draft.node_count * sizeof(MeshNode)), draft.node_count};
+    size_t size = draft.node_count * sizeof(MeshNode);
+    *tree = (MeshTree){on_large_pages(aligned_alloc(_Alignof(MeshNode), size), size), draft.node_count};
     if (tree->nodes) memcpy(tree->nodes, draft.nodes, draft.node_count * sizeof(MeshNode));
     free(draft.nodes);
     return tree->nodes != NULL;

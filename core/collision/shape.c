@@ -4,6 +4,7 @@
 #include "math/segment.h"
 #include "math/trig.h"
 #include "support/error.h"
+#include "support/pages.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -75,7 +76,7 @@ static void survey(const Soup *soup, MeshItem *items, gait_shape_info *info) {
 static bool store_triangles(gait_shape *shape, const Soup *soup, MeshItem *items) {
     size_t count = shape->info.triangle_count;
     uint32_t *places = malloc(soup->count * sizeof *places); /* among the triangles that were kept */
-    shape->triangles = aligned_alloc(32, count * sizeof *shape->triangles);
+    shape->triangles = on_large_pages(aligned_alloc(32, count * sizeof(Triangle)), count * sizeof(Triangle));
     shape->sources = malloc(count * sizeof *shape->sources);
     for (size_t i = 0; places && i < count; i++) places[items[i].source] = (uint32_t)i;
     bool built = places && shape->triangles && shape->sources && mesh_tree_build(&shape->tree, items, count);

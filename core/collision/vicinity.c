@@ -26,7 +26,7 @@ void space_scratch_free(SpaceScratch *scratch) {
 }
 
 static Bounds bounds_to_cover(const Space *space, Vec3 base, double height) {
-    double ticks = space->vicinity->triangle_count <= LANES ? SPARSE_LEAD_TICKS : LEAD_TICKS,
+    double ticks = space->vicinity->triangle_count <= 12 ? SPARSE_LEAD_TICKS : LEAD_TICKS,
            longest = LONGEST_STRIDE * space->radius;
     Vec3 home = *space->home, most = {longest, longest, 2 * longest}, none = {0, 0, 0};
     Vec3 margin = scale((Vec3){SIDE_MARGIN, SIDE_MARGIN, UPWARD_MARGIN}, space->radius);
@@ -85,8 +85,11 @@ static void refer_to_facets(const Body *body, const int32_t *found, size_t count
         *facets = (FacetRef){NULL, {id, flags | FACET_ROUND}};
         return;
     }
-    for (size_t i = 0; i < count; i++)
-        facets[i] = (FacetRef){(const Form *)&triangles[found[i]], {id, (uint32_t)found[i] << FACET_FLAG_BITS | flags}};
+    for (size_t i = 0; i < count; i++) {
+        const Triangle *triangle = &triangles[found[i]];
+        prefetch(triangle, sizeof *triangle);
+        facets[i] = (FacetRef){(const Form *)triangle, {id, (uint32_t)found[i] << FACET_FLAG_BITS | flags}};
+    }
 }
 
 static bool needs_copies(const Space *space, const Body *body) {

@@ -1,5 +1,7 @@
 #include "support/array.h"
 
+#include "support/pages.h"
+
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,7 +11,7 @@ bool array_grow(void *items_address, size_t *room, size_t wanted, size_t item_si
     if (new_room > SIZE_MAX / item_size) return false;
     void *items;
     memcpy(&items, items_address, sizeof items);
-    items = realloc(items, new_room * item_size);
+    items = on_large_pages(realloc(items, new_room * item_size), new_room * item_size);
     if (!items) return false;
     memcpy(items_address, &items, sizeof items);
     *room = new_room;

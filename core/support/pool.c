@@ -1,5 +1,7 @@
 #include "support/pool.h"
 
+#include "support/pages.h"
+
 #include <sched.h>
 #include <stdbool.h>
 #include <stdlib.h>
@@ -36,7 +38,7 @@ static void push(void **list, void *chunk) {
 static void *carve(Pool *pool, size_t size) {
     if (size > pool->fresh_size) {
         size_t room = 2 * pool->used + size + SMALLEST_SLAB;
-        char *slab = aligned_alloc(POOL_ALIGNMENT, POOL_ALIGNMENT + room);
+        char *slab = on_large_pages(aligned_alloc(POOL_ALIGNMENT, POOL_ALIGNMENT + room), room);
         if (!slab) return NULL;
         push(&pool->slabs, slab);
         pool->fresh = slab + POOL_ALIGNMENT;

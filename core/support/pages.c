@@ -1,0 +1,19 @@
+#define _DEFAULT_SOURCE /* NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+#include "support/pages.h"
+
+#include <stdint.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { LARGE_BLOCK = 4 << 20 };
+
+/* The advice covers every page that the block touches, since realloc cannot move a mapping that has been split. */
+void *on_large_pages(void *block, size_t size) {
+#ifdef MADV_HUGEPAGE
+    if (!block || size < LARGE_BLOCK) return block;
+    size_t before = (uintptr_t)block % (size_t)sysconf(_SC_PAGESIZE);
+    (void)madvise((char *)block - before, before + size, MADV_HUGEPAGE);
+#endif
+    (void)size;
+    return block;
+}

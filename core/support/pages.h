@@ -1,0 +1,10 @@
+/* Large blocks that are read all over are faster on large pages. */
+#ifndef GAIT_SUPPORT_PAGES_H
+#define GAIT_SUPPORT_PAGES_H
+
+#include <stddef.h>
+
+/* Asks for them, if the block is large enough and the system has them. Returns `block`, which may be NULL. */
+void *on_large_pages(void *block, size_t size);
+
+#endif
