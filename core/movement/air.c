@@ -29,6 +29,13 @@ static void describe(const Mover *mover, const Barrier *barriers, int count, Vec
     }
 }
 
+/* Without one, only the move across can be keeping the pawn up, in a corner of ceilings. */
+static bool any_faces_up(const Barrier *barriers, int count) {
+    for (int i = 0; i < count; i++)
+        if (barriers[i].contact.normal.z > 0) return true;
+    return false;
+}
+
 bool air_try(Mover *mover, Vec3 want, Walls *walls, Flight *flight) {
     Barrier barriers[MAX_PLANES];
     int count = 0;
@@ -42,6 +49,7 @@ bool air_try(Mover *mover, Vec3 want, Walls *walls, Flight *flight) {
     }
     flight->end = add(mover->at, move);
     flight->held = move.z > want.z + TIE;
+    if (flight->held && !any_faces_up(barriers, count)) return false;
     flight->pressed = move.z < want.z - TIE;
     flight->stands = false;
     describe(mover, barriers, count, move, walls, flight);

@@ -51,7 +51,7 @@ static bool brake(const Mover *mover, Approach *axis) {
     double safe = stopping_speed(mover, axis->left - (axis->retreat + closing / 2) * dt);
     axis->speed = lesser(axis->speed, greater(0, safe - bias));
     double ahead = travel(mover, axis->before, axis->speed) + (axis->drift + greater(0, -axis->retreat)) * dt;
-    return ahead >= axis->left || (safe == 0 && closing > 0);
+    return ahead >= axis->left || (safe < TIE && closing > -TIE);
 }
 
 OUT_OF_LINE Vec2 goal_brake(Mover *mover, Vec2 before, double top_speed) {

@@ -1,6 +1,6 @@
 #include "movement/stance.h"
 
-#define CEILING 0.5 /* the sine by which a face leans over, from which it is no wall to slide along */
+#define CEILING 0.25 /* the sine by which a face leans over, from which it is no wall to slide along */
 
 enum { MAX_LIFTS = 6 };
 
@@ -100,7 +100,9 @@ static bool bumps_head(const Mover *mover, const Stance *stance) {
     if (nearest->normal.z > -CEILING) return false;
     Vec3 move = sub(stance->at, mover->at);
     double across = flat_length(flat(move));
-    return move.z > across * mover->tuning->tan_slope && mover->space.radius - nearest->distance > 2 * across + SKIN;
+    double by_way_across = greater(0, -flat_dot(flat(nearest->normal), flat(move)));
+    return move.z > across * mover->tuning->tan_slope &&
+           mover->space.radius - nearest->distance > by_way_across + across / 4 + SKIN;
 }
 
 Verdict stance_find(Mover *mover, Vec2 at, bool may_perch, Stance *stance) {
