@@ -23,7 +23,7 @@ export class Inspector {
   private readonly play = button("play", () => (this.player.gaze ? this.player.stop() : this.player.start()));
   private readonly spawner = button("spawn", () => this.spawn());
   private readonly plots = [
-    new Plot("speed", "#5aa2ff", ({ velocity, up }) => velocity.clone().projectOnPlane(up).length()),
+    new Plot("speed", "#5aa2ff", ({ velocity, up }) => velocity.clone().projectOnPlane(up).length(), 0),
     new Plot("height", "#ffc53d", ({ position, up }) => position.dot(up)),
   ];
   private listed: { names: Map<number, string>; chosen: number } | undefined;

@@ -12,6 +12,8 @@ export class Plot {
     private readonly id: string,
     private readonly color: string,
     private readonly measure: (sample: Sample) => number,
+    /** What the bottom edge stands for, unless a value is lower. */
+    private readonly base = Infinity,
   ) {
     this.canvas = byId(`${id}-plot`, HTMLCanvasElement);
   }
@@ -26,7 +28,7 @@ export class Plot {
 
     const values = samples.map(this.measure);
     const [low, high] = [Math.min(...values), Math.max(...values)];
-    const bottom = low > 0 && low < high - low + LEAST_SPAN ? 0 : low;
+    const bottom = Math.min(low, this.base);
     const x = (tick: number): number => width * (1 - (last.tick - tick) / ticks);
     const y = (value: number): number =>
       height - PADDING - ((height - 2 * PADDING) * (value - bottom)) / Math.max(high - bottom, LEAST_SPAN);
