@@ -21,6 +21,7 @@ typedef struct Hearing {
     bool jostled;        /* it overlaps one then or at the end */
     bool in_company;     /* another pawn that can block it is near */
     bool in_traffic;     /* and that one moved */
+    bool makes_way;      /* or may have to, for one further off */
     bool in_volume;      /* water or a ladder is near */
     bool by_unsteppable; /* such a solid is near */
     bool walked;         /* from the tick's start to its end */

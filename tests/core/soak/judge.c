@@ -74,7 +74,7 @@ static void look_at_pawns(Hearing *hearing) {
         if (!can_block(hearing->subject, other)) continue;
         double moved = v_distance(other->was.info.position, other->is.info.position);
         gait_bounds box =
-            capsule_box(other->is.capsule, moved + max_of(other->is.capsule.radius, hearing->is->capsule.radius) / 4);
+            capsule_box(other->is.capsule, moved + max_of(other->is.capsule.radius, hearing->is->capsule.radius));
         if (!boxes_meet(&near, &box)) continue;
         hearing->in_company = true;
         hearing->in_traffic |=
@@ -130,10 +130,23 @@ static void open_hearing(Hearing *hearing, Court *court, Subject *subject) {
     bound_path(hearing);
 }
 
+/* A crowd makes way for a pawn that stays in another or on top of others, and that passes from pawn to pawn. */
+static void look_at_crowd(Court *court, Hearing *hearings, Hearing *end) {
+    const double lying = 0.2; /* seconds */
+    const int longest_file = 48;
+    for (const Hearing *hearing = hearings; hearing < end; hearing++)
+        if (hearing->jostled ||
+            (hearing->in_company && hearing->is->info.mode == GAIT_FALLING && hearing->record->stalled > lying))
+            court->crowd_settles = court->tick + longest_file;
+    for (Hearing *hearing = hearings; hearing < end; hearing++)
+        hearing->makes_way = hearing->in_company && court->tick < court->crowd_settles;
+}
+
 void judge_tick(Court *court) {
     Hearing hearings[MAX_PAWNS], *end = hearings;
     for (Subject *subject = court->subjects; subject < court->subjects + MAX_PAWNS; subject++)
         if (subject->present) open_hearing(end++, court, subject);
+    look_at_crowd(court, hearings, end);
     for (const Hearing *hearing = hearings; hearing < end; hearing++) {
         RULE(hearing, REFUSED, isfinite(v_size(hearing->move) + v_size(hearing->is->info.velocity)), "not finite");
         judge_overlap(hearing);

@@ -100,6 +100,7 @@ typedef struct Court {
     double dt, ground_slope;
     double grip; /* the least factor on deceleration that any surface has */
     int tick;
+    int crowd_settles; /* the tick by which it has */
     Verdict verdict;
 } Court;
 

@@ -239,7 +239,8 @@ void judge_poise(const Hearing *hearing) {
     Record *record = hearing->record;
     bool left_alone = !hearing->displaced && hearing->carried == 0 && !hearing->in_traffic && !hearing->jostled &&
                       !hearing->in_volume && subject->news.drift == 0;
-    bool calm = left_alone && !subject->news.steered && !subject->guided && !happened(subject, GAIT_EVENT_JUMP);
+    bool calm = left_alone && !hearing->makes_way && !subject->news.steered && !subject->guided &&
+                !happened(subject, GAIT_EVENT_JUMP);
     record->walking = calm && hearing->walked && record->momentum == 0 ? record->walking + hearing->court->dt : 0;
     if (calm) judge_flicker(hearing);
     else record->falls = 0;
