@@ -6,7 +6,6 @@
 #define FINEST_RADIUS 32.0F /* cm; each level takes cylinders four times as wide as the one before */
 #define CELL_RADII 3.5      /* of the widest. Smaller cells mean more rows to look in, larger ones more strangers */
 #define CELL_BIAS 0x1p44    /* makes every cell's number positive, so that a cast rounds it down */
-#define ROW_STRIDE 0x9E3779B1U
 
 enum { FIELDS = sizeof(Cylinder) / sizeof(float), MAX_RANGES = 16 };
 
@@ -18,9 +17,9 @@ static int level_of(float radius) {
 
 static int64_t line_of(const GridLevel *level, double cm) { return (int64_t)(cm * level->per_cm + CELL_BIAS); }
 
-/* Cells that are neighbours along X are neighbours in memory. */
+/* The plane is wound round the cells as a helix, so that what is near in space is near in memory. */
 static size_t cell_of(const GridLevel *level, int64_t column, int64_t row) {
-    return ((uint64_t)column + ((uint64_t)row * ROW_STRIDE >> 8)) & (level->cell_count - 1);
+    return ((uint64_t)column + (uint64_t)row * level->row_stride) & (level->cell_count - 1);
 }
 
 /* Returns the number of cells, and leaves each cylinder's level in `cells`. */
@@ -43,6 +42,7 @@ static size_t lay_out_levels(Grid *grid, const Cylinder *cylinders, size_t count
         level->per_cm = 1 / (CELL_RADII * level->widest);
         level->first_cell = cells;
         for (level->cell_count = 1; level->cell_count < level->count;) level->cell_count *= 2;
+        level->row_stride = (size_t)sqrt(2.0 * (double)level->cell_count) | 1;
         cells += level->cell_count;
     }
     return cells;
@@ -77,6 +77,7 @@ bool grid_build(Grid *grid, const Cylinder *cylinders, size_t count) {
     }
     uint32_t total = 0;
     for (size_t cell = 0; cell <= cell_count; cell++) starts[cell] = total += starts[cell];
+    grid->count = total;
     Cylinders sorted = grid->sorted;
     for (size_t i = count; i-- > 0;) {
         Cylinder cylinder = cylinders[i];

@@ -15,6 +15,7 @@ typedef struct GridLevel {
     double per_cm;     /* cells */
     size_t first_cell; /* of those that are its own */
     size_t cell_count; /* a power of two */
+    size_t row_stride; /* cells */
     size_t count;      /* of cylinders */
 } GridLevel;
 
@@ -22,6 +23,7 @@ typedef struct Grid {
     GridLevel levels[GRID_LEVELS];
     int first_level, end_level;
     Cylinders sorted; /* in order of cell; its arrays lie in `fields` */
+    size_t count;
     ARRAY(float) fields;
     ARRAY(int32_t) indices;
     ARRAY(uint32_t) starts; /* each cell's first place among the sorted */

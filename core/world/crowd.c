@@ -105,6 +105,7 @@ void crowd_move(Worker *worker, const Batch *batch) {
             if (!company->hinders && cruise_on(&pawn->state, &pawn->cruise)) continue;
             turn_plan_in_crowd(worker, pawn, &world->crowd.turns.items[slot]);
         }
+        prefetch(&world->crowd.turns.items[slot], offsetof(Turn, report.hit));
         rest.pawns[rest.count++] = pawn;
     }
     for (size_t i = 0; i < rest.count; i++) {

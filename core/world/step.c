@@ -2,7 +2,7 @@
 #include "world/turn.h"
 
 /* With fewer pawns at work, to wake the other threads takes longer than to do without them. */
-enum { FEW_PAWNS = 256 };
+enum { FEW_PAWNS = 256, LARGE_CROWD = 20000 };
 
 OUT_OF_LINE static bool is_stirred(const gait_world *world, size_t slot) {
     Bounds bounds = surroundings_of(world->crowd.members.items[slot].rod);
@@ -42,14 +42,25 @@ static void begin_turns(void *context, int member) {
     }
 }
 
+/* A crowd that outgrows the processor's cache is taken in order of place, so that each pawn finds its neighbours there.
+ */
+static bool goes_by_place(const gait_world *world) { return world->crowd.grid.count > LARGE_CROWD; }
+
 static void move_crowd(void *context, int member) {
     gait_world *world = context;
+    const Crowd *crowd = &world->crowd;
+    bool by_place = goes_by_place(world);
     for (Span span; team_claim(world->team, member, &span);) {
         Batch waiting;
         waiting.count = 0;
-        for (size_t slot = span.first; slot < span.end; slot++) {
+        for (size_t place = span.first; place < span.end; place++) {
+            size_t slot = by_place ? (size_t)crowd->grid.sorted.index[place] : place;
             if (world->alertness.items[slot] != WAITING) continue;
             world->alertness.items[slot] = AWAKE;
+            if (by_place) {
+                prefetch(&crowd->members.items[slot], sizeof(Member));
+                prefetch(&crowd->cylinders.items[slot], sizeof(Cylinder));
+            }
             batch_add(&waiting, &world->pawns.items[slot]);
         }
         crowd_move(&world->workers[member], &waiting);
@@ -86,7 +97,7 @@ static bool take_turns(gait_world *world) {
         world_wake_all(world);
         return false;
     }
-    team_run(world->team, alone, slots, move_crowd, world);
+    team_run(world->team, alone, goes_by_place(world) ? world->crowd.grid.count : slots, move_crowd, world);
     team_run(world->team, alone, 0, find_clashes, world);
     team_run(world->team, alone, 0, settle_clashes, world);
     for (const Worker *worker = workers; worker < end; worker++) tell_jostled(world, worker);
