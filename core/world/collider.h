@@ -16,6 +16,10 @@ typedef struct Traits {
     uint32_t surface_count;
 } Traits;
 
+static inline bool traits_have_surface(const Traits *traits) {
+    return traits->surface_count > 0 || !is_zero(traits->belt);
+}
+
 typedef struct Motion {
     gait_pose pose;
     Vec3 velocity, spin;

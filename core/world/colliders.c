@@ -31,7 +31,7 @@ bool colliders_reserve(gait_world *world, size_t solids, size_t triggers) {
 static void count(gait_world *world, const Traits *traits, size_t step) {
     world->trigger_count += traits->trigger * step;
     world->volume_count += (traits->volume != GAIT_NO_VOLUME) * step;
-    world->surface_count += (traits->surface_count > 0 || !is_zero(traits->belt)) * step;
+    world->surface_count += traits_have_surface(traits) * step;
     world->collider_edits++;
 }
 

@@ -46,9 +46,9 @@ static bool floors_differ(const gait_world *world, const Pawn *pawn) {
 }
 
 static Ground ground_under(const gait_world *world, const Pawn *pawn) {
-    bool is_held = pawn->state.mode == GAIT_WALKING || pawn->state.mode == GAIT_CLIMBING;
-    const Collider *floor =
-        is_held && floors_differ(world, pawn) ? world_collider(world, pawn->state.footing.tag.owner) : NULL;
+    if (!floors_differ(world, pawn)) return (Ground){NULL};
+    const Collider *floor = pawn->state.mode == GAIT_CLIMBING ? world_collider(world, pawn->state.footing.tag.owner)
+                                                              : world_floor_of(world, pawn);
     return floor ? (Ground){&floor->body, floor->traits.belt} : (Ground){NULL};
 }
 

@@ -91,9 +91,8 @@ static inline Collider *world_collider(const gait_world *world, uint32_t id) {
     return slot == NO_SLOT ? NULL : world->colliders.items[slot];
 }
 
-static inline Collider *world_floor_of(const gait_world *world, const Pawn *pawn) {
-    return pawn->state.mode == GAIT_WALKING ? world_collider(world, pawn->state.footing.tag.owner) : NULL;
-}
+/* What a walker stands on, or NULL. Of floors that lie level with each other, the newest that has a surface. */
+const Collider *world_floor_of(const gait_world *world, const Pawn *pawn);
 
 static inline BoxTree *world_tree_of(gait_world *world, const Collider *collider) {
     return collider->traits.trigger ? &world->scene.triggers : &world->scene.solids;

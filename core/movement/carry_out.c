@@ -1,0 +1,135 @@
+/* The second half of a tick: the planned move, sub-step by sub-step, and what the walls take of the velocity. */
+#include "movement/drive.h"
+#include "movement/modes.h"
+#include "movement/tick.h"
+
+#define SAME_WALL 0.85 /* the cosine within which a contact goes on from the last tick's */
+
+static void leave_mark(Mover *mover) {
+    Trail *trail = mover->trail;
+    if (trail->count == TRAIL_POINTS) {
+        trail->count /= 2;
+        for (size_t i = 1; i < TRAIL_POINTS / 2; i++) trail->feet[i] = trail->feet[2 * i];
+    }
+    trail->feet[trail->count++] = raised(mover->at, -mover->state->radius);
+}
+
+/* What the pawn has pressed on in this tick. */
+typedef struct Feelings {
+    bool any;
+    Contact wall;
+    Vec3 other_normal;
+} Feelings;
+
+static bool goes_on(const Contact *contact, const Contact *wall, Vec3 other_normal) {
+    if (tag_is_pawn(contact->tag) && tag_is_pawn(wall->tag) && contact->tag.owner == wall->tag.owner) return true;
+    return greater(dot(contact->normal, wall->normal), dot(contact->normal, other_normal)) >= SAME_WALL;
+}
+
+static void feel(Mover *mover, const Walls *walls, Vec3 velocity, double fraction, Feelings *feelings) {
+    const PawnState *state = mover->state;
+    Report *report = mover->report;
+    const Contact *hardest = NULL, *next = NULL;
+    for (const Wall *wall = walls->items; wall < walls->items + walls->count; wall++) {
+        const Contact *contact = &wall->contact;
+        bool is_hardest = !hardest || dot(contact->normal, velocity) < dot(hardest->normal, velocity);
+        next = is_hardest ? hardest : contact;
+        if (is_hardest) hardest = contact;
+        if (report->deeds & DID_HIT || goes_on(contact, &state->rare.wall, state->rare.other_wall_normal)) continue;
+        report->deeds |= DID_HIT;
+        report->hit = *contact;
+        report->hit_feet = raised(mover->at, -state->radius);
+        report->hit_speed = greater(0, -dot(contact->normal, velocity));
+        report->hit_fraction = fraction;
+        report->hit_distance = length(sub(report->hit_feet, state->feet));
+    }
+    if (hardest) *feelings = (Feelings){true, *hardest, next ? next->normal : hardest->normal};
+}
+
+static void take_step(Mover *mover, Vec3 *step, Walls *walls) {
+    if (mover->state->mode == GAIT_WALKING) walking_step(mover, step, walls);
+    else if (mover->state->mode == GAIT_FALLING) falling_step(mover, step, walls);
+    else flying_step(mover, step, walls);
+}
+
+/* Leaves in `walls` what the last sub-step pressed on. */
+static void take_steps(Mover *mover, Vec3 move, Vec3 velocity, Walls *walls) {
+    PawnState *state = mover->state;
+    Vec3 step;
+    int count = mover_divide(mover, move, &step);
+    Vec3 last_way = step;
+    Feelings feelings = {false};
+    for (int i = 1; i <= count; i++) {
+        Vec3 from = mover->at;
+        take_step(mover, &step, walls);
+        if (walls->count) feel(mover, walls, velocity, (double)i / count, &feelings);
+        if (same(mover->at, from)) break;
+        if (mover->trail && length2(sub(sub(mover->at, from), last_way)) > square(SKIN)) {
+            last_way = sub(mover->at, from);
+            leave_mark(mover);
+        }
+    }
+    state_forget_walls(state);
+    if (!feelings.any) return;
+    state->flags |= PAWN_TOUCHING;
+    state->rare.wall = feelings.wall;
+    state->rare.other_wall_normal = feelings.other_normal;
+}
+
+static bool repeats_stall(const Mover *mover, Vec3 move) {
+    const PawnState *state = mover->state;
+    return state->flags & PAWN_STALLED && state->mode == GAIT_WALKING && mover->space.guest_count == 0 &&
+           move.x == state->rare.stalled_move.x && move.y == state->rare.stalled_move.y;
+}
+
+/* Returns what the walls leave of the velocity across. */
+static Vec2 lose_to_walls(PawnState *state, const Walls *walls, Vec2 velocity) {
+    if (!walls->count && !walls->dead_stop) return velocity;
+    Vec2 left = walls_clip(walls, velocity);
+    drive_keep(state, flat_is_zero(flat_sub(velocity, state->drive)) ? left : walls_clip(walls, state->drive));
+    if (!flat_is_zero(state->momentum)) state->momentum = walls_clip(walls, state->momentum);
+    if (state->flags & PAWN_RIDING && state->mode != GAIT_WALKING)
+        state->rare.floor_velocity =
+            with_z(walls_clip(walls, flat(state->rare.floor_velocity)), state->rare.floor_velocity.z);
+    return left;
+}
+
+/* Returns what is left of the velocity across. */
+static Vec2 solve_move(Mover *mover, Vec3 move, Vec2 velocity) {
+    PawnState *state = mover->state;
+    Vec3 start = mover->at;
+    bool walked = state->mode == GAIT_WALKING;
+    Walls walls;
+    walls_clear(&walls);
+    if (repeats_stall(mover, move)) {
+        walls.dead_stop = true;
+        return lose_to_walls(state, &walls, velocity);
+    }
+    take_steps(mover, move, with_z(velocity, state->rise), &walls);
+    mover_store(mover, LEAST_MOVE / 2);
+    if (walked && state->mode == GAIT_WALKING && walls.dead_stop && same(mover->at, start) &&
+        !mover->space.guest_count) {
+        state->flags |= PAWN_STALLED;
+        state->rare.stalled_move = flat(move);
+    }
+    return lose_to_walls(state, &walls, velocity);
+}
+
+bool movement_glide(Mover *mover, Vec3 move, Cruise *cruise) {
+    PawnState *state = mover->state;
+    if (!glide(mover, move, cruise)) return false;
+    state->velocity = add(with_z(flat_add(state->drive, state->momentum), state->rise), (Vec3){0, 0, 0});
+    return true;
+}
+
+OUT_OF_LINE void movement_carry_out(Mover *mover, const Plan *plan) {
+    PawnState *state = mover->state;
+    Vec2 velocity = flat_add(flat_add(state->drive, state->momentum), plan->belt);
+    if (length2(plan->move) >= square(LEAST_MOVE)) {
+        if (plan->cannot_glide || !glide(mover, plan->move, NULL)) velocity = solve_move(mover, plan->move, velocity);
+    } else if (state->mode != GAIT_CUSTOM || !(state->flags & PAWN_SHIFTED)) {
+        state_forget_walls(state);
+    }
+    state->velocity = add(with_z(velocity, state->rise), plan->floor);
+    if (state->flags & PAWN_HAS_GOAL) goal_check(mover);
+}
