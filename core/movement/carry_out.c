@@ -3,8 +3,6 @@
 #include "movement/modes.h"
 #include "movement/tick.h"
 
-#define SAME_WALL 0.85 /* the cosine within which a contact goes on from the last tick's */
-
 static void leave_mark(Mover *mover) {
     Trail *trail = mover->trail;
     if (trail->count == TRAIL_POINTS) {
@@ -21,11 +19,6 @@ typedef struct Feelings {
     Vec3 other_normal;
 } Feelings;
 
-static bool goes_on(const Contact *contact, const Contact *wall, Vec3 other_normal) {
-    if (tag_is_pawn(contact->tag) && tag_is_pawn(wall->tag) && contact->tag.owner == wall->tag.owner) return true;
-    return greater(dot(contact->normal, wall->normal), dot(contact->normal, other_normal)) >= SAME_WALL;
-}
-
 static void feel(Mover *mover, const Walls *walls, Vec3 velocity, double fraction, Feelings *feelings) {
     const PawnState *state = mover->state;
     Report *report = mover->report;
@@ -35,7 +28,7 @@ static void feel(Mover *mover, const Walls *walls, Vec3 velocity, double fractio
         bool is_hardest = !hardest || dot(contact->normal, velocity) < dot(hardest->normal, velocity);
         next = is_hardest ? hardest : contact;
         if (is_hardest) hardest = contact;
-        if (report->deeds & DID_HIT || goes_on(contact, &state->rare.wall, state->rare.other_wall_normal)) continue;
+        if (report->deeds & DID_HIT || contact_goes_on(contact, state)) continue;
         report->deeds |= DID_HIT;
         report->hit = *contact;
         report->hit_feet = raised(mover->at, -state->radius);
@@ -122,6 +115,14 @@ bool movement_glide(Mover *mover, Vec3 move, Cruise *cruise) {
     return true;
 }
 
+/* A wall that its own move has met comes first. */
+static void touch_pusher(PawnState *state, const Contact *pusher) {
+    if (!(state->flags & PAWN_TOUCHING)) state->rare.wall = *pusher;
+    if (!(state->flags & PAWN_TOUCHING) || !contact_goes_on(pusher, state))
+        state->rare.other_wall_normal = pusher->normal;
+    state->flags |= PAWN_TOUCHING;
+}
+
 OUT_OF_LINE void movement_carry_out(Mover *mover, const Plan *plan) {
     PawnState *state = mover->state;
     Vec2 velocity = flat_add(flat_add(state->drive, state->momentum), plan->belt);
@@ -130,6 +131,7 @@ OUT_OF_LINE void movement_carry_out(Mover *mover, const Plan *plan) {
     } else if (state->mode != GAIT_CUSTOM || !(state->flags & PAWN_SHIFTED)) {
         state_forget_walls(state);
     }
+    if (mover->report->deeds & WAS_PUSHED) touch_pusher(state, &mover->report->pusher);
     state->velocity = add(with_z(velocity, state->rise), plan->floor);
     if (state->flags & PAWN_HAS_GOAL) goal_check(mover);
 }

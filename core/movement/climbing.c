@@ -49,18 +49,23 @@ static double headway(const PawnState *state, const Volumes *volumes) {
     return greater(0, reach + volumes->to_ladder.z);
 }
 
+bool climbing_takes_hold(const Mover *mover, const Volumes *volumes) {
+    const PawnState *state = mover->state;
+    Vec2 toward = toward_ladder(state, volumes);
+    if (state->mode != GAIT_FALLING) return !is_above(volumes) && reaches_out(state, volumes, toward);
+    /* Over its top only a pawn that backs off takes hold, or one that has just climbed out would never get away. */
+    return catches(mover, volumes, toward) && (!is_above(volumes) || input_on_ladder(state, toward).x < 0);
+}
+
 void climbing_begin_or_end(Mover *mover, const Volumes *volumes) {
     PawnState *state = mover->state;
     if (!volumes->ladder) {
         if (state->mode == GAIT_CLIMBING) start_falling(state);
         return;
     }
+    if (state->mode != GAIT_CLIMBING && !climbing_takes_hold(mover, volumes)) return;
     Vec2 toward = toward_ladder(state, volumes);
     bool falls = state->mode == GAIT_FALLING;
-    bool grasps = falls ? catches(mover, volumes, toward) : reaches_out(state, volumes, toward);
-    /* Over its top only a pawn that backs off takes hold, or one that has just climbed out would never get away. */
-    bool backs_onto_it = falls && input_on_ladder(state, toward).x < 0;
-    if (state->mode != GAIT_CLIMBING && (!grasps || (is_above(volumes) && !backs_onto_it))) return;
     take_hold(state, GAIT_CLIMBING);
     state->footing.tag = (FacetTag){volumes->ladder->id};
     state->rare.toward_ladder = toward;

@@ -19,6 +19,9 @@ void flying_step(Mover *mover, Vec3 *step, Walls *walls); /* swimmers and climbe
 void swimming_begin_or_end(Mover *mover, const Volumes *volumes);
 void climbing_begin_or_end(Mover *mover, const Volumes *volumes);
 
+/* Whether a pawn that is not climbing would take hold of the volumes' ladder. */
+bool climbing_takes_hold(const Mover *mover, const Volumes *volumes);
+
 /* If the pawn pushes at a ledge that is at most `reach` above its feet, it leaps just high enough. */
 void mantle(Mover *mover, double reach);
 

@@ -43,7 +43,7 @@ typedef struct Plan {
     bool cannot_glide; /* as has been found already */
 } Plan;
 
-enum { DID_JUMP = 1, DID_HIT = 2, DID_ARRIVE = 4, DID_REACH = 8, WAS_CRUSHED = 16 };
+enum { DID_JUMP = 1, DID_HIT = 2, DID_ARRIVE = 4, DID_REACH = 8, WAS_CRUSHED = 16, WAS_PUSHED = 32 };
 
 /* What happened in this tick. */
 typedef struct Report {
@@ -53,6 +53,7 @@ typedef struct Report {
     Contact hit;
     Vec3 hit_feet;
     double hit_speed, hit_fraction, hit_distance;
+    Contact pusher; /* a wall that has come against the pawn, or that it was carried against */
 } Report;
 
 /* Where the feet went: the start, and each bend. */

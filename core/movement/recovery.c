@@ -56,6 +56,8 @@ static bool try_pushes(Mover *mover, Pushers *pushers, bool *turned) {
         const Nearest *nearest = &touch.nearest;
         Contact contact = {nearest->normal, nearest->point, touch.facet.tag};
         pushers->last = contact;
+        bool is_floor = is_walkable(mover, contact.normal) && tag_can_step(contact.tag);
+        if (!is_floor && !pushers->wall.tag.owner) pushers->wall = contact;
         if (contact.normal.z > pushers->lifter.normal.z) pushers->lifter = contact;
         if (i == MAX_PUSHES || nearest->distance <= TIE) return false;
         double depth = radius - nearest->distance;

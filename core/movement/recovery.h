@@ -4,9 +4,10 @@
 
 #include "movement/mover.h"
 
-/* What a pawn was pushed by: the last of them, and the flattest that lifted it. An owner of 0 is none. */
+/* What a pawn was pushed by: the last of them, the flattest that lifted it, and the first that is no floor. An owner of
+ * 0 is none. */
 typedef struct Pushers {
-    Contact last, lifter;
+    Contact last, lifter, wall;
 } Pushers;
 
 /* Pushes the pawn clear, crossing nothing on the way. If there is no room nearby it stays, and this is false. */

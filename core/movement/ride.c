@@ -74,6 +74,30 @@ static Vec3 less_what_was_undone(Vec3 velocity, Vec3 pushed) {
     return against < 0 ? along(velocity, pushed, -against / length2(pushed)) : velocity;
 }
 
+static Vec3 pace_of(const Space *space, const Contact *contact) {
+    Vec3 point = space_to_world(space, contact->point);
+    BoxSearch search;
+    box_search_begin(&search, &space->scene->moving, capsule_bounds((Segment){point, point}, SKIN));
+    for (const Body *body; (body = box_search_next(&search));)
+        if (body->id == contact->tag.owner) return space_from_world(space, body_pace_at(body, point));
+    return (Vec3){0, 0, 0};
+}
+
+/* A wall that pushes the pawn, or holds it back from its ride, is felt like one that it walks into. */
+static void feel_pusher(Mover *mover, const Contact *wall) {
+    const PawnState *state = mover->state;
+    Report *report = mover->report;
+    report->deeds |= WAS_PUSHED;
+    report->pusher = *wall;
+    if (contact_goes_on(wall, state)) return;
+    report->deeds |= DID_HIT;
+    report->hit = *wall;
+    report->hit_feet = raised(mover->at, -state->radius);
+    Vec3 closing = sub(scale(pace_of(&mover->space, wall), 1 / mover->dt), state->velocity);
+    report->hit_speed = greater(0, dot(closing, wall->normal));
+    report->hit_fraction = report->hit_distance = 0;
+}
+
 static void turn_with(Mover *mover, const Body *carrier) {
     double turn = space_from_world(&mover->space, carrier->turn).z;
     if (turn == 0) return;
@@ -91,6 +115,7 @@ Vec3 ride(Mover *mover, const Ground *ground, Plan *plan) {
     for (int slice = 0; slice <= MAX_SLICES && has_room && mover->space.time < 1; slice++)
         has_room = ride_slice(mover, &ride);
     if (!has_room) crush(mover, ride.pushers.last.tag.owner);
+    else if (ride.pushers.wall.tag.owner) feel_pusher(mover, &ride.pushers.wall);
     Vec3 moved = sub(mover->at, start);
     state->footing.floor = add(state->footing.floor, moved);
     state->footing.support = add(state->footing.support, moved);

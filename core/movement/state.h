@@ -101,6 +101,15 @@ static inline bool state_is_hung(const PawnState *state) {
     return state->flags & PAWN_CROWDED && state->rare.lying_time > HUNG_AFTER;
 }
 
+/* Whether it is of a wall that the pawn touched in the last tick already. */
+static inline bool contact_goes_on(const Contact *contact, const PawnState *state) {
+    const double same_wall = 0.85; /* a cosine */
+    const Contact *wall = &state->rare.wall;
+    if (tag_is_pawn(contact->tag) && tag_is_pawn(wall->tag) && contact->tag.owner == wall->tag.owner) return true;
+    Vec3 normal = contact->normal;
+    return greater(dot(normal, wall->normal), dot(normal, state->rare.other_wall_normal)) >= same_wall;
+}
+
 static inline const Rotation *state_frame(const PawnState *state) {
     return state->flags & PAWN_TILTED ? &state->rare.frame : NULL;
 }

@@ -14,10 +14,11 @@ enum { MAX_NEIGHBOURS = 255 };
 
 /* What other pawns may know of one in a tick, in the world's frame. */
 typedef struct Member {
-    Rod rod;     /* before its own move */
-    Vec2 plan;   /* its move across, if it is upright */
-    Vec3 moved;  /* at its first try, if it has an unfenced neighbour */
-    float reach; /* cm that it may go across */
+    Rod rod;           /* before its own move */
+    Vec2 plan;         /* its move across, if it is upright */
+    Vec3 moved;        /* at its first try, if it has an unfenced neighbour */
+    float reach;       /* cm that it may go across */
+    float velocity[3]; /* in the last tick, in the world's frame */
     uint32_t id, layer_bit, ignores;
     uint8_t pressure;
     bool upright, is_slow;

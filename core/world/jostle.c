@@ -32,7 +32,8 @@ static Vec2 way_apart(Vec3 away, uint32_t own_id, uint32_t other_id) {
 
 typedef struct Jostle {
     Vec2 shove, shed;
-    bool crowded, lying, overlapping;
+    double widest; /* the radius of the widest that it lies on, or 0 */
+    bool crowded, overlapping;
     int pressure; /* the most around it */
 } Jostle;
 
@@ -65,7 +66,7 @@ static bool weigh_contact(const Mover *mover, const Member *own, const Member *o
     if (overlaps) jostle->shove = flat_along(jostle->shove, way, SKIN - neighbour->gap * share);
     if (lies_on || lies_under) jostle->shed = flat_add(jostle->shed, way);
     jostle->crowded = true;
-    jostle->lying |= lies_on;
+    if (lies_on) jostle->widest = greater(jostle->widest, other->rod.radius);
     jostle->overlapping |= overlaps;
     return overlaps || (lies_on && own->hung);
 }
@@ -101,7 +102,9 @@ void jostle(Worker *worker, const Member *own, const Neighbour *neighbours, size
     }
     set_flag(state, PAWN_CROWDED, jostle.crowded);
     if (!was_crowded) return; /* or it might go further than it has told the others */
-    state->rare.lying_time = jostle.lying ? state->rare.lying_time + mover->dt : 0;
+    /* The way off a wider pawn is longer, so time on it counts for less. */
+    double pace = lesser(1, 2 * state->radius / (state->radius + jostle.widest));
+    state->rare.lying_time = jostle.widest > 0 ? state->rare.lying_time + pace * mover->dt : 0;
     double longest = mover->tuning->max_speed * mover->dt;
     bool is_stuck = jostle.overlapping || state_is_hung(state);
     double built_up = is_stuck && longest > 0 ? state->rare.pressure + PRESSURE_RATE * mover->dt : 0;

@@ -27,6 +27,10 @@ void crowd_enlist(Crowd *crowd, size_t slot, const Pawn *pawn, const Tuning *tun
     member->plan = reach > 0 ? flat(move) : (Vec2){0, 0};
     member->moved = (Vec3){0, 0, 0};
     member->reach = (float)reach;
+    Vec3 velocity = state_to_world(state, state->velocity);
+    member->velocity[0] = (float)velocity.x;
+    member->velocity[1] = (float)velocity.y;
+    member->velocity[2] = (float)velocity.z;
     member->id = pawn->id;
     member->layer_bit = 1U << pawn->layer;
     member->ignores = pawn->ignores;

@@ -1,5 +1,6 @@
 /* Which triggers a pawn is in, and which it passed through. It does not notice those on layers that it ignores. */
 #include "collision/cast.h"
+#include "movement/modes.h"
 #include "world/turn.h"
 
 #include <stdlib.h>
@@ -28,6 +29,10 @@ static double immersion_in(const gait_world *world, const PawnState *state, cons
     return cast_against(world->scene.kernels, &ray, water->shape, &water->transform, &hit) ? 1 - hit.fraction : 0;
 }
 
+static gait_volume volume_to(const Pawn *pawn, const Body *body) {
+    return body->layer_bit & pawn->ignores ? GAIT_NO_VOLUME : collider_of(body)->traits.volume;
+}
+
 Volumes volumes_around(const gait_world *world, const Pawn *pawn) {
     Rod rod = pawn_rod(pawn);
     Volumes volumes = {0};
@@ -35,7 +40,7 @@ Volumes volumes_around(const gait_world *world, const Pawn *pawn) {
     BoxSearch search;
     box_search_begin(&search, &world->scene.triggers, capsule_bounds(rod.axis, rod.radius + TIE));
     for (const Body *body; (body = box_search_next(&search));) {
-        uint8_t volume = body->layer_bit & pawn->ignores ? GAIT_NO_VOLUME : collider_of(body)->traits.volume;
+        gait_volume volume = volume_to(pawn, body);
         Segment link;
         if (volume == GAIT_WATER)
             volumes.immersion = greater(volumes.immersion, immersion_in(world, &pawn->state, body));
@@ -47,6 +52,34 @@ Volumes volumes_around(const gait_world *world, const Pawn *pawn) {
         volumes.to_ladder = state_from_world(&pawn->state, way);
     }
     return volumes;
+}
+
+/* The share of `way` after which the pawn has the ladder well within reach and would take hold of it, or else 1. */
+static double share_to_ladder(const gait_world *world, const Mover *mover, Rod rod, Vec3 way, const Body *ladder) {
+    CastHit hit = {.fraction = 1};
+    Cast cast = {rod.axis, rod.radius, way};
+    if (!cast_against(world->scene.kernels, &cast, ladder->shape, &ladder->transform, &hit) || hit.started_inside)
+        return 1;
+    double share = hit.fraction + rod.radius / 2 / length(way);
+    Segment link;
+    rod.axis = segment_moved(rod.axis, scale(way, share));
+    if (share >= 1 || !touches(world, rod, ladder, &link)) return 1;
+    Volumes there = {.ladder = ladder, .to_ladder = state_from_world(mover->state, sub(link.to, link.from))};
+    return climbing_takes_hold(mover, &there) ? share : 1;
+}
+
+void stop_at_ladder(const gait_world *world, const Pawn *pawn, const Mover *mover, Vec3 *move) {
+    const PawnState *state = &pawn->state;
+    bool may_climb = state->mode == GAIT_WALKING || state->mode == GAIT_FALLING || state->mode == GAIT_SWIMMING;
+    if (!may_climb || flat_length2(flat(*move)) <= square(state->radius / 2)) return;
+    Rod rod = pawn_rod(pawn);
+    Vec3 way = state_to_world(state, *move);
+    double share = 1;
+    BoxSearch search;
+    box_search_begin(&search, &world->scene.triggers, capsule_bounds(rod.axis, rod.radius + length(way)));
+    for (const Body *body; (body = box_search_next(&search));)
+        if (volume_to(pawn, body) == GAIT_LADDER) share = lesser(share, share_to_ladder(world, mover, rod, way, body));
+    *move = scale(*move, share);
 }
 
 /* The feet's way through the tick, in the world's frame. */

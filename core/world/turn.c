@@ -52,11 +52,21 @@ static Ground ground_under(const gait_world *world, const Pawn *pawn) {
     return floor ? (Ground){&floor->body, floor->traits.belt} : (Ground){NULL};
 }
 
+/* Riders are carried before anybody moves. One that has jumped must drift along with them for as long as it is low
+ * enough to meet them, or it would run into them from behind. */
+static Bounds reach_of_movers(const gait_world *world, const Pawn *pawn) {
+    const PawnState *state = &pawn->state;
+    Rod rod = pawn_rod(pawn);
+    if (state->mode == GAIT_FALLING && state->flags & PAWN_RIDING && pawn->collides && world->colliding_pawns > 1)
+        rod.axis.from = state_to_world(state, raised(state->feet, -2 * state->height));
+    return surroundings_of(rod);
+}
+
 static bool movers_are_near(const gait_world *world, Pawn *pawn) {
     if (box_tree_is_empty(&world->scene.moving)) return false;
     pawn_forget_near(pawn, &world->scene.moving);
     BoxSearch search;
-    box_search_begin(&search, &world->scene.moving, surroundings_of(pawn_rod(pawn)));
+    box_search_begin(&search, &world->scene.moving, reach_of_movers(world, pawn));
     for (const Body *body; (body = box_search_next(&search));)
         if (body->layer_bit & ~pawn->ignores) return true;
     return false;
@@ -77,6 +87,7 @@ OUT_OF_LINE static void plan_in_full(Worker *worker, Pawn *pawn, Turn *turn) {
     turn->caught_up_mode = state->mode;
     Volumes volumes = world->volume_count ? volumes_around(world, pawn) : (Volumes){0};
     movement_plan(mover, &volumes, &turn->plan);
+    if (world->volume_count) stop_at_ladder(world, pawn, mover, &turn->plan.move);
 }
 
 static void open_turn(Turn *turn, const PawnState *state, Vec3 start, bool is_routine) {
@@ -202,14 +213,18 @@ ALL_INLINE bool turn_glide_in_crowd(Worker *worker, Pawn *pawn, Turn *turn) {
 void turn_move(Worker *worker, const Turn *turn, Trail *trail) {
     Mover *mover = &worker->mover;
     PawnState *state = mover->state;
-    Vec3 feet = state->feet;
+    Outset outset = {state->feet, state->drive, state->momentum};
+    if (state->flags & PAWN_RIDING && turn->caught_up_mode == GAIT_FALLING)
+        outset.drift = flat(state->rare.floor_velocity);
     trail->count = 1;
-    trail->feet[0] = feet;
+    trail->feet[0] = outset.feet;
     if (worker->world->trigger_count) mover->trail = trail;
     movement_carry_out(mover, &turn->plan);
+    if (state->flags & PAWN_TOUCHING && (tag_is_pawn(state->rare.wall.tag) || worker->world->moving.count))
+        keep_pace_with_wall(worker->world, state, &turn->plan, &outset);
     if (!worker->scratch.ran_out) return;
     /* It may have been blind to something. */
-    state->feet = feet;
+    state->feet = outset.feet;
     state_disturb(state);
     worker->scratch.ran_out = false;
     worker->ran_out = true;

@@ -64,9 +64,24 @@ void raise_closing_events(Worker *worker, Pawn *pawn, const Turn *turn);
 /* Gathers all workers' events into the world's, in order of pawn id. False when memory runs out. */
 bool gather_events(gait_world *world);
 
+/* pursuit.c */
+
+/* A pawn as its own move begins. */
+typedef struct Outset {
+    Vec3 feet;
+    Vec2 drive, momentum;
+    Vec2 drift; /* in the air, the velocity of the floor that it left */
+} Outset;
+
+/* After a move that ends against a wall: gives back as much of the blocked velocity as the wall is drawing away. */
+void keep_pace_with_wall(const gait_world *world, PawnState *state, const Plan *plan, const Outset *outset);
+
 /* triggers.c */
 
 Volumes volumes_around(const gait_world *world, const Pawn *pawn);
+
+/* Cuts a long move short at a ladder that the pawn would take hold of, and would otherwise be past by the next tick. */
+void stop_at_ladder(const gait_world *world, const Pawn *pawn, const Mover *mover, Vec3 *move);
 
 /* Raises `enter` and `exit` for the way from `start` by the trail's bends to where the pawn is. */
 void pass_triggers(Worker *worker, Pawn *pawn, Vec3 start, const Trail *trail);

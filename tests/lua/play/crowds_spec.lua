@@ -62,18 +62,34 @@ describe("a pawn", function()
     for _, pawn in ipairs(world:pawns()) do assert.near(SPEED, pawn.velocity.x, 0.01) end
   end)
 
-  it("follows a slower one smoothly", function()
-    local behind, ahead = stand(world), stand(world, { 100, 0, 0 })
-    behind:move(1, 0)
-    ahead:move(0.5, 0)
-    run(world, 1)
-    local x = behind.position.x
-    run(world, 1, function()
-      assert.near(SPEED / 2, (behind.position.x - x) / world.dt, 5)
-      x = behind.position.x
-      between(-0.2, 1 + SPEED / 2 * world.dt, clearance(behind, ahead))
+  for _, steering in ipairs { "axial", "planar" } do
+    it("follows a slower one smoothly with " .. steering .. " steering, and stops with it", function()
+      world:tune("default", { steering = steering })
+      local behind, ahead = stand(world), stand(world, { 100, 0, 0 })
+      local hits = listen(world, "hit")
+      behind:move(1, 0)
+      ahead:move(0.5, 0)
+      run(world, 1)
+      local x = behind.position.x
+      run(world, 1, function()
+        assert.near(SPEED / 2, (behind.position.x - x) / world.dt, 5)
+        assert.near(SPEED / 2, behind.velocity.x, 0.01)
+        x = behind.position.x
+        between(-0.2, 1 + SPEED / 2 * world.dt, clearance(behind, ahead))
+      end)
+      assert.near(SPEED / 2, ahead.velocity.x, 0.01)
+      assert.equal(1, #hits)
+      ahead:move(0, 0)
+      run(world, 0.5)
+      assert.equal(0, behind.velocity.x)
     end)
-    assert.near(SPEED / 2, ahead.velocity.x, 0.01)
+  end
+
+  it("slides off a giant without moving it", function()
+    local giant = stand(world)
+    giant:tune { radius = 300, height = 700 }
+    stage.await_mode(world:spawn { position = { 0, 0, 900 } }, "walking", 5)
+    assert.equal(0, math.abs(giant.position.x) + math.abs(giant.position.y))
   end)
 
   it("does not pass through one that crosses its way at speed", function()

@@ -436,6 +436,19 @@ describe("at a ladder a pawn", function()
     await(world, 4, function() return pawn.position.z > 600 end)
   end)
 
+  it("catches a rope at a sprint, and is not slowed by one that it passes", function()
+    for y, mode in pairs { [300] = "climbing", [325] = "walking" } do
+      local rope = world:add_capsule { from = { -900, y, 0 }, to = { -900, y, 900 }, radius = 2, volume = "ladder" }
+      pawn:tune { max_speed = 6000, acceleration = 1e9, integration = "euler" }
+      pawn:teleport { 0, 300, 0 }
+      pawn:move(-1, 0)
+      local way = 6000 * stage.elapse(world, 0.5)
+      assert.equal(mode, pawn.mode)
+      if mode == "walking" then assert.near(-way, pawn.position.x, 0.01) end
+      rope:remove()
+    end
+  end)
+
   it("climbs one that stands free", function()
     tower:remove()
     climb_halfway()

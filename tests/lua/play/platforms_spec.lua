@@ -184,6 +184,42 @@ describe("a rider", function()
     assert.equal(deck, crushes[1].collider)
   end)
 
+  it("jumps in place on a fast deck with another close behind it", function()
+    local behind = stand(world, { 20, 0, 0 })
+    deck.velocity = { 3000, 0, 0 }
+    run(world, 0.3)
+    rider:jump()
+    run(world, 1.5)
+    near_vec({ 80, 0, 0 }, rider.position - behind.position, GAP)
+  end)
+
+  for name, add in pairs {
+    wall = function() return box(world, { 200, -200, 0 }, { 220, 200, 900 }) end,
+    pawn = function() return stand(world, { 234, 0, 0 }):tune { height = 900 } end,
+  } do
+    it("keeps the deck's velocity in a jump at a " .. name .. " that rides ahead of it", function()
+      local wall = add()
+      deck.velocity = { 2000, 0, 0 }
+      if wall then wall.velocity = deck.velocity end
+      rider:move(1, 0)
+      run(world, 0.5)
+      rider:jump()
+      run(world, 1.2)
+      near_vec({ 166, 0, 10 }, rider.position - deck.position, GAP)
+    end)
+  end
+
+  for _, jumps in ipairs { false, true } do
+    it("hits a wall that it is carried against" .. (jumps and " in a jump" or ""), function()
+      local wall, hits = box(world, { 200, -300, 5 }, { 220, 300, 900 }), listen(world, "hit")
+      deck.velocity = { 1000, 0, 0 }
+      if jumps then rider:jump() end
+      run(world, 0.5)
+      assert.equal(1, #hits)
+      assert.equal(wall, hits[1].collider)
+    end)
+  end
+
   it("keeps its distance from another at any speed", function()
     local other = stand(world, { 168.5, 0, 0 })
     deck.velocity = { 20000, 0, -3000 }
@@ -277,12 +313,30 @@ describe("a moving solid", function()
     end)
   end
 
-  it("is followed closely as it retreats", function()
-    box(world, wall[1], wall[2]).velocity = { -200, 0, 0 }
-    local hits = listen(world, "hit")
-    pawn:move(-1, 0)
-    assert.near(-200 * elapse(world, 2) - 66, pawn.position.x, GAP)
+  for _, steering in ipairs { "axial", "planar" } do
+    it("is followed closely as it retreats, with " .. steering .. " steering", function()
+      box(world, wall[1], wall[2]).velocity = { -200, 0, 0 }
+      local hits = listen(world, "hit")
+      pawn:tune { steering = steering }
+      pawn:move(-1, 0)
+      assert.near(-200 * elapse(world, 2) - 66, pawn.position.x, GAP)
+      near_vec({ -200, 0, 0 }, pawn.velocity, 0.01)
+      assert.equal(1, #hits)
+    end)
+  end
+
+  it("hits a pawn once, and is its wall for as long as it pushes", function()
+    local pusher, hits = box(world, wall[1], wall[2]), listen(world, "hit")
+    pusher.velocity = { 300, 0, 0 }
+    run(world, 1)
     assert.equal(1, #hits)
+    assert.equal(pusher, hits[1].collider)
+    assert.near(300, hits[1].speed, 0.01)
+    near_vec({ 1, 0, 0 }, hits[1].normal)
+    assert.equal(pusher, pawn.wall.collider)
+    pusher.velocity = { 0, 0, 0 }
+    world:step()
+    assert.is_nil(pawn.wall)
   end)
 
   it("pushes a pawn up stairs", function()
