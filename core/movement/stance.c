@@ -78,12 +78,12 @@ static Verdict lift(Mover *mover, Stance *stance, bool may_perch) {
 }
 
 /* A step that is taller than the capsule's axis could skip over a shelf. It goes up and then across, or across and then
- * down, and nothing may come as near to that way as half the radius. */
+ * down, and may only graze on its way up. On its way down it cuts the edge that it leaves, by up to half the radius. */
 static bool skips_something(Mover *mover, Stance *stance) {
     double rise = stance->at.z - mover->at.z;
     if (!is_leap(mover, rise)) return false;
-    return space_deepest(&mover->space, rise > 0 ? mover->at : stance->at, fabs(rise), mover->space.radius / 2,
-                         &stance->obstacle);
+    double reach = mover->space.radius * (rise > 0 ? 0.98 : 0.5);
+    return space_deepest(&mover->space, rise > 0 ? mover->at : stance->at, fabs(rise), reach, &stance->obstacle);
 }
 
 static Verdict settle(Mover *mover, Stance *stance, bool may_perch) {
