@@ -40,7 +40,8 @@ void crowd_enlist(Crowd *crowd, size_t slot, const Pawn *pawn, const Tuning *tun
     member->hung = state_is_hung(state);
     member->clashes = false;
     double steps = reach > 0 ? 1 + reach / (state->radius * STRIDE) : 0, across = state->radius + SKIN + reach;
-    double upward = across + reach * tuning->tan_slope + steps * greater(tuning->step_up, tuning->step_down);
+    double bend = state->radius * STRIDE * tuning->tan_slope; /* by which a floor may dip in any one sub-step */
+    double upward = across + reach * tuning->tan_slope + steps * (greater(tuning->step_up, tuning->step_down) + bend);
     const Segment *axis = &member->rod.axis;
     if (!pawn->collides) crowd->cylinders.items[slot] = NO_CYLINDER;
     else if (!member->upright) crowd->cylinders.items[slot] = tilted_cylinder(&member->rod, upward + reach);
