@@ -19,6 +19,13 @@ typedef struct Feelings {
     Vec3 other_normal;
 } Feelings;
 
+/* A pawn that is held fast meets nothing new, though it may press on more walls than it can remember. */
+static bool is_held_fast(const Mover *mover) {
+    const PawnState *state = mover->state;
+    return state->flags & PAWN_TOUCHING && is_zero(state->velocity) &&
+           length2(sub(mover->at, raised(state->feet, state->radius))) < square(LEAST_MOVE);
+}
+
 static void feel(Mover *mover, const Walls *walls, Vec3 velocity, double fraction, Feelings *feelings) {
     const PawnState *state = mover->state;
     Report *report = mover->report;
@@ -28,7 +35,7 @@ static void feel(Mover *mover, const Walls *walls, Vec3 velocity, double fractio
         bool is_hardest = !hardest || dot(contact->normal, velocity) < dot(hardest->normal, velocity);
         next = is_hardest ? hardest : contact;
         if (is_hardest) hardest = contact;
-        if (report->deeds & DID_HIT || contact_goes_on(contact, state)) continue;
+        if (report->deeds & DID_HIT || contact_goes_on(contact, state) || is_held_fast(mover)) continue;
         report->deeds |= DID_HIT;
         report->hit = *contact;
         report->hit_feet = raised(mover->at, -state->radius);

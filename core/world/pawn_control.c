@@ -5,7 +5,8 @@ gait_status gait_pawn_move(gait_world *world, gait_pawn handle, double forward, 
     Pawn *pawn;
     TRY(pawn_find(world, handle, &pawn));
     if (isnan(forward) || isnan(right) || isnan(up)) return FAIL(&world->error, GAIT_INVALID, "the input holds a NaN");
-    Vec3 input = {clamp(forward, -1, 1), clamp(right, -1, 1), clamp(up, -1, 1)};
+    /* Adding zero turns -0 into 0, or equal inputs could give different hashes. */
+    Vec3 input = {clamp(forward, -1, 1) + 0, clamp(right, -1, 1) + 0, clamp(up, -1, 1) + 0};
     if (same(input, pawn->state.input) && !(pawn->state.flags & PAWN_HAS_GOAL)) return GAIT_OK;
     pawn->state.input = input;
     state_drop_goal(&pawn->state);

@@ -152,6 +152,15 @@ for _, save in ipairs { "snapshot", "checkpoint" } do
   end)
 end
 
+describe("a hash", function()
+  it("is the same for an input of -0 as of 0", function()
+    local a, b = support.flat_world(), support.flat_world()
+    a:spawn():move(1, 0.0)
+    b:spawn():move(1, -0.0)
+    assert.equal(a:hash(), b:hash())
+  end)
+end)
+
 describe("a snapshot", function()
   it("is refused if it is damaged or names a missing shape", function()
     local world, bare = support.flat_world(), gait.world()

@@ -264,6 +264,16 @@ describe("a crowd", function()
     stage.rests(world:pawn(1))
   end)
 
+  it("that is jammed in a corner raises no more hits", function()
+    stage.box(world, { 500, -900, 0 }, { 520, 900, 200 })
+    stage.box(world, { -900, 500, 0 }, { 900, 520, 200 })
+    for n = 1, 25 do world:spawn({ position = { n % 5 * 80, n // 5 * 80, 0 }, yaw = 45 }):move(1, 0) end
+    run(world, 8)
+    local hits = listen(world, "hit")
+    run(world, 0.5)
+    assert.equal(0, #hits)
+  end)
+
   it("gets through a door", function()
     box(world, { 900, -9000, 0 }, { 920, -110, 400 })
     box(world, { 900, 110, 0 }, { 920, 9000, 400 })
