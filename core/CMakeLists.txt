@@ -3,9 +3,10 @@ find_package(Threads REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.c math/*.c collision/*.c movement/*.c world/*.c)
-list(FILTER sources EXCLUDE REGEX "kernels_(avx2|neon)\\.c$")
+list(FILTER sources EXCLUDE REGEX "_(avx2|neon)\\.c$")
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-  list(APPEND sources collision/kernels_avx2.c)
+  list(APPEND sources collision/kernels_avx2.c support/checksum_avx2.c)
+  set_source_files_properties(support/checksum_avx2.c PROPERTIES COMPILE_OPTIONS -mavx2)
   set_source_files_properties(collision/kernels_avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma")
 elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
   list(APPEND sources collision/kernels_neon.c)
@@ -24,7 +25,10 @@ if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_BUILD_TYPE MATCHES "^Rel" AND NOT 
   if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     # To load two doubles at once that were just stored one by one stalls the processor, so structs are copied by words.
     target_compile_options(gait_objects PRIVATE -mtune-ctrl=^sse_unaligned_load_optimal,^sse_unaligned_store_optimal)
-    set_property(SOURCE collision/kernels_avx2.c APPEND PROPERTY COMPILE_OPTIONS -mtune-ctrl=sse_unaligned_load_optimal,sse_unaligned_store_optimal)
+    set_property(SOURCE collision/kernels_avx2.c support/checksum.c support/checksum_avx2.c APPEND PROPERTY
+      COMPILE_OPTIONS -mtune-ctrl=sse_unaligned_load_optimal,sse_unaligned_store_optimal)
+    # gcc would copy each pawn's state with `rep movs`, which is slow to start.
+    set_property(SOURCE world/draft.c world/snapshot_write.c APPEND PROPERTY COMPILE_OPTIONS -mstringop-strategy=libcall)
   endif()
   set(whole ${CMAKE_CURRENT_BINARY_DIR}/gait${CMAKE_C_OUTPUT_EXTENSION})
   add_custom_command(OUTPUT ${whole} DEPENDS gait_objects ${objects} COMMAND_EXPAND_LISTS VERBATIM

@@ -131,16 +131,17 @@ void state_turn_up(PawnState *state, Vec3 up) {
     state_disturb(state);
 }
 
-/* Whether the doubles from `first` up to `end` are all far from overflow. */
-static bool are_moderate(const void *first, const void *end) {
-    const double limit = 1e15;
-    bool moderate = true;
+/* Whether the doubles from `first` up to `end` are all far from overflow. A NaN among them makes the sum one. */
+static inline bool are_moderate(const void *first, const void *end) {
+    const double limit = 1e16;
+    double sum = 0;
+#pragma GCC unroll 32
     for (const char *at = first; at < (const char *)end; at += sizeof(double)) {
         double value;
         memcpy(&value, at, sizeof value);
-        moderate &= fabs(value) <= limit;
+        sum += fabs(value);
     }
-    return moderate;
+    return sum <= limit;
 }
 
 static bool is_unit(Vec3 v) { return fabs(length2(v) - 1) < TIE; }

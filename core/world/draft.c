@@ -269,7 +269,10 @@ static gait_status take_members(Draft *draft, Reader *reader) {
         !ARRAY_RESERVE(&draft->world->spare_pawns, pawns) || !ARRAY_RESERVE(&draft->pawn_roster.slots, pawns))
         return NO_MEMORY(draft);
     for (size_t i = 0; i < colliders; i++) TRY(take_collider(draft, reader));
-    for (size_t i = 0; i < pawns; i++) TRY(take_pawn(draft, reader));
+    for (size_t i = 0; i < pawns; i++) {
+        if (i + PAWNS_AHEAD < pawns) prefetch(&draft->world->spare_pawns.items[i + PAWNS_AHEAD], sizeof(Pawn));
+        TRY(take_pawn(draft, reader));
+    }
     draft->partings = skip(reader, bounded(reader, draft->head.parting_count, sizeof(Parting)) * sizeof(Parting));
     return reader->failed || reader->at != reader->end ? DAMAGED(draft) : GAIT_OK;
 }
@@ -290,8 +293,8 @@ static gait_status open_snapshot(Draft *draft, Reader *state, Reader *epochs) {
     *epochs = (Reader){state->at + header.state_size, state->end, false};
     state->end = epochs->at;
     bool is_whole =
-        snapshot_checksum(state->at, header.state_size, 0) == header.state_hash &&
-        snapshot_checksum(epochs->at, (size_t)(epochs->end - epochs->at), epochs_seed(&header)) == header.epochs_hash;
+        checksum_of(state->at, header.state_size, 0) == header.state_hash &&
+        checksum_of(epochs->at, (size_t)(epochs->end - epochs->at), epochs_seed(&header)) == header.epochs_hash;
     return is_whole ? GAIT_OK : FAIL(error, GAIT_BAD_DATA, "the snapshot is damaged: its checksum is wrong");
 }
 

@@ -25,7 +25,7 @@ uint16_t journal_fingerprint(const gait_world *world) {
         }
     }
     const Words all[] = {sums[0], sums[1], sums[2], weighted};
-    return (uint16_t)snapshot_checksum(all, sizeof all, 0);
+    return (uint16_t)checksum_of(all, sizeof all, 0);
 }
 
 void journal_restore(gait_journal *journal, gait_world *world, const void *bytes, size_t size) {

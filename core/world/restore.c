@@ -47,6 +47,11 @@ static void commit_pawns(gait_world *world, Draft *draft) {
     size_t old_count = world_slot_count(world), count = draft->pawn_roster.living;
     world->colliding_pawns = 0;
     for (size_t slot = 0; slot < count; slot++) {
+        size_t ahead = slot + PAWNS_AHEAD;
+        if (ahead < count && ahead < old_count) {
+            prefetch(&world->pawns.items[ahead], offsetof(Pawn, state));
+            prefetch(&world->spare_pawns.items[ahead], offsetof(Pawn, state));
+        }
         Pawn *pawn = &world->spare_pawns.items[slot];
         pawn->vicinity = slot < old_count ? world->pawns.items[slot].vicinity : (Vicinity){0};
         pawn_forget_vicinity(pawn);

@@ -14,6 +14,7 @@
 #ifndef GAIT_WORLD_SNAPSHOT_H
 #define GAIT_WORLD_SNAPSHOT_H
 
+#include "support/checksum.h"
 #include "world/world.h"
 
 #define SNAPSHOT_MAGIC "GAITSNAP"
@@ -49,14 +50,14 @@ typedef struct SnapshotPawn {
     uint8_t layer, parts;
 } SnapshotPawn;
 
+enum { PAWNS_AHEAD = 8 }; /* of the one in hand, whose memory is asked for */
+
 #define COMMON_STATE_SIZE offsetof(PawnState, rare)
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "snapshots are little-endian");
 _Static_assert(sizeof(SnapshotHeader) == 40 && sizeof(SnapshotWorld) == 64 && sizeof(SnapshotPawn) == 12 &&
                    sizeof(Traits) == 40 && sizeof(Motion) == 152 && sizeof(PawnState) == 704,
                "a change to any of these is a new version of the format");
-
-uint64_t snapshot_checksum(const void *bytes, size_t size, uint64_t seed);
 
 static inline uint64_t epochs_seed(const SnapshotHeader *header) {
     return (uint64_t)header->version << 32 | header->rules_version;

@@ -2,13 +2,6 @@
 
 #include <string.h>
 
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
-uint64_t snapshot_checksum(const void *bytes, size_t size, uint64_t seed) {
-    return XXH3_64bits_withSeed(bytes, size, seed);
-}
-
 typedef struct Writer {
     Bytes *bytes;
     bool ran_out;
@@ -96,8 +89,10 @@ static void put_state(Writer *writer, gait_world *world) {
     }
     for (size_t slot = 0; slot < colliders->slots.count; slot++)
         if (world->colliders.items[slot]) put_collider(writer, world->colliders.items[slot]);
-    for (size_t slot = 0; slot < pawns->slots.count; slot++)
+    for (size_t slot = 0; slot < pawns->slots.count; slot++) {
+        if (slot + PAWNS_AHEAD < pawns->slots.count) prefetch(&world->pawns.items[slot + PAWNS_AHEAD], sizeof(Pawn));
         if (world->alertness.items[slot] != GONE) put_pawn(writer, &world->pawns.items[slot]);
+    }
     put(writer, world->partings.items, world->partings.count * sizeof(Parting));
 }
 
@@ -120,8 +115,8 @@ gait_status snapshot_write(gait_world *world) {
     put_epochs(&writer, &world->collider_roster);
     if (writer.ran_out) return FAIL_NO_MEMORY(&world->error);
     header.state_size = state_end - sizeof header;
-    header.state_hash = snapshot_checksum(bytes->items + sizeof header, header.state_size, 0);
-    header.epochs_hash = snapshot_checksum(bytes->items + state_end, bytes->count - state_end, epochs_seed(&header));
+    header.state_hash = checksum_of(bytes->items + sizeof header, header.state_size, 0);
+    header.epochs_hash = checksum_of(bytes->items + state_end, bytes->count - state_end, epochs_seed(&header));
     memcpy(bytes->items, &header, sizeof header);
     return GAIT_OK;
 }

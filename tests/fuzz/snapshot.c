@@ -104,8 +104,8 @@ static void mend_header(snapshot *of) {
     SnapshotHeader header;
     memcpy(&header, of->bytes, sizeof header);
     header.state_size = of->state_end - sizeof header;
-    header.state_hash = snapshot_checksum(of->bytes + sizeof header, header.state_size, 0);
-    header.epochs_hash = snapshot_checksum(of->bytes + of->state_end, of->size - of->state_end, epochs_seed(&header));
+    header.state_hash = checksum_of(of->bytes + sizeof header, header.state_size, 0);
+    header.epochs_hash = checksum_of(of->bytes + of->state_end, of->size - of->state_end, epochs_seed(&header));
     memcpy(of->bytes, &header, sizeof header);
 }
 
