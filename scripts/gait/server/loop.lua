@@ -72,6 +72,10 @@ local function ring_timers()
   end
 end
 
+-- To sleep and wake takes longer than a step in lockstep, so the loop stays awake a moment while jobs come that fast.
+local LINGER = 0.0002
+local last_jobs_end, linger_end = 0.0, 0.0
+
 -- Jobs give way to a tick that is about to start. Ticks that are late get only as much time as the last jobs took,
 -- since an overloaded server must still answer.
 local function run_jobs()
@@ -88,6 +92,8 @@ local function run_jobs()
   if first_job > last_job then first_job, last_job = 1, 0 end
   local ended = now()
   catch_up_end = ended + math.min(ended - time, MAX_CATCH_UP)
+  if time - last_jobs_end < 2 * LINGER then linger_end = ended + LINGER end
+  last_jobs_end = ended
 end
 
 local function turn()
@@ -99,7 +105,8 @@ local function turn()
   local time, due = now(), next_timer()
   local collecting = native.collect_until(math.min(time + COLLECTOR_SLICE, due - COLLECTOR_SLICE))
   if not native.drain_output() then due = math.min(due, time + OUTPUT_RETRY) end
-  if stopping or first_job <= last_job or (collecting and due - time > 2 * COLLECTOR_SLICE) then return 0 end
+  if stopping or first_job <= last_job or time < linger_end then return 0 end
+  if collecting and due - time > 2 * COLLECTOR_SLICE then return 0 end
   return math.min(due, time + LONGEST_SLEEP)
 end
 
