@@ -16,7 +16,6 @@ typedef struct Vicinity {
     uint32_t triangle_count, rod_count;
     float rounding; /* cm; more than floats can be wrong by in the box */
     uint32_t chunk_size;
-
 } Vicinity;
 
 /* A body that is being copied into a vicinity. */

@@ -117,8 +117,7 @@ Vec3 ride(Mover *mover, const Ground *ground, Plan *plan) {
     if (!has_room) crush(mover, ride.pushers.last.tag.owner);
     else if (ride.pushers.wall.tag.owner) feel_pusher(mover, &ride.pushers.wall);
     Vec3 moved = sub(mover->at, start);
-    state->footing.floor = add(state->footing.floor, moved);
-    state->footing.support = add(state->footing.support, moved);
+    footing_shift(&state->footing, moved);
     if (ride.carrier) {
         turn_with(mover, ride.carrier);
         Vec3 pace =
@@ -150,6 +149,6 @@ void change_floors(Mover *mover, const Plan *plan, const Ground *before, const G
         else state->rise += left.z;
     }
     if (before->body || after->body) state->rare.floor_velocity = after->body ? met : left;
-    set_flag(state, PAWN_RIDING, !is_zero(state->rare.floor_velocity));
-    if (!(state->flags & PAWN_RIDING)) state->rare.floor_velocity = (Vec3){0, 0, 0};
+    if (is_zero(state->rare.floor_velocity)) state_stop_riding(state);
+    else state->flags |= PAWN_RIDING;
 }

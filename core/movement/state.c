@@ -39,8 +39,8 @@ static void take_off(PawnState *state) {
     state_forget_stall(state);
     state->mode = GAIT_FALLING;
     state->jumps = state->jumps ? state->jumps : 1;
-    state->rare.floor_velocity = (Vec3){0, 0, 0};
-    state->flags &= ~(PAWN_RIDING | PAWN_JUMPING);
+    state_stop_riding(state);
+    state->flags &= ~PAWN_JUMPING;
 }
 
 void state_place(PawnState *state, Vec3 feet) {

@@ -44,6 +44,12 @@ typedef struct Footing {
     FacetTag tag;  /* of the support */
 } Footing;
 
+/* For a pawn that has been moved by other means than a step. */
+static inline void footing_shift(Footing *footing, Vec3 by) {
+    footing->floor = add(footing->floor, by);
+    footing->support = add(footing->support, by);
+}
+
 typedef struct Contact {
     Vec3 normal, point;
     FacetTag tag;
@@ -108,6 +114,11 @@ static inline bool contact_goes_on(const Contact *contact, const PawnState *stat
     if (tag_is_pawn(contact->tag) && tag_is_pawn(wall->tag) && contact->tag.owner == wall->tag.owner) return true;
     Vec3 normal = contact->normal;
     return greater(dot(normal, wall->normal), dot(normal, state->rare.other_wall_normal)) >= same_wall;
+}
+
+static inline void state_stop_riding(PawnState *state) {
+    state->rare.floor_velocity = (Vec3){0, 0, 0};
+    state->flags &= ~PAWN_RIDING;
 }
 
 static inline const Rotation *state_frame(const PawnState *state) {

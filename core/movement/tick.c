@@ -7,11 +7,9 @@
 #include "movement/ride.h"
 
 static void recover_and_keep_footing(Mover *mover, Vec3 origin) {
-    Footing *footing = &mover->state->footing;
     Vec3 start = mover->at;
     recover(mover, origin);
-    footing->floor = add(footing->floor, sub(mover->at, start));
-    footing->support = add(footing->support, sub(mover->at, start));
+    footing_shift(&mover->state->footing, sub(mover->at, start));
 }
 
 /* The velocity of a floor that has been removed stays with its rider. Returns the part along up. */
@@ -19,8 +17,7 @@ static double outlive_floor(PawnState *state) {
     if (!(state->flags & PAWN_RIDING)) return 0;
     Vec3 velocity = state->rare.floor_velocity;
     state->momentum = flat_add(state->momentum, flat(velocity));
-    state->rare.floor_velocity = (Vec3){0, 0, 0};
-    state->flags &= ~PAWN_RIDING;
+    state_stop_riding(state);
     return velocity.z;
 }
 
@@ -43,8 +40,7 @@ void movement_catch_up(Mover *mover, const Ground *ground, bool movers_near, Pla
         space->time = 1;
         state_disturb(state);
     } else if (state->mode != GAIT_WALKING && state->flags & PAWN_RIDING) {
-        state->rare.floor_velocity = (Vec3){0, 0, 0};
-        state->flags &= ~PAWN_RIDING;
+        state_stop_riding(state);
     }
     double lost_rise = state->mode == GAIT_WALKING && !ground->body ? outlive_floor(state) : 0;
     if (!(state->flags & PAWN_DISTURBED)) return;

@@ -32,7 +32,7 @@ static gait_status sweep(gait_world *world, Pawn *pawn, Vec3 delta, bool slides,
     Report report = {0};
     pawn_forget_near(pawn, &world->changes);
     Mover *mover = worker_take_up(worker, pawn, &(Ground){NULL}, &report);
-    if (pawn->collides && world->colliding_pawns > 1) TRY(invite_pawns(world, pawn, length(delta) + 1));
+    if (pawn_is_in_crowd(world, pawn)) TRY(invite_pawns(world, pawn, length(delta) + 1));
     Vec3 feet = pawn->state.feet;
     if (movement_move_by(mover, delta, slides)) *hit = world_reported_hit(world, pawn, &report);
     if (!worker->scratch.ran_out) return GAIT_OK;
@@ -52,8 +52,7 @@ gait_status gait_pawn_move_by(gait_world *world, gait_pawn handle, gait_vec delt
     gait_hit first = {0};
     if (kind == GAIT_MOVE_THROUGH) state->feet = add(feet, state_from_world(state, delta));
     else TRY(sweep(world, pawn, state_from_world(state, delta), kind == GAIT_MOVE_SLIDE, &first));
-    state->footing.floor = add(state->footing.floor, sub(state->feet, feet));
-    state->footing.support = add(state->footing.support, sub(state->feet, feet));
+    footing_shift(&state->footing, sub(state->feet, feet));
     if (!(state->flags & PAWN_SHIFTED)) state->rare.shifted_from = from;
     state->flags |= PAWN_SHIFTED | (kind == GAIT_MOVE_THROUGH ? PAWN_PLACED : 0);
     state_disturb(state);

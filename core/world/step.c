@@ -34,7 +34,7 @@ static void begin_turns(void *context, int member) {
             if (!has_turn(world, slot)) continue;
             Pawn *pawn = &world->pawns.items[slot];
             if (world->colliding_pawns > 1) world->crowd.cylinders.items[slot] = NO_CYLINDER;
-            batch_add(world->colliding_pawns > 1 && pawn->collides ? &in_crowd : &alone, pawn);
+            batch_add(pawn_is_in_crowd(world, pawn) ? &in_crowd : &alone, pawn);
         }
         worker->busy_pawns += alone.count + in_crowd.count;
         if (alone.count) turns_take_alone(worker, &alone);

@@ -57,7 +57,7 @@ static Ground ground_under(const gait_world *world, const Pawn *pawn) {
 static Bounds reach_of_movers(const gait_world *world, const Pawn *pawn) {
     const PawnState *state = &pawn->state;
     Rod rod = pawn_rod(pawn);
-    if (state->mode == GAIT_FALLING && state->flags & PAWN_RIDING && pawn->collides && world->colliding_pawns > 1)
+    if (state->mode == GAIT_FALLING && state->flags & PAWN_RIDING && pawn_is_in_crowd(world, pawn))
         rod.axis.from = state_to_world(state, raised(state->feet, -2 * state->height));
     return surroundings_of(rod);
 }
@@ -103,10 +103,12 @@ static void open_turn(Turn *turn, const PawnState *state, Vec3 start, bool is_ro
     turn->report.landing_speed = 0;
 }
 
+static bool has_timed_modifier(const Pawn *pawn) { return pawn->own && pawn->own->next_end_tick != FOR_GOOD; }
+
 /* Whether a routine turn that has come to no event has nothing left to do. */
 static bool needs_no_finish(const gait_world *world, const Pawn *pawn) {
     return !world->trigger_count && !pawn->occupancy.count && pawn_position(pawn).z >= world->def.kill_z &&
-           !(pawn->own && pawn->own->next_end_tick != FOR_GOOD);
+           !has_timed_modifier(pawn);
 }
 
 OUT_OF_LINE static void move_and_finish(Worker *worker, Pawn *pawn, const Turn *turn) {
@@ -242,7 +244,7 @@ OUT_OF_LINE static void finish_in_full(Worker *worker, Pawn *pawn, const Turn *t
     raise_closing_events(worker, pawn, turn);
     if (state->flags & PAWN_SHIFTED) state->rare.shifted_from = (Vec3){0, 0, 0};
     state->flags &= ~(PAWN_SHIFTED | PAWN_LAUNCHED);
-    bool modifier_runs = pawn->own && pawn->own->next_end_tick != FOR_GOOD;
+    bool modifier_runs = has_timed_modifier(pawn);
     if (modifier_runs && pawn->own->next_end_tick <= world->tick + 1)
         pawn_expire_modifiers(pawn, &world->profiles, world->tick + 1);
     bool rests = turn->was_idle && !modifier_runs && movement_is_idle(state) && turn->start.z == pawn_position(pawn).z;

@@ -15,7 +15,7 @@ struct Turn {
 };
 
 struct Worker {
-    _Alignas(POOL_ALIGNMENT) gait_world *world;
+    _Alignas(CACHE_LINE) gait_world *world;
     Mover mover;
     SpaceScratch scratch; /* its `ran_out` stands for all of the worker's arrays */
     Tuning surface_tuning;

@@ -79,6 +79,10 @@ static inline size_t world_slot_of(const gait_world *world, const Pawn *pawn) {
     return (size_t)(pawn - world->pawns.items);
 }
 
+static inline bool pawn_is_in_crowd(const gait_world *world, const Pawn *pawn) {
+    return pawn->collides && world->colliding_pawns > 1;
+}
+
 /* Each is NULL unless it is living. */
 
 static inline Pawn *world_pawn(const gait_world *world, uint32_t id) {
