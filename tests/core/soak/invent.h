@@ -19,6 +19,19 @@
 typedef enum Feature { FEATURES(FEATURE_ITSELF) FEATURE_COUNT } Feature;
 
 /* A trial in the making. Sizes are drawn in a frame of its own, with Z up and the floor at 0. */
+#define WORLDS(X)                                                                                                      \
+    X(CLUTTER, "clutter")                                                                                              \
+    X(SOUP, "soup") X(STAIRS, "stairs") X(TERRAIN, "terrain") X(MAZE, "maze") X(ROOM, "room") X(DESIGN, "design")      \
+        X(LEVEL, "level")
+
+typedef enum WorldKind { WORLDS(FEATURE_ITSELF) WORLD_COUNT } WorldKind;
+
+/* What a trial was made of. */
+typedef struct Setting {
+    WorldKind world;
+    unsigned features; /* a bit for each */
+} Setting;
+
 typedef struct Draft {
     Trial *trial;
     Random random;
@@ -30,9 +43,9 @@ typedef struct Draft {
     const Figure *level; /* NULL, or the one solid */
 } Draft;
 
-/* `features` has a bit for each that is allowed. Returns the kind of world. With a level, the trial's first solid
+/* `features` has a bit for each that is allowed. With a level, the trial's first solid
  * stands for it and has no points. */
-const char *invent_trial(Trial *trial, uint64_t seed, unsigned features, const Figure *level);
+Setting invent_trial(Trial *trial, uint64_t seed, unsigned features, const Figure *level);
 
 void invent_pawns(Draft *draft);
 

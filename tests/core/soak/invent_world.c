@@ -258,23 +258,25 @@ static void choose_setting(Draft *draft, unsigned features, bool life_size) {
     trial->range = 70 * draft->unit + 2 * draft->half + 500;
 }
 
-const char *invent_trial(Trial *trial, uint64_t seed, unsigned features, const Figure *level) {
+Setting invent_trial(Trial *trial, uint64_t seed, unsigned features, const Figure *level) {
     static const struct {
-        const char *name;
+        WorldKind kind;
         void (*make)(Draft *draft);
-    } WORLDS[] = {{"clutter", make_clutter}, {"soup", make_soup},       {"stairs", make_stairs},
-                  {"terrain", make_terrain}, {"clutter", make_clutter}, {"soup", make_soup},
-                  {"maze", make_maze},       {"room", make_room},       {"design", make_design}};
+    } MAKERS[] = {{CLUTTER, make_clutter}, {SOUP, make_soup},       {STAIRS, make_stairs},
+                  {TERRAIN, make_terrain}, {CLUTTER, make_clutter}, {SOUP, make_soup},
+                  {MAZE, make_maze},       {ROOM, make_room},       {DESIGN, make_design}};
     *trial = (Trial){.ground_slope = -1};
     Draft draft = {trial, {seed << 24}, .level = level};
-    size_t kind = below(&draft.random, LENGTH_OF(WORLDS));
-    choose_setting(&draft, features, level || WORLDS[kind].make == make_design);
+    size_t maker = below(&draft.random, LENGTH_OF(MAKERS));
+    Setting setting = {level ? LEVEL : MAKERS[maker].kind};
+    choose_setting(&draft, features, level || setting.world == DESIGN);
     if (level) {
         place_level(&draft);
     } else {
-        WORLDS[kind].make(&draft);
+        MAKERS[maker].make(&draft);
         add_extras(&draft);
     }
     invent_pawns(&draft);
-    return level ? "level" : WORLDS[kind].name;
+    for (int i = 0; i < FEATURE_COUNT; i++) setting.features |= (unsigned)draft.has[i] << i;
+    return setting;
 }

@@ -20,6 +20,8 @@ static const char USAGE[] =
     "  --level FILE     play in this level instead; may be given several times\n"
     "  --levels[=DIR]   play every third trial in an OBJ of this folder, or of $GAIT_TEST_FILES/levels\n"
     "  --without LIST   leave out some of: tunings,sizes,speeds,edits,movers,crowds,modes,ups\n"
+    "  --having LIST    skip the trials that lack any of these\n"
+    "  --worlds LIST    skip those in other than these: clutter,soup,stairs,terrain,maze,room,design,level\n"
     "  --excuse LIST    tally these properties, but do not fail for them\n"
     "  --show N         faults to print for each property (3)\n"
     "  --trace PAWN     print every tick of this pawn\n"
@@ -31,9 +33,9 @@ static const char USAGE[] =
 static const char *const NAMES[] = {PROPERTIES(PROPERTY_NAME)}, *const PROMISES[] = {PROPERTIES(PROPERTY_PROMISE)};
 
 #define FEATURE_NAME(feature, name) name,
-static const char *const FEATURE_NAMES[] = {FEATURES(FEATURE_NAME)};
+static const char *const FEATURE_NAMES[] = {FEATURES(FEATURE_NAME)}, *const WORLD_NAMES[] = {WORLDS(FEATURE_NAME)};
 
-enum { MAX_LEVELS = 32, SKIPPED = 77 };
+enum { MAX_LEVELS = 32, MAX_SKIPPED = 100000, SKIPPED = 77 };
 
 typedef struct Level {
     char *path;
@@ -45,7 +47,8 @@ typedef struct Soak {
     double ticks;
     uint64_t seed;
     const char *without;
-    unsigned excused; /* a bit for each property */
+    unsigned having, worlds; /* a bit for each feature, and for each kind of world */
+    unsigned excused;        /* a bit for each property */
     long show;
     int shrink; /* a property, or -1 */
     RunOptions options;
@@ -53,6 +56,7 @@ typedef struct Soak {
     size_t level_count;
     unsigned level_share; /* one trial in this many */
     Verdict total;
+    long skipped; /* trials in a row */
     long trials, failed_trials[PROPERTY_COUNT];
 } Soak;
 
@@ -104,7 +108,7 @@ static double number_from(const char *text, double most) {
 static int index_of(const char *name, size_t length, const char *const *names, int count) {
     for (int i = 0; i < count; i++)
         if (strlen(names[i]) == length && strncmp(names[i], name, length) == 0) return i;
-    give_up("no such feature or property: ", name);
+    give_up("no such feature, world or property: ", name);
 }
 
 /* A bit for each name in a list with commas. */
@@ -119,10 +123,13 @@ static unsigned bits_of(const char *list, const char *const *names, int count) {
 }
 
 static void read_options(Soak *soak, int argc, char **argv) {
-    static const struct option OPTIONS[] = {
-        {"ticks", 1, NULL, 'n'},  {"from", 1, NULL, 'f'},    {"trial", 1, NULL, 't'}, {"level", 1, NULL, 'l'},
-        {"levels", 2, NULL, 'L'}, {"without", 1, NULL, 'w'}, {"show", 1, NULL, 's'},  {"trace", 1, NULL, 'p'},
-        {"shrink", 1, NULL, 'c'}, {"excuse", 1, NULL, 'e'},  {"help", 0, NULL, 'h'},  {0}};
+    static const struct option OPTIONS[] = {{"ticks", 1, NULL, 'n'},  {"from", 1, NULL, 'f'},
+                                            {"trial", 1, NULL, 't'},  {"level", 1, NULL, 'l'},
+                                            {"levels", 2, NULL, 'L'}, {"without", 1, NULL, 'w'},
+                                            {"show", 1, NULL, 's'},   {"trace", 1, NULL, 'p'},
+                                            {"shrink", 1, NULL, 'c'}, {"excuse", 1, NULL, 'e'},
+                                            {"having", 1, NULL, 'H'}, {"worlds", 1, NULL, 'W'},
+                                            {"help", 0, NULL, 'h'},   {0}};
     for (int option; (option = getopt_long(argc, argv, "", OPTIONS, NULL)) != -1;) switch (option) {
         case 'n': soak->ticks = number_from(optarg, 1e15); break;
         case 't': soak->ticks = 1; /* fall through */
@@ -130,6 +137,8 @@ static void read_options(Soak *soak, int argc, char **argv) {
         case 'l': add_level(soak, optarg); break;
         case 'L': add_outside_levels(soak, optarg); break;
         case 'w': soak->without = optarg; break;
+        case 'H': soak->having = bits_of(optarg, FEATURE_NAMES, FEATURE_COUNT); break;
+        case 'W': soak->worlds = bits_of(optarg, WORLD_NAMES, WORLD_COUNT); break;
         case 'e': soak->excused = bits_of(optarg, NAMES, PROPERTY_COUNT); break;
         case 's': soak->show = (long)number_from(optarg, 1e9); break;
         case 'p': soak->options = (RunOptions){.trace = stdout, .pawn = (int)number_from(optarg, MAX_PAWNS - 1)}; break;
@@ -176,9 +185,12 @@ static void play_seed(Soak *soak, uint64_t seed) {
     snprintf(again, sizeof again, "--trial %" PRIu64 "%s%s%s%s", seed, level ? " --level " : "",
              level ? level->path : "", *soak->without ? " --without " : "", soak->without);
     Trial trial;
-    const char *kind = invent_trial(&trial, seed, ~bits_of(soak->without, FEATURE_NAMES, FEATURE_COUNT),
-                                    level ? &level->figure : NULL);
-    play(soak, &trial, level, kind, again);
+    Setting setting = invent_trial(&trial, seed, ~bits_of(soak->without, FEATURE_NAMES, FEATURE_COUNT),
+                                   level ? &level->figure : NULL);
+    bool wanted = soak->worlds >> setting.world & 1 && !(soak->having & ~setting.features);
+    soak->skipped = wanted ? 0 : soak->skipped + 1;
+    if (wanted) play(soak, &trial, level, WORLD_NAMES[setting.world], again);
+    else trial_free(&trial);
 }
 
 static bool print_tally(const Soak *soak) {
@@ -194,13 +206,16 @@ static bool print_tally(const Soak *soak) {
 }
 
 int main(int argc, char **argv) {
-    static Soak soak = {.ticks = 1e6, .without = "", .show = 3, .shrink = -1, .level_share = 1};
+    static Soak soak = {.ticks = 1e6, .without = "", .worlds = ~0U, .show = 3, .shrink = -1, .level_share = 1};
     read_options(&soak, argc, argv);
     for (int i = optind; i < argc; i++) {
         Trial trial;
         if (!trial_read(argv[i], &trial)) exit(2);
         play(&soak, &trial, NULL, "case", argv[i]);
     }
-    while (optind == argc && (double)soak.total.pawn_ticks < soak.ticks) play_seed(&soak, soak.seed++);
+    while (optind == argc && (double)soak.total.pawn_ticks < soak.ticks) {
+        if (soak.skipped == MAX_SKIPPED) give_up("no trial has all that was asked for", "");
+        play_seed(&soak, soak.seed++);
+    }
     return !print_tally(&soak);
 }
