@@ -46,6 +46,8 @@ static inline FacetRef facet_ref(const Facet *facet) { return (FacetRef){&facet-
 static inline bool tag_is_round(FacetTag tag) { return tag.bits & FACET_ROUND; }
 static inline bool tag_can_step(FacetTag tag) { return tag.bits & FACET_CAN_STEP; }
 static inline bool tag_is_pawn(FacetTag tag) { return tag.bits & FACET_PAWN; }
+static inline bool tag_is_triangle(FacetTag tag) { return !(tag.bits & (FACET_ROUND | FACET_PAWN)); }
+static inline bool tags_match(FacetTag a, FacetTag b) { return a.owner == b.owner && a.bits == b.bits; }
 static inline uint32_t tag_triangle(FacetTag tag) { return tag.bits >> FACET_FLAG_BITS; }
 
 /* The point of a facet nearest to an axis. The distance is negative inside a rod. */
@@ -83,6 +85,10 @@ static inline Nearest fence_nearest(const Fence *fence, Vec3 base, double height
 /* A face whose normal rises less than this is upright: nothing rests on it. */
 #define LEAST_FACE_RISE 1e-4
 
+/* cm², an edge's length times a contact's distance outside it. So near, rounding could lose a contact between two
+ * triangles, and in the corner of a square room it lies just there. */
+#define ON_EDGE 1e-6
+
 /* The height at which the sphere rests on the triangle's plane. */
 static inline double triangle_plane_rest(const Triangle *triangle, Vec2 at, double radius) {
     Vec3 corner = triangle->corner[0];
@@ -94,7 +100,7 @@ static inline bool triangle_drop_on_face(const Triangle *triangle, Vec2 at, doub
     Vec2 a = flat_sub(flat(triangle->corner[0]), contact), b = flat_sub(flat(triangle->corner[1]), contact),
          c = flat_sub(flat(triangle->corner[2]), contact);
     double inside = lesser(lesser(flat_cross(a, b), flat_cross(b, c)), flat_cross(c, a));
-    if (inside < 0 || triangle->normal.z < LEAST_FACE_RISE) return false;
+    if (inside < -ON_EDGE || triangle->normal.z < LEAST_FACE_RISE) return false;
     double z = triangle_plane_rest(triangle, at, radius);
     *rest = (Rest){z, triangle->normal, with_z(contact, z - radius * triangle->normal.z), true};
     return true;

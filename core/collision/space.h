@@ -7,6 +7,8 @@
 #include "support/pool.h"
 #include "support/prefetch.h"
 
+#define VICINITY_SPARE 1 /* cm around the capsule that its vicinity speaks for too */
+
 /* The facets near one capsule, kept from tick to tick. It only rejects, and lists what is left in one fixed order, so
  * its size and history change no result. All zeros is an empty one. */
 typedef struct Vicinity {
@@ -69,7 +71,7 @@ void space_scratch_free(SpaceScratch *scratch);
 
 /* Around all that the vicinity speaks for, in the capsule's frame. */
 static inline Bounds vicinity_bounds(const Vicinity *vicinity, double radius) {
-    return bounds_grown(bounds_around(vicinity->centre, vicinity->half), radius + 1);
+    return bounds_grown(bounds_around(vicinity->centre, vicinity->half), radius + VICINITY_SPARE);
 }
 
 static inline bool vicinity_covers(const Vicinity *vicinity, Vec3 base, double height) {
@@ -97,9 +99,9 @@ double space_runway(Space *space, Vec3 base, Vec3 step, double reach);
 /* True only if that is so of every place from `first` to `last`. */
 bool space_is_clear(Space *space, Vec3 first, Vec3 last, double reach);
 
-/* The facets that may be within `reach`, which is at most the radius, of the upright axis. Triangles whose normals rise
- * less than `least_rise` may be left out. The list is good until the space is next asked anything, and the caller may
- * reorder it. */
+/* The facets that may be within `reach`, which is at most VICINITY_SPARE more than the radius, of the upright axis.
+ * Triangles whose normals rise less than `least_rise` may be left out. The list is good until the space is next asked
+ * anything, and the caller may reorder it. */
 Suspects space_suspects(Space *space, Vec3 base, double height, double reach, double least_rise);
 
 static inline FacetRef space_facet(const Space *space, int32_t suspect) {

@@ -23,6 +23,7 @@ static void describe(const Mover *mover, const Barrier *barriers, int count, Vec
             flight->stands = true;
             flight->support = *contact;
         }
+        flight->on_slope |= flight->held && is_walkable(mover, normal) && !tag_is_pawn(contact->tag);
         if (fabs(normal.z) < mover->tuning->cos_slope)
             walls->items[walls->count++] = (Wall){flat_scale(flat(normal), 1 / flat_length(flat(normal))), 0, *contact};
         else if (normal.z < 0 || !can_step) walls->items[walls->count++] = (Wall){.contact = *contact};
@@ -51,7 +52,7 @@ bool air_try(Mover *mover, Vec3 want, Walls *walls, Flight *flight) {
     flight->held = move.z > want.z + TIE;
     if (flight->held && !any_faces_up(barriers, count)) return false;
     flight->pressed = move.z < want.z - TIE;
-    flight->stands = false;
+    flight->stands = flight->on_slope = false;
     describe(mover, barriers, count, move, walls, flight);
     return true;
 }

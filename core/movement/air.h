@@ -8,6 +8,7 @@ typedef struct Flight {
     Vec3 end;
     bool held, pressed; /* it was pushed up, or down */
     bool stands;        /* it is held by `support`, which may be stood on */
+    bool on_slope;      /* it is held by a collider that would be a floor, could it be stood on */
     Contact support;
 } Flight;
 

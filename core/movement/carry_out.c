@@ -1,6 +1,8 @@
 /* The second half of a tick: the planned move, sub-step by sub-step, and what the walls take of the velocity. */
 #include "movement/drive.h"
+#include "movement/ground.h"
 #include "movement/modes.h"
+#include "movement/rut.h"
 #include "movement/tick.h"
 
 static void leave_mark(Mover *mover) {
@@ -47,9 +49,17 @@ static void feel(Mover *mover, const Walls *walls, Vec3 velocity, double fractio
 }
 
 static void take_step(Mover *mover, Vec3 *step, Walls *walls) {
-    if (mover->state->mode == GAIT_WALKING) walking_step(mover, step, walls);
-    else if (mover->state->mode == GAIT_FALLING) falling_step(mover, step, walls);
+    const PawnState *state = mover->state;
+    Vec3 start = mover->at;
+    bool walked = state->mode == GAIT_WALKING;
+    if (state->flags & PAWN_THWARTED) rut_review(mover);
+    if (walked) walking_step(mover, step, walls);
+    else if (state->mode == GAIT_FALLING) falling_step(mover, step, walls);
     else flying_step(mover, step, walls);
+    bool lost_floor = walked && state->mode != GAIT_WALKING;
+    /* A sub-step that a glide could have made has to leave no trace. */
+    if (state->flags & PAWN_THWARTED || walls->count || lost_floor || (walked && !(state->flags & PAWN_ON_FACE)))
+        rut_note(mover, start, lost_floor);
 }
 
 /* Leaves in `walls` what the last sub-step pressed on. */
@@ -61,9 +71,10 @@ static void take_steps(Mover *mover, Vec3 move, Vec3 velocity, Walls *walls) {
     Feelings feelings = {false};
     for (int i = 1; i <= count; i++) {
         Vec3 from = mover->at;
+        uint8_t mode = state->mode;
         take_step(mover, &step, walls);
         if (walls->count) feel(mover, walls, velocity, (double)i / count, &feelings);
-        if (same(mover->at, from)) break;
+        if (state->mode == mode && length2(sub(mover->at, from)) < square(TIE)) break;
         if (mover->trail && length2(sub(sub(mover->at, from), last_way)) > square(SKIN)) {
             last_way = sub(mover->at, from);
             leave_mark(mover);
@@ -130,6 +141,29 @@ static void touch_pusher(PawnState *state, const Contact *pusher) {
     state->flags |= PAWN_TOUCHING;
 }
 
+static bool leans_on_pawn(const Mover *mover) {
+    const Space *space = &mover->space;
+    const PawnState *state = mover->state;
+    if (mover->at.z - state->footing.support.z >= space->radius * mover->tuning->cos_slope - TIE) return false;
+    for (const Facet *guest = space->guests; guest < space->guests + space->guest_count; guest++)
+        if (space_nearest(space, facet_ref(guest), mover->at, space->height).distance < space->radius + VICINITY_SPARE)
+            return true;
+    return false;
+}
+
+/* A pawn that does not move does not look for its floor. It has to if it has just stopped on its way up a step, or if
+ * another pawn was holding it up. */
+OUT_OF_LINE static void mind_footing(Mover *mover, bool is_still) {
+    PawnState *state = mover->state;
+    bool has_stopped = state->flags & PAWN_PERCHED && !flat_is_zero(flat(state->velocity));
+    if (state->mode == GAIT_WALKING && is_still && (has_stopped || state->flags & PAWN_PROPPED)) {
+        if (!ground_holds(mover)) start_falling(state);
+        mover_store(mover, LEAST_MOVE);
+    }
+    set_flag(state, PAWN_PROPPED,
+             state->mode == GAIT_WALKING && !(state->flags & PAWN_PERCHED) && leans_on_pawn(mover));
+}
+
 OUT_OF_LINE void movement_carry_out(Mover *mover, const Plan *plan) {
     PawnState *state = mover->state;
     Vec2 velocity = flat_add(flat_add(state->drive, state->momentum), plan->belt);
@@ -137,7 +171,9 @@ OUT_OF_LINE void movement_carry_out(Mover *mover, const Plan *plan) {
         if (plan->cannot_glide || !glide(mover, plan->move, NULL)) velocity = solve_move(mover, plan->move, velocity);
     } else if (state->mode != GAIT_CUSTOM || !(state->flags & PAWN_SHIFTED)) {
         state_forget_walls(state);
+        state_forget_rut(state);
     }
+    if ((state->flags & (PAWN_ON_FACE | PAWN_PROPPED)) != PAWN_ON_FACE) mind_footing(mover, flat_is_zero(velocity));
     if (mover->report->deeds & WAS_PUSHED) touch_pusher(state, &mover->report->pusher);
     state->velocity = add(with_z(velocity, state->rise), plan->floor);
     if (state->flags & PAWN_HAS_GOAL) goal_check(mover);

@@ -18,20 +18,38 @@ static double first_touch(const Mover *mover, const Touch *touch, Vec3 step, dou
     return share;
 }
 
-/* A sweep can stop on a triangle's edge with the capsule less than SLACK into a flush neighbour. That one is nearer,
- * and has the true normal. */
-static void look_past_seam(Mover *mover, Contact *contact) {
+/* A sweep can stop on a triangle's edge with the capsule less than SLACK into a flush neighbour, which is then what
+ * stops it. */
+static bool finds_flush_neighbour(Mover *mover, Vec3 at, Touch *touch) {
     Space *space = &mover->space;
-    Vec3 normal = contact->normal;
-    double least = space->radius - TIE;
-    Suspects suspects = space_suspects(space, mover->at, space->height, space->radius, 0);
+    Vec3 normal = touch->nearest.normal;
+    double least = lesser(space->radius, touch->nearest.distance) - TIE;
+    bool found = false;
+    Suspects suspects = space_suspects(space, at, space->height, space->radius, 0);
     for (size_t i = 0; i < suspects.count; i++) {
         FacetRef facet = space_facet(space, suspects.items[i]);
-        Nearest nearest = space_nearest(&mover->space, facet, mover->at, space->height);
+        Nearest nearest = space_nearest(space, facet, at, space->height);
         if (nearest.distance >= least || dot(nearest.normal, normal) < 1 - 2 * SLACK / space->radius) continue;
         least = nearest.distance;
-        *contact = (Contact){nearest.normal, nearest.point, facet.tag};
+        *touch = (Touch){nearest, facet_copy(facet)};
+        found = true;
     }
+    return found;
+}
+
+/* The share of a sub-step that is free. */
+static double free_share(Mover *mover, Vec3 step, Contact *contact) {
+    double share = 1;
+    Touch touch;
+    bool is_barred = mover_touch(mover, add(mover->at, step), &touch);
+    for (int retreats = 0; is_barred; retreats++) {
+        share = first_touch(mover, &touch, step, share, &touch.nearest);
+        *contact = (Contact){touch.nearest.normal, touch.nearest.point, touch.facet.tag};
+        if (retreats == MAX_RETREATS) return 0;
+        Vec3 at = along(mover->at, step, share);
+        is_barred = finds_flush_neighbour(mover, at, &touch) || (share > 0 && mover_touch(mover, at, &touch));
+    }
+    return share;
 }
 
 /* Moves along `way` until something stops the pawn, and returns the share of it that was covered. */
@@ -39,17 +57,9 @@ static double sweep(Mover *mover, Vec3 way, Contact *contact) {
     int count = 1 + (int)(length(way) / (mover->space.radius * STRIDE));
     Vec3 start = mover->at, step = scale(way, 1.0 / count);
     for (int i = 0; i < count; i++) {
-        double share = 1;
-        Touch touch;
-        for (int retreats = 0; share > 0 && mover_touch(mover, along(mover->at, step, share), &touch); retreats++) {
-            Nearest nearest;
-            share = first_touch(mover, &touch, step, share, &nearest);
-            if (retreats == MAX_RETREATS) share = 0;
-            *contact = (Contact){nearest.normal, nearest.point, touch.facet.tag};
-        }
+        double share = free_share(mover, step, contact);
         if (share < 1) {
             mover->at = along(mover->at, step, share);
-            look_past_seam(mover, contact);
             return (i + share) / count;
         }
         mover->at = along(start, way, (double)(i + 1) / count);

@@ -8,7 +8,7 @@ typedef struct Pedals {
 /* A wall does not drain an axis while input pushes that way. Once the input lets go, the blocked part is gone. */
 static inline double axis_start(const Pedals *pedals, double input, double speed, double kept) {
     double start = input * speed > 0 ? speed : kept;
-    return start == 0 ? lesser(pedals->initial_speed, pedals->top_speed) * input : start;
+    return fabs(start) < TIE ? lesser(pedals->initial_speed, pedals->top_speed) * input : start;
 }
 
 static inline double axis_end(const Pedals *pedals, double input, double start) {
@@ -29,7 +29,7 @@ static inline Vec2 drive_axes(PawnState *state, const Pedals *pedals) {
 
 static Vec2 drive_in_plane(PawnState *state, const Pedals *pedals, bool *is_steady) {
     Vec2 aim = flat_turn(flat_limit(flat(state->input), 1), state->heading), start = state->drive;
-    if (flat_is_zero(start)) start = flat_scale(aim, lesser(pedals->initial_speed, pedals->top_speed));
+    if (flat_length2(start) < square(TIE)) start = flat_scale(aim, lesser(pedals->initial_speed, pedals->top_speed));
     Vec2 change = flat_limit(flat_sub(flat_scale(aim, pedals->top_speed), start),
                              flat_is_zero(aim) ? pedals->loss : pedals->gain);
     *is_steady = flat_is_zero(change) && !flat_is_zero(state->drive);
@@ -43,10 +43,13 @@ OUT_OF_LINE static Vec2 change_speed(Mover *mover, double top_speed, double cont
     double seconds = mover->dt * control;
     Pedals pedals = {top_speed, control > 0 ? tuning->initial_speed : 0, tuning->acceleration * seconds,
                      tuning->deceleration * seconds};
-    bool has_goal = state->flags & PAWN_HAS_GOAL; /* which is walked to straight, whatever the steering */
-    Vec2 before = tuning->steering == GAIT_AXIAL || has_goal ? drive_axes(state, &pedals)
-                                                             : drive_in_plane(state, &pedals, &mover->drives_steadily);
-    return has_goal ? goal_brake(mover, before, top_speed) : flat_travel(mover, before, state->drive);
+    if (state->flags & PAWN_HAS_GOAL) { /* which is walked to straight, whatever the steering */
+        double pace = greater(top_speed, flat_length(state->drive)); /* which initial_speed does not add to */
+        return goal_brake(mover, flat_limit(drive_axes(state, &pedals), pace), top_speed);
+    }
+    Vec2 before = tuning->steering == GAIT_AXIAL ? drive_axes(state, &pedals)
+                                                 : drive_in_plane(state, &pedals, &mover->drives_steadily);
+    return flat_travel(mover, before, state->drive);
 }
 
 /* Most pawns, most of the time, already have the speeds that their input asks for. */

@@ -2,6 +2,7 @@
 #include "movement/drive.h"
 #include "movement/ground.h"
 #include "movement/modes.h"
+#include "movement/wedge.h"
 
 void start_falling(PawnState *state) {
     state->mode = GAIT_FALLING;
@@ -28,10 +29,11 @@ Vec3 falling_plan(Mover *mover) {
 
 /* To be pushed up is a landing if the ground agrees. Nothing else may lift or hold a pawn, or input could carry it up a
  * steep slope, so then the sub-step is taken again with none. If even that is held, it is by planes that stand off from
- * curved things, and the pawn creeps down between them. */
+ * curved things, and the pawn creeps down between them, unless its input took it lower after all. */
 static bool lands(Mover *mover, Vec3 from, double rise, Flight flight, Walls *walls) {
     if (ground_agrees(mover, &flight)) return true;
     if (mover->at.z <= from.z + greater(rise, -SKIN)) return false;
+    Vec3 steered = mover->at;
     mover->at = from;
     walls->dead_stop = true;
     Walls others;
@@ -39,22 +41,43 @@ static bool lands(Mover *mover, Vec3 from, double rise, Flight flight, Walls *wa
     if (ground_agrees(mover, &flight)) return true;
     if (!flight.held || rise >= 0) return false;
     air_step(mover, (Vec3){0, 0, -feeler_of(mover)}, &others);
+    if (steered.z < mover->at.z - TIE) mover->at = steered;
     mover->state->rise = 0;
     return false;
+}
+
+/* A walker that has lost its floor in this tick has no fall yet, which a crease could turn into speed. */
+static void keep_walking_pace(Mover *mover, Vec3 from, double asked) {
+    Vec3 end = mover->at;
+    Flight flight = {.end = end};
+    mover->at = from;
+    bool fits = keep_to_pace(mover, asked, &flight);
+    mover->at = fits ? flight.end : end;
+}
+
+static void report_landing(const Mover *mover) {
+    const Footing *footing = &mover->state->footing;
+    Report *report = mover->report;
+    report->deeds |= DID_LAND;
+    report->landing_speed = greater(report->landing_speed, -mover->state->rise);
+    report->landing = (Contact){unit(sub(mover->at, footing->support)), footing->support, footing->tag};
+    report->landing_feet = raised(mover->at, -mover->state->radius);
 }
 
 void falling_step(Mover *mover, Vec3 *step, Walls *walls) {
     PawnState *state = mover->state;
     Vec3 from = mover->at;
     Flight flight = air_step(mover, *step, walls);
+    if (step->z == 0) keep_walking_pace(mover, from, flat_length(flat(*step)));
     if (flight.pressed) {
         state->rise = lesser(state->rise, 0);
         step->z = lesser(step->z, 0);
     }
-    if (!flight.stands) {
+    bool is_lifted = mover->at.z > from.z + greater(step->z, 0) + TIE && !flight.on_slope;
+    if (!flight.stands && !is_lifted) {
         if (flight.held) state->rise = greater(state->rise, 0);
     } else if (lands(mover, from, step->z, flight, walls)) {
-        mover->report->landing_speed = greater(mover->report->landing_speed, -state->rise);
+        report_landing(mover);
         state->rise = step->z = 0;
         take_hold(state, GAIT_WALKING);
     }

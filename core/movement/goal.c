@@ -54,9 +54,18 @@ static bool brake(const Mover *mover, Approach *axis) {
     return ahead >= axis->left || (safe < TIE && closing > -TIE);
 }
 
+/* Over this tick. It shrinks on a floor and in flight. */
+static Vec2 mean_momentum(const Mover *mover) {
+    const PawnState *state = mover->state;
+    if (state->mode != GAIT_WALKING && state->mode != GAIT_FLYING) return state->momentum;
+    Vec2 after = flat_sub(state->momentum, flat_limit(state->momentum, mover->tuning->deceleration * mover->dt));
+    return flat_scale(flat_travel(mover, state->momentum, after), 1 / mover->dt);
+}
+
 OUT_OF_LINE Vec2 goal_brake(Mover *mover, Vec2 before, double top_speed) {
     PawnState *state = mover->state;
-    Vec2 left = flat(way_left(state)), drift = flat_add(mover->course.belt, state->momentum), ahead = state->heading;
+    Vec2 left = flat(way_left(state)), drift = flat_add(mover->course.belt, mean_momentum(mover)),
+         ahead = state->heading;
     /* What is left of a sideways speed does not add to the top speed. */
     state->axis_speeds = flat_limit(state->axis_speeds, greater(flat_length(before), fabs(state->axis_speeds.x)));
     Approach axis = {flat_length(left), flat_dot(flat(mover->course.retreat), ahead), flat_dot(drift, ahead),

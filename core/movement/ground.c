@@ -1,11 +1,12 @@
 #include "movement/ground.h"
 
+#include "movement/detour.h"
+#include "movement/rut.h"
 #include "movement/stance.h"
-#include "movement/wedge.h"
 
 /* Adds the obstacle as it is seen by a pawn that keeps to its support, which makes a wall of a lowering ceiling too.
  * False if that would change nothing. */
-static bool add_wall(const Mover *mover, const Stance *stance, Vec2 move, Walls *walls) {
+static bool add_wall(Mover *mover, const Stance *stance, Vec2 move, Walls *walls) {
     if (walls->count == MAX_PLANES) return false;
     Barrier barrier = barrier_of(mover, &stance->obstacle, stance->at);
     Vec3 normal = barrier.contact.normal;
@@ -57,6 +58,7 @@ static bool is_head_on(Vec2 move, Vec2 want) {
 typedef struct Findings {
     bool sank;  /* as Stance has it */
     bool leapt; /* it took a wall with no face for a floor, or at a height that no slope leads to */
+    bool leans; /* it took one that leans, and so is not the same at every height */
 } Findings;
 
 static Outcome walk_along_walls(Mover *mover, Vec2 want, bool may_perch, Walls *walls, Stance *stance,
@@ -77,6 +79,7 @@ static Outcome walk_along_walls(Mover *mover, Vec2 want, bool may_perch, Walls *
         }
         double slope_rise2 = flat_length2(move) * square(mover->tuning->tan_slope) + square(SKIN);
         findings->leapt |= stance->bumped || !is_on_face(stance) || square(stance->at.z - mover->at.z) > slope_rise2;
+        findings->leans |= fabs(stance->obstacle.nearest.normal.z) > TIE;
         if (!add_wall(mover, stance, move, walls)) return verdict == STANDS ? WALKED : NO_ANSWER;
         move = slide_on_newest_wall(walls, want);
         if (flat_length2(move) > flat_length2(want) + TIE) move = flat_limit(move, flat_length(want));
@@ -101,7 +104,7 @@ static Outcome walk_otherwise(Mover *mover, Vec2 want, Outcome outcome, Stance *
                               Walls *walls) {
     if (flat_is_zero(want)) return outcome == HALTED ? HALTED : stand_in_wedge(mover);
     bool cornered = is_cornered(mover, outcome, stance, findings);
-    bool presses = cornered && flat_dot(flat(stance->obstacle.nearest.normal), want) <= 0;
+    bool presses = cornered && flat_dot(flat(stance->obstacle.nearest.normal), want) < TIE;
     if (outcome != NO_FLOOR && findings.sank && !presses && !(mover->state->flags & PAWN_PERCHED)) {
         outcome = walk_along_walls(mover, want, true, walls, stance, &findings);
         if (outcome == WALKED) stance_take(mover, stance);
@@ -110,17 +113,34 @@ static Outcome walk_otherwise(Mover *mover, Vec2 want, Outcome outcome, Stance *
     Vec3 start = mover->at;
     if (outcome == NO_FLOOR || outcome == NO_ANSWER)
         outcome = walk_in_wedge(mover, want, outcome == NO_FLOOR ? &stance->at : NULL, walls);
-    if (outcome == HALTED && !cornered) outcome = feel_for_way(mover, want);
+    if (outcome == HALTED && (!cornered || findings.leans)) outcome = try_creases(mover, want, cornered);
+    if (outcome == HALTED && !cornered) outcome = try_turns(mover, want);
     if (outcome == WALKED) align_walls(walls, flat(sub(mover->at, start)), want);
     return outcome;
 }
 
-bool ground_step(Mover *mover, Vec2 want, Walls *walls) {
+static Outcome walk(Mover *mover, Vec2 want, Walls *walls) {
     Stance stance;
     Findings findings = {false};
     Outcome outcome = walk_along_walls(mover, want, mover->state->flags & PAWN_PERCHED, walls, &stance, &findings);
     if (outcome == WALKED) stance_take(mover, &stance);
     else outcome = walk_otherwise(mover, want, outcome, &stance, findings, walls);
+    return outcome;
+}
+
+OUT_OF_LINE static Outcome walk_in_rut(Mover *mover, Vec2 want, Walls *walls) {
+    Place start = place_of(mover);
+    Outcome outcome = walk(mover, want, walls);
+    if (outcome == HALTED || keep_out_of_rut(mover, &start, outcome) != HALTED) return outcome;
+    outcome = try_creases(mover, want, false);
+    if (outcome == HALTED) outcome = try_turns(mover, want);
+    if (outcome == WALKED) align_walls(walls, flat(sub(mover->at, start.at)), want);
+    return outcome;
+}
+
+bool ground_step(Mover *mover, Vec2 want, Walls *walls) {
+    bool in_rut = is_in_rut(mover->state) && !flat_is_zero(want);
+    Outcome outcome = in_rut ? walk_in_rut(mover, want, walls) : walk(mover, want, walls);
     walls->dead_stop = outcome == HALTED;
     return outcome != FELL;
 }

@@ -20,6 +20,11 @@ static void jump(Mover *mover) {
     mover->report->deeds |= DID_JUMP;
 }
 
+/* A pawn that has just been placed has yet to find the floor that it was put on. */
+static bool jump_waits(Mover *mover) {
+    return mover->report->deeds & WAS_PLACED || lasts(mover, mover->tuning->jump_buffer, ++mover->state->jump_ticks);
+}
+
 void jump_if_asked(Mover *mover, const Volumes *volumes) {
     PawnState *state = mover->state;
     if (state->mode == GAIT_FALLING && state->jumps == 0 &&
@@ -27,7 +32,7 @@ void jump_if_asked(Mover *mover, const Volumes *volumes) {
         state->jumps = 1;
     if (state->flags & PAWN_WANTS_JUMP) {
         if (can_jump(mover, volumes)) jump(mover);
-        else if (lasts(mover, mover->tuning->jump_buffer, ++state->jump_ticks)) return; /* and a cut waits with it */
+        else if (jump_waits(mover)) return; /* and a cut waits with it */
         state->flags &= ~PAWN_WANTS_JUMP;
         state->jump_ticks = 0;
     }

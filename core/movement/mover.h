@@ -41,9 +41,19 @@ typedef struct Plan {
     Vec2 belt;         /* the part of its velocity that a conveyor adds */
     Vec3 floor;        /* and the part that a moving floor does */
     bool cannot_glide; /* as has been found already */
+    Vec3 drift;        /* its own move in catching up: with a floor that it has left, or down to one */
 } Plan;
 
-enum { DID_JUMP = 1, DID_HIT = 2, DID_ARRIVE = 4, DID_REACH = 8, WAS_CRUSHED = 16, WAS_PUSHED = 32 };
+enum {
+    DID_JUMP = 1,
+    DID_HIT = 2,
+    DID_ARRIVE = 4,
+    DID_REACH = 8,
+    WAS_CRUSHED = 16,
+    WAS_PUSHED = 32,
+    DID_LAND = 64,
+    WAS_PLACED = 128
+};
 
 /* What happened in this tick. */
 typedef struct Report {
@@ -53,6 +63,8 @@ typedef struct Report {
     Contact hit;
     Vec3 hit_feet;
     double hit_speed, hit_fraction, hit_distance;
+    Contact landing; /* the last, for a pawn that is off that floor again when the tick ends */
+    Vec3 landing_feet;
     Contact pusher; /* a wall that has come against the pawn, or that it was carried against */
 } Report;
 

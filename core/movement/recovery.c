@@ -14,13 +14,18 @@ typedef struct Barriers {
     Barrier items[MAX_PLANES];
 } Barriers;
 
-/* A newer plane of the same facet takes the older one's place, or else that of the oldest. */
+/* One facet, or pieces of one convex surface, each behind the plane of the other. */
+static bool are_of_one_surface(const Contact *a, const Contact *b) {
+    Vec3 way = sub(b->point, a->point);
+    return a->tag.owner == b->tag.owner &&
+           (a->tag.bits == b->tag.bits || greater(dot(a->normal, way), -dot(b->normal, way)) < TIE);
+}
+
+/* A newer plane of the same surface takes the older one's place, or else that of the oldest. */
 static void add_barrier(Barriers *barriers, Barrier barrier) {
-    FacetTag tag = barrier.contact.tag;
     int gone = barriers->count == MAX_PLANES ? 0 : barriers->count;
     for (int i = 0; i < barriers->count; i++)
-        if (barriers->items[i].contact.tag.owner == tag.owner && barriers->items[i].contact.tag.bits == tag.bits)
-            gone = i;
+        if (are_of_one_surface(&barriers->items[i].contact, &barrier.contact)) gone = i;
     if (gone == barriers->count) barriers->count++;
     for (int i = gone; i + 1 < barriers->count; i++) barriers->items[i] = barriers->items[i + 1];
     barriers->items[barriers->count - 1] = barrier;

@@ -1,25 +1,74 @@
 #include "movement/slide.h"
 
-enum { MAX_ADVANCES = 4 };
+#define SAME_SURFACE 0.7 /* the cosine of more than a contact's normal turns by in a sub-step */
+
+enum { MAX_ADVANCES = 8, MAX_HANDOVERS = 4 };
+
+/* Where a move first brings the capsule to the skin of a facet. */
+typedef struct FirstTouch {
+    FacetRef facet;
+    double share; /* of the move */
+    Nearest nearest;
+} FirstTouch;
+
+/* Distance is convex along a line, so going by gap over closing speed never overshoots. */
+static FirstTouch advance(const Mover *mover, FacetRef facet, Vec3 move) {
+    FirstTouch first = {facet, 0};
+    for (int i = 1;; i++) {
+        first.nearest = space_nearest(&mover->space, facet, along(mover->at, move, first.share), mover->space.height);
+        double closing = -dot(first.nearest.normal, move), gap = first.nearest.distance - mover->space.radius;
+        if (i == MAX_ADVANCES || gap < TIE || closing <= gap) return first;
+        first.share += gap / closing;
+    }
+}
+
+/* Another piece of the surface that was touched at the target, which the move has reached earlier. It has no form if
+ * there is none. */
+static FacetRef earlier_piece(Mover *mover, const FirstTouch *first, const Nearest *at_target, Vec3 move) {
+    Space *space = &mover->space;
+    Vec3 at = along(mover->at, move, first->share);
+    double least = lesser(first->nearest.distance, space->radius + SLACK) - TIE;
+    FacetRef piece = {NULL};
+    Suspects suspects = space_suspects(space, at, space->height, least, 0);
+    for (size_t i = 0; i < suspects.count; i++) {
+        FacetRef facet = space_facet(space, suspects.items[i]);
+        if (facet.tag.owner != first->facet.tag.owner || tag_is_pawn(facet.tag) ||
+            tags_match(facet.tag, first->facet.tag))
+            continue;
+        Nearest nearest = space_nearest(space, facet, at, space->height);
+        bool is_behind = dot(at_target->normal, sub(nearest.point, at_target->point)) < TIE;
+        bool bars_move = nearest.distance + (1 - first->share) * dot(nearest.normal, move) < space->radius - SLACK;
+        if (nearest.distance >= least || !is_behind || !bars_move ||
+            dot(nearest.normal, at_target->normal) < SAME_SURFACE)
+            continue;
+        least = nearest.distance;
+        piece = facet;
+    }
+    return piece;
+}
+
+OUT_OF_LINE static Barrier barrier_at_first_touch(Mover *mover, const Touch *touch, Vec3 move) {
+    FirstTouch first = advance(mover, facet_ref(&touch->facet), move);
+    bool has_pieces = tag_is_triangle(touch->facet.tag);
+    for (int i = 0; has_pieces && i < MAX_HANDOVERS; i++) {
+        FacetRef piece = earlier_piece(mover, &first, &touch->nearest, move);
+        if (!piece.form) break;
+        first = advance(mover, piece, move);
+    }
+    const Nearest *nearest = &first.nearest;
+    double least = mover->space.radius - nearest->distance + dot(nearest->normal, move) * first.share;
+    return (Barrier){{nearest->normal, nearest->point, first.facet.tag}, lesser(least, 0)};
+}
 
 /* The tangent plane at the target serves if the start is on its free side. If not, the facet is an edge that the move
  * cuts past, and the plane is taken where the capsule first touches it. Planes of first touch alone would catch on the
  * seams of a wall, and planes at the target alone would hang a pawn on edges. */
-Barrier barrier_of(const Mover *mover, const Touch *touch, Vec3 to) {
-    double radius = mover->space.radius, share = 0;
+Barrier barrier_of(Mover *mover, const Touch *touch, Vec3 to) {
+    const Nearest *nearest = &touch->nearest;
     Vec3 move = sub(to, mover->at);
-    Nearest nearest = touch->nearest;
-    double least = radius - nearest.distance + dot(nearest.normal, move);
-    bool holds_start = least <= SLACK && nearest.distance > TIE;
-    for (int i = 0; !holds_start && i < MAX_ADVANCES; i++) {
-        nearest =
-            space_nearest(&mover->space, facet_ref(&touch->facet), along(mover->at, move, share), mover->space.height);
-        double closing = -dot(nearest.normal, move), gap = nearest.distance - radius;
-        least = -gap - closing * share;
-        if (gap < SLACK || closing <= gap) break;
-        share += gap / closing;
-    }
-    return (Barrier){{nearest.normal, nearest.point, touch->facet.tag}, lesser(least, 0)};
+    double least = mover->space.radius - nearest->distance + dot(nearest->normal, move);
+    if (least > SLACK || nearest->distance <= TIE) return barrier_at_first_touch(mover, touch, move);
+    return (Barrier){{nearest->normal, nearest->point, touch->facet.tag}, lesser(least, 0)};
 }
 
 /* `offsets` is 1 for a move, and 0 for a velocity, to which every wall passes through the origin. */

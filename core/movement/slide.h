@@ -30,7 +30,7 @@ static inline void walls_clear(Walls *walls) {
 }
 
 /* A plane that keeps the capsule off the facet that it touched at `to`, and that standing still obeys. */
-Barrier barrier_of(const Mover *mover, const Touch *touch, Vec3 to);
+Barrier barrier_of(Mover *mover, const Touch *touch, Vec3 to);
 
 /* The point nearest to `want` on the line of the newest wall that obeys the others, as far as that can be. */
 Vec2 slide_on_newest_wall(const Walls *walls, Vec2 want);

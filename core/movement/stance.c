@@ -1,5 +1,7 @@
 #include "movement/stance.h"
 
+#include "movement/seam.h"
+
 #define CEILING 0.25 /* the sine by which a face leans over, from which it is no wall to slide along */
 
 enum { MAX_LIFTS = 6 };
@@ -28,23 +30,21 @@ static Verdict perch_on(const Mover *mover, Stance *stance, const Foothold *stee
     if (footing->support.z > stance->floor.rest.point.z + longest_step) return SLIPS;
     carry_on(stance, &steep->rest, steep->facet.tag);
     stance->perched = true;
-    if (steep->rest.z <= mover->at.z) return STANDS;
+    if (steep->rest.z < mover->at.z - TIE) return STANDS;
     stance->at.z = mover->at.z;
     stance->support.normal = (Vec3){0, 0, 1};
-    stance->support.point.z = footing->support.z;
     return STANDS;
 }
 
 /* Over the pawn where it is, and not only where it might sink to. The top of such a face is a seam, not a step. */
-static bool leans_over(const Mover *mover, const Touch *obstacle) {
-    return obstacle->nearest.normal.z < -TIE &&
-           space_nearest(&mover->space, facet_ref(&obstacle->facet), mover->at, mover->space.height).normal.z < -TIE;
-}
-
-/* The edge of a steep face is a floor if nothing lies over it, however slightly. */
-static bool is_ridge(Mover *mover, Vec3 rest) {
-    Touch touch;
-    return !space_deepest(&mover->space, rest, mover->space.height, mover->space.radius - 2 * TIE, &touch);
+static bool leans_over(const Mover *mover, const Stance *stance) {
+    const Space *space = &mover->space;
+    const Nearest *nearest = &stance->obstacle.nearest;
+    if (nearest->normal.z >= -TIE) return false;
+    bool starts_under_plane =
+        nearest->distance + dot(nearest->normal, sub(mover->at, stance->at)) > space->radius - 2 * SLACK;
+    return starts_under_plane ||
+           space_nearest(space, facet_ref(&stance->obstacle.facet), mover->at, space->height).normal.z < -TIE;
 }
 
 /* Lifts the pawn onto what it touches if that is a floor or a step. */
@@ -52,19 +52,15 @@ static Verdict lift(Mover *mover, Stance *stance, bool may_perch) {
     Vec2 at = flat(stance->at);
     FacetRef facet = facet_ref(&stance->obstacle.facet);
     Foothold hold;
-    if (leans_over(mover, &stance->obstacle)) return BLOCKED;
+    if (leans_over(mover, stance)) return BLOCKED;
     if (!tag_can_step(facet.tag) || !space_drop(&mover->space, facet, at, &hold.rest) || hold.rest.z <= stance->at.z)
         return BLOCKED;
     hold.facet = stance->obstacle.facet;
-    bool walkable = is_walkable(mover, hold.rest.normal);
-    bool sunk = stance->has_floor && stance->at.z < mover->at.z - SKIN;
-    bool regains_level = sunk && hold.rest.z - mover->at.z < mover->at.z - stance->at.z;
-    bool is_floor =
-        walkable && (is_floor_facet(mover, facet) || regains_level || is_ridge(mover, with_z(at, hold.rest.z)));
+    bool is_near = rise_past_seams(mover, at, &hold), walkable = is_walkable(mover, hold.rest.normal);
     /* What it meets on the way down to a floor in reach is not too low. */
     bool is_passed = stance->has_floor && hold.rest.point.z < mover->state->footing.floor.z;
-    if (is_floor ? is_passed || floor_is_in_reach(mover, &hold.rest, at) : is_step(mover, &hold, at)) {
-        carry_on(stance, &hold.rest, facet.tag);
+    if (is_near && (walkable ? is_passed || floor_is_in_reach(mover, &hold.rest, at) : is_step(mover, &hold, at))) {
+        carry_on(stance, &hold.rest, hold.facet.tag);
         stance->perched = !walkable;
         if (walkable) {
             stance->floor = hold;
@@ -72,7 +68,7 @@ static Verdict lift(Mover *mover, Stance *stance, bool may_perch) {
         }
         return STANDS;
     }
-    if (!sunk) return BLOCKED;
+    if (!stance->has_floor || stance->at.z >= mover->at.z - SKIN) return BLOCKED;
     stance->sank = true;
     return may_perch ? perch_on(mover, stance, &hold) : BLOCKED;
 }
@@ -117,6 +113,7 @@ Verdict stance_find(Mover *mover, Vec2 at, bool may_perch, Stance *stance) {
     if (verdict != STANDS || !skips_something(mover, stance)) return verdict;
     stance->at.z = mover->at.z;
     stance->carried = false;
+    stance->bumped = true;
     return mover_touch(mover, stance->at, &stance->obstacle) ? BLOCKED : UNSUPPORTED;
 }
 

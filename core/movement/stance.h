@@ -19,7 +19,7 @@ typedef struct Stance {
     Contact support;
     bool perched;
     bool sank;   /* it was blocked on its way down to the floor, by a face that it might have perched on */
-    bool bumped; /* its head, on a step that is therefore a wall */
+    bool bumped; /* into something on its way up a step, which is therefore a wall */
     Touch obstacle;
 } Stance;
 

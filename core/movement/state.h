@@ -30,7 +30,9 @@ enum {
     PAWN_CROWDED = 1 << 17, /* it may overlap another pawn, or lie on one */
     PAWN_LET_GO = 1 << 18,  /* thrown clear of a ladder or of water, which do not hold it until it stops rising */
     PAWN_OUT_OF_WORLD = 1 << 19,
-    PAWN_ALL_FLAGS = (1 << 20) - 1
+    PAWN_THWARTED = 1 << 20, /* `rut` is set */
+    PAWN_PROPPED = 1 << 21,  /* in a wedge of which another pawn may be one side */
+    PAWN_ALL_FLAGS = (1 << 22) - 1
 };
 
 #define HUNG_AFTER 0.7 /* seconds of lying on other pawns; longer than it takes to slide off a head */
@@ -78,6 +80,15 @@ typedef struct RareState {
     Rotation frame; /* its axes in the world */
 } RareState;
 
+/* How a pawn has fared since it was turned aside or lost its floor: see rut.h. */
+typedef struct Rut {
+    Vec3 mark; /* where that was */
+    Vec2 wish; /* the direction of its input */
+    Vec2 last_move;
+    double brink; /* how far along `wish` it lost its floor, if it has fallen */
+    uint32_t setbacks, has_fallen;
+} Rut;
+
 typedef struct PawnState {
     Vec3 feet;
     Vec3 velocity; /* as it is reported; the tick works from the parts below */
@@ -97,6 +108,7 @@ typedef struct PawnState {
     uint32_t air_ticks;  /* since the last floor, while coyote time may run */
     uint32_t jump_ticks; /* that a jump has waited */
     RareState rare;
+    Rut rut;
 } PawnState;
 
 static inline void set_flag(PawnState *state, uint32_t flag, bool on) {
@@ -120,6 +132,8 @@ static inline void state_stop_riding(PawnState *state) {
     state->rare.floor_velocity = (Vec3){0, 0, 0};
     state->flags &= ~PAWN_RIDING;
 }
+
+static inline void state_forget_rut(PawnState *state) { state->flags &= ~PAWN_THWARTED; }
 
 static inline const Rotation *state_frame(const PawnState *state) {
     return state->flags & PAWN_TILTED ? &state->rare.frame : NULL;

@@ -1,19 +1,23 @@
 /* A steep contact is a step if a probe finds a floor on it. The probe moves toward the contact until an edge would be
  * walkable or a face would end, drops again, and repeats. This one rule covers kerbs, bevels, logs and stacked blocks.
  */
-#include "movement/floor.h"
+#include "movement/seam.h"
 
 /* The cosine within which an obstacle faces the probe. It minds no others, or a side wall would veto the stairs. */
 #define FACING 0.8
 #define WELL_WALKABLE 0.95 /* of the sine of max_slope: how far an edge is rolled under the foot */
 #define LEAST_UPRIGHT 0.5  /* the sine of the gentlest slope that stands in a probe's way */
 
-enum { MAX_PROBES = 4 };
+#define PAST_EDGE 1e-4 /* cm; plainly on the next triangle, and short of its far side */
+
+enum { MAX_PROBES = 4, MAX_PIECES = 64 };
 
 typedef struct Probe {
     Vec2 at, ahead;
-    double limit; /* of a contact's height */
+    double limit;  /* of a contact's height */
+    double lowest; /* of the foot's centre: where it last came to rest */
     Foothold top;
+    double range; /* that is left of one advance. A gentle face or a huge ball could send it far, and a step is near */
 } Probe;
 
 static bool faces(const Probe *probe, Vec3 normal) {
@@ -21,92 +25,140 @@ static bool faces(const Probe *probe, Vec3 normal) {
     return against >= 0 && square(against) >= square(FACING) * flat_length2(flat(normal));
 }
 
-static bool is_blocked(Mover *mover, const Probe *probe, double z, double height) {
+static bool is_blocked(Mover *mover, const Probe *probe, Vec3 base, double height) {
     double reach = mover->space.radius - SLACK;
-    Vec3 base = with_z(probe->at, z);
     Suspects suspects = space_suspects(&mover->space, base, height, reach, 0);
     for (size_t i = 0; i < suspects.count; i++) {
         FacetRef facet = space_facet(&mover->space, suspects.items[i]);
         if (tag_is_pawn(facet.tag)) continue;
         Nearest nearest = space_nearest(&mover->space, facet, base, height);
-        if (nearest.distance < reach && flat_length2(flat(nearest.normal)) > square(LEAST_UPRIGHT) &&
-            faces(probe, nearest.normal))
-            return true;
+        if (nearest.distance >= reach || flat_length2(flat(nearest.normal)) <= square(LEAST_UPRIGHT) ||
+            !faces(probe, nearest.normal))
+            continue;
+        if (!touches_seam(&mover->space, suspects, facet, base, height, &nearest)) return true;
     }
     return false;
+}
+
+/* The highest rest of the probe's foot so far, between two heights of its centre. */
+typedef struct Drop {
+    Suspects suspects;
+    double low, high;
+    Rest rest;
+    FacetRef facet;
+} Drop;
+
+/* The probe passes through side walls, so it can meet their seams, and their creases with steep faces. */
+static void offer(const Mover *mover, const Probe *probe, Drop *drop, FacetRef facet, const Rest *rest) {
+    if (rest->z <= drop->low || rest->z > drop->high) return;
+    bool is_floor = is_walkable(mover, rest->normal) && rest->point.z <= probe->limit && tag_can_step(facet.tag);
+    if (is_floor ? rest->z <= drop->rest.z - TIE : rest->z <= drop->rest.z + TIE || !faces(probe, rest->normal)) return;
+    if (rests_on_seam(mover, drop->suspects, facet, probe->at, rest)) return;
+    drop->rest = *rest;
+    drop->facet = facet;
+}
+
+/* Faces come first, since the highest rules out the edges of all that lies flush with it. */
+static void offer_all(const Mover *mover, const Probe *probe, Drop *drop) {
+    const Space *space = &mover->space;
+    int32_t *items = drop->suspects.items;
+    size_t missed = 0;
+    Rest rest;
+    for (size_t i = 0; i < drop->suspects.count; i++) {
+        FacetRef facet = space_facet(space, items[i]);
+        if (tag_is_pawn(facet.tag)) continue;
+        if (rests_on_face(facet, probe->at, space->radius, &rest)) offer(mover, probe, drop, facet, &rest);
+        else bring_forward(drop->suspects, i, missed++);
+    }
+    for (size_t i = 0; i < missed; i++) {
+        FacetRef facet = space_facet(space, items[i]);
+        if (rests_off_face(space, facet, probe->at, drop->rest.z, &rest)) offer(mover, probe, drop, facet, &rest);
+    }
 }
 
 /* Drops the foot from the highest step. False if it comes to nothing that could be stood on, or to something lower. */
 static bool drop_probe(Mover *mover, Probe *probe) {
-    double radius = mover->space.radius, low = probe->top.rest.z - SLACK, high = probe->limit + radius;
-    if (is_blocked(mover, probe, high, 0)) return false;
+    double radius = mover->space.radius, low = probe->lowest - SLACK, high = probe->limit + radius;
     Suspects suspects = space_suspects(&mover->space, with_z(probe->at, low), greater(high - low, 0), radius, 0);
-    Rest top = {.z = low};
-    FacetRef top_facet = {NULL};
-    for (size_t i = 0; i < suspects.count; i++) {
-        FacetRef facet = space_facet(&mover->space, suspects.items[i]);
-        Rest rest;
-        if (tag_is_pawn(facet.tag) || !space_drop(&mover->space, facet, probe->at, &rest) || rest.z <= low ||
-            rest.z > high)
-            continue;
-        bool is_floor = is_walkable(mover, rest.normal) && rest.point.z <= probe->limit && tag_can_step(facet.tag);
-        if (is_floor ? rest.z <= top.z - TIE : rest.z <= top.z + TIE || !faces(probe, rest.normal)) continue;
-        top = rest;
-        top_facet = facet;
-    }
-    if (!top_facet.form || top.point.z > probe->limit || !tag_can_step(top_facet.tag)) return false;
-    probe->top = (Foothold){top, facet_copy(top_facet)};
+    Drop drop = {suspects, low, high, {.z = low}};
+    offer_all(mover, probe, &drop);
+    if (!drop.facet.form || drop.rest.point.z > probe->limit || !tag_can_step(drop.facet.tag)) return false;
+    probe->top = (Foothold){drop.rest, facet_copy(drop.facet)};
+    probe->lowest = drop.rest.z;
     return true;
 }
 
-/* False if the contact is on a face that goes on past the highest step. */
-static bool advance_probe(const Mover *mover, Probe *probe) {
-    const Rest *rest = &probe->top.rest;
-    const Facet *facet = &probe->top.facet;
-    double radius = mover->space.radius, sine = flat_length(flat(rest->normal));
-    double roll_radius = radius + (tag_is_round(facet->tag) ? facet->form.rod.radius : 0);
-    double run = greater(0, roll_radius * (sine - WELL_WALKABLE * mover->tuning->sin_slope));
-    if (rest->on_face) {
-        double top = triangle_top(&facet->form.triangle);
-        double up_the_face = (lesser(probe->limit, top) - rest->point.z) * rest->normal.z / sine;
-        Rest there;
-        if (top > probe->limit &&
-            triangle_drop_on_face(&facet->form.triangle, flat_along(probe->at, probe->ahead, up_the_face), radius,
-                                  &there))
-            return false;
-        run += up_the_face;
+/* How far across a point on the triangle can go along `way` before it leaves it. */
+static double run_to_edge(const Triangle *triangle, Vec2 point, Vec2 way) {
+    double run = INFINITY;
+    for (int i = 0; i < 3; i++) {
+        Vec2 corner = flat(triangle->corner[i]), edge = flat_sub(flat(triangle->corner[(i + 1) % 3]), corner);
+        double outward = flat_cross(way, edge);
+        if (outward > 0) run = lesser(run, flat_cross(edge, flat_sub(point, corner)) / outward);
     }
-    /* A gentle face or a huge ball could send it a long way. A step is near. */
-    probe->at = flat_along(probe->at, probe->ahead, lesser(run, 4 * (radius + mover->tuning->step_up)));
+    return run;
+}
+
+/* Goes up the probe's triangle and just off it. False if that goes on past the highest step. */
+static bool leave_triangle(Probe *probe) {
+    Rest *rest = &probe->top.rest;
+    double run = run_to_edge(&probe->top.facet.form.triangle, flat(rest->point), probe->ahead);
+    double grade = -flat_dot(flat(rest->normal), probe->ahead) / rest->normal.z;
+    probe->range -= run;
+    if (probe->range < 0 || rest->point.z + run * grade > probe->limit) return false;
+    probe->at = flat_along(probe->at, probe->ahead, run + PAST_EDGE);
+    rest->z += (run + PAST_EDGE) * grade;
     return true;
 }
 
-/* The probe passes through side walls, so it can come to rest on a seam of one, or on its crease with a steep face.
- * Then a face whose plane holds the contact reaches into the foot, which none does on a true ridge. */
-static bool is_in_crease(Mover *mover, const Probe *probe) {
-    if (is_floor_facet(mover, facet_ref(&probe->top.facet))) return false;
+/* Moves the probe's top on to the next triangle of the same face, if there is one. */
+static bool enter_triangle(Mover *mover, Probe *probe) {
     Space *space = &mover->space;
-    Vec3 centre = with_z(probe->at, probe->top.rest.z);
-    Suspects suspects = space_suspects(space, centre, 0, space->radius - SLACK, 0);
+    Rest last = probe->top.rest, rest;
+    Suspects suspects =
+        space_suspects(space, with_z(probe->at, last.z - SLACK), 2 * SLACK, space->radius, last.normal.z - SLACK);
     for (size_t i = 0; i < suspects.count; i++) {
         FacetRef facet = space_facet(space, suspects.items[i]);
-        const Triangle *face = &facet.form->triangle;
-        if (tag_is_round(facet.tag) || fabs(dot(face->normal, sub(probe->top.rest.point, face->corner[0]))) > SLACK)
-            continue;
-        if (space_nearest(space, facet, centre, 0).distance < space->radius - SLACK) return true;
+        if (tag_is_pawn(facet.tag) || !rests_on_face(facet, probe->at, space->radius, &rest)) continue;
+        if (fabs(rest.z - last.z) > SLACK || dot(rest.normal, last.normal) < 1 - TIE) continue;
+        probe->top = (Foothold){rest, facet_copy(facet)};
+        return true;
     }
     return false;
+}
+
+/* Whether a wall goes on above the highest step, `run` ahead of the probe. */
+static bool meets_wall(Mover *mover, const Probe *probe, double run) {
+    return is_blocked(mover, probe,
+                      with_z(flat_along(probe->at, probe->ahead, run), probe->limit + mover->space.radius), 0);
+}
+
+/* Goes to the end of a face, and on until the edge would be walkable. False if that finds a wall. Most skirtings do at
+ * once, so that is asked before the face is followed to its end. */
+static bool advance_probe(Mover *mover, Probe *probe) {
+    const Facet *facet = &probe->top.facet;
+    double radius = mover->space.radius, sine = flat_length(flat(probe->top.rest.normal));
+    double roll_radius = radius + (tag_is_round(facet->tag) ? facet->form.rod.radius : 0);
+    probe->range = 4 * (radius + mover->tuning->step_up);
+    double roll = clamp(roll_radius * (sine - WELL_WALKABLE * mover->tuning->sin_slope), 0, probe->range);
+    bool on_face = probe->top.rest.on_face;
+    if ((on_face && !leave_triangle(probe)) || meets_wall(mover, probe, roll)) return false;
+    int pieces = 0;
+    while (on_face && enter_triangle(mover, probe))
+        if (++pieces == MAX_PIECES || !leave_triangle(probe)) return false;
+    probe->at = flat_along(probe->at, probe->ahead, roll);
+    return pieces == 0 || !meets_wall(mover, probe, 0);
 }
 
 bool is_step(Mover *mover, const Foothold *contact, Vec2 at) {
     double limit = floor_step_limit(mover, contact->rest.point), sine = flat_length(flat(contact->rest.normal));
     if (contact->rest.point.z > limit) return false;
     if (sine < TIE) return true;
-    Probe probe = {at, flat_scale(flat(contact->rest.normal), -1 / sine), limit, *contact};
+    Probe probe = {at, flat_scale(flat(contact->rest.normal), -1 / sine), limit, contact->rest.z, *contact};
     for (int i = 0; i < MAX_PROBES; i++) {
         if (!advance_probe(mover, &probe) || !drop_probe(mover, &probe)) return false;
         if (is_walkable(mover, probe.top.rest.normal))
-            return !is_blocked(mover, &probe, probe.top.rest.z, mover->space.height) && !is_in_crease(mover, &probe);
+            return !is_blocked(mover, &probe, with_z(probe.at, probe.top.rest.z), mover->space.height);
     }
     return false;
 }

@@ -21,10 +21,17 @@ static double outlive_floor(PawnState *state) {
     return velocity.z;
 }
 
+static void ride_along(Mover *mover, const Ground *ground, Plan *plan) {
+    Vec3 start = mover->at;
+    plan->move = negate(ride(mover, ground, plan));
+    if (!is_zero(plan->move)) plan->drift = sub(mover->at, start);
+}
+
 void movement_catch_up(Mover *mover, const Ground *ground, bool movers_near, Plan *plan) {
     PawnState *state = mover->state;
     Space *space = &mover->space;
     Vec3 origin = raised(mover->at, space->height / 2);
+    plan->drift = (Vec3){0, 0, 0};
     /* A pawn is clear of moving bodies where they were, not where they are going; one that is crushed waits for room.
      */
     bool rides = movers_near && !(state->flags & PAWN_CRUSHED);
@@ -32,10 +39,11 @@ void movement_catch_up(Mover *mover, const Ground *ground, bool movers_near, Pla
         space->time = 0;
         vicinity_forget(space->vicinity);
     }
+    if (state->flags & PAWN_PLACED) mover->report->deeds |= WAS_PLACED;
     fit_capsule(mover);
     if (state->flags & (PAWN_DISTURBED | PAWN_CRUSHED)) recover_and_keep_footing(mover, origin);
     if (rides) {
-        if (!(state->flags & PAWN_CRUSHED)) plan->move = negate(ride(mover, ground, plan));
+        if (!(state->flags & PAWN_CRUSHED)) ride_along(mover, ground, plan);
         if (space->time < 1) vicinity_forget(space->vicinity);
         space->time = 1;
         state_disturb(state);
@@ -48,10 +56,13 @@ void movement_catch_up(Mover *mover, const Ground *ground, bool movers_near, Pla
     if (state->flags & PAWN_CRUSHED) return;
     state->flags &= ~PAWN_DISTURBED;
     if (state->mode != GAIT_WALKING) return;
+    double height = mover->at.z;
+    bool was_moved = !same(raised(mover->at, space->height / 2), origin);
     if (ground_holds(mover)) take_hold(state, GAIT_WALKING);
     else start_falling(state);
+    if (mover->at.z < height - SKIN) plan->drift.z = mover->at.z - height;
     if (state->mode == GAIT_FALLING) state->rise = lost_rise;
-    mover_store(mover, LEAST_MOVE);
+    mover_store(mover, was_moved ? LEAST_MOVE : SLACK); /* so that a change nearby leaves a pawn at rest as it is */
 }
 
 static void stop_dead(PawnState *state) {
@@ -106,7 +117,8 @@ void movement_plan(Mover *mover, const Volumes *volumes, Plan *plan) {
 }
 
 bool movement_is_routine(const PawnState *state, const Tuning *tuning) {
-    const uint32_t usual = PAWN_ON_FACE | PAWN_PERCHED | PAWN_TOUCHING | PAWN_STALLED | PAWN_JUMPING | PAWN_TILTED;
+    const uint32_t usual =
+        PAWN_ON_FACE | PAWN_PERCHED | PAWN_TOUCHING | PAWN_STALLED | PAWN_THWARTED | PAWN_JUMPING | PAWN_TILTED;
     bool under_way = state->mode == GAIT_FALLING
                          ? state->jumps > 0
                          : state->mode == GAIT_WALKING && (state->input.x != 0 || state->input.y != 0);

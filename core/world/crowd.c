@@ -34,6 +34,10 @@ static bool guest_after_clash(const Mover *mover, const Member *own, const Membe
     return !is_zero(now.away);
 }
 
+static bool member_moves(const Member *member) {
+    return member->velocity[0] != 0 || member->velocity[1] != 0 || member->velocity[2] != 0;
+}
+
 static void move_among(Worker *worker, size_t slot, Company company, Trail *trail) {
     const Crowd *crowd = &worker->world->crowd;
     const Member *own = &crowd->members.items[slot];
@@ -42,6 +46,9 @@ static void move_among(Worker *worker, size_t slot, Company company, Trail *trai
     for (size_t i = 0; i < company.count; i++) {
         const Neighbour *neighbour = &worker->neighbours.items[company.first + i];
         const Member *other = &crowd->members.items[neighbour->slot];
+        /* What has set it back may be gone by now. */
+        if (mover->state->flags & PAWN_THWARTED && neighbour->gap < own->rod.radius / 2 && member_moves(other))
+            state_forget_rut(mover->state);
         if (neighbour->kind == FENCED) {
             guest_of_fence(mover, with_z(neighbour->fence, 0), other->id, neighbour->room, guest++);
         } else if (neighbour->kind == UNFENCED && own->clashes) {
@@ -100,7 +107,7 @@ void crowd_move(Worker *worker, const Batch *batch) {
         size_t slot = world_slot_of(world, pawn);
         Company *company = &companies[rest.count];
         *company = list_neighbours(worker, slot);
-        company->hinders |= company->is_too_large || pawn->state.flags & PAWN_CROWDED;
+        company->hinders |= company->is_too_large || pawn->state.flags & (PAWN_CROWDED | PAWN_PROPPED);
         if (pawn->cruise.ticks) {
             if (!company->hinders && cruise_on(&pawn->state, &pawn->cruise)) continue;
             turn_plan_in_crowd(worker, pawn, &world->crowd.turns.items[slot]);

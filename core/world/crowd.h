@@ -65,7 +65,17 @@ typedef struct Encounter {
     PawnState before;
 } Encounter;
 
+/* A pawn whose plan has a drift. */
+typedef struct Drifter {
+    uint32_t slot;
+    bool goes_back;
+} Drifter;
+
 typedef struct Worker Worker;
+
+static inline bool members_block(const Member *a, const Member *b) {
+    return !((a->layer_bit & b->ignores) | (b->layer_bit & a->ignores));
+}
 
 bool crowd_reserve(Crowd *crowd, size_t slots, bool with_turns);
 void crowd_free(Crowd *crowd);
@@ -77,6 +87,11 @@ void crowd_enlist(Crowd *crowd, size_t slot, const Pawn *pawn, const Tuning *tun
 void crowd_move(Worker *worker, const Batch *batch);
 void crowd_find_clashes(Worker *worker);
 void crowd_settle_clashes(Worker *worker);
+
+/* drift.c */
+
+/* Builds the grid, with no pawn drifted into another. False when memory runs out. */
+bool crowd_line_up(gait_world *world);
 
 /* neighbours.c */
 
@@ -94,6 +109,12 @@ void guest_of_fence(const Mover *mover, Vec3 away, uint32_t id, double room, Fac
 
 static inline uint8_t pressure_of(const PawnState *state) {
     return state->flags & PAWN_CROWDED ? (uint8_t)clamp(state->rare.pressure, 0, UINT8_MAX) : 0;
+}
+
+/* A pawn that is hung on others has them make way. If they cannot, it leaves them in peace after a while. */
+static inline bool asks_for_room(const PawnState *state) {
+    const double patience = 5; /* seconds */
+    return state_is_hung(state) && state->rare.lying_time < patience;
 }
 
 /* Adds to the move whatever undoes an overlap or sheds the pawn from another's head. */

@@ -238,6 +238,7 @@ static gait_status take_pawn(Draft *draft, Reader *reader) {
     take(reader, &pawn->state, COMMON_STATE_SIZE);
     if (head.parts & PART_RARE) take(reader, &pawn->state.rare, sizeof(RareState));
     else pawn->state.rare = (RareState){0};
+    if (pawn->state.flags & PAWN_THWARTED) take(reader, &pawn->state.rut, sizeof(Rut));
     if (head.parts > ALL_PARTS || head.layer >= draft->layers.count || head.profile >= draft->profiles.count ||
         !state_is_sound(&pawn->state, head.parts & PART_RARE))
         return DAMAGED(draft);

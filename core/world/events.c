@@ -29,7 +29,9 @@ gait_event *raise_event(Worker *worker, gait_pawn pawn, gait_event_type type) {
 static void raise_land(Worker *worker, const Pawn *pawn, const Report *report) {
     gait_event *event = raise_event(worker, pawn_handle(pawn), GAIT_EVENT_LAND);
     event->speed = report->landing_speed;
-    event->hit = world_floor_hit(worker->world, pawn);
+    bool has_left = report->deeds & DID_LAND && pawn->state.mode != GAIT_WALKING;
+    event->hit = has_left ? world_hit_of(worker->world, pawn, &report->landing, report->landing_feet)
+                          : world_floor_hit(worker->world, pawn);
     event->collider = event->hit.collider;
 }
 
@@ -49,7 +51,10 @@ void raise_movement_events(Worker *worker, Pawn *pawn, const Turn *turn) {
         event->collider = event->hit.collider;
         event->speed = report->hit_speed;
     }
-    if (state->mode == GAIT_WALKING && (jumped || !stood)) raise_land(worker, pawn, report);
+    if (stood && !jumped) return;
+    if (state->mode == GAIT_WALKING || report->deeds & DID_LAND) raise_land(worker, pawn, report);
+    if (state->mode == GAIT_FALLING && report->deeds & DID_LAND)
+        raise_event(worker, pawn_handle(pawn), GAIT_EVENT_FALL);
 }
 
 void raise_closing_events(Worker *worker, Pawn *pawn, const Turn *turn) {

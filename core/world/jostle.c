@@ -78,11 +78,23 @@ static Vec2 at_least_along(Vec2 move, Vec2 way, double least) {
     return flat_along(move, way, greater(0, least - flat_dot(move, way)));
 }
 
-/* A wall may bar the straight way off another pawn, so after a while each side is tried in turn. If that does not
- * help either, there is no way off, and the pawn comes to rest. */
-static Vec2 way_off(Vec2 shed, double lying_time) {
+/* Where a wall bars the straight way off another pawn, the way down runs along the wall. */
+static Vec2 along_wall(Vec2 shed, Vec3 normal) {
+    Vec2 away = flat(normal), side = {-away.y, away.x};
+    if (flat_dot(shed, away) >= 0 || flat_length2(away) < TIE) return shed;
+    return flat_scale(side, flat_dot(shed, side) < 0 ? -1 : 1);
+}
+
+/* After a while each side is tried in turn. If that does not help either, there is no way off, and the pawn comes to
+ * rest. */
+static Vec2 way_off(Vec2 shed, const RareState *rare) {
     const double patience = 0.3, tries = 4; /* seconds for each */
     const Vec2 aside = {0.28, 0.96};
+    double lying_time = rare->lying_time;
+    Vec2 way = along_wall(along_wall(shed, rare->wall.normal), rare->other_wall_normal);
+    if (flat_dot(way, shed) > -TIE && flat_dot(way, flat(rare->wall.normal)) > -TIE &&
+        !flat_is_zero(flat_sub(way, shed)))
+        return way;
     if (lying_time < patience || lying_time >= (1 + tries) * patience) return shed;
     return fmod(lying_time, 2 * patience) < patience ? flat_unturn(shed, aside) : flat_turn(shed, aside);
 }
@@ -106,12 +118,13 @@ void jostle(Worker *worker, const Member *own, const Neighbour *neighbours, size
     double pace = lesser(1, 2 * state->radius / (state->radius + jostle.widest));
     state->rare.lying_time = jostle.widest > 0 ? state->rare.lying_time + pace * mover->dt : 0;
     double longest = mover->tuning->max_speed * mover->dt;
-    bool is_stuck = jostle.overlapping || state_is_hung(state);
+    bool is_stuck = jostle.overlapping || asks_for_room(state);
     double built_up = is_stuck && longest > 0 ? state->rare.pressure + PRESSURE_RATE * mover->dt : 0;
     state->rare.pressure = clamp(greater(built_up, jostle.pressure - 1), 0, MOST_PRESSURE);
     if (!jostle.crowded) return;
     Vec2 across = flat_add(flat(*move), flat_limit(jostle.shove, longest));
-    across = at_least_along(across, way_off(jostle.shed, state->rare.lying_time),
+    if (jostle.widest > 0) across = at_least_along(across, jostle.shed, 0); /* it cannot climb another */
+    across = at_least_along(across, way_off(jostle.shed, &state->rare),
                             lesser(SHEDDING_RATE * state->radius * mover->dt, longest));
     *move = with_z(flat_limit(across, greater(longest, flat_length(flat(*move)))), move->z);
 }

@@ -9,6 +9,7 @@ static double reach_of(const PawnState *state, const Tuning *tuning, double acro
     const double most_deflection = 4;
     if (state->mode == GAIT_CUSTOM || state->flags & PAWN_CRUSHED) return 0;
     double reach = state->flags & PAWN_CROWDED ? greater(across, tuning->max_speed * dt) + SKIN : across;
+    if (state->flags & PAWN_PROPPED) reach = greater(reach, SKIN); /* so that it is told of the others */
     return state->mode == GAIT_WALKING ? reach
                                        : (reach + fabs(rise)) * clamp(1.5 / tuning->tan_slope, 1.5, most_deflection);
 }
@@ -37,7 +38,7 @@ void crowd_enlist(Crowd *crowd, size_t slot, const Pawn *pawn, const Tuning *tun
     member->pressure = reach > 0 ? pressure_of(state) : 0;
     member->upright = !(state->flags & PAWN_TILTED);
     member->is_slow = planned <= SHORT_MOVE * state->radius;
-    member->hung = state_is_hung(state);
+    member->hung = asks_for_room(state);
     member->clashes = false;
     double steps = reach > 0 ? 1 + reach / (state->radius * STRIDE) : 0, across = state->radius + SKIN + reach;
     double bend = state->radius * STRIDE * tuning->tan_slope; /* by which a floor may dip in any one sub-step */
@@ -100,9 +101,9 @@ static size_t sort_and_sift(const Member *members, const Member *own, int32_t *f
         double across2 =
             own->upright && other->upright ? flat_length2(flat(sub(own->rod.axis.from, other->rod.axis.from))) : 0;
         double furthest = (own->rod.radius + other->rod.radius) + 2 * SKIN + ((double)own->reach + other->reach);
+        bool blocks = members_block(own, other);
         found[kept] = slot;
-        kept += (other != own) & !((other->layer_bit & own->ignores) | (own->layer_bit & other->ignores)) &
-                (across2 <= square(furthest));
+        kept += (other != own) & blocks & (across2 <= square(furthest));
     }
     for (size_t i = 1; i < kept; i++)
         for (size_t at = i; at > 0 && found[at - 1] > found[at]; at--) {

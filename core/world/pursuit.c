@@ -18,9 +18,10 @@ static Vec3 wall_velocity(const gait_world *world, const PawnState *state, bool 
     return scale(body_pace_at(&collider->body, state_to_world(state, wall->point)), 1 / world->dt);
 }
 
-/* Gives back to `left` what it had `before` along `toward`, up to `limit`. */
+/* Gives back to `left` what it had `before` along `toward`, up to `limit`, and never more speed than it had. */
 static Vec2 regained(Vec2 left, Vec2 before, Vec2 toward, double limit) {
-    return flat_along(left, toward, greater(0, lesser(flat_dot(before, toward), limit) - flat_dot(left, toward)));
+    Vec2 sum = flat_along(left, toward, greater(0, lesser(flat_dot(before, toward), limit) - flat_dot(left, toward)));
+    return flat_limit(sum, greater(flat_length(before), flat_length(left)));
 }
 
 void keep_pace_with_wall(const gait_world *world, PawnState *state, const Plan *plan, const Outset *outset) {

@@ -6,7 +6,8 @@
  *     layers      a name each
  *     profiles    name, u32 parent, settings
  *     colliders   u32 id, Traits, name, a u32 parameter and a double for each factor of the surface, Motion
- *     pawns       SnapshotPawn, PawnState up to `rare`, and then the PARTS that it has, in their order
+ *     pawns       SnapshotPawn, PawnState up to `rare`, and then the PARTS that it has, in their order. A
+ *                 pawn with the flag PAWN_THWARTED has its Rut before its name
  *     partings    Parting
  *   the epochs of pawns, then of colliders: a u32 count, and an Epoch each
  *
@@ -56,7 +57,8 @@ enum { PAWNS_AHEAD = 8 }; /* of the one in hand, whose memory is asked for */
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "snapshots are little-endian");
 _Static_assert(sizeof(SnapshotHeader) == 40 && sizeof(SnapshotWorld) == 64 && sizeof(SnapshotPawn) == 12 &&
-                   sizeof(Traits) == 40 && sizeof(Motion) == 152 && sizeof(PawnState) == 704,
+                   sizeof(Traits) == 40 && sizeof(Motion) == 152 && offsetof(PawnState, rut) == 704 &&
+                   sizeof(Rut) == 72,
                "a change to any of these is a new version of the format");
 
 static inline uint64_t epochs_seed(const SnapshotHeader *header) {

@@ -59,7 +59,8 @@ static void put_pawn(Writer *writer, Pawn *pawn) {
                 (pawn->occupancy.count ? PART_TRIGGERS : 0);
     put(writer, &(SnapshotPawn){pawn->id, pawn->ignores, pawn->profile, pawn->layer, (uint8_t)parts},
         sizeof(SnapshotPawn));
-    put(writer, &pawn->state, has_rare ? sizeof(PawnState) : COMMON_STATE_SIZE);
+    put(writer, &pawn->state, COMMON_STATE_SIZE + (has_rare ? sizeof(RareState) : 0));
+    if (pawn->state.flags & PAWN_THWARTED) put(writer, &pawn->state.rut, sizeof(Rut));
     if (pawn->name) put_name(writer, pawn->name);
     if (has_tuning) put_own_tuning(writer, pawn->own);
     if (!pawn->occupancy.count) return;

@@ -21,6 +21,7 @@ void worker_free(Worker *worker) {
     free(worker->guests.items);
     free(worker->neighbours.items);
     free(worker->encounters.items);
+    free(worker->drifters.items);
     free(worker->jostled.items);
 }
 
@@ -200,6 +201,8 @@ ALL_INLINE void turn_begin_in_crowd(Worker *worker, Pawn *pawn) {
     if (world->crowd.members.items[slot].reach > 0) {
         world->alertness.items[slot] = WAITING;
         worker->waiting_pawns++;
+        if (!cruises && !turn->is_routine && !is_zero(turn->plan.drift))
+            worker->ran_out |= !ARRAY_PUSH(&worker->drifters, ((Drifter){(uint32_t)slot, false}));
     } else {
         move_and_finish(worker, pawn, turn);
     }

@@ -26,6 +26,7 @@ struct Worker {
     ARRAY(Facet) guests;
     ARRAY(Neighbour) neighbours;
     ARRAY(Encounter) encounters;
+    ARRAY(Drifter) drifters;
     ARRAY(uint32_t) jostled; /* slots of pawns that are to look round in the next tick */
     size_t busy_pawns, waiting_pawns;
     bool allows_cruising; /* the world is plain, and has no triggers */

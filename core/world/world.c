@@ -6,7 +6,7 @@
 #define MAX_GRAVITY 1e6 /* cm/s² */
 
 const char *gait_version(void) { return GAIT_VERSION; }
-uint32_t gait_rules_version(void) { return 1; }
+uint32_t gait_rules_version(void) { return 2; }
 
 gait_world_def gait_world_defaults(void) {
     return (gait_world_def){.tick_rate = 60, .threads = 1, .gravity = 980, .kill_z = -INFINITY};

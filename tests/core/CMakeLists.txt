@@ -8,8 +8,8 @@ add_library(test_support STATIC support/bustle.c support/check.c support/scene.c
 target_link_libraries(test_support PUBLIC test_space PkgConfig::CMOCKA)
 
 add_library(test_trials STATIC
-  soak/designs.c soak/judge.c soak/judge_motion.c soak/judge_poise.c soak/judge_solids.c soak/model.c soak/run.c
-  soak/stage.c soak/trial.c)
+  soak/designs.c soak/judge.c soak/judge_motion.c soak/judge_poise.c soak/judge_solids.c soak/judge_stuck.c
+  soak/model.c soak/run.c soak/stage.c soak/trial.c)
 target_link_libraries(test_trials PUBLIC test_space)
 
 foreach(name cast design determinism errors geometry memory query rest shape snapshot)
@@ -38,8 +38,7 @@ add_test(NAME core_faults COMMAND soak --show 100 ${faults})
 
 add_test(NAME core_soak COMMAND soak --ticks 1e6)
 
-# A run this long meets the rare faults that docs/movement.md counts. All other promises must hold in it.
 if(GAIT_LEVEL)
-  add_test(NAME core_soak_levels COMMAND soak --levels --from 1000 --ticks 1e7 --excuse shake,flicker,hang,stuck,seams)
+  add_test(NAME core_soak_levels COMMAND soak --levels --from 1000 --ticks 1e7)
   set_tests_properties(core_soak_levels PROPERTIES LABELS slow SKIP_RETURN_CODE 77)
 endif()

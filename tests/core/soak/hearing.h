@@ -52,4 +52,7 @@ void judge_riding(const Hearing *hearing);
 /* judge_poise.c: when it must keep still, and when it must not. */
 void judge_poise(const Hearing *hearing);
 
+/* judge_stuck.c */
+void judge_standstill(const Hearing *hearing);
+
 #endif

@@ -21,8 +21,13 @@ typedef enum Feature { FEATURES(FEATURE_ITSELF) FEATURE_COUNT } Feature;
 /* A trial in the making. Sizes are drawn in a frame of its own, with Z up and the floor at 0. */
 #define WORLDS(X)                                                                                                      \
     X(CLUTTER, "clutter")                                                                                              \
-    X(SOUP, "soup") X(STAIRS, "stairs") X(TERRAIN, "terrain") X(MAZE, "maze") X(ROOM, "room") X(DESIGN, "design")      \
-        X(LEVEL, "level")
+    X(SOUP, "soup")                                                                                                    \
+    X(STAIRS, "stairs")                                                                                                \
+    X(TERRAIN, "terrain")                                                                                              \
+    X(MAZE, "maze")                                                                                                    \
+    X(ROOM, "room")                                                                                                    \
+    X(DESIGN, "design")                                                                                                \
+    X(LEVEL, "level")
 
 typedef enum WorldKind { WORLDS(FEATURE_ITSELF) WORLD_COUNT } WorldKind;
 

@@ -117,7 +117,8 @@ static void open_hearing(Hearing *hearing, Court *court, Subject *subject) {
                       !happened(subject, GAIT_EVENT_LAND) && !happened(subject, GAIT_EVENT_JUMP);
     update_pace(hearing);
     record->momentum = max_of(record->momentum, subject->news.launch);
-    if (subject->news.disturbed) record->momentum = max_of(record->momentum, v_size(was->info.velocity));
+    /* A new up turns a fall into momentum, beside what there was. */
+    if (subject->news.disturbed) record->momentum = hypot(record->momentum, v_size(was->info.velocity));
     hearing->most_across = (record->pace + record->momentum) * court->dt;
     look_at_props(hearing);
     /* It may have swum or climbed for a part of the tick. */
@@ -134,10 +135,14 @@ static void open_hearing(Hearing *hearing, Court *court, Subject *subject) {
 static void look_at_crowd(Court *court, Hearing *hearings, Hearing *end) {
     const double lying = 0.2; /* seconds */
     const int longest_file = 48;
-    for (const Hearing *hearing = hearings; hearing < end; hearing++)
-        if (hearing->jostled ||
-            (hearing->in_company && hearing->is->info.mode == GAIT_FALLING && hearing->record->stalled > lying))
-            court->crowd_settles = court->tick + longest_file;
+    for (const Hearing *hearing = hearings; hearing < end; hearing++) {
+        double *time = &hearing->record->lying;
+        bool is_held_up = hearing->in_company && hearing->is->info.mode == GAIT_FALLING &&
+                          fabs(v_dot(hearing->is->info.velocity, hearing->up)) <
+                              GRAVITY * hearing->tuning[GAIT_GRAVITY_SCALE] * lying / 4;
+        *time = is_held_up ? *time + court->dt : 0;
+        if (hearing->jostled || *time > lying) court->crowd_settles = court->tick + longest_file;
+    }
     for (Hearing *hearing = hearings; hearing < end; hearing++)
         hearing->makes_way = hearing->in_company && court->tick < court->crowd_settles;
 }

@@ -74,6 +74,7 @@ typedef struct Record {
     double ceiling;         /* the height that it cannot pass in this flight */
     double walking;         /* seconds since it was last steered, moved by anything else or off its feet */
     double lowest, stalled; /* in this flight: its least height, and the seconds since it got lower */
+    double lying;           /* seconds that it has hardly fallen, among other pawns */
     double rising;          /* seconds that it may still rise for */
     int still, reversals, ridden, falls;
     Vec last_move, fall_spot;

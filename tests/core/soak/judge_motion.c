@@ -6,6 +6,7 @@ void judge_speed(const Hearing *hearing) {
     if (!hearing->displaced && !hearing->pushed)
         RULE(hearing, SPEED, hearing->across <= hearing->most_across + MOST_OVERLAP, "%.3f cm in a tick, not %.3f",
              hearing->across, hearing->most_across);
+    if (hearing->carried > 0) return; /* the velocity of a floor that it has just left shrinks from the next tick on */
     double braking = hearing->tuning[GAIT_DECELERATION] * hearing->court->dt;
     hearing->record->momentum = max_of(hearing->record->momentum - braking * hearing->court->grip, 0);
 }

@@ -22,7 +22,6 @@ static const char USAGE[] =
     "  --without LIST   leave out some of: tunings,sizes,speeds,edits,movers,crowds,modes,ups\n"
     "  --having LIST    skip the trials that lack any of these\n"
     "  --worlds LIST    skip those in other than these: clutter,soup,stairs,terrain,maze,room,design,level\n"
-    "  --excuse LIST    tally these properties, but do not fail for them\n"
     "  --show N         faults to print for each property (3)\n"
     "  --trace PAWN     print every tick of this pawn\n"
     "  --shrink NAME    cut the one trial or case down to what breaks this property, and print it as a case\n"
@@ -48,7 +47,6 @@ typedef struct Soak {
     uint64_t seed;
     const char *without;
     unsigned having, worlds; /* a bit for each feature, and for each kind of world */
-    unsigned excused;        /* a bit for each property */
     long show;
     int shrink; /* a property, or -1 */
     RunOptions options;
@@ -123,13 +121,19 @@ static unsigned bits_of(const char *list, const char *const *names, int count) {
 }
 
 static void read_options(Soak *soak, int argc, char **argv) {
-    static const struct option OPTIONS[] = {{"ticks", 1, NULL, 'n'},  {"from", 1, NULL, 'f'},
-                                            {"trial", 1, NULL, 't'},  {"level", 1, NULL, 'l'},
-                                            {"levels", 2, NULL, 'L'}, {"without", 1, NULL, 'w'},
-                                            {"show", 1, NULL, 's'},   {"trace", 1, NULL, 'p'},
-                                            {"shrink", 1, NULL, 'c'}, {"excuse", 1, NULL, 'e'},
-                                            {"having", 1, NULL, 'H'}, {"worlds", 1, NULL, 'W'},
-                                            {"help", 0, NULL, 'h'},   {0}};
+    static const struct option OPTIONS[] = {{"ticks", 1, NULL, 'n'},
+                                            {"from", 1, NULL, 'f'},
+                                            {"trial", 1, NULL, 't'},
+                                            {"level", 1, NULL, 'l'},
+                                            {"levels", 2, NULL, 'L'},
+                                            {"without", 1, NULL, 'w'},
+                                            {"show", 1, NULL, 's'},
+                                            {"trace", 1, NULL, 'p'},
+                                            {"shrink", 1, NULL, 'c'},
+                                            {"having", 1, NULL, 'H'},
+                                            {"worlds", 1, NULL, 'W'},
+                                            {"help", 0, NULL, 'h'},
+                                            {0}};
     for (int option; (option = getopt_long(argc, argv, "", OPTIONS, NULL)) != -1;) switch (option) {
         case 'n': soak->ticks = number_from(optarg, 1e15); break;
         case 't': soak->ticks = 1; /* fall through */
@@ -139,7 +143,6 @@ static void read_options(Soak *soak, int argc, char **argv) {
         case 'w': soak->without = optarg; break;
         case 'H': soak->having = bits_of(optarg, FEATURE_NAMES, FEATURE_COUNT); break;
         case 'W': soak->worlds = bits_of(optarg, WORLD_NAMES, WORLD_COUNT); break;
-        case 'e': soak->excused = bits_of(optarg, NAMES, PROPERTY_COUNT); break;
         case 's': soak->show = (long)number_from(optarg, 1e9); break;
         case 'p': soak->options = (RunOptions){.trace = stdout, .pawn = (int)number_from(optarg, MAX_PAWNS - 1)}; break;
         case 'c': soak->shrink = index_of(optarg, strlen(optarg), NAMES, PROPERTY_COUNT); break;
@@ -194,15 +197,15 @@ static void play_seed(Soak *soak, uint64_t seed) {
 }
 
 static bool print_tally(const Soak *soak) {
-    unsigned broken = 0;
+    bool broken = false;
     printf("\n%-13s %12s %9s %9s\n", "property", "judged", "faults", "in trials");
     for (int i = 0; i < PROPERTY_COUNT; i++) {
         printf("%-13s %12ld %9ld %9ld  %s\n", NAMES[i], soak->total.judged[i], soak->total.faults[i].count,
                soak->failed_trials[i], PROMISES[i]);
-        broken |= (unsigned)(soak->failed_trials[i] > 0) << i;
+        broken |= soak->failed_trials[i] > 0;
     }
     printf("%ld pawn-ticks in %ld trials: %s\n", soak->total.pawn_ticks, soak->trials, broken ? "FAULTS" : "clean");
-    return !(broken & ~soak->excused);
+    return !broken;
 }
 
 int main(int argc, char **argv) {

@@ -162,6 +162,15 @@ describe("a pawn", function()
     assert.near(0, upper.position.z, GAP)
   end)
 
+  it("that lies on others who have no room to give leaves them in peace", function()
+    add_pit(72)
+    for n = 0, 3 do world:spawn { position = { (n % 2 - 0.5) * 70, (n // 2 - 0.5) * 70, 0 } } end
+    local upper = world:spawn { position = { 3, 5, 400 } }
+    run(world, 8, expect_apart)
+    assert.equal("falling", upper.mode)
+    for _, pawn in ipairs(world:pawns()) do stage.rests(pawn) end
+  end)
+
   it("does not stand up into one above it", function()
     local lower = stand(world)
     lower:crouch(true)

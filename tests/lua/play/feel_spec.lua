@@ -380,3 +380,35 @@ describe("a surface", function()
     end)
   end)
 end)
+
+describe("a jump", function()
+  it("in the tick of a teleport is made from the floor that the pawn was put on", function()
+    pawn:teleport { 500, 0, 0 }
+    pawn:jump()
+    assert.near(APEX, top_of_flight(pawn), BETWEEN_TICKS)
+    assert.equal(1, #jumps)
+  end)
+
+  it("in the tick of a teleport into the air is dropped", function()
+    pawn:teleport { 500, 0, 100 }
+    pawn:jump()
+    run(world, 1)
+    assert.same({ 0, "walking" }, { #jumps, pawn.mode })
+  end)
+end)
+
+describe("a landing", function()
+  it("is reported when the pawn runs off that floor in the same tick", function()
+    local plank = box(world, { 0, -100, 990 }, { 60, 100, 1000 })
+    local heard = {}
+    for _, name in ipairs { "land", "fall" } do
+      world:on(name, function(_, event) heard[#heard + 1] = { name, event.collider, event.speed } end)
+    end
+    pawn:teleport { 0, 0, 1001 }
+    pawn:launch { 200 / stage.dt, 0, -20 / stage.dt }
+    world:step()
+    assert.same({ "falling", 2, "land", "fall" }, { pawn.mode, #heard, heard[1][1], heard[2][1] })
+    assert.equal(plank, heard[1][2])
+    between(20 / stage.dt, 20 / stage.dt + 1960 * stage.dt + 1e-6, heard[1][3])
+  end)
+end)
