@@ -2,9 +2,9 @@
 pkg_check_modules(SERVER REQUIRED IMPORTED_TARGET lua5.4 libuv jansson libedit)
 
 # All but main, so that tests and fuzzers can link it.
-add_library(gait_server STATIC
-  buffer.c connection.c crowd.c files.c inputs.c json_number.c json_read.c json_write.c lines.c listener.c loop.c
-  luv.c memory.c output.c state.c survey.c system.c terminal.c text.c watchdog.c)
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
+list(REMOVE_ITEM sources main.c)
+add_library(gait_server STATIC ${sources})
 target_compile_definitions(gait_server PUBLIC _GNU_SOURCE)
 target_include_directories(gait_server PUBLIC .)
 set_source_files_properties(survey.c PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/core) # for math/vec.h

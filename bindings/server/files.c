@@ -1,11 +1,12 @@
 /* What watching and saving files takes beyond Lua's own library. */
 #include "native.h"
+#include "replace.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <math.h>
-#include <stdio.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -50,39 +51,68 @@ static int real_path(lua_State *L) {
     return 1;
 }
 
-static bool write_whole(int file, const char *text, size_t size) {
-    while (size > 0) {
-        ssize_t written = write(file, text, size);
-        if (written < 0) return false;
-        text += written;
-        size -= (size_t)written;
-    }
-    return fsync(file) == 0;
+/* Replacements are numbered, and each waits for the one before it. So an older content never lands on a newer one. */
+static struct {
+    pthread_mutex_t lock;
+    pthread_cond_t advanced;
+    uint64_t asked, finished;
+} order = {.lock = PTHREAD_MUTEX_INITIALIZER, .advanced = PTHREAD_COND_INITIALIZER};
+
+typedef struct replacement {
+    uv_work_t work;
+    const char *path, *bytes; /* Lua's strings, which the userdata keeps */
+    size_t size;
+    uint64_t number;
+    int error;
+    int reference; /* keeps the userdata until the work is done */
+} replacement;
+
+static void replace_in_order(uv_work_t *work) {
+    replacement *job = (replacement *)work;
+    pthread_mutex_lock(&order.lock);
+    while (order.finished != job->number) pthread_cond_wait(&order.advanced, &order.lock);
+    job->error = replace_file(job->path, job->bytes, job->size);
+    order.finished++;
+    pthread_cond_broadcast(&order.advanced);
+    pthread_mutex_unlock(&order.lock);
 }
 
-/* A reader sees the old file or the new one, never a part. A symbolic link stays one, and the mode is kept. */
-static int replace_file(lua_State *L) {
-    size_t size;
-    const char *name = luaL_checkstring(L, 1), *text = luaL_checklstring(L, 2, &size);
-    char path[PATH_MAX], draft[PATH_MAX + 16];
-    struct stat old;
-    if (!realpath(name, path) || stat(path, &old) != 0 || access(path, W_OK) != 0)
-        return push_failure(L, strerror(errno));
-    snprintf(draft, sizeof draft, "%s.XXXXXX", path);
-    int file = mkostemp(draft, O_CLOEXEC);
-    if (file < 0) return push_failure(L, strerror(errno));
-
-    bool owned = fchown(file, old.st_uid, old.st_gid) == 0 || errno == EPERM;
-    bool done =
-        owned && fchmod(file, old.st_mode & ALLPERMS) == 0 && write_whole(file, text, size) && rename(draft, path) == 0;
-    int cause = errno;
-    close(file);
-    if (!done) {
-        unlink(draft);
-        return push_failure(L, strerror(cause));
-    }
+static int push_outcome(lua_State *L, const replacement *job) {
+    if (job->error) return push_failure(L, job->error == ENOTSUP ? "not a regular file" : strerror(job->error));
     lua_pushboolean(L, true);
     return 1;
+}
+
+static void on_replaced(uv_work_t *work, int status) {
+    (void)status;
+    replacement *job = (replacement *)work;
+    lua_State *L = loop_state();
+    lua_rawgeti(L, LUA_REGISTRYINDEX, job->reference);
+    luaL_unref(L, LUA_REGISTRYINDEX, job->reference);
+    lua_getiuservalue(L, -1, 3);
+    loop_call(push_outcome(L, job), 0);
+    lua_pop(L, 1);
+}
+
+static int start_replacing(lua_State *L) {
+    replacement asked = {.path = luaL_checkstring(L, 1)};
+    asked.bytes = luaL_checklstring(L, 2, &asked.size);
+    if (lua_isnoneornil(L, 3)) {
+        asked.number = order.asked++;
+        replace_in_order(&asked.work);
+        return push_outcome(L, &asked);
+    }
+    luaL_checktype(L, 3, LUA_TFUNCTION);
+    replacement *job = lua_newuserdatauv(L, sizeof *job, 3);
+    *job = asked;
+    for (int argument = 1; argument <= 3; argument++) {
+        lua_pushvalue(L, argument);
+        lua_setiuservalue(L, -2, argument);
+    }
+    job->reference = luaL_ref(L, LUA_REGISTRYINDEX);
+    job->number = order.asked++;
+    uv_queue_work(uv_default_loop(), &job->work, replace_in_order, on_replaced);
+    return 0;
 }
 
 typedef struct folder_watch {
@@ -131,7 +161,7 @@ void open_files(lua_State *L) {
         {"stamp", stamp},
         {"digest", digest},
         {"real_path", real_path},
-        {"replace_file", replace_file},
+        {"replace_file", start_replacing},
         {"watch_folder", watch_folder},
         {NULL, NULL},
     };

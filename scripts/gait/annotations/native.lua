@@ -163,12 +163,14 @@ function native.digest(path) end
 ---@return string? why
 function native.real_path(path) end
 
---- Atomically.
+--- Replaces or makes a file, atomically and synced; bindings/server/replace.h has the details. With `done` it returns
+--- nothing at once, and the loop calls `done` with the results. Replacements happen in the order of the calls.
 ---@param path string
----@param text string
+---@param bytes string
+---@param done fun(ok: true?, why: string?)?
 ---@return true? ok
 ---@return string? why
-function native.replace_file(path, text) end
+function native.replace_file(path, bytes, done) end
 
 ---@param path string
 ---@param on_event fun()

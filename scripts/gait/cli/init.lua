@@ -15,6 +15,7 @@ local FAILURE, MISUSE = 1, 2
 ---@field summary string
 ---@field operands string as help shows them: "SCRIPT", "[HOST:PORT]" or "FILE..."
 ---@field options gait.Option[]
+---@field takes_args boolean? whether the words after `--` are for the script, as the option `args`
 ---@field run fun(options: table<string, any>, ...: string): integer?, string?, string? returns the exit status, or
 --- nil and the reason for a failure, with a traceback if there is one
 

@@ -113,7 +113,14 @@ function options.parse(subcommand, words)
       operands[#operands + 1] = word
     end
   end
-  table.move(words, 2, #words, #operands + 1, operands)
+  table.remove(words, 1)
+  if subcommand.takes_args then
+    -- `--` also ends the options, so that a script whose name starts with a dash may follow it.
+    operands[1] = operands[1] or table.remove(words, 1)
+    given.args = words
+  else
+    table.move(words, 1, #words, #operands + 1, operands)
+  end
   local why = not given.help and check_complete(subcommand, given, operands)
   if why then return nil, why end
   return given, operands
@@ -128,7 +135,8 @@ function options.help(name, subcommand)
     local short = option.short and "-" .. option.short .. ", " or ""
     rows[i] = { ("  %s--%s %s"):format(short, option.name, option.value or ""), option.help }
   end
-  local usage = ("Usage: gait %s %s%s\n"):format(name, subcommand.operands, rows[1] and " [OPTION...]" or "")
+  local usage = ("Usage: gait %s %s%s%s\n"):format(name, subcommand.operands, rows[1] and " [OPTION...]" or "",
+    subcommand.takes_args and " [-- ARG...]" or "")
   local summary = subcommand.summary:gsub("^%l", string.upper)
   return ("%s%s.\n%s"):format(usage, summary, rows[1] and "\n" .. strings.columns(rows) .. "\n" or "")
 end

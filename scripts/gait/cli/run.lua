@@ -29,6 +29,7 @@ end
 return {
   summary = "run a script for a number of ticks, as fast as it goes",
   operands = "SCRIPT",
+  takes_args = true,
   options = options.for_scripts {
     { name = "ticks", value = "N", range = { 0, 1e15 }, whole = true, required = true, help = "how many (required)" },
   },

@@ -30,7 +30,7 @@ local function serve(given, script)
 
   native.queue_output()
   require("gait.server.history").keep(given.history, given.history_memory)
-  require("gait.server.watch").enable()
+  if not given.no_watch then require("gait.server.watch").enable() end
   local loaded, failure, traceback = process.load(given)
   if not loaded then return nil, failure, traceback end
   process.run(function()
@@ -45,6 +45,7 @@ end
 return {
   summary = "run a script in real time, with a console, and reload it when it is saved",
   operands = "SCRIPT",
+  takes_args = true,
   options = options.for_scripts {
     { name = "console", value = "HOST:PORT", help = "where the console listens (127.0.0.1:7777); port 0 picks one" },
     options.VIEW,
@@ -53,6 +54,8 @@ return {
     { name = "history", value = "SECONDS", range = { 0, 86400 }, help = "how far back `rewind` can go (30)" },
     { name = "history-memory", value = "MB", range = { 1, 1 << 20 }, whole = true,
       help = "the memory that the history may use (256)" },
+    { name = "state", value = "FILE", help = "a saved game, which is opened at the start and kept up to date" },
+    { name = "no-watch", help = "do not reload files when they are saved" },
     { name = "paused", help = "start with the clock stopped" },
   },
   run = serve,

@@ -26,6 +26,8 @@ local LOAD_BUDGETS = 10 -- a script's top level may take this many times the bud
 ---@field script string
 ---@field tuning string?
 ---@field record string?
+---@field state string? the saved game's path
+---@field args string[]? the words after `--`
 ---@field tick_rate number?
 ---@field threads integer?
 ---@field budget number? seconds
@@ -43,6 +45,7 @@ function process.prepare(options)
   if not made then return nil, strings.without_own_place(tostring(world)) end
 
   served.world, served.script, served.budget = world, options.script, options.budget or served.budget
+  served.args = options.args or {}
   served.load_budget = LOAD_BUDGETS * served.budget
   if options.memory then native.limit_memory(options.memory) end
   for _, part in ipairs(PARTS) do
