@@ -1,4 +1,5 @@
 /* Ladders. One holds a pawn while their shapes overlap. Input toward it climbs, and input away from it descends. */
+#include "movement/drive.h"
 #include "movement/modes.h"
 
 #define GRASPING 0.3 /* of its input: a walker takes hold of a ladder only if this much is toward it */
@@ -77,13 +78,16 @@ void climbing_begin_or_end(Mover *mover, const Volumes *volumes) {
 Vec3 climbing_plan(Mover *mover, const Volumes *volumes) {
     PawnState *state = mover->state;
     double speed = mover->tuning->climb_speed;
-    Vec2 toward = state->rare.toward_ladder, input = input_on_ladder(state, toward);
+    Vec3 capped = input_of(mover);
+    Vec2 toward = state->rare.toward_ladder;
+    Vec2 input = flat_unturn(flat_turn(flat_limit(flat(capped), 1), state->heading), toward);
+    double most = lesser(1, mover->tuning->max_input);
     /* It draws up to the ladder, but passes it only over the top. */
     double room = is_above(volumes) ? INFINITY : greater(0, flat_length(flat(volumes->to_ladder)) - state->radius / 2);
     double inward = lesser(greater(input.x, 0) * speed, room / mover->dt);
     /* Input that is only a little askew does not take it off the side. */
     double sideways = copysign(greater(0, fabs(input.y) - fabs(input.x)), input.y) * speed;
-    state->rise = lesser(clamp(input.x + state->input.z, -1, 1) * speed, headway(state, volumes) / mover->dt);
+    state->rise = lesser(clamp(input.x + capped.z, -most, most) * speed, headway(state, volumes) / mover->dt);
     state_set_drive(state, flat_turn((Vec2){inward, sideways}, toward));
     return scale(with_z(flat_add(state->drive, state->momentum), state->rise), mover->dt);
 }

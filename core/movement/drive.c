@@ -1,7 +1,9 @@
 #include "movement/drive.h"
 
 typedef struct Pedals {
+    Vec2 input;
     double top_speed, initial_speed;
+    double fastest;    /* in any direction */
     double gain, loss; /* of speed in this tick, at full input and at none */
 } Pedals;
 
@@ -19,16 +21,18 @@ static inline double axis_end(const Pedals *pedals, double input, double start) 
 /* Each returns the velocity at the tick's start. */
 
 static inline Vec2 drive_axes(PawnState *state, const Pedals *pedals) {
-    Vec2 start = {axis_start(pedals, state->input.x, state->axis_speeds.x, state->kept_speeds.x),
-                  axis_start(pedals, state->input.y, state->axis_speeds.y, state->kept_speeds.y)};
-    Vec2 end = {axis_end(pedals, state->input.x, start.x), axis_end(pedals, state->input.y, start.y)};
+    Vec2 start = {axis_start(pedals, pedals->input.x, state->axis_speeds.x, state->kept_speeds.x),
+                  axis_start(pedals, pedals->input.y, state->axis_speeds.y, state->kept_speeds.y)};
+    Vec2 end = {axis_end(pedals, pedals->input.x, start.x), axis_end(pedals, pedals->input.y, start.y)};
+    /* One axis may still be slowing while the other gains, and the two together must not pass the top speed. */
+    end = flat_limit(end, greater(flat_length(start), pedals->fastest + TIE));
     state->axis_speeds = state->kept_speeds = end;
     state->drive = flat_turn(end, state->heading);
     return flat_turn(start, state->heading);
 }
 
 static Vec2 drive_in_plane(PawnState *state, const Pedals *pedals, bool *is_steady) {
-    Vec2 aim = flat_turn(flat_limit(flat(state->input), 1), state->heading), start = state->drive;
+    Vec2 aim = flat_turn(flat_limit(pedals->input, 1), state->heading), start = state->drive;
     if (flat_length2(start) < square(TIE)) start = flat_scale(aim, lesser(pedals->initial_speed, pedals->top_speed));
     Vec2 change = flat_limit(flat_sub(flat_scale(aim, pedals->top_speed), start),
                              flat_is_zero(aim) ? pedals->loss : pedals->gain);
@@ -41,8 +45,12 @@ OUT_OF_LINE static Vec2 change_speed(Mover *mover, double top_speed, double cont
     PawnState *state = mover->state;
     const Tuning *tuning = mover->tuning;
     double seconds = mover->dt * control;
-    Pedals pedals = {top_speed, control > 0 ? tuning->initial_speed : 0, tuning->acceleration * seconds,
-                     tuning->deceleration * seconds};
+    Pedals pedals = {.input = flat(input_of(mover)),
+                     .top_speed = top_speed,
+                     .initial_speed = control > 0 ? tuning->initial_speed : 0,
+                     .fastest = top_speed * tuning->max_input,
+                     .gain = tuning->acceleration * seconds,
+                     .loss = tuning->deceleration * seconds};
     if (state->flags & PAWN_HAS_GOAL) { /* which is walked to straight, whatever the steering */
         double pace = greater(top_speed, flat_length(state->drive)); /* which initial_speed does not add to */
         return goal_brake(mover, flat_limit(drive_axes(state, &pedals), pace), top_speed);
@@ -55,7 +63,7 @@ OUT_OF_LINE static Vec2 change_speed(Mover *mover, double top_speed, double cont
 /* Most pawns, most of the time, already have the speeds that their input asks for. */
 Vec2 drive(Mover *mover, double top_speed, double control) {
     PawnState *state = mover->state;
-    Vec2 speeds = flat_scale(flat(state->input), top_speed);
+    Vec2 speeds = flat_scale(flat(input_of(mover)), top_speed);
     bool is_steady = speeds.x == state->axis_speeds.x && speeds.y == state->axis_speeds.y &&
                      mover->tuning->steering == GAIT_AXIAL && !(state->flags & PAWN_HAS_GOAL);
     mover->drives_steadily = is_steady;

@@ -17,6 +17,16 @@ static inline double approach(double value, double target, double most) {
     return clamp(target, value - most, value + most);
 }
 
+/* The input that counts. Its part along up takes a share of max_input only in the modes that use it, so a walker who
+ * holds "up" for a ladder is not slowed. */
+static inline Vec3 input_of(const Mover *mover) {
+    const PawnState *state = mover->state;
+    bool is_level = state->mode == GAIT_WALKING || state->mode == GAIT_FALLING;
+    Vec3 input = is_level ? with_z(flat(state->input), 0) : state->input;
+    double most = mover->tuning->max_input, size2 = length2(input);
+    return size2 > square(most) ? scale(input, most / sqrt(size2)) : input;
+}
+
 /* Brings the drive up to date and returns the way that it covers. `control` is a factor on acceleration and braking. */
 Vec2 drive(Mover *mover, double top_speed, double control);
 

@@ -20,8 +20,8 @@ void take_hold(PawnState *state, gait_mode mode) {
 Vec3 falling_plan(Mover *mover) {
     PawnState *state = mover->state;
     const Tuning *tuning = mover->tuning;
-    double fastest = tuning->max_fall_speed, before = clamp(state->rise, -fastest, fastest);
-    state->rise = clamp(state->rise - mover->gravity * tuning->gravity_scale * mover->dt, -fastest, fastest);
+    double fastest = tuning->max_fall_speed, before = greater(state->rise, -fastest);
+    state->rise = greater(state->rise - mover->gravity * tuning->gravity_scale * mover->dt, -fastest);
     if (state->rise <= 0) state->flags &= ~(PAWN_JUMPING | PAWN_LET_GO);
     Vec2 driven = drive(mover, tuning->max_speed, tuning->air_control);
     return with_z(flat_along(driven, state->momentum, mover->dt), travel(mover, before, state->rise));

@@ -6,7 +6,7 @@
 Vec3 flying_plan(Mover *mover) {
     PawnState *state = mover->state;
     const Tuning *tuning = mover->tuning;
-    double before = state->rise, target = state->input.z * tuning->fly_speed;
+    double before = state->rise, target = input_of(mover).z * tuning->fly_speed;
     bool slows = target * before >= 0 && fabs(target) < fabs(before);
     double change = (slows && target == 0 ? tuning->deceleration
                                           : greater(tuning->acceleration, slows ? tuning->deceleration : 0)) *

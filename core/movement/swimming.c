@@ -22,7 +22,7 @@ void swimming_begin_or_end(Mover *mover, const Volumes *volumes) {
 
 static double wanted_rise(const Mover *mover, double immersion) {
     const Tuning *tuning = mover->tuning;
-    double input = mover->state->input.z, rate = lesser(SETTLING_RATE, 0.5 / mover->dt);
+    double input = input_of(mover).z, rate = lesser(SETTLING_RATE, 0.5 / mover->dt);
     double too_deep = (immersion - FLOATS) * mover->state->height;
     double to_surface = immersion >= 1 ? INFINITY : fabs(too_deep) < SKIN ? 0 : too_deep * rate;
     if (input != 0) return lesser(input * tuning->swim_speed, to_surface);

@@ -15,9 +15,8 @@ static const char *const INTEGRATIONS[] = {"midpoint", "euler", NULL};
 
 /* name, type, unit, default, min, max, the end of a slider, choices, help */
 static const gait_parameter_info PARAMETERS[GAIT_PARAMETER_COUNT] = {
-    [GAIT_MAX_SPEED] =
-        {"max_speed", GAIT_NUMBER, "cm/s", 584, 0, TOP_SPEED, 2000, NULL,
-         "Speed at full input. With axial steering it holds for each axis, so a full diagonal is 1.41 times as fast."},
+    [GAIT_MAX_SPEED] = {"max_speed", GAIT_NUMBER, "cm/s", 584, 0, TOP_SPEED, 2000, NULL,
+                        "Speed at an input of length 1."},
     [GAIT_ACCELERATION] = {"acceleration", GAIT_NUMBER, "cm/s²", 2360, 0, TOP_ACCELERATION, 10000, NULL,
                            "Gain in speed at full input. Low feels heavy, high feels twitchy."},
     [GAIT_DECELERATION] = {"deceleration", GAIT_NUMBER, "cm/s²", 2360, 0, TOP_ACCELERATION, 10000, NULL,
@@ -35,9 +34,9 @@ static const gait_parameter_info PARAMETERS[GAIT_PARAMETER_COUNT] = {
     [GAIT_GRAVITY_SCALE] = {"gravity_scale", GAIT_NUMBER, "", 2, 0, 1000, 8, NULL,
                             "Factor on the world's gravity. Low is floaty, high is snappy."},
     [GAIT_MAX_FALL_SPEED] = {"max_fall_speed", GAIT_NUMBER, "cm/s", 5000, 0, TOP_SPEED, 10000, NULL,
-                             "The fastest fall. It limits rising too, so keep it above jump_speed."},
+                             "The fastest fall. It does not limit rising."},
     [GAIT_STEP_DOWN] =
-        {"step_down", GAIT_NUMBER, "cm", 20, 0, 2000, 100, NULL,
+        {"step_down", GAIT_NUMBER, "cm", 45, 0, 2000, 100, NULL,
          "A floor this near below is walked down to, and a lower one is a fall. Keep it above the height of a stair."},
     [GAIT_STEP_UP] = {"step_up", GAIT_NUMBER, "cm", 45, 0, 2000, 100, NULL,
                       "The highest ledge that is walked up, from floor to floor. At 0 the least kerb is a wall."},
@@ -73,9 +72,13 @@ static const gait_parameter_info PARAMETERS[GAIT_PARAMETER_COUNT] = {
          "How fast a swimmer drifts to the surface with no input up or down. At 0 it stays at its depth."},
     [GAIT_CLIMB_SPEED] = {"climb_speed", GAIT_NUMBER, "cm/s", 250, 0, TOP_SPEED, 1000, NULL,
                           "Speed on a ladder at full input."},
+    [GAIT_MAX_INPUT] =
+        {"max_input", GAIT_NUMBER, "", 1, 0, 2, 2, NULL,
+         "The longest that the input counts as. At 1 all directions are equally fast, and at 2 each axis "
+         "has the full speed."},
 };
 
-_Static_assert(offsetof(Tuning, climb_speed) == sizeof(double) * (GAIT_PARAMETER_COUNT - 1),
+_Static_assert(offsetof(Tuning, max_input) == sizeof(double) * (GAIT_PARAMETER_COUNT - 1),
                "a field for each parameter");
 
 const gait_parameter_info *gait_parameter_describe(gait_parameter parameter) {

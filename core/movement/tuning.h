@@ -11,7 +11,7 @@ typedef struct Tuning {
             double max_speed, acceleration, deceleration, initial_speed, steering, air_control, jump_speed,
                 gravity_scale, max_fall_speed, step_down, step_up, max_slope, radius, height, integration,
                 collide_pawns, max_jumps, coyote_time, jump_buffer, jump_cut, crouch_height, crouch_speed, fly_speed,
-                swim_speed, float_speed, climb_speed;
+                swim_speed, float_speed, climb_speed, max_input;
         };
     };
     double cos_slope, sin_slope, tan_slope; /* a hair past max_slope, so that the limit itself is a floor */

@@ -35,6 +35,7 @@ typedef enum gait_parameter {
     GAIT_SWIM_SPEED,
     GAIT_FLOAT_SPEED,
     GAIT_CLIMB_SPEED,
+    GAIT_MAX_INPUT,
     GAIT_PARAMETER_COUNT
 } gait_parameter;
 

@@ -29,9 +29,10 @@
 ---| "swim_speed"
 ---| "float_speed"
 ---| "climb_speed"
+---| "max_input"
 
 ---@class gait.Tuning
----@field max_speed? number # Speed at full input. With axial steering it holds for each axis, so a full diagonal is 1.41 times as fast. (default: 584 cm/s)
+---@field max_speed? number # Speed at an input of length 1. (default: 584 cm/s)
 ---@field acceleration? number # Gain in speed at full input. Low feels heavy, high feels twitchy. (default: 2360 cm/s²)
 ---@field deceleration? number # Loss of speed with no input, and of momentum on a floor. At 0 a pawn never stops. (default: 2360 cm/s²)
 ---@field initial_speed? number # Speed given at once when input starts from rest, times the input. (default: 0 cm/s)
@@ -39,8 +40,8 @@
 ---@field air_control? number # Factor on acceleration and deceleration while falling. At 0 a jump keeps the speed that it began with. (default: 1)
 ---@field jump_speed? number # Upward speed at the start of a jump. Height grows with its square. (default: 930 cm/s)
 ---@field gravity_scale? number # Factor on the world's gravity. Low is floaty, high is snappy. (default: 2)
----@field max_fall_speed? number # The fastest fall. It limits rising too, so keep it above jump_speed. (default: 5000 cm/s)
----@field step_down? number # A floor this near below is walked down to, and a lower one is a fall. Keep it above the height of a stair. (default: 20 cm)
+---@field max_fall_speed? number # The fastest fall. It does not limit rising. (default: 5000 cm/s)
+---@field step_down? number # A floor this near below is walked down to, and a lower one is a fall. Keep it above the height of a stair. (default: 45 cm)
 ---@field step_up? number # The highest ledge that is walked up, from floor to floor. At 0 the least kerb is a wall. (default: 45 cm)
 ---@field max_slope? number # The steepest floor. A steeper face is a wall, and a pawn slides off it. (default: 45 degrees)
 ---@field radius? number # The capsule's radius. (default: 34 cm)
@@ -57,3 +58,4 @@
 ---@field swim_speed? number # Takes the place of max_speed while swimming, up and down too. (default: 300 cm/s)
 ---@field float_speed? number # How fast a swimmer drifts to the surface with no input up or down. At 0 it stays at its depth. (default: 150 cm/s)
 ---@field climb_speed? number # Speed on a ladder at full input. (default: 250 cm/s)
+---@field max_input? number # The longest that the input counts as. At 1 all directions are equally fast, and at 2 each axis has the full speed. (default: 1)

@@ -64,6 +64,7 @@ end)
 
 scenario("speeds: axial steering drives each axis alone and turns with the pawn", function(s)
   s:floor()
+  s:tune { max_input = 2 }
   s:stand({ 0, 0, 0 }):move(1, 1)
   s:run(0.5)
   s:near("diagonal speed", s.speed, SPEED * math.sqrt(2), 0.05)
