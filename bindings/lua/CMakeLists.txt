@@ -5,13 +5,14 @@ add_library(gait_lua_objects OBJECT
   args.c class.c collider.c declare.c events.c handle.c level.c module.c outline.c pawn.c query.c sandbox.c shapes.c
   snapshot.c text.c tuning.c tuning_file.c vec.c world.c)
 target_include_directories(gait_lua_objects SYSTEM PUBLIC ${LUA_INCLUDE_DIRS})
+target_include_directories(gait_lua_objects PRIVATE ${PROJECT_SOURCE_DIR}/core) # for level/encoding.h
 target_link_libraries(gait_lua_objects PRIVATE gait_level)
 # A method is mostly calls into Lua, so the jump that each would take through the PLT shows.
 target_compile_options(gait_lua_objects PRIVATE -fno-plt)
 
 add_library(gait_lua STATIC $<TARGET_OBJECTS:gait_lua_objects>)
 target_include_directories(gait_lua SYSTEM PUBLIC ${LUA_INCLUDE_DIRS})
-target_include_directories(gait_lua PUBLIC ..)
+target_include_directories(gait_lua PUBLIC .. ${PROJECT_SOURCE_DIR}/core)
 target_link_libraries(gait_lua PUBLIC gait_level m)
 
 add_library(gait_lua_module MODULE $<TARGET_OBJECTS:gait_lua_objects>)

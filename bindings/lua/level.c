@@ -1,18 +1,14 @@
 /* world:load_level: from a script's options to the reader's rules, and from a level to colliders and nodes. */
-#include "shapes.h"
+#include "level.h"
 
-#include <gait/level.h>
 #include <stdio.h>
 
 enum { PATH = 2, OPTIONS, MAX_RULES = 10000 };
 
-/* rules[n] goes with options[n], whose `name` holds its pattern. */
-typedef struct level_plan {
-    collider_options body;
-    gait_node_rule *rules;
-    collider_options *options;
-    size_t count, room;
-} level_plan;
+/* A plan's user values: its option `data`, and the memory that it points into. */
+enum { PLAN_DATA = 1, PLAN_PATH, PLAN_RULES, PLAN_OPTIONS, PLAN_USER_VALUES = PLAN_OPTIONS };
+
+const bind_class level_plan_class = {"plan", "a level's plan", sizeof(level_plan), PLAN_USER_VALUES};
 
 /* Pushes the option as a table, of which a lone pattern is short, and returns at least its number of patterns. */
 static size_t push_patterns(lua_State *L, const char *name) {
@@ -32,11 +28,11 @@ static size_t push_patterns(lua_State *L, const char *name) {
 
 static void add_rule(lua_State *L, level_plan *plan, const char *pattern, gait_node_use use,
                      const collider_options *options) {
-    if (plan->count == plan->room) bind_raise(L, "skip and separate must be lists with no gaps");
-    collider_options *own = &plan->options[plan->count];
+    if (plan->def.rule_count == plan->room) bind_raise(L, "skip and separate must be lists with no gaps");
+    collider_options *own = &plan->options[plan->def.rule_count];
     *own = *options;
     snprintf(own->name, sizeof own->name, "%s", pattern);
-    plan->rules[plan->count++] = (gait_node_rule){own->name, use};
+    plan->rules[plan->def.rule_count++] = (gait_node_rule){own->name, use};
 }
 
 static void add_listed_rules(lua_State *L, level_plan *plan, int patterns, gait_node_use use) {
@@ -66,19 +62,44 @@ static void add_keyed_rules(lua_State *L, level_plan *plan, int patterns) {
     lua_pop(L, 1);
 }
 
-static void read_plan(lua_State *L, level_plan *plan) {
-    collider_options_read(L, OPTIONS, &plan->body);
-    int skip = lua_gettop(L) + 1, separate = skip + 1;
+static void read_rules(lua_State *L, level_plan *plan) {
+    int plan_index = lua_gettop(L), skip = plan_index + 1, separate = skip + 1;
     size_t skip_count = push_patterns(L, "skip");
     if (skip_count != lua_rawlen(L, skip)) bind_raise(L, "skip must be a list of names, not a table with other keys");
     plan->room = skip_count + push_patterns(L, "separate");
-    plan->count = 0;
-    plan->rules = bind_scratch(L, plan->room, sizeof *plan->rules);
+    plan->def.rules = plan->rules = bind_scratch(L, plan->room, sizeof *plan->rules);
+    lua_setiuservalue(L, plan_index, PLAN_RULES);
     plan->options = bind_scratch(L, plan->room, sizeof *plan->options);
+    lua_setiuservalue(L, plan_index, PLAN_OPTIONS);
     add_listed_rules(L, plan, skip, GAIT_NODE_SKIP);
     add_listed_rules(L, plan, separate, GAIT_NODE_MESH);
     add_keyed_rules(L, plan, separate);
-    if (plan->count != plan->room) bind_raise(L, "separate must hold names, and options by name");
+    if (plan->def.rule_count != plan->room) bind_raise(L, "separate must hold names, and options by name");
+    lua_settop(L, plan_index);
+}
+
+const level_plan *level_plan_push(lua_State *L) {
+    static const char *const known[] = {"scale", "up", "skip", "separate", COLLIDER_OPTIONS, NULL};
+    static const char *const axes[] = {[GAIT_Y_UP] = "y", [GAIT_Z_UP] = "z", NULL};
+    world_self(L);
+    const char *path = arg_text(L, PATH, "the path");
+    arg_options(L, OPTIONS, known);
+    luaL_checkstack(L, 2 * LUA_MINSTACK, NULL);
+    gait_level_def def = gait_level_defaults();
+    def.scale = field_number_or(L, OPTIONS, "scale", def.scale);
+    if (field_push(L, OPTIONS, "up")) def.up = (gait_level_up)arg_choice(L, -1, "up axis", axes);
+    def.progress = gait_level_show_progress;
+    int data = handle_push_data_option(L, OPTIONS);
+
+    level_plan *plan = class_new(L, &level_plan_class);
+    plan->def = def;
+    plan->path = lua_pushstring(L, path);
+    lua_setiuservalue(L, -2, PLAN_PATH);
+    lua_pushvalue(L, data);
+    lua_setiuservalue(L, -2, PLAN_DATA);
+    collider_options_read(L, OPTIONS, &plan->body);
+    read_rules(L, plan);
+    return plan;
 }
 
 static collider_options options_of(const level_plan *plan, const gait_level_part *part) {
@@ -135,22 +156,30 @@ static void add_parts(lua_State *L, const level_plan *plan, const gait_level *le
     }
 }
 
+static void push_node(lua_State *L, const gait_level_node *node, int colliders) {
+    lua_createtable(L, 0, 5);
+    put_string(L, "name", node->name);
+    put_vec(L, "position", node->position);
+    put_number(L, "yaw", node->yaw);
+    bind_push_bounds(L, node->bounds);
+    lua_setfield(L, -2, "bounds");
+    if (node->part != GAIT_LEVEL_NONE) {
+        lua_rawgeti(L, colliders, (lua_Integer)node->part + 1);
+        lua_setfield(L, -2, "collider");
+    }
+}
+
+/* Groups are held by name alone. A script that counts `g Spawn 1` and `g Spawn 2` in the list must not find a third. */
 static void push_nodes(lua_State *L, const gait_level *level, int colliders) {
     lua_createtable(L, (int)level->node_count, 0);
+    for (size_t i = 0; i < level->group_count; i++) {
+        push_node(L, &level->groups[i], colliders);
+        lua_setfield(L, -2, level->groups[i].name);
+    }
     for (size_t i = level->node_count; i-- > 0;) { /* backward, so that a name is left with its first node */
-        const gait_level_node *node = &level->nodes[i];
-        lua_createtable(L, 0, 5);
-        put_string(L, "name", node->name);
-        put_vec(L, "position", node->position);
-        put_number(L, "yaw", node->yaw);
-        bind_push_bounds(L, node->bounds);
-        lua_setfield(L, -2, "bounds");
-        if (node->part != GAIT_LEVEL_NONE) {
-            lua_rawgeti(L, colliders, (lua_Integer)node->part + 1);
-            lua_setfield(L, -2, "collider");
-        }
+        push_node(L, &level->nodes[i], colliders);
         lua_pushvalue(L, -1);
-        lua_setfield(L, -3, node->name);
+        lua_setfield(L, -3, level->nodes[i].name);
         lua_rawseti(L, -2, (lua_Integer)i + 1);
     }
 }
@@ -163,36 +192,31 @@ static void push_files(lua_State *L, const gait_level *level) {
     }
 }
 
-static void release_level(void *level) { gait_level_destroy(level); }
-
-int bind_load_level(lua_State *L) {
-    static const char *const known[] = {"scale", "up", "skip", "separate", COLLIDER_OPTIONS, NULL};
-    static const char *const axes[] = {[GAIT_Y_UP] = "y", [GAIT_Z_UP] = "z", NULL};
+int level_add_to_world(lua_State *L, int plan_index, const gait_level *level) {
     const bind_world *world = world_self(L);
-    const char *path = arg_text(L, PATH, "the path");
-    arg_options(L, OPTIONS, known);
+    const level_plan *plan = class_check(L, plan_index, &level_plan_class);
     luaL_checkstack(L, 2 * LUA_MINSTACK, NULL);
-    gait_level_def def = gait_level_defaults();
-    def.scale = field_number_or(L, OPTIONS, "scale", def.scale);
-    if (field_push(L, OPTIONS, "up")) def.up = (gait_level_up)arg_choice(L, -1, "up axis", axes);
-    int data = handle_push_data_option(L, OPTIONS);
-    level_plan plan;
-    read_plan(L, &plan);
-    def.rules = plan.rules;
-    def.rule_count = plan.count;
-    def.progress = gait_level_show_progress;
-
-    gait_error error;
-    bind_guard *guard = guard_new(L, release_level);
-    const gait_level *level = guard->resource = gait_level_load(path, &def, &error);
-    if (!level) return bind_report(L, &error);
-    rehearse(L, &plan, level);
-    check_room(L, world, &plan, level);
-    add_parts(L, &plan, level, data);
+    rehearse(L, plan, level);
+    check_room(L, world, plan, level);
+    lua_getiuservalue(L, plan_index, PLAN_DATA);
+    add_parts(L, plan, level, lua_gettop(L));
     int colliders = lua_gettop(L);
     lua_rawgeti(L, colliders, 1);
     push_nodes(L, level, colliders);
     push_files(L, level);
-    guard_release(guard);
     return 3;
+}
+
+static void release_level(void *level) { gait_level_destroy(level); }
+
+int bind_load_level(lua_State *L) {
+    const level_plan *plan = level_plan_push(L);
+    int plan_index = lua_gettop(L);
+    gait_error error;
+    bind_guard *guard = guard_new(L, release_level);
+    const gait_level *level = guard->resource = gait_level_load(plan->path, &plan->def, &error);
+    if (!level) return bind_report(L, &error);
+    int results = level_add_to_world(L, plan_index, level);
+    guard_release(guard);
+    return results;
 }

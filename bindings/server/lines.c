@@ -1,4 +1,5 @@
 #include "lines.h"
+#include "level/encoding.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -21,20 +22,10 @@ static bool is_http(const char *line, size_t size, bool whole) {
     return left <= strlen(" HTTP/1.1") && starts_with(version, left, " HTTP/");
 }
 
-static bool is_utf16(const char *line, size_t size) {
-    bool unmarked = size >= 4 && line[0] && !line[1] && line[2] && !line[3];
-    return unmarked || starts_with(line, size, "\xff\xfe") || starts_with(line, size, "\xfe\xff");
-}
-
-static void trim(const char **line, size_t *size) {
-    static const char mark[] = "\xef\xbb\xbf";
-    if (starts_with(*line, *size, mark)) {
-        *line += strlen(mark);
-        *size -= strlen(mark);
-    }
+static void trim_end(const char *line, size_t *size) {
     /* telnet may follow a carriage return with a zero. */
-    if (*size >= 2 && (*line)[*size - 2] == '\r' && (*line)[*size - 1] == '\0') --*size;
-    while (*size > 0 && (*line)[*size - 1] == '\r') --*size;
+    if (*size >= 2 && line[*size - 2] == '\r' && line[*size - 1] == '\0') --*size;
+    while (*size > 0 && line[*size - 1] == '\r') --*size;
 }
 
 static void skip_rest_of_line(line_reader *reader) {
@@ -64,7 +55,11 @@ line_status line_read(line_reader *reader, size_t limit, const char **line, size
         return LINE_INCOMPLETE;
     }
     reader->given = *size + (end != NULL);
-    trim(line, size);
-    if (is_http(*line, *size, true)) return LINE_HTTP;
-    return is_utf16(*line, *size) ? LINE_UTF16 : LINE_READY;
+    trim_end(*line, size);
+    Encoding encoding = encoding_of(*line, *size);
+    /* One stray zero is not enough to turn a client away. */
+    if (encoding.unit_size > 1 && (encoding.mark_size > 0 || *size >= 2 * encoding.unit_size)) return LINE_UTF16;
+    *line += encoding.mark_size;
+    *size -= encoding.mark_size;
+    return is_http(*line, *size, true) ? LINE_HTTP : LINE_READY;
 }

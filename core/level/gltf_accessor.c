@@ -50,28 +50,22 @@ static bool read_component_type(Gltf *g, const GltfItem *item, bool is_index, Gl
 /* Finds `count` elements by the item's bufferView and byteOffset. With NULL for `stride` they are packed. */
 static bool find_elements(Gltf *g, const GltfItem *item, size_t count, size_t element_size, const uint8_t **bytes,
                           size_t *stride) {
-    GltfItem view, buffer;
-    size_t offset, view_offset, view_size, step = 0;
+    GltfItem view;
+    GltfBytes opened;
+    size_t offset, step = 0;
     if (!gltf_follow(g, item, "bufferView", "bufferViews", &view) || !gltf_whole(g, item, "byteOffset", 0, &offset) ||
-        !gltf_follow(g, &view, "buffer", "buffers", &buffer) || !gltf_whole(g, &view, "byteOffset", 0, &view_offset) ||
-        !gltf_whole(g, &view, "byteLength", GLTF_REQUIRED, &view_size) ||
         (stride && !gltf_whole(g, &view, "byteStride", 0, &step)))
         return false;
     if (step == 0) step = element_size;
     if (step < element_size || step > MAX_STRIDE)
         return GLTF_FAIL(g, &view, "byteStride", "%zu is not between %zu and %d", step, element_size, MAX_STRIDE);
     uint64_t needed = (uint64_t)offset + (count ? (uint64_t)(count - 1) * step + element_size : 0);
-    if (needed > view_size)
+    if (!gltf_open_view(g, &view, &opened)) return false;
+    if (needed > opened.size)
         return GLTF_FAIL(g, item, NULL,
                          "with its count and byteOffset it needs %llu bytes, and bufferViews[%zu] has %zu",
-                         (unsigned long long)needed, view.index, view_size);
-
-    const GltfBuffer *opened = gltf_open_buffer(g, &buffer);
-    if (!opened) return false;
-    if ((uint64_t)view_offset + view_size > opened->size)
-        return GLTF_FAIL(g, &view, NULL, "its byteOffset and byteLength run past the %zu bytes of buffers[%zu]",
-                         opened->size, buffer.index);
-    *bytes = opened->bytes + view_offset + offset;
+                         (unsigned long long)needed, view.index, opened.size);
+    *bytes = opened.bytes + offset;
     if (stride) *stride = step;
     return true;
 }
@@ -101,7 +95,7 @@ static bool open_sparse(Gltf *g, const GltfItem *item, GltfAccessor *a) {
 }
 
 bool gltf_open_accessor(Gltf *g, const GltfItem *item, const char *key, size_t width, const GltfAccessor **accessor) {
-    static const char *const types[] = {[1] = "SCALAR", [3] = "VEC3", [4] = "VEC4"};
+    static const char *const types[] = {[1] = "SCALAR", [3] = "VEC3", [4] = "VEC4", [16] = "MAT4"};
     *accessor = NULL;
     if (!gltf_has(item, key)) return true;
     GltfItem found;

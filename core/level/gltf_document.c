@@ -1,4 +1,5 @@
-/* A glTF file as a document: the GLB container, the JSON, its version and extensions, and checked access to fields. */
+/* A glTF file as a document: the GLB container, its version and extensions, and checked access to fields. */
+#include "level/encoding.h"
 #include "level/gltf.h"
 
 #include <math.h>
@@ -63,7 +64,7 @@ bool gltf_numbers(Gltf *g, const GltfItem *item, const char *key, size_t count, 
         return GLTF_FAIL(g, item, key, "must have %zu numbers, and has %zu%s", count, size,
                          size > count ? "; was it written with decimal commas?" : "");
     for (size_t i = 0; i < count; i++) {
-        if (!json_is_number(json_array_get(list, i))) return GLTF_FAIL(g, item, key, "must hold only numbers");
+        if (!json_is_number(json_array_get(list, i))) return GLTF_FAIL(g, item, key, "must hold only finite numbers");
         numbers[i] = json_number_value(json_array_get(list, i));
     }
     return true;
@@ -83,42 +84,7 @@ bool gltf_follow(Gltf *g, const GltfItem *item, const char *key, const char *lis
     return gltf_resolve(g, item, key, json_object_get(item->json, key), list, target);
 }
 
-/* A tree of JSON takes many times the memory of its text, so it is measured first. */
-static bool measure_json(LevelReader *reader, const char *text, size_t size) {
-    size_t values = 0, depth = 0, line = 1;
-    for (size_t i = 0; i < size; i++) {
-        char c = text[i];
-        if (c == '"')
-            for (i++; i < size && text[i] != '"'; i++) i += text[i] == '\\';
-        line += c == '\n';
-        values += c == ',' || c == '[' || c == '{';
-        depth += c == '[' || c == '{';
-        depth -= depth > 0 && (c == ']' || c == '}');
-        if (depth <= GAIT_LEVEL_MAX_DEPTH && values <= GAIT_LEVEL_MAX_VALUES) continue;
-        reader->line = line;
-        if (depth > GAIT_LEVEL_MAX_DEPTH)
-            return LEVEL_FAIL(reader, "the JSON is nested too deep: the limit is %d", GAIT_LEVEL_MAX_DEPTH);
-        return LEVEL_FAIL(reader, "the JSON has too many values: the limit is %d", GAIT_LEVEL_MAX_VALUES);
-    }
-    return true;
-}
-
-static bool parse_json(Gltf *g, const char *text, size_t size) {
-    if (size >= 3 && memcmp(text, "\xef\xbb\xbf", 3) == 0) {
-        text += 3;
-        size -= 3;
-    }
-    while (size > 0 && text[size - 1] == '\0') size--; /* some exporters pad a GLB's chunk with zeros, not spaces */
-    if (!measure_json(g->reader, text, size)) return false;
-    json_error_t error;
-    g->root = json_loadb(text, size, JSON_DECODE_INT_AS_REAL | JSON_ALLOW_NUL, &error);
-    if (g->root) return true;
-    g->reader->line = error.line > 0 ? (size_t)error.line : 0;
-    bool cut = json_error_code(&error) == json_error_premature_end_of_input;
-    return LEVEL_FAIL(g->reader, "%s JSON at column %d: %s", cut ? "truncated" : "bad", error.column, error.text);
-}
-
-/* Reads one chunk into memory of its own, and counts it off `left`. */
+/* Reads one chunk into memory of its own, with a zero after it, and counts it off `left`. */
 static bool read_chunk(Gltf *g, FILE *file, size_t *left, uint32_t *type, uint8_t **bytes, size_t *size) {
     uint8_t header[CHUNK_HEADER];
     if (*left < sizeof header) return LEVEL_FAIL(g->reader, "chunk header: truncated");
@@ -130,7 +96,7 @@ static bool read_chunk(Gltf *g, FILE *file, size_t *left, uint32_t *type, uint8_
     if (*type == JSON_CHUNK && *size > GAIT_LEVEL_MAX_JSON)
         return LEVEL_FAIL(g->reader, "chunk length: the JSON is too large: the limit is %u bytes", GAIT_LEVEL_MAX_JSON);
     *left -= *size;
-    *bytes = level_allocate(g->reader, *size, 1);
+    *bytes = level_allocate(g->reader, *size + 1, 1);
     return *bytes && level_read_bytes(g->reader, file, *bytes, *size);
 }
 
@@ -145,8 +111,11 @@ static bool read_glb(Gltf *g, FILE *file, size_t size, const uint8_t header[GLB_
     uint32_t type = 0;
     uint8_t *text = NULL;
     bool parsed = read_chunk(g, file, &left, &type, &text, &chunk_size) &&
-                  (type == JSON_CHUNK || LEVEL_FAIL(g->reader, "chunk type: the first chunk must be JSON")) &&
-                  parse_json(g, (const char *)text, chunk_size);
+                  (type == JSON_CHUNK || LEVEL_FAIL(g->reader, "chunk type: the first chunk must be JSON"));
+    if (parsed) {
+        size_t mark = encoding_of((char *)text, chunk_size).mark_size;
+        parsed = gltf_parse_json(g, (char *)text + mark, chunk_size - mark);
+    }
     free(text);
     if (!parsed || left < CHUNK_HEADER) return parsed;
     if (!read_chunk(g, file, &left, &type, kept, &g->binary_size)) return false;
@@ -162,10 +131,10 @@ static bool read_document(Gltf *g, FILE *file, size_t size, uint8_t **kept) {
 
     if (size > GAIT_LEVEL_MAX_JSON)
         return LEVEL_FAIL(g->reader, "the JSON is too large: the limit is %u bytes; use GLB", GAIT_LEVEL_MAX_JSON);
-    char *text = level_allocate(g->reader, size, 1);
+    char *text = level_allocate(g->reader, size + 1, 1);
     if (!text) return false;
     memcpy(text, header, head);
-    bool parsed = level_read_bytes(g->reader, file, text + head, size - head) && parse_json(g, text, size);
+    bool parsed = level_read_bytes(g->reader, file, text + head, size - head) && gltf_parse_json(g, text, size);
     free(text);
     return parsed;
 }
@@ -175,8 +144,16 @@ static bool check_version(Gltf *g) {
     if (!gltf_object(g, &top, "asset", &asset)) return false;
     const char *version = json_string_value(json_object_get(asset.json, "version"));
     if (!version) return GLTF_FAIL(g, &asset, "version", "is missing or not a string, so this is not glTF 2.0");
-    if (version[0] == '2' && (version[1] == '.' || !version[1])) return true;
-    return GLTF_FAIL(g, &asset, "version", "glTF %.20s; only version 2 is read", version);
+    if (version[0] != '2' || (version[1] != '.' && version[1] != '\0'))
+        return GLTF_FAIL(g, &asset, "version", "glTF %.20s; only version 2 is read", version);
+
+    /* A later 2.x may be read as 2.0, unless the file says that it needs more. */
+    if (!gltf_has(&asset, "minVersion")) return true;
+    const char *least = json_string_value(json_object_get(asset.json, "minVersion"));
+    char *end = NULL;
+    double number = least ? strtod(least, &end) : 0;
+    if (end == least) return GLTF_FAIL(g, &asset, "minVersion", "must be a version, such as \"2.0\"");
+    return number <= 2 || GLTF_FAIL(g, &asset, "minVersion", "the file needs glTF %.20s; only 2.0 is read", least);
 }
 
 /* Extensions are named for what they concern, so these words also cover the ones that are yet to come. */
@@ -190,6 +167,14 @@ static bool leaves_geometry_alone(const char *extension) {
     return false;
 }
 
+static bool is_read(const char *extension) {
+    static const char *const read[] = {"KHR_mesh_quantization", "EXT_mesh_gpu_instancing", "EXT_meshopt_compression",
+                                       "KHR_meshopt_compression", "KHR_draco_mesh_compression"};
+    for (size_t i = 0; i < COUNT_OF(read); i++)
+        if (strcmp(extension, read[i]) == 0) return true;
+    return false;
+}
+
 static bool check_extensions(Gltf *g) {
     const char *key = "extensionsRequired";
     GltfItem top = gltf_top(g);
@@ -198,10 +183,8 @@ static bool check_extensions(Gltf *g) {
     for (size_t i = 0; i < json_array_size(required); i++) {
         const char *name = json_string_value(json_array_get(required, i));
         if (!name) return GLTF_FAIL(g, &top, key, "must hold only strings");
-        if (strcmp(name, "KHR_mesh_quantization") == 0 || strcmp(name, "EXT_mesh_gpu_instancing") == 0) continue;
-        if (leaves_geometry_alone(name)) continue;
-        return GLTF_FAIL(g, &top, key, "%.100s is not read; export the level without %s", name,
-                         strstr(name, "compression") ? "compression" : "it");
+        if (!is_read(name) && !leaves_geometry_alone(name))
+            return GLTF_FAIL(g, &top, key, "%.100s is not read; export the level without it", name);
     }
     return true;
 }
@@ -214,9 +197,13 @@ bool level_read_gltf(LevelReader *reader, FILE *file, size_t size) {
     if (read) {
         g.buffers = level_allocate(reader, gltf_count(&g, "buffers"), sizeof *g.buffers);
         g.accessors = level_allocate(reader, gltf_count(&g, "accessors"), sizeof *g.accessors);
-        read = g.buffers && g.accessors && gltf_read_scene(&g);
+        g.views = level_allocate(reader, gltf_count(&g, "bufferViews"), sizeof *g.views);
+        read = g.buffers && g.accessors && g.views && gltf_read_scene(&g);
     }
     for (size_t i = 0; g.buffers && i < gltf_count(&g, "buffers"); i++) free(g.buffers[i].owned);
+    for (size_t i = 0; i < g.unpacked.count; i++) free(g.unpacked.items[i]);
+    free(g.unpacked.items);
+    free(g.views);
     free(g.buffers);
     free(g.accessors);
     free(binary);

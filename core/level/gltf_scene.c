@@ -6,17 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MODE_TRIANGLES = 4, MODE_STRIP = 5, MODE_FAN = 6, TRIANGLES_PER_REPORT = 1 << 16 };
-
-/* An affine map: where the three axes go, and then the origin. */
-typedef struct Transform {
-    Vec3 x, y, z, origin;
-} Transform;
-
-typedef struct Primitive {
-    const GltfAccessor *positions, *indices;
-    size_t mode, corner_count, triangle_count;
-} Primitive;
+enum { TRIANGLES_PER_REPORT = 1 << 16 };
 
 typedef struct Mesh {
     bool opened;
@@ -32,46 +22,28 @@ typedef struct Placement {
     size_t owner;   /* the nearest node with a name, among the reader's */
     size_t repeats; /* 1 without instances */
     const GltfAccessor *translations, *rotations, *scales;
+    GltfSkin *skin; /* or NULL */
 } Placement;
 
 typedef struct Scene {
     Gltf *g;
     bool *visited;
-    Mesh *meshes;
-    ARRAY(Primitive) primitives;
+    Mesh *meshes;        /* two for each of the file's: as it is, and with its joints */
+    Transform *to_scene; /* for each node, if the file has skins */
+    GltfSkin *skins;
+    size_t *materials; /* the reader's, for each of the file's */
+    size_t objects_written;
+    ARRAY(GltfPrimitive) primitives;
     ARRAY(Placement) placements;
     uint64_t instance_count, triangle_count;
 } Scene;
-
-static const Transform identity = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}, {0, 0, 0}};
-
-static Vec3 map_direction(const Transform *t, Vec3 v) { return along(along(scale(t->x, v.x), t->y, v.y), t->z, v.z); }
-static Vec3 map_point(const Transform *t, Vec3 point) { return add(map_direction(t, point), t->origin); }
-
-static Transform compose(const Transform *outer, const Transform *inner) {
-    return (Transform){map_direction(outer, inner->x), map_direction(outer, inner->y), map_direction(outer, inner->z),
-                       map_point(outer, inner->origin)};
-}
-
-/* A quaternion that was stored in few bits is not quite of length 1, and must not scale. */
-static Transform from_parts(const double translation[3], const double rotation[4], const double scale[3]) {
-    double x = rotation[0], y = rotation[1], z = rotation[2], w = rotation[3];
-    double squared = x * x + y * y + z * z + w * w, k = squared > 0 ? 2 / squared : 0;
-    return (Transform){
-        {scale[0] * (1 - k * (y * y + z * z)), scale[0] * k * (x * y + z * w), scale[0] * k * (x * z - y * w)},
-        {scale[1] * k * (x * y - z * w), scale[1] * (1 - k * (x * x + z * z)), scale[1] * k * (y * z + x * w)},
-        {scale[2] * k * (x * z + y * w), scale[2] * k * (y * z - x * w), scale[2] * (1 - k * (x * x + y * y))},
-        {translation[0], translation[1], translation[2]}};
-}
 
 static bool read_transform(Gltf *g, const GltfItem *node, Transform *local) {
     double m[16] = {0}, translation[3] = {0, 0, 0}, rotation[4] = {0, 0, 0, 1}, scale[3] = {1, 1, 1};
     if (!gltf_numbers(g, node, "matrix", 16, m) || !gltf_numbers(g, node, "translation", 3, translation) ||
         !gltf_numbers(g, node, "rotation", 4, rotation) || !gltf_numbers(g, node, "scale", 3, scale))
         return false;
-    *local = gltf_has(node, "matrix")
-                 ? (Transform){{m[0], m[1], m[2]}, {m[4], m[5], m[6]}, {m[8], m[9], m[10]}, {m[12], m[13], m[14]}}
-                 : from_parts(translation, rotation, scale);
+    *local = gltf_has(node, "matrix") ? from_matrix(m) : from_parts(translation, rotation, scale);
     return true;
 }
 
@@ -88,26 +60,44 @@ static double yaw_of(const LevelReader *reader, const Transform *t) {
     return yaw == -180 ? 180 : fabs(yaw) > 0 ? yaw : 0;
 }
 
-static bool open_primitive(Scene *s, const GltfItem *item, Mesh *m) {
+static bool list_materials(Scene *s) {
+    const json_t *materials = json_object_get(s->g->root, "materials");
+    for (size_t i = 0; i < json_array_size(materials); i++) {
+        const json_t *name = json_object_get(json_array_get(materials, i), "name");
+        if (!level_find_material(s->g->reader, json_string_value(name), json_string_length(name), &s->materials[i]))
+            return false;
+    }
+    return true;
+}
+
+/* A level does not need its materials, so a primitive that names one wrongly just has none. */
+static size_t material_of(const Scene *s, const GltfItem *primitive) {
+    const json_t *field = json_object_get(primitive->json, "material");
+    double index = json_is_number(field) ? json_number_value(field) : -1;
+    return index >= 0 && index < (double)gltf_count(s->g, "materials") ? s->materials[(size_t)index] : GAIT_LEVEL_NONE;
+}
+
+static bool open_primitive(Scene *s, const GltfItem *item, bool skinned, Mesh *m) {
     Gltf *g = s->g;
-    GltfItem attributes, extensions;
-    Primitive p = {0};
-    if (!gltf_whole(g, item, "mode", MODE_TRIANGLES, &p.mode) || !gltf_object(g, item, "attributes", &attributes) ||
-        !gltf_object(g, item, "extensions", &extensions))
+    GltfItem attributes, extensions, draco;
+    GltfPrimitive p = {.material = material_of(s, item)};
+    if (!gltf_whole(g, item, "mode", GLTF_TRIANGLES, &p.mode) || !gltf_object(g, item, "attributes", &attributes) ||
+        !gltf_object(g, item, "extensions", &extensions) ||
+        !gltf_object(g, &extensions, "KHR_draco_mesh_compression", &draco))
         return false;
     if (!attributes.json) return GLTF_FAIL(g, item, "attributes", "is missing");
-    if (p.mode > MODE_FAN) return GLTF_FAIL(g, item, "mode", "%zu is not a mode of glTF", p.mode);
-    if (p.mode < MODE_TRIANGLES) return true; /* points and lines */
+    if (p.mode > GLTF_FAN) return GLTF_FAIL(g, item, "mode", "%zu is not a mode of glTF", p.mode);
+    if (p.mode < GLTF_TRIANGLES) return true; /* points and lines */
     if (!gltf_open_accessor(g, &attributes, "POSITION", 3, &p.positions) ||
         !gltf_open_accessor(g, item, "indices", 1, &p.indices))
         return false;
     if (!p.positions) return true;
-    if (!p.positions->bytes && gltf_has(&extensions, "KHR_draco_mesh_compression"))
-        return GLTF_FAIL(g, &extensions, "KHR_draco_mesh_compression", "is not read; export without compression");
+    if (skinned && !gltf_open_joints(g, &attributes, &p)) return false;
+    if (draco.json && !p.positions->bytes && !gltf_unpack_draco(g, &draco, &p)) return false;
 
     p.corner_count = (p.indices ? p.indices : p.positions)->count;
-    p.triangle_count = p.mode == MODE_TRIANGLES ? p.corner_count / 3 : p.corner_count < 3 ? 0 : p.corner_count - 2;
-    if (p.mode == MODE_TRIANGLES && p.corner_count % 3 != 0 && p.triangle_count <= GAIT_MAX_TRIANGLES)
+    p.triangle_count = p.mode == GLTF_TRIANGLES ? p.corner_count / 3 : p.corner_count < 3 ? 0 : p.corner_count - 2;
+    if (p.mode == GLTF_TRIANGLES && p.corner_count % 3 != 0 && p.triangle_count <= GAIT_MAX_TRIANGLES)
         return GLTF_FAIL(g, item, NULL, "its count of %zu corners is not whole triangles", p.corner_count);
     if (p.triangle_count == 0) return true;
     if (!LEVEL_PUSH(g->reader, &s->primitives, p)) return false;
@@ -116,13 +106,14 @@ static bool open_primitive(Scene *s, const GltfItem *item, Mesh *m) {
     return true;
 }
 
-static bool open_mesh(Scene *s, const GltfItem *item, Mesh *m) {
+static bool open_mesh(Scene *s, const GltfItem *item, bool skinned, Mesh *m) {
     json_t *primitives;
     if (!gltf_list(s->g, item, "primitives", &primitives)) return false;
     if (!primitives) return GLTF_FAIL(s->g, item, "primitives", "is missing");
     *m = (Mesh){.opened = true, .first = s->primitives.count};
     for (size_t i = 0; i < json_array_size(primitives); i++)
-        if (!open_primitive(s, &(GltfItem){json_array_get(primitives, i), item, "primitives", i}, m)) return false;
+        if (!open_primitive(s, &(GltfItem){json_array_get(primitives, i), item, "primitives", i}, skinned, m))
+            return false;
     return true;
 }
 
@@ -149,9 +140,15 @@ static bool place_mesh(Scene *s, const GltfItem *node, const Transform *to_scene
     Gltf *g = s->g;
     GltfItem item;
     if (!gltf_follow(g, node, "mesh", "meshes", &item)) return false;
-    Mesh *m = &s->meshes[item.index];
-    Placement p = {*to_scene, m, node->index, owner};
-    if ((!m->opened && !open_mesh(s, &item, m)) || !open_instances(g, node, &p)) return false;
+    bool skinned = gltf_has(node, "skin");
+    Mesh *m = &s->meshes[2 * item.index + skinned];
+    Placement p = {skinned ? identity : *to_scene, m, node->index, owner};
+    if (skinned) {
+        GltfItem skin;
+        if (!gltf_follow(g, node, "skin", "skins", &skin)) return false;
+        p.skin = &s->skins[skin.index];
+    }
+    if ((!m->opened && !open_mesh(s, &item, skinned, m)) || !open_instances(g, node, &p)) return false;
     if (m->count == 0) return true;
 
     s->instance_count += (uint64_t)p.repeats * m->count;
@@ -194,6 +191,7 @@ static bool visit(Scene *s, const GltfItem *node, const Transform *parent_to_sce
     Transform local;
     if (!read_transform(g, node, &local)) return false;
     Transform to_scene = compose(parent_to_scene, &local);
+    if (s->to_scene) s->to_scene[node->index] = to_scene;
     if (!list_node(g, node, &to_scene, &owner)) return false;
     if (gltf_has(node, "mesh") && !place_mesh(s, node, &to_scene, owner)) return false;
     return visit_list(s, node, "children", &to_scene, owner, depth + 1);
@@ -220,26 +218,29 @@ static bool visit_default_scene(Scene *s) {
     return s->triangle_count > 0 || GLTF_FAIL(s->g, &chosen, NULL, "has no triangles");
 }
 
-static bool add_vertex(Gltf *g, const Placement *at, const Transform *t, const GltfAccessor *positions, size_t index) {
+static bool add_vertex(Gltf *g, const Placement *at, const Transform *t, const GltfPrimitive *p, size_t index) {
     double v[3] = {0};
-    gltf_read_element(positions, index, v);
-    Vec3 point = map_point(t, (Vec3){v[0], v[1], v[2]});
+    gltf_read_element(p->positions, index, v);
+    Vec3 point = {v[0], v[1], v[2]};
+    if (at->skin && !gltf_skin_vertex(g, at->skin, p, index, &point)) return false;
+    point = map_point(t, point);
     if (within_limit(level_to_world(g->reader, point), GAIT_MAX_COORDINATE)) return level_add_vertex(g->reader, point);
     return LEVEL_FAIL(g->reader,
                       "accessors[%zu]: vertex %zu, placed by nodes[%zu] at scale %g, is not finite or not "
                       "within the limit of %g cm from the origin",
-                      positions->index, index, at->index, g->reader->def.scale, GAIT_MAX_COORDINATE);
+                      p->positions->index, index, at->index, g->reader->def.scale, GAIT_MAX_COORDINATE);
 }
 
-static bool write_primitive(Scene *s, const Placement *at, const Transform *t, const Primitive *p) {
+static bool write_primitive(Scene *s, const Placement *at, const Transform *t, const GltfPrimitive *p) {
     Gltf *g = s->g;
     LevelReader *reader = g->reader;
     /* Many small primitives may share one long array of vertices. Each then takes just its own. */
     bool takes_all = p->positions->count <= p->corner_count;
     size_t base = reader->vertices.count, done = reader->triangles.count;
     for (size_t i = 0; takes_all && i < p->positions->count; i++)
-        if (!add_vertex(g, at, t, p->positions, i)) return false;
-    uint32_t *out = level_add_triangles(reader, at->owner, p->triangle_count);
+        if (!add_vertex(g, at, t, p, i)) return false;
+    uint32_t *out =
+        level_add_triangles(reader, (LevelSource){at->owner, p->material, s->objects_written}, p->triangle_count);
     if (!out) return false;
 
     uint32_t first = 0, previous = 0; /* the other two corners of the triangle that the next one completes */
@@ -250,23 +251,28 @@ static bool write_primitive(Scene *s, const Placement *at, const Transform *t, c
             return LEVEL_FAIL(reader, "accessors[%zu]: index %.0f is out of range: accessors[%zu] has %zu vertices",
                               (p->indices ? p->indices : p->positions)->index, index, p->positions->index,
                               p->positions->count);
-        if (!takes_all && !add_vertex(g, at, t, p->positions, (size_t)index)) return false;
+        if (!takes_all && !add_vertex(g, at, t, p, (size_t)index)) return false;
         uint32_t corner = (uint32_t)(base + (takes_all ? (size_t)index : i));
-        if (p->mode == MODE_TRIANGLES ? i % 3 == 2 : i >= 2) {
+        if (p->mode == GLTF_TRIANGLES ? i % 3 == 2 : i >= 2) {
             *out++ = first;
             *out++ = previous;
             *out++ = corner;
             if (++done % TRIANGLES_PER_REPORT == 0)
                 level_report(reader, "reading", (double)done / (double)s->triangle_count, false);
         }
-        if (p->mode != MODE_FAN || i == 1) first = previous;
+        if (p->mode != GLTF_FAN || i == 1) first = previous;
         previous = corner;
     }
     return true;
 }
 
 static bool write_placement(Scene *s, const Placement *at) {
-    for (size_t i = 0; i < at->repeats; i++) {
+    if (at->skin && !at->skin->joints) {
+        size_t index = (size_t)(at->skin - s->skins);
+        GltfItem skin = {json_array_get(json_object_get(s->g->root, "skins"), index), NULL, "skins", index};
+        if (!gltf_open_skin(s->g, &skin, s->to_scene, at->skin)) return false;
+    }
+    for (size_t i = 0; i < at->repeats; i++, s->objects_written++) {
         double translation[4] = {0, 0, 0}, rotation[4] = {0, 0, 0, 1}, scale[4] = {1, 1, 1};
         if (at->translations) gltf_read_element(at->translations, i, translation);
         if (at->rotations) gltf_read_element(at->rotations, i, rotation);
@@ -278,14 +284,31 @@ static bool write_placement(Scene *s, const Placement *at) {
     return true;
 }
 
+static bool allocate_scene(Scene *s) {
+    Gltf *g = s->g;
+    size_t node_count = gltf_count(g, "nodes"), skin_count = gltf_count(g, "skins");
+    s->visited = level_allocate(g->reader, node_count, sizeof *s->visited);
+    s->meshes = level_allocate(g->reader, 2 * gltf_count(g, "meshes"), sizeof *s->meshes);
+    s->materials = level_allocate(g->reader, gltf_count(g, "materials"), sizeof *s->materials);
+    s->skins = level_allocate(g->reader, skin_count, sizeof *s->skins);
+    if (skin_count > 0) {
+        s->to_scene = level_allocate(g->reader, node_count, sizeof *s->to_scene);
+        if (!s->to_scene) return false;
+        for (size_t i = 0; i < node_count; i++) s->to_scene[i] = identity;
+    }
+    return s->visited && s->meshes && s->materials && s->skins;
+}
+
 bool gltf_read_scene(Gltf *g) {
     if (gltf_count(g, "nodes") > GAIT_LEVEL_MAX_NODES)
         return LEVEL_FAIL(g->reader, "nodes: too many: the limit is %d", GAIT_LEVEL_MAX_NODES);
     Scene s = {.g = g};
-    s.visited = level_allocate(g->reader, gltf_count(g, "nodes"), sizeof *s.visited);
-    s.meshes = level_allocate(g->reader, gltf_count(g, "meshes"), sizeof *s.meshes);
-    bool read = s.visited && s.meshes && visit_default_scene(&s);
+    bool read = allocate_scene(&s) && list_materials(&s) && visit_default_scene(&s);
     for (size_t i = 0; read && i < s.placements.count; i++) read = write_placement(&s, &s.placements.items[i]);
+    for (size_t i = 0; s.skins && i < gltf_count(g, "skins"); i++) free(s.skins[i].joints);
+    free(s.skins);
+    free(s.to_scene);
+    free(s.materials);
     free(s.visited);
     free(s.meshes);
     free(s.primitives.items);

@@ -1,14 +1,18 @@
-/* The way in: checks the request, opens the file and tells its format. */
+/* The way in: checks the request, opens the file and tells its encoding and its format. */
+#include "level/encoding.h"
 #include "level/reader.h"
 
+#include <errno.h>
 #include <locale.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <unistd.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define EXPORT_IT "; export it as glTF, GLB or OBJ"
+
+enum { HEAD_BYTES = 1024 }; /* that tell the format */
 
 /* What people hand over by mistake, by how it starts. */
 static const struct {
@@ -36,39 +40,56 @@ static bool has_extension(const char *path, const char *extension) {
     return dot && strcasecmp(dot + 1, extension) == 0;
 }
 
-/* Text in the Latin alphabet shows its encoding by its zeros, even without a byte order mark. */
-static const char *wide_encoding(const char *head, size_t size) {
-    if (size < 4) return NULL;
-    bool marked = starts_with(head, "\xff\xfe") || starts_with(head, "\xfe\xff");
-    bool first = head[0] || head[1], second = head[2] || head[3];
-    if (first != second && (marked || size % 4 == 0)) return "UTF-32";
-    if (marked || (!head[0] && head[1] && !head[2] && head[3]) || (head[0] && !head[1] && head[2] && !head[3]))
-        return "UTF-16";
-    return NULL;
+/* Copies what comes next in the file, and leaves it to be read again. */
+static bool peek(LevelReader *reader, FILE *file, size_t size, char head[HEAD_BYTES + 1], size_t *head_size) {
+    *head_size = size < HEAD_BYTES ? size : HEAD_BYTES;
+    head[*head_size] = '\0';
+    if (!level_read_bytes(reader, file, head, *head_size)) return false;
+    return fseek(file, -(long)*head_size, SEEK_CUR) == 0 || LEVEL_FAIL(reader, "the file cannot be read twice");
 }
 
-bool level_read(LevelReader *reader, FILE *file, size_t size) {
+static bool read_by_format(LevelReader *reader, FILE *file, size_t size) {
+    char head[HEAD_BYTES + 1];
+    size_t head_size;
     if (size == 0) return LEVEL_FAIL(reader, "the file is empty");
-    if (size > GAIT_LEVEL_MAX_BYTES)
-        return LEVEL_FAIL(reader, "the file is too large: %zu bytes, and the limit is %u", size, GAIT_LEVEL_MAX_BYTES);
-
-    char head[1024] = {0};
-    size_t head_size = size < sizeof head ? size : sizeof head - 1;
-    if (!level_read_bytes(reader, file, head, head_size)) return false;
-    if (fseek(file, 0, SEEK_SET) != 0) return LEVEL_FAIL(reader, "the file cannot be read twice");
-    if (starts_with(head, "glTF")) return level_read_gltf(reader, file, size);
-
-    const char *text = head + (starts_with(head, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
+    if (!peek(reader, file, size, head, &head_size)) return false;
     for (size_t i = 0; i < COUNT_OF(other_formats); i++)
-        if (starts_with(text, other_formats[i].start)) return LEVEL_FAIL(reader, "this is %s", other_formats[i].what);
-    const char *encoding = wide_encoding(head, size);
-    if (encoding) return LEVEL_FAIL(reader, "the file is in %s; save it as UTF-8", encoding);
+        if (starts_with(head, other_formats[i].start)) return LEVEL_FAIL(reader, "this is %s", other_formats[i].what);
 
-    text += strspn(text, " \t\r\n");
-    if (*text == '{') return level_read_gltf(reader, file, size);
+    if (starts_with(head, "glTF") || head[strspn(head, " \t\r\n")] == '{') return level_read_gltf(reader, file, size);
     if (has_extension(reader->path, "glb")) return LEVEL_FAIL(reader, "header: a GLB file starts with 'glTF'");
     if (has_extension(reader->path, "gltf")) return level_read_gltf(reader, file, size);
     return level_read_obj(reader, file, size);
+}
+
+/* UTF-16 and UTF-32 are converted whole, and then read from memory as any other file. */
+static bool read_converted(LevelReader *reader, FILE *file, size_t size, const char *encoding) {
+    char *bytes = level_allocate(reader, size, 1), *text = NULL;
+    if (bytes && level_read_bytes(reader, file, bytes, size)) {
+        text = encoding_convert(encoding, "UTF-8", bytes, size, &size);
+        if (!text) level_refuse(reader, "the file is %s that %s", encoding, encoding_fault(errno));
+    }
+    free(bytes);
+    if (!text) return false;
+    FILE *converted = fmemopen(text, size, "rb");
+    if (!converted) level_no_memory(reader);
+    bool read = converted && read_by_format(reader, converted, size);
+    if (converted) fclose(converted);
+    free(text);
+    return read;
+}
+
+bool level_read(LevelReader *reader, FILE *file, size_t size) {
+    if (size > GAIT_LEVEL_MAX_BYTES)
+        return LEVEL_FAIL(reader, "the file is too large: %zu bytes, and the limit is %u", size, GAIT_LEVEL_MAX_BYTES);
+    char head[HEAD_BYTES + 1];
+    size_t head_size;
+    if (!peek(reader, file, size, head, &head_size)) return false;
+    Encoding encoding = encoding_of(head, head_size);
+    if (!level_read_bytes(reader, file, head, encoding.mark_size)) return false;
+    size -= encoding.mark_size;
+    if (encoding.unit_size > 1 && size > 0) return read_converted(reader, file, size, encoding.name);
+    return read_by_format(reader, file, size);
 }
 
 gait_level_def gait_level_defaults(void) { return (gait_level_def){.scale = 100, .up = GAIT_Y_UP}; }
@@ -86,11 +107,12 @@ static const char *mistake_in(const char *path, const gait_level_def *def) {
 }
 
 static bool read_path(LevelReader *reader) {
-    size_t size = 0;
+    struct stat status;
     const char *cause = NULL;
-    FILE *file = level_open(reader->path, &size, &cause);
+    FILE *file = level_open(reader->path, &status, &cause);
     if (!file) return LEVEL_FAIL(reader, "%s", cause);
-    bool read = level_add_file(reader, reader->path) && level_read(reader, file, size);
+    bool read =
+        level_add_file(reader, reader->path, reader->path, &status) && level_read(reader, file, (size_t)status.st_size);
     fclose(file);
     return read;
 }

@@ -1,12 +1,12 @@
-/* Wavefront OBJ: vertices, faces, objects and groups. The file is streamed, a window of whole statements at a time.
- * Each window ends with a line end, so scanning needs no other check for its end. */
+/* Wavefront OBJ: vertices, faces, objects, groups and the names of materials. The file is streamed, a window of whole
+ * statements at a time. Each window ends with a line end, so scanning needs no other check for its end. */
+#include "level/encoding.h"
 #include "level/polygon.h"
 
-#include <jansson.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { WINDOW_BYTES = 1 << 18, QUOTED_BYTES = 40 };
+enum { WINDOW_BYTES = 1 << 18, QUOTED_BYTES = 40, GROUP_LINE_BYTES = 4096 };
 
 typedef struct Obj {
     LevelReader *reader;
@@ -18,9 +18,9 @@ typedef struct Obj {
     PolygonCutter cutter;
 
     /* Exporters name groups that they never fill, so a name becomes a node only with its first face. */
-    char object[GAIT_MAX_NAME + 1], group[GAIT_MAX_NAME + 1];
+    char object[GAIT_MAX_NAME + 1], group[GROUP_LINE_BYTES];
     bool renamed;
-    size_t node;
+    size_t node, material;
     json_t *nodes_by_name; /* a group may be taken up again later in the file */
 } Obj;
 
@@ -130,25 +130,29 @@ static bool read_corner(Obj *o, uint32_t *vertex, int *form) {
 
 /* Moves o->node to the node of this name inside it. */
 static bool enter_node(Obj *o, const char *name) {
-    char key[GAIT_MAX_NAME + 32];
+    char key[GROUP_LINE_BYTES + 32];
     snprintf(key, sizeof key, "%zu %s", o->node, name);
-    json_t *known = json_object_get(o->nodes_by_name, key);
-    if (known) {
-        o->node = (size_t)json_integer_value(known);
-        return true;
-    }
-    if (!level_add_node(o->reader, name, strlen(name), o->node)) return false;
-    o->node = o->reader->nodes.count - 1;
-    if (json_object_set_new(o->nodes_by_name, key, json_integer((json_int_t)o->node)) == 0) return true;
-    level_no_memory(o->reader);
-    return false;
+    size_t parent = o->node;
+    o->node = level_look_up(o->nodes_by_name, key);
+    if (o->node != GAIT_LEVEL_NONE) return true;
+    o->node = o->reader->nodes.count;
+    return level_add_node(o->reader, name, strlen(name), parent) &&
+           level_remember(o->reader, o->nodes_by_name, key, o->node);
 }
 
 static bool find_node(Obj *o) {
     o->renamed = false;
     o->node = GAIT_LEVEL_NONE;
     if (*o->object && !enter_node(o, o->object)) return false;
-    return !*o->group || strcmp(o->group, o->object) == 0 || enter_node(o, o->group);
+    if (!*o->group || strcmp(o->group, o->object) == 0) return true;
+    if (!enter_node(o, o->group)) return false;
+
+    /* Spaces may be part of one name, or may part several groups as in SketchUp. Rules can match it either way. */
+    LevelNode *node = &o->reader->nodes.items[o->node];
+    if (node->groups || !strchr(o->group, ' ')) return true;
+    node->groups = strdup(o->group);
+    if (!node->groups) level_no_memory(o->reader);
+    return node->groups != NULL;
 }
 
 static bool read_face(Obj *o) {
@@ -166,18 +170,24 @@ static bool read_face(Obj *o) {
     if (form != first_form && o->unterminated && o->at + 1 == o->end)
         return LEVEL_FAIL(reader, "the file is truncated in the middle of a face");
     if (o->renamed && !find_node(o)) return false;
-    uint32_t *triangles = level_add_triangles(reader, o->node, count - 2);
+    uint32_t *triangles = level_add_triangles(reader, (LevelSource){o->node, o->material, o->node}, count - 2);
     return triangles && polygon_cut(&o->cutter, reader, o->ring.items, count, triangles);
 }
 
-/* The rest of the line, since names have spaces and `#` in them more often than a face has several groups. */
-static void read_name(Obj *o, char name[GAIT_MAX_NAME + 1]) {
+/* The rest of the line, since names have spaces and `#` in them. */
+static void read_name(Obj *o, char *name, size_t capacity) {
     while (is_blank(*o->at)) o->at++;
     const char *start = o->at, *end = start;
     for (; !is_line_end(*o->at) && !(o->at[0] == '#' && is_blank(o->at[-1]) && is_blank(o->at[1])); o->at++)
         if (!is_blank(*o->at)) end = o->at + 1;
-    level_clean_text(name, GAIT_MAX_NAME + 1, start, (size_t)(end - start));
-    o->renamed = true;
+    level_clean_text(name, capacity, start, (size_t)(end - start));
+}
+
+static bool read_material(Obj *o) {
+    char name[GAIT_MAX_NAME + 1];
+    o->at += strlen("usemtl");
+    read_name(o, name, sizeof name);
+    return level_find_material(o->reader, name, strlen(name), &o->material);
 }
 
 static bool is_keyword(const char *word, size_t length, const char *keyword) {
@@ -186,31 +196,37 @@ static bool is_keyword(const char *word, size_t length, const char *keyword) {
 
 /* Exporters add statements of their own, so an unknown one passes. What may be a damaged vertex or face does not,
  * because every later face would take the wrong vertices. */
-static bool skip_statement(Obj *o) {
+static bool read_other_statement(Obj *o) {
     const char *word = o->at;
     size_t length = 0;
     while (is_letter(word[length]) || (length > 0 && is_digit(word[length]))) length++;
     bool damaged = ((*word | 0x20) == 'v' || (*word | 0x20) == 'f') && (length == 1 || is_digit(word[1]));
     if (length == 0 || damaged || !ends_word(word[length])) return refuse_word(o, "does not start an OBJ statement");
     if (is_keyword(word, length, "surf")) return refuse_word(o, "is a curved surface; export it as polygons");
+    if (is_keyword(word, length, "usemtl")) return read_material(o);
     /* A backslash at the end of a file's name is part of a Windows path. */
-    if (is_keyword(word, length, "mtllib") || is_keyword(word, length, "usemtl")) return true;
+    if (is_keyword(word, length, "mtllib")) return true;
     while (next_word(o))
         for (o->at++; !ends_word(*o->at);) o->at++;
     return true;
 }
 
 static bool read_statement(Obj *o) {
-    if (strncmp(o->at, "\xef\xbb\xbf", 3) == 0) o->at += 3; /* on any line, as files are joined with cat */
-    if (!next_word(o) || *o->at == '\x1a') return true;     /* DOS marks a file's end with Ctrl-Z */
+    if ((unsigned char)*o->at >= 0x80) {
+        /* Files are joined with cat, so a byte order mark may start any line. */
+        Encoding encoding = encoding_of(o->at, (size_t)(o->end - o->at));
+        if (encoding.unit_size == 1) o->at += encoding.mark_size;
+    }
+    if (!next_word(o) || *o->at == '\x1a') return true; /* DOS marks a file's end with Ctrl-Z */
     char keyword = *o->at;
     if (!ends_word(o->at[1]) || !(keyword == 'v' || keyword == 'f' || keyword == 'o' || keyword == 'g'))
-        return skip_statement(o);
+        return read_other_statement(o);
     o->at++;
     if (keyword == 'v') return read_vertex(o);
     if (keyword == 'f') return read_face(o);
     if (keyword == 'o') o->group[0] = '\0';
-    read_name(o, keyword == 'o' ? o->object : o->group);
+    read_name(o, keyword == 'o' ? o->object : o->group, keyword == 'o' ? sizeof o->object : sizeof o->group);
+    o->renamed = true;
     return true;
 }
 
@@ -259,7 +275,7 @@ static bool read_windows(Obj *o, FILE *file, size_t size) {
 }
 
 bool level_read_obj(LevelReader *reader, FILE *file, size_t size) {
-    Obj o = {.reader = reader, .node = GAIT_LEVEL_NONE, .nodes_by_name = json_object()};
+    Obj o = {.reader = reader, .node = GAIT_LEVEL_NONE, .material = GAIT_LEVEL_NONE, .nodes_by_name = json_object()};
     reader->line = 1;
     bool read = read_windows(&o, file, size);
     if (read && reader->triangles.count == 0) {

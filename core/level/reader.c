@@ -1,13 +1,10 @@
 #include "level/reader.h"
+#include "level/encoding.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <time.h>
-#include <unistd.h>
 
 static const double quiet_seconds = 0.5; /* a shorter load shows no progress */
 static const double report_seconds = 0.1;
@@ -19,57 +16,48 @@ static double now(void) {
 }
 
 LevelReader level_reader_make(const char *path, const gait_level_def *def, gait_error *error) {
-    return (LevelReader){.path = path, .def = *def, .error = error, .began = now()};
+    return (LevelReader){.path = path, .def = *def, .error = error, .began = now(), .materials_by_name = json_object()};
 }
 
 void level_reader_free(LevelReader *reader) {
-    for (size_t i = 0; i < reader->nodes.count; i++) free((char *)reader->nodes.items[i].listed.name);
+    for (size_t i = 0; i < reader->nodes.count; i++) {
+        free((char *)reader->nodes.items[i].listed.name);
+        free(reader->nodes.items[i].groups);
+    }
+    for (size_t i = 0; i < reader->materials.count; i++) free(reader->materials.items[i]);
+    for (size_t i = 0; i < reader->stamps.count; i++) free(reader->stamps.items[i].path);
     for (size_t i = 0; i < reader->files.count; i++) free(reader->files.items[i]);
     free(reader->vertices.items);
     free(reader->triangles.items);
     free(reader->runs.items);
     free(reader->nodes.items);
+    free(reader->materials.items);
+    json_decref(reader->materials_by_name);
     free(reader->files.items);
-}
-
-/* The length of the well-formed sequence of two to four bytes at `text`, or 0. */
-static size_t utf8_length(const unsigned char *text, size_t left) {
-    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-    size_t length = text[0] >= 0xf8 ? 0 : text[0] >= 0xf0 ? 4 : text[0] >= 0xe0 ? 3 : text[0] >= 0xc0 ? 2 : 0;
-    if (length == 0 || length > left) return 0;
-    uint32_t code = text[0] & (0x7fu >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((text[i] & 0xc0) != 0x80) return 0;
-        code = code << 6 | (text[i] & 0x3f);
-    }
-    bool surrogate = code >= 0xd800 && code <= 0xdfff;
-    return code >= least[length] && code <= 0x10ffff && !surrogate ? length : 0;
+    free(reader->stamps.items);
 }
 
 void level_clean_text(char *out, size_t capacity, const char *text, size_t length) {
-    const unsigned char *at = (const unsigned char *)text, *end = at + length;
+    Utf8Reader utf8 = {0};
     size_t used = 0;
-    while (at < end) {
-        unsigned char letter[4] = {*at};
-        size_t taken = *at < 0x80 ? 1 : utf8_length(at, (size_t)(end - at)), size = taken;
-        if (taken) {
-            memcpy(letter, at, taken);
-        } else {
-            letter[0] = 0xc0 | *at >> 6;
-            letter[1] = 0x80 | (*at & 0x3f);
-            taken = 1;
-            size = 2;
-        }
-        if (letter[0] < ' ' || letter[0] == 0x7f || (letter[0] == 0xc2 && letter[1] < 0xa0)) {
-            letter[0] = letter[0] == '\t' ? ' ' : '?';
+    for (size_t at = 0; at < length;) {
+        uint32_t character;
+        size_t taken = utf8_read(&utf8, text + at, length - at, &character), size = taken;
+        char *converted = taken ? NULL : encoding_convert("ISO-8859-1", "UTF-8", text + at, 1, &size);
+        const char *letter = taken ? text + at : converted;
+        if (!letter || character < ' ' || (character >= 0x7f && character < 0xa0)) {
+            letter = character == '\t' ? " " : "?";
             size = 1;
         }
-        if (used + size >= capacity) break;
-        memcpy(out + used, letter, size);
+        bool fits = used + size < capacity;
+        if (fits) memcpy(out + used, letter, size);
+        free(converted);
+        if (!fits) break;
         used += size;
-        at += taken;
+        at += taken ? taken : 1;
     }
     out[used] = '\0';
+    utf8_close(&utf8);
 }
 
 void level_refuse(LevelReader *reader, const char *format, ...) {
@@ -130,57 +118,56 @@ bool level_add_vertex(LevelReader *reader, Vec3 in_file) {
     return LEVEL_PUSH(reader, &reader->vertices, point);
 }
 
-uint32_t *level_add_triangles(LevelReader *reader, size_t node, size_t count) {
+uint32_t *level_add_triangles(LevelReader *reader, LevelSource source, size_t count) {
     size_t first = reader->triangles.count;
     if (count > GAIT_MAX_TRIANGLES - first) {
         level_refuse(reader, "too many triangles: the limit is %d", GAIT_MAX_TRIANGLES);
         return NULL;
     }
     if (!LEVEL_RESERVE(reader, &reader->triangles, first + count)) return NULL;
-    bool continues = reader->runs.count > 0 && reader->runs.items[reader->runs.count - 1].node == node;
-    if (!continues && !LEVEL_PUSH(reader, &reader->runs, (LevelRun){node, first, 0})) return NULL;
+    bool continues = reader->runs.count > 0 &&
+                     memcmp(&reader->runs.items[reader->runs.count - 1].source, &source, sizeof source) == 0;
+    if (!continues && !LEVEL_PUSH(reader, &reader->runs, (LevelRun){source, first})) return NULL;
     reader->runs.items[reader->runs.count - 1].count += count;
     reader->triangles.count += count;
     return reader->triangles.items[first];
 }
 
 bool level_add_node(LevelReader *reader, const char *name, size_t length, size_t parent) {
-    if (reader->nodes.count == GAIT_LEVEL_MAX_NODES)
+    if (reader->nodes.count - reader->own_node_count == GAIT_LEVEL_MAX_NODES)
         return LEVEL_FAIL(reader, "too many nodes: the limit is %d", GAIT_LEVEL_MAX_NODES);
     if (!LEVEL_RESERVE(reader, &reader->nodes, reader->nodes.count + 1)) return false;
     char clean[GAIT_MAX_NAME + 1];
     level_clean_text(clean, sizeof clean, name, length);
     char *copy = or_no_memory(reader, strdup(clean));
     if (!copy) return false;
-    reader->nodes.items[reader->nodes.count++] = (LevelNode){{.name = copy, .part = GAIT_LEVEL_NONE}, parent, false};
+    reader->nodes.items[reader->nodes.count++] =
+        (LevelNode){{.name = copy, .part = GAIT_LEVEL_NONE}, parent, .rule = GAIT_LEVEL_NONE, .taker = GAIT_LEVEL_NONE};
     return true;
 }
 
-bool level_add_file(LevelReader *reader, const char *path) {
-    if (!LEVEL_RESERVE(reader, &reader->files, reader->files.count + 1)) return false;
-    char *copy = or_no_memory(reader, strdup(path));
-    if (copy) reader->files.items[reader->files.count++] = copy;
-    return copy != NULL;
+bool level_find_material(LevelReader *reader, const char *name, size_t length, size_t *material) {
+    char clean[GAIT_MAX_NAME + 1];
+    level_clean_text(clean, sizeof clean, name, length);
+    *material = level_look_up(reader->materials_by_name, clean);
+    if (*material != GAIT_LEVEL_NONE || !*clean) return true;
+    if (reader->materials.count == GAIT_LEVEL_MAX_NODES)
+        return LEVEL_FAIL(reader, "too many materials: the limit is %d", GAIT_LEVEL_MAX_NODES);
+    if (!LEVEL_RESERVE(reader, &reader->materials, reader->materials.count + 1)) return false;
+    char *copy = or_no_memory(reader, strdup(clean));
+    if (!copy) return false;
+    *material = reader->materials.count++;
+    reader->materials.items[*material] = copy;
+    return level_remember(reader, reader->materials_by_name, clean, *material);
 }
 
-FILE *level_open(const char *path, size_t *size, const char **cause) {
-    /* Without O_NONBLOCK, opening a named pipe would wait for a writer. */
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    struct stat status;
-    FILE *file = NULL;
-    *cause = NULL;
-    if (descriptor >= 0 && fstat(descriptor, &status) == 0) {
-        *size = (size_t)status.st_size;
-        if (S_ISREG(status.st_mode)) file = fdopen(descriptor, "rb");
-        else *cause = S_ISDIR(status.st_mode) ? "it is a folder" : "it is not a regular file";
-    }
-    if (file) return file;
-    if (!*cause) *cause = strerror(errno);
-    if (descriptor >= 0) close(descriptor);
-    return NULL;
+size_t level_look_up(const json_t *table, const char *key) {
+    const json_t *index = json_object_get(table, key);
+    return index ? (size_t)json_integer_value(index) : GAIT_LEVEL_NONE;
 }
 
-bool level_read_bytes(LevelReader *reader, FILE *file, void *bytes, size_t size) {
-    if (fread(bytes, 1, size, file) == size) return true;
-    return LEVEL_FAIL(reader, "%s", ferror(file) ? strerror(errno) : "the file shrank while it was being read");
+bool level_remember(LevelReader *reader, json_t *table, const char *key, size_t index) {
+    if (json_object_set_new(table, key, json_integer((json_int_t)index)) == 0) return true;
+    level_no_memory(reader);
+    return false;
 }

@@ -87,8 +87,6 @@ static void faults_are_refused_by_field(void **state) {
         {"oops", ":6: bad JSON at column"},
         {"'asset':{'version':'1.0'}", "asset.version: glTF 1.0"},
         {"'asset':{}", "asset.version: is missing"},
-        {"'extensionsRequired':['KHR_draco_mesh_compression']", "draco"},
-        {"'extensionsRequired':['EXT_meshopt_compression']", "meshopt"},
         {"'extensionsRequired':['ACME_voxels']", "ACME_voxels is not read"},
         {"'scene':3", "scene: 3 is out of range"},
         {"'scenes':[]", "scenes: there is none"},

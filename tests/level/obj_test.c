@@ -88,9 +88,10 @@ static void faults_are_refused_by_line(void **state) {
         {"version https://git-lfs.github.com/spec/v1\n", "Git LFS"},
     };
     for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) assert_refused(obj(faults[i][0]), NULL, faults[i][1]);
-    assert_refused(write_bytes("wide.obj", "\xff\xfev\0 \0", 6), NULL, "UTF-16");
-    assert_refused(write_bytes("wide.obj", "\0v\0 \0001", 6), NULL, "UTF-16");
-    assert_refused(write_bytes("wide.obj", "\xff\xfe\0\0v\0\0\0", 8), NULL, "UTF-32");
+    assert_refused(write_bytes("wide.obj", "\xff\xfev\0 ", 5), NULL, "UTF-16LE that is cut short");
+    assert_refused(write_bytes("wide.obj", "\0v\xd8\0\0 ", 6), NULL, "UTF-16BE that is damaged");
+    assert_refused(write_bytes("wide.obj", "\xff\xfe\0\0v\0\0\0", 8), NULL, ":1: a vertex needs three numbers");
+    assert_refused(write_bytes("wide.obj", "\xff\xfe", 2), NULL, "empty");
 }
 
 static void what_is_not_a_file_is_refused(void **state) {

@@ -33,11 +33,10 @@ static void check_sample(const char *path, const char *file, const double wanted
     }
 }
 
-static void check_folder(void **state) {
-    const char *folder = *state;
+static void check_table(void **state) {
+    const char *table_path = *state;
     char path[1200], row[1000];
-    snprintf(path, sizeof path, "%s/expected.tsv", folder);
-    FILE *table = fopen(path, "r");
+    FILE *table = fopen(table_path, "r");
     assert_non_null(table);
     assert_non_null(fgets(row, sizeof row, table));
     int count = 0;
@@ -47,7 +46,7 @@ static void check_folder(void **state) {
         double wanted[FIGURES];
         for (int i = 0; i < FIGURES; i++) wanted[i] = strtod(strsep(&rest, "\t"), NULL);
         const char *refusal = strsep(&rest, "\r\n");
-        snprintf(path, sizeof path, "%s/%s", folder, file);
+        snprintf(path, sizeof path, "%.*s/%s", (int)strcspn(table_path, "/"), table_path, file);
         if (*refusal) assert_refused(path, NULL, refusal);
         else check_sample(path, file, wanted);
     }
@@ -65,7 +64,8 @@ int main(void) {
         perror(files);
         return 1;
     }
-    const struct CMUnitTest tests[] = {{"formats", check_folder, .initial_state = "formats"},
-                                       {"levels", check_folder, .initial_state = "levels"}};
+    const struct CMUnitTest tests[] = {{"formats", check_table, .initial_state = "formats/expected.tsv"},
+                                       {"compressed", check_table, .initial_state = "formats/compressed.tsv"},
+                                       {"levels", check_table, .initial_state = "levels/expected.tsv"}};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -158,8 +158,8 @@ describe("a tuning file", function()
     { "local function f() return 1 + f() end f()", ":1: " },
     { "x = " .. ("{"):rep(5000), ":1: brackets are nested" },
     { string.dump(function() end), ":1: " },
-    { "\xFF\xFE\0\0a\0\0\0", ": the file is UTF-32" },
-    { "\xFF\xFEa\0b", ": the file is UTF-16 that is cut short" },
+    { "\xFF\xFE\0\0a\0\0\xFF", ": the file is UTF-32LE that is damaged" },
+    { "\xFF\xFEa\0b", ": the file is UTF-16LE that is cut short" },
     { (" "):rep(5 << 20), ": a tuning file is at most 4 MB" },
   } do
     it("is refused whole with " .. case[2], function()

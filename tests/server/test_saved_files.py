@@ -66,15 +66,12 @@ class SavedFiles(Case):
         files["MAIN.LUA"] = files["MAIN.LUA"].replace("ramp.obj", "RAMP.OBJ").replace("roof.gltf", "ROOF.GLTF")
         self.assertEqual(self.outcome(files, "upper/"), self.expected)
 
-    def test_utf16_is_read_or_refused_by_name(self):
-        for encoding in "utf-16-le", "utf-16-be":
-            for name, text in PROJECT.items():
-                with self.subTest(f"{name} in {encoding}"):
-                    outcome = self.outcome({**PROJECT, name: ("\ufeff" + text).encode(encoding)})
-                    if name.endswith(".lua"):
-                        self.assertEqual(outcome, self.expected)
-                    else:
-                        self.assertIn(name + ": the file is in UTF-16", outcome)
+    def test_utf16_and_utf32_with_and_without_a_mark(self):
+        for encoding in "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be":
+            for mark in "\ufeff", "":
+                with self.subTest(encoding, mark=mark):
+                    files = {name: (mark + text).encode(encoding) for name, text in PROJECT.items()}
+                    self.assertEqual(self.outcome(files), self.expected)
 
     def test_a_locale_with_a_decimal_comma(self):
         subprocess.run(["localedef", "-i", "de_DE", "-f", "ISO-8859-1", self.folder / "de_DE"], check=True)

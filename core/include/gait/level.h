@@ -9,15 +9,16 @@
 #include <gait/shape.h>
 
 /* A level also has at most GAIT_MAX_TRIANGLES, instances included. */
-#define GAIT_LEVEL_MAX_BYTES 4000000000u /* of a file, and of its buffers together */
-#define GAIT_LEVEL_MAX_JSON 1000000000u  /* bytes of a glTF file's JSON */
-#define GAIT_LEVEL_MAX_VALUES 20000000   /* numbers, strings, lists and objects in that JSON */
-#define GAIT_LEVEL_MAX_VERTICES 60000000 /* instances included */
-#define GAIT_LEVEL_MAX_NODES 1000000
-#define GAIT_LEVEL_MAX_INSTANCES 5000000 /* of primitives, over all nodes */
-#define GAIT_LEVEL_MAX_DEPTH 256         /* of nodes inside nodes, and of JSON */
-#define GAIT_LEVEL_MAX_CORNERS 100000    /* of one OBJ polygon */
-#define GAIT_LEVEL_MAX_LINE 16000000     /* bytes in one OBJ line */
+#define GAIT_LEVEL_MAX_BYTES 4000000000u    /* of a file, and of its buffers together */
+#define GAIT_LEVEL_MAX_JSON 1000000000u     /* bytes of a glTF file's JSON */
+#define GAIT_LEVEL_MAX_VALUES 20000000      /* numbers, strings, lists and objects in that JSON */
+#define GAIT_LEVEL_MAX_VERTICES 60000000    /* instances included */
+#define GAIT_LEVEL_MAX_UNPACKED 2000000000u /* bytes that compressed geometry grows to */
+#define GAIT_LEVEL_MAX_NODES 1000000        /* and as many materials, and as many groups and parts by material */
+#define GAIT_LEVEL_MAX_INSTANCES 5000000    /* of primitives, over all nodes */
+#define GAIT_LEVEL_MAX_DEPTH 256            /* of nodes inside nodes, and of JSON */
+#define GAIT_LEVEL_MAX_CORNERS 100000       /* of one OBJ polygon */
+#define GAIT_LEVEL_MAX_LINE 16000000        /* bytes in one OBJ line */
 
 /* Which of the file's axes is up. A point (x, y, z) becomes scale * (x, z, y), or scale * (x, -y, z). */
 typedef enum gait_level_up { GAIT_Y_UP, GAIT_Z_UP } gait_level_up;
@@ -30,7 +31,11 @@ typedef enum gait_node_use {
 
 /* Applies to the nodes whose name matches, with all that is inside them but for nodes that match a rule themselves.
  * Of several rules that match, the one with most characters other than `*` wins, and then the earlier.
- * A pattern with no `*` must match some node, so that a misspelling is an error. */
+ * A pattern with no `*` must match something, so that a misspelling is an error.
+ *
+ * Where an OBJ line lists several groups, a rule may also match one of them, and takes all that lists it as one part.
+ * A pattern "material:NAME" takes the faces of the materials that match, whatever rule their node has. They make one
+ * part for each object and material. */
 typedef struct gait_node_rule {
     const char *pattern; /* a name, in which `*` stands for any text */
     gait_node_use use;
@@ -66,7 +71,7 @@ GAIT_API void gait_level_show_progress(const gait_level_progress *progress, void
 typedef struct gait_level_part {
     gait_shape *shape; /* the level's reference */
     gait_pose pose;    /* its node's position and yaw, so a door turns about its hinge; all zeros for the body */
-    const char *name;  /* its node's, with "#2" and so on if an earlier part has that; NULL for the body */
+    const char *name;  /* its node's or material's, with "#2" and so on for repeats; NULL for the body */
     size_t rule;       /* the index of the rule that made it; GAIT_LEVEL_NONE for the body */
 } gait_level_part;
 
@@ -88,12 +93,19 @@ typedef struct gait_level {
     size_t node_count;
     const char *const *files; /* the paths that were read, for a caller that watches them: the file, then its buffers */
     size_t file_count;
+    const gait_level_node *groups; /* each name on an OBJ line that lists several, with all that lists it */
+    size_t group_count;
+    const struct gait_level_stamp *stamps; /* private */
 } gait_level;
 
 /* The format is told by the content. `def` may be NULL. Returns NULL with `error` filled in: GAIT_INVALID for a mistake
  * in `def` itself, and GAIT_BAD_DATA, with the path and the line or field, for a file that is missing, malformed, past
- * a limit or without a node that a rule names. */
+ * a limit or without a node or material that a rule names. Several threads may load at once. */
 GAIT_API gait_level *gait_level_load(const char *path, const gait_level_def *def, gait_error *error);
 GAIT_API void gait_level_destroy(gait_level *level); /* NULL is allowed */
+
+/* Whether loading it again with the same `def` would give the same level. It goes by the files' sizes and times and
+ * reads none of them. It is false for a file that was saved just as it was read, since that leaves room for doubt. */
+GAIT_API bool gait_level_is_current(const gait_level *level);
 
 #endif
