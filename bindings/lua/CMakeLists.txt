@@ -1,9 +1,8 @@
 # The Lua module: gait.so for a stock interpreter, and gait_lua for a program to link. Neither links Lua itself.
 pkg_check_modules(LUA REQUIRED lua5.4)
 
-add_library(gait_lua_objects OBJECT
-  args.c class.c collider.c declare.c events.c handle.c level.c module.c outline.c pawn.c query.c sandbox.c shapes.c
-  snapshot.c text.c tuning.c tuning_file.c vec.c world.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(gait_lua_objects OBJECT ${sources})
 target_include_directories(gait_lua_objects SYSTEM PUBLIC ${LUA_INCLUDE_DIRS})
 target_include_directories(gait_lua_objects PRIVATE ${PROJECT_SOURCE_DIR}/core) # for level/encoding.h
 target_link_libraries(gait_lua_objects PRIVATE gait_level)
