@@ -1,5 +1,5 @@
 # The program `gait`. Its Lua half is in scripts/gait, and is found relative to the executable.
-pkg_check_modules(SERVER REQUIRED IMPORTED_TARGET lua5.4 libuv jansson libedit)
+pkg_check_modules(SERVER REQUIRED IMPORTED_TARGET lua5.4 libuv jansson libedit libmicrohttpd)
 
 # All but main, so that tests and fuzzers can link it.
 file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
@@ -32,6 +32,8 @@ endforeach()
 add_custom_target(gait_server_lua DEPENDS ${staged})
 add_dependencies(gait_program gait_server_lua)
 install(DIRECTORY ${folders} DESTINATION ${GAIT_LUA_LMOD_DIR}/gait COMPONENT server FILES_MATCHING PATTERN *.lua)
+
+install(FILES ${PROJECT_SOURCE_DIR}/scripts/packaging/gait.service DESTINATION lib/systemd/system COMPONENT server)
 
 set(annotations ${PROJECT_SOURCE_DIR}/scripts/gait/annotations/server.lua)
 configure_file(${annotations} ${PROJECT_BINARY_DIR}/share/gait/annotations/server.lua COPYONLY)

@@ -145,30 +145,22 @@ static int on_change(lua_State *L) {
     return 0;
 }
 
-int push_next_line(lua_State *L, line_reader *reader, size_t limit, bool *incomplete) {
+static int read_line(lua_State *L) {
     static const char *const reasons[] = {
         [LINE_TOO_LONG] = "too long", [LINE_HTTP] = "http", [LINE_UTF16] = "utf-16", [LINE_END] = "end"};
+    connection *client = check_connection(L);
+    size_t limit = (size_t)luaL_checkinteger(L, 2), size = 0;
+    if (is_closed(client) || client->finishing) return 0;
     const char *line = NULL;
-    size_t size = 0;
-    line_status status = line_read(reader, limit, &line, &size);
-    *incomplete = status == LINE_INCOMPLETE;
+    line_status status = line_read(&client->reader, limit, &line, &size);
     if (status == LINE_READY) {
         lua_pushlstring(L, line, size);
         return 1;
     }
+    if (status == LINE_INCOMPLETE) keep_reading(client);
     push_failure(L, reasons[status]);
     lua_pushlstring(L, line, status == LINE_TOO_LONG);
     return 3;
-}
-
-static int read_line(lua_State *L) {
-    connection *client = check_connection(L);
-    size_t limit = (size_t)luaL_checkinteger(L, 2);
-    if (is_closed(client) || client->finishing) return 0;
-    bool incomplete;
-    int results = push_next_line(L, &client->reader, limit, &incomplete);
-    if (incomplete) keep_reading(client);
-    return results;
 }
 
 static int send_text(lua_State *L) {
@@ -214,13 +206,11 @@ static int closed(lua_State *L) {
     return 1;
 }
 
-/* A socket that is neither read nor written gets no event when its keepalive fails. */
+/* A socket that is neither read nor written gets no event when its client goes. */
 static int probe(lua_State *L) {
     connection *client = check_connection(L);
-    struct sockaddr_storage peer;
-    int size = sizeof peer;
-    if (!is_closed(client) && uv_tcp_getpeername(&client->socket, (struct sockaddr *)&peer, &size) != 0)
-        abort_connection(client);
+    bool is_read = client->reading && !client->reader.ended;
+    if (!is_closed(client) && !is_read && peer_has_closed(&client->socket)) abort_connection(client);
     return 0;
 }
 

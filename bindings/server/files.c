@@ -62,6 +62,7 @@ typedef struct replacement {
     uv_work_t work;
     const char *path, *bytes; /* Lua's strings, which the userdata keeps */
     size_t size;
+    bool atomic_only;
     uint64_t number;
     int error;
     int reference; /* keeps the userdata until the work is done */
@@ -71,14 +72,18 @@ static void replace_in_order(uv_work_t *work) {
     replacement *job = (replacement *)work;
     pthread_mutex_lock(&order.lock);
     while (order.finished != job->number) pthread_cond_wait(&order.advanced, &order.lock);
-    job->error = replace_file(job->path, job->bytes, job->size);
+    job->error = replace_file(job->path, job->bytes, job->size, job->atomic_only);
     order.finished++;
     pthread_cond_broadcast(&order.advanced);
     pthread_mutex_unlock(&order.lock);
 }
 
 static int push_outcome(lua_State *L, const replacement *job) {
-    if (job->error) return push_failure(L, job->error == ENOTSUP ? "not a regular file" : strerror(job->error));
+    if (job->error == ENOTSUP) return push_failure(L, "not a regular file");
+    if (job->error == EBUSY)
+        return push_failure(
+            L, "cannot be replaced safely: its folder must be writable, and it must not be mounted by itself");
+    if (job->error) return push_failure(L, strerror(job->error));
     lua_pushboolean(L, true);
     return 1;
 }
@@ -95,7 +100,7 @@ static void on_replaced(uv_work_t *work, int status) {
 }
 
 static int start_replacing(lua_State *L) {
-    replacement asked = {.path = luaL_checkstring(L, 1)};
+    replacement asked = {.path = luaL_checkstring(L, 1), .atomic_only = lua_toboolean(L, 4)};
     asked.bytes = luaL_checklstring(L, 2, &asked.size);
     if (lua_isnoneornil(L, 3)) {
         asked.number = order.asked++;

@@ -2,10 +2,12 @@
 #include "json.h"
 #include "native.h"
 
+#include <ctype.h>
 #include <jansson.h>
 #include <malloc.h>
 #include <stdalign.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { REGION_SIZE = 1 << 20, MOST_KEPT = 8 << 20 };
 
@@ -71,9 +73,14 @@ static int convert(lua_State *L) {
 static struct {
     alignas(max_align_t) char bytes[REGION_SIZE];
     size_t used, spilled;
+    int trees; /* more than one if a finalizer decodes JSON while a tree is being converted */
 } region;
 
+/* jansson has one allocator for the whole process, and levels are read with it on other threads. */
+static _Thread_local bool parsing;
+
 static void *take_block(size_t size) {
+    if (!parsing) return malloc(size);
     size_t rounded = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
     if (size > REGION_SIZE || rounded > REGION_SIZE - region.used) {
         region.spilled += size;
@@ -87,15 +94,38 @@ static void give_back(void *block) {
     if ((uintptr_t)block - (uintptr_t)region.bytes >= REGION_SIZE) free(block);
 }
 
+static bool is_huge_integer(const char *token, size_t size) {
+    static const char largest[] = "9223372036854775807", smallest[] = "-9223372036854775808";
+    const char *limit = token[0] == '-' ? smallest : largest;
+    for (size_t i = token[0] == '-'; i < size; i++)
+        if (!isdigit((unsigned char)token[i])) return false;
+    return size > strlen(limit) || (size == strlen(limit) && memcmp(token, limit, size) > 0);
+}
+
+/* jansson refuses an integer that does not fit in 64 bits, and JavaScript writes doubles up to 1e21 as integers. This
+ * pushes the text with each of those made a float, or a string of its digits. All other numbers stay as they are. */
+static const char *push_without_huge_integers(lua_State *L, const char *text, size_t *size, bool as_strings) {
+    luaL_Buffer copy;
+    luaL_buffinit(L, &copy);
+    bool in_string = false;
+    for (size_t at = 0, length; at < *size; at += length) {
+        length = in_string ? 0 : strspn(text + at, "+-.0123456789Ee");
+        bool is_huge = length > 0 && is_huge_integer(text + at, length);
+        if (length == 0) length = in_string && text[at] == '\\' && at + 1 < *size ? 2 : 1;
+        if (text[at] == '"') in_string = !in_string;
+        if (is_huge && as_strings) luaL_addchar(&copy, '"');
+        luaL_addlstring(&copy, text + at, length);
+        if (is_huge) luaL_addstring(&copy, as_strings ? "\"" : ".0");
+    }
+    luaL_pushresult(&copy);
+    return lua_tolstring(L, -1, size);
+}
+
 static json_t *parse(const char *text, size_t size, json_error_t *error) {
-    const size_t flags = JSON_DECODE_ANY | JSON_ALLOW_NUL;
-    region.used = region.spilled = 0;
-    json_set_alloc_funcs(take_block, give_back);
-    json_t *value = json_loadb(text, size, flags, error);
-    /* JavaScript writes doubles up to 1e21 as integers. */
-    if (!value && json_error_code(error) == json_error_numeric_overflow)
-        value = json_loadb(text, size, flags | JSON_DECODE_INT_AS_REAL, error);
-    json_set_alloc_funcs(malloc, give_back);
+    if (region.trees == 0) region.used = region.spilled = 0;
+    parsing = true;
+    json_t *value = json_loadb(text, size, JSON_DECODE_ANY | JSON_ALLOW_NUL, error);
+    parsing = false;
     return value;
 }
 
@@ -105,17 +135,24 @@ static int decode(lua_State *L) {
     if (excess) return push_failure(L, excess);
     json_error_t error;
     json_t *value = parse(text, size, &error);
+    if (!value && json_error_code(&error) == json_error_numeric_overflow) {
+        text = push_without_huge_integers(L, text, &size, lua_toboolean(L, 2));
+        value = parse(text, size, &error);
+    }
     if (!value) return push_failure(L, lua_pushfstring(L, "%s, at byte %d", error.text, error.position));
 
     lua_pushcfunction(L, convert);
     lua_pushlightuserdata(L, value);
+    region.trees++;
     int status = lua_pcall(L, 1, 1, 0);
+    region.trees--;
     json_decref(value);
     if (region.spilled > MOST_KEPT) malloc_trim(0);
     return status == LUA_OK ? 1 : lua_error(L);
 }
 
 void open_json_read(lua_State *L) {
+    json_set_alloc_funcs(take_block, give_back);
     lua_pushcfunction(L, decode);
     lua_setfield(L, -2, "json_decode");
     lua_pushlightuserdata(L, NULL);

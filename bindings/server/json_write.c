@@ -6,10 +6,13 @@
 #include "text.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { VALUE = 1, DESCRIBE = 2 };                /* arguments of encode */
 enum { OUTPUT = 1, VEC, OBJECT, VERBATIM, END }; /* and its upvalues */
+
+enum { FEW_KEYS = 16 }; /* that are sorted on the C stack */
 
 typedef struct writer {
     lua_State *L;
@@ -88,24 +91,61 @@ static void add_array(writer *to, int table) {
     add_text(to, "]");
 }
 
-static void add_key(writer *to, int key) {
-    if (lua_type(to->L, key) == LUA_TSTRING) {
-        add_string(to, key);
-        return;
-    }
-    if (lua_type(to->L, key) != LUA_TNUMBER) luaL_error(to->L, "it has a %s for a key", luaL_typename(to->L, key));
-    add_text(to, "\"");
-    add_number(to, key);
-    add_text(to, "\"");
+/* A table's key. Its text is a Lua string that the table keeps, or NULL for a number. */
+typedef struct key {
+    const char *text;
+    size_t size;
+    bool is_integer;
+    lua_Integer integer;
+    lua_Number number;
+} key;
+
+static key read_key(lua_State *L, int index) {
+    key read = {.is_integer = lua_isinteger(L, index)};
+    if (lua_type(L, index) == LUA_TSTRING) read.text = lua_tolstring(L, index, &read.size);
+    else if (lua_type(L, index) == LUA_TNUMBER) read.number = lua_tonumber(L, index);
+    else luaL_error(L, "it has a %s for a key", luaL_typename(L, index));
+    if (read.is_integer) read.integer = lua_tointeger(L, index);
+    return read;
 }
 
+/* Numbers come first, by value, and then strings, by their bytes. */
+static int compare_keys(const void *first, const void *second) {
+    const key *a = first, *b = second;
+    if (a->text && b->text) {
+        int order = memcmp(a->text, b->text, a->size < b->size ? a->size : b->size);
+        return order ? order : (a->size > b->size) - (a->size < b->size);
+    }
+    if (a->text || b->text) return a->text ? 1 : -1;
+    if (a->number != b->number) return a->number > b->number ? 1 : -1;
+    return (a->integer > b->integer) - (a->integer < b->integer);
+}
+
+/* The keys are sorted, since Lua's own order differs from one run to the next. */
 static void add_object(writer *to, int table) {
+    lua_State *L = to->L;
+    size_t capacity = 0, count = 0;
+    for (lua_pushnil(L); lua_next(L, table); lua_pop(L, 1)) capacity++;
+    key few[FEW_KEYS], *keys = capacity <= FEW_KEYS ? few : lua_newuserdatauv(L, capacity * sizeof *keys, 0);
+    for (lua_pushnil(L); lua_next(L, table); lua_pop(L, 1))
+        if (count < capacity) keys[count++] = read_key(L, -2);
+    qsort(keys, count, sizeof *keys, compare_keys);
+
     add_text(to, "{");
-    lua_pushnil(to->L);
-    for (bool first = true; lua_next(to->L, table); first = false) {
-        if (!first) add_text(to, ",");
-        add_key(to, table + 1);
+    for (const key *each = keys; each < keys + count; each++) {
+        if (each > keys) add_text(to, ",");
+        if (each->text) {
+            lua_pushlstring(L, each->text, each->size);
+            add_string(to, -1);
+        } else {
+            if (each->is_integer) lua_pushinteger(L, each->integer);
+            else lua_pushnumber(L, each->number);
+            add_text(to, "\"");
+            add_number(to, -1);
+            add_text(to, "\"");
+        }
         add_text(to, ":");
+        lua_rawget(L, table);
         add_top(to);
     }
     add_text(to, "}");

@@ -108,4 +108,5 @@ void open_listener(lua_State *L) {
         {NULL, NULL},
     };
     luaL_setfuncs(L, functions, 0);
+    open_http(L);
 }

@@ -5,14 +5,11 @@
 #include "native.h"
 
 #include <errno.h>
-#include <signal.h>
+#include <pthread.h>
 #include <string.h>
 #include <sys/timerfd.h>
 #include <time.h>
 #include <unistd.h>
-
-/* Seconds after which a second stop signal kills. Tools such as `timeout` send two at once and mean one. */
-#define PATIENCE 1.0
 
 static struct {
     lua_State *state;
@@ -21,9 +18,9 @@ static struct {
     int alarm_descriptor, turn;
     double alarm_time;
     uv_async_t wake;
-    volatile sig_atomic_t interrupted, closing;
-    double interrupted_at;
-} loop = {.alarm_descriptor = -1};
+    pthread_mutex_t wake_lock;
+    bool can_wake;
+} loop = {.alarm_descriptor = -1, .wake_lock = PTHREAD_MUTEX_INITIALIZER};
 
 lua_State *loop_state(void) { return loop.state; }
 
@@ -46,9 +43,7 @@ bool loop_call(int arguments, int results) {
     bool ok = lua_pcall(L, arguments, results, handler) == LUA_OK;
     lua_remove(L, handler);
     if (!ok) {
-        const char *message = lua_tostring(L, -1);
-        output_write(STDERR_FILENO, message, strlen(message));
-        output_write(STDERR_FILENO, "\n", 1);
+        output_report(lua_tostring(L, -1));
         lua_pop(L, 1);
     }
     return ok;
@@ -86,7 +81,7 @@ static int prepare_loop(lua_State *L) {
     loop.alarm_time = -1;
     uv_poll_init(events, &loop.alarm, loop.alarm_descriptor);
     uv_prepare_init(events, &loop.before_sleep);
-    uv_async_init(events, &loop.wake, NULL);
+    loop.can_wake = uv_async_init(events, &loop.wake, NULL) == 0;
     lua_pushboolean(L, true);
     return 1;
 }
@@ -106,28 +101,10 @@ static int run(lua_State *L) {
     return 0;
 }
 
-static void on_stop_signal(int number) {
-    if (!loop.interrupted) {
-        loop.interrupted_at = now();
-        loop.interrupted = true;
-        if (!loop.closing) uv_async_send(&loop.wake);
-    } else if (now() - loop.interrupted_at > PATIENCE) {
-        signal(number, SIG_DFL);
-        raise(number);
-    }
-}
-
-static int trap_signals(lua_State *L) {
-    if (loop.alarm_descriptor < 0) return luaL_error(L, "the loop has not been prepared");
-    struct sigaction action = {.sa_handler = on_stop_signal, .sa_flags = SA_RESTART};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-    return 0;
-}
-
-static int interrupted(lua_State *L) {
-    lua_pushboolean(L, loop.interrupted);
-    return 1;
+void loop_wake(void) {
+    pthread_mutex_lock(&loop.wake_lock);
+    if (loop.can_wake) uv_async_send(&loop.wake);
+    pthread_mutex_unlock(&loop.wake_lock);
 }
 
 static int push_now(lua_State *L) {
@@ -145,7 +122,7 @@ static int time_of_day(lua_State *L) {
 
 static void close_handle(uv_handle_t *handle, void *context) {
     (void)context;
-    if (!uv_is_closing(handle)) uv_close(handle, NULL);
+    if (!uv_is_closing(handle) && !signals_own(handle)) uv_close(handle, NULL);
 }
 
 void loop_close(void) {
@@ -153,7 +130,9 @@ void loop_close(void) {
     const int max_rounds = 100;
     uv_loop_t *events = uv_default_loop();
     if (!events) return;
-    loop.closing = true;
+    pthread_mutex_lock(&loop.wake_lock);
+    loop.can_wake = false;
+    pthread_mutex_unlock(&loop.wake_lock);
     for (int round = 0; round < max_rounds; round++) {
         uv_walk(events, close_handle, NULL);
         if (!uv_run(events, UV_RUN_ONCE)) break;
@@ -163,14 +142,10 @@ void loop_close(void) {
 
 void open_loop(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"prepare_loop", prepare_loop},
-        {"run", run},
-        {"trap_signals", trap_signals},
-        {"interrupted", interrupted},
-        {"now", push_now},
-        {"time_of_day", time_of_day},
-        {NULL, NULL},
+        {"prepare_loop", prepare_loop}, {"run", run}, {"now", push_now}, {"time_of_day", time_of_day}, {NULL, NULL},
     };
     loop.state = L;
     luaL_setfuncs(L, functions, 0);
+    open_notices(L);
+    open_signals(L);
 }

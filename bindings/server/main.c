@@ -3,7 +3,6 @@
 
 #include <fcntl.h>
 #include <limits.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -50,8 +49,7 @@ int main(int count, char **words) {
     fill_standard_streams();
     char root[PATH_MAX];
     if (count < 1 || !find_lua_files(root)) return EXIT_FAILURE;
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
+    signals_survive_failed_writes();
 
     lua_State *L = state_create(root);
     if (!L) {

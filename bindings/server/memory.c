@@ -3,6 +3,7 @@
 
 #include <malloc.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define MEGABYTE ((size_t)1 << 20)
 
@@ -19,7 +20,7 @@ enum { OUTLIER = 4 }; /* times the live memory; steady garbage stays below it */
 static struct {
     size_t used, limit, ceiling, live, peak;
     int cycles_due;
-    bool restricted;
+    bool restricted, generational;
 } memory = {.limit = 1024 * MEGABYTE, .ceiling = 1024 * MEGABYTE};
 
 void *memory_allocate(void *context, void *block, size_t old_size, size_t size) {
@@ -83,7 +84,7 @@ static int collect_until(lua_State *L) {
     if (memory.cycles_due == 0 && is_cycle_due()) memory.cycles_due = 1;
     if (memory.cycles_due > 0 && !lua_gc(L, LUA_GCISRUNNING)) memory.cycles_due = 0;
     while (memory.cycles_due > 0 && uv_hrtime() < deadline)
-        if (lua_gc(L, LUA_GCSTEP, 0)) end_cycle();
+        if (lua_gc(L, LUA_GCSTEP, 0) || memory.generational) end_cycle();
     lua_pushboolean(L, memory.cycles_due > 0);
     return 1;
 }
@@ -93,6 +94,16 @@ static int collect_soon(lua_State *L) {
     (void)L;
     memory.cycles_due = 2;
     return 0;
+}
+
+/* Stands in for `collectgarbage`, to learn the collector's mode, which Lua tells only by changing it. In generational
+ * mode each step is a whole collection, and none is reported as the end of a cycle. */
+static int collect_garbage(lua_State *L) {
+    const char *option = luaL_optstring(L, 1, "");
+    bool generational = strcmp(option, "generational") == 0, incremental = strcmp(option, "incremental") == 0;
+    int results = lua_tocfunction(L, lua_upvalueindex(1))(L);
+    if (generational || incremental) memory.generational = generational;
+    return results;
 }
 
 void open_memory(lua_State *L) {
@@ -105,4 +116,7 @@ void open_memory(lua_State *L) {
     };
     lua_gc(L, LUA_GCINC, COLLECTOR_PAUSE, COLLECTOR_SPEED, COLLECTOR_STEP_LOG2);
     luaL_setfuncs(L, functions, 0);
+    lua_getglobal(L, "collectgarbage");
+    lua_pushcclosure(L, collect_garbage, 1);
+    lua_setglobal(L, "collectgarbage");
 }

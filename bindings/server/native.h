@@ -13,6 +13,7 @@
 void open_connection(lua_State *L);
 void open_crowd(lua_State *L);
 void open_files(lua_State *L);
+void open_http(lua_State *L);
 void open_inputs(lua_State *L);
 void open_journal(lua_State *L);
 void open_json_read(lua_State *L);
@@ -21,9 +22,12 @@ void open_listener(lua_State *L);
 void open_loop(lua_State *L);
 void open_luv(lua_State *L);
 void open_memory(lua_State *L);
+void open_notices(lua_State *L);
 void open_output(lua_State *L);
+void open_signals(lua_State *L);
 void open_survey(lua_State *L);
 void open_system(lua_State *L);
+void open_systemd(lua_State *L);
 void open_paths(lua_State *L);
 void open_recording(lua_State *L);
 void open_terminal(lua_State *L);
@@ -45,16 +49,33 @@ lua_State *loop_state(void);
 /* Calls the function under `arguments` from a callback of the loop. On an error it logs, and leaves no results. */
 bool loop_call(int arguments, int results);
 
+/* Makes the loop take a turn soon. Any thread may call it. */
+void loop_wake(void);
+
 /* Closes every handle that is still open, and waits for them. */
 void loop_close(void);
+
+/* Makes a write to a closed pipe, or past the limit on a file's size, fail instead of ending the process. */
+void signals_survive_failed_writes(void);
+
+/* Whether the handle is one of those that hold the server's signals, and so must stay open. */
+bool signals_own(const uv_handle_t *handle);
+
+/* Queues a script's error or warning for the log. Any thread may call it, and so may the collector. */
+void notice_post(bool is_error, const char *text);
+
+/* Sends the state's warnings to the log. */
+void notice_warnings(lua_State *L);
+
+/* Makes the timer that enforces budgets, which a forked process does not inherit. Raises if it cannot. */
+void watchdog_make_timer(lua_State *L);
 
 /* Takes over a client that waits at `listener`, and pushes its connection; or returns false. */
 bool connection_accept(lua_State *L, uv_stream_t *listener);
 void connection_abort_all(void);
 
-/* Pushes the results of a transport's `read_line`, and returns their number. */
-struct line_reader;
-int push_next_line(lua_State *L, struct line_reader *reader, size_t limit, bool *incomplete);
+/* Whether the other end is known to be closed, and not merely done with sending. */
+bool peer_has_closed(const uv_tcp_t *connection);
 
 /* Closes the viewer's sockets, if it was started. */
 void view_close(void);
@@ -62,6 +83,9 @@ void view_close(void);
 /* Writes to standard output or error, or queues what a reader is not ready for. */
 void output_write(int descriptor, const char *text, size_t size);
 void output_close(void);
+
+/* Writes an error to the log without the help of Lua. */
+void output_report(const char *message);
 
 void *memory_allocate(void *context, void *block, size_t old_size, size_t size);
 

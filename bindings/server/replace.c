@@ -17,6 +17,12 @@
 
 enum { MAX_LINKS = 40 }; /* as many as Linux follows */
 
+typedef struct content {
+    const char *bytes;
+    size_t size;
+    bool atomic_only;
+} content;
+
 static int folder_length(const char *path) {
     const char *slash = strrchr(path, '/');
     return slash ? (int)(slash - path) + 1 : 0;
@@ -73,11 +79,13 @@ static int write_and_sync(int file, const char *bytes, size_t size) {
 }
 
 /* The space is reserved first, so that a full disk is noticed while the old content is still whole. */
-static int overwrite(const char *path, const char *bytes, size_t size) {
+static int overwrite(const char *path, content wanted) {
+    if (wanted.atomic_only) return EBUSY;
     int file = open(path, O_WRONLY | O_CLOEXEC);
     if (file < 0) return errno;
-    bool has_room = size == 0 || fallocate(file, FALLOC_FL_KEEP_SIZE, 0, (off_t)size) == 0 || errno == EOPNOTSUPP;
-    int error = has_room ? write_and_sync(file, bytes, size) : errno;
+    bool has_room =
+        wanted.size == 0 || fallocate(file, FALLOC_FL_KEEP_SIZE, 0, (off_t)wanted.size) == 0 || errno == EOPNOTSUPP;
+    int error = has_room ? write_and_sync(file, wanted.bytes, wanted.size) : errno;
     close(file);
     return error;
 }
@@ -88,7 +96,7 @@ static bool forbids_renaming(int error) {
 }
 
 /* `old` is NULL if there is no file yet. */
-static int replace_in_folder(DIR *folder, const char *path, const struct stat *old, const char *bytes, size_t size) {
+static int replace_in_folder(DIR *folder, const char *path, const struct stat *old, content wanted) {
     const char *name = path + folder_length(path);
     char draft_name[NAME_MAX + 1];
     int prefix_length = snprintf(draft_name, sizeof draft_name, ".%.200s.gait-draft-", name);
@@ -97,24 +105,25 @@ static int replace_in_folder(DIR *folder, const char *path, const struct stat *o
 
     int at = dirfd(folder);
     int draft = openat(at, draft_name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, old ? 0600 : 0666);
-    if (draft < 0) return old && forbids_renaming(errno) ? overwrite(path, bytes, size) : errno;
+    if (draft < 0) return old && forbids_renaming(errno) ? overwrite(path, wanted) : errno;
     flock(draft, LOCK_EX | LOCK_NB);
     if (old) copy_attributes(path, old, draft);
 
-    int error = write_and_sync(draft, bytes, size);
+    int error = write_and_sync(draft, wanted.bytes, wanted.size);
     if (error == 0 && renameat(at, draft_name, at, name) == 0) {
         /* Some file systems cannot sync a folder, and say so with EINVAL. */
         if (fsync(at) != 0 && errno != EINVAL) error = errno;
     } else {
         /* The draft stays until the file is overwritten, so that a crash meanwhile leaves one whole copy. */
-        if (error == 0) error = old && forbids_renaming(errno) ? overwrite(path, bytes, size) : errno;
+        if (error == 0) error = old && forbids_renaming(errno) ? overwrite(path, wanted) : errno;
         unlinkat(at, draft_name, 0);
     }
     close(draft);
     return error;
 }
 
-int replace_file(const char *name, const char *bytes, size_t size) {
+int replace_file(const char *name, const char *bytes, size_t size, bool atomic_only) {
+    content wanted = {bytes, size, atomic_only};
     char path[PATH_MAX], folder_path[PATH_MAX + 1];
     int error = follow_links(name, path);
     if (error != 0) return error;
@@ -127,8 +136,8 @@ int replace_file(const char *name, const char *bytes, size_t size) {
 
     snprintf(folder_path, sizeof folder_path, "%.*s.", folder_length(path), path);
     DIR *folder = opendir(folder_path);
-    if (!folder) return exists && forbids_renaming(errno) ? overwrite(path, bytes, size) : errno;
-    error = replace_in_folder(folder, path, exists ? &old : NULL, bytes, size);
+    if (!folder) return exists && forbids_renaming(errno) ? overwrite(path, wanted) : errno;
+    error = replace_in_folder(folder, path, exists ? &old : NULL, wanted);
     closedir(folder);
     return error;
 }

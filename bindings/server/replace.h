@@ -6,14 +6,16 @@
 #ifndef GAIT_SERVER_REPLACE_H
 #define GAIT_SERVER_REPLACE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 
 /* Returns 0 once the content is on the disk, or an errno value; ENOTSUP means that `path` is a device, pipe or socket.
  *
  * A missing file is made. Symbolic links are followed and stay links. The mode, group, owner and extended attributes
  * are kept as far as this user may set them. A file that may be written but not renamed over, such as one that is
- * bind-mounted, is overwritten in place, which is the one case that is not atomic.
+ * bind-mounted, is overwritten in place, which is the one case that is not atomic. With `atomic_only` it is left alone,
+ * and the result is EBUSY.
  */
-int replace_file(const char *path, const char *bytes, size_t size);
+int replace_file(const char *path, const char *bytes, size_t size, bool atomic_only);
 
 #endif

@@ -2,8 +2,10 @@
 #include "native.h"
 
 #include <errno.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -20,6 +22,10 @@ static int fork_and_wait(lua_State *L) {
     int status = 0;
     pid_t child = fork();
     if (child < 0 || (child > 0 && waitpid(child, &status, 0) < 0)) return push_failure(L, strerror(errno));
+    if (child == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        watchdog_make_timer(L);
+    }
     if (WIFSIGNALED(status)) return push_failure(L, strsignal(WTERMSIG(status)));
     lua_pushstring(L, child == 0 ? "child" : WEXITSTATUS(status) == 0 ? "succeeded" : "failed");
     return 1;
@@ -28,4 +34,5 @@ static int fork_and_wait(lua_State *L) {
 void open_system(lua_State *L) {
     static const luaL_Reg functions[] = {{"make_folder", make_folder}, {"fork_and_wait", fork_and_wait}, {NULL, NULL}};
     luaL_setfuncs(L, functions, 0);
+    open_systemd(L);
 }

@@ -2,6 +2,7 @@
 #include "native.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <histedit.h>
 #include <locale.h>
 #include <netdb.h>
@@ -9,6 +10,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <wchar.h>
 
@@ -118,7 +121,9 @@ static void start_editor(lua_State *L, const char *history_file) {
     HistEvent event;
     history(client.history, &event, H_SETSIZE, HISTORY_LINES);
     history(client.history, &event, H_SETUNIQUE, true);
-    if (history_file) history(client.history, &event, H_LOAD, history_file);
+    struct stat file;
+    if (history_file && stat(history_file, &file) == 0 && S_ISREG(file.st_mode))
+        history(client.history, &event, H_LOAD, history_file);
 
     el_set(client.editor, EL_EDITOR, "emacs");
     el_set(client.editor, EL_SIGNAL, true);
@@ -145,11 +150,35 @@ static int edit_line(lua_State *L) {
     return 1;
 }
 
+/* libedit can only write the whole file anew, which would erase another console's lines and change the file's mode.
+ * This adds one line in its format: a new file starts with a header, and spaces and control characters are in octal. */
+static void append_to_history(lua_State *L, const char *path, const char *line) {
+    luaL_Buffer entry;
+    luaL_buffinit(L, &entry);
+    for (const unsigned char *byte = (const unsigned char *)line; *byte; byte++) {
+        char escape[8];
+        snprintf(escape, sizeof escape, *byte <= ' ' || *byte == '\\' ? "\\%03o" : "%c", *byte);
+        luaL_addstring(&entry, escape);
+    }
+    luaL_pushresult(&entry);
+
+    int file = open(path, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, 0600);
+    if (file < 0) return;
+    flock(file, LOCK_EX);
+    struct stat status;
+    if (fstat(file, &status) == 0 && S_ISREG(status.st_mode)) {
+        char last = '\n';
+        bool is_cut_short = status.st_size > 0 && pread(file, &last, 1, status.st_size - 1) == 1 && last != '\n';
+        dprintf(file, "%s%s\n", status.st_size == 0 ? "_HiStOrY_V2_\n" : is_cut_short ? "\n" : "", lua_tostring(L, -1));
+    }
+    close(file);
+}
+
 static int remember_line(lua_State *L) {
     const char *line = luaL_checkstring(L, 1), *history_file = lua_tostring(L, 2);
     HistEvent event;
     if (client.history) history(client.history, &event, H_ENTER, line);
-    if (client.history && history_file) history(client.history, &event, H_SAVE, history_file);
+    if (client.history && history_file) append_to_history(L, history_file, line);
     return 0;
 }
 

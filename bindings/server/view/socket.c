@@ -1,8 +1,9 @@
-/* A WebSocket as the transport of a console session: each message that comes in is a line. */
-#include "lines.h"
+/* A WebSocket as the transport of a console session: each message that comes in is one request, whatever line
+ * ends it holds. */
 #include "view.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define SOCKET "gait.view_socket"
 
@@ -10,7 +11,9 @@ enum { READ_AHEAD = 64 * 1024, SECONDS_TO_READ_LAST_REPLIES = 60 };
 
 struct view_socket {
     struct lws *link; /* NULL once it has closed */
-    line_reader reader;
+    buffer inbox;     /* whole messages, each after its size */
+    buffer arriving;  /* the fragments so far of the next */
+    bool skipping;    /* the rest of a message that was too long */
     STAILQ_HEAD(, view_message) outbox;
     size_t unsent;
     int reference; /* keeps the userdata while the socket is open or has work under way */
@@ -63,7 +66,8 @@ void view_socket_closed(view_socket *socket) {
     socket->link = NULL;
     socket->unsent = 0;
     while (!STAILQ_EMPTY(&socket->outbox)) drop_first(socket);
-    buffer_free(&socket->reader.input);
+    buffer_free(&socket->inbox);
+    buffer_free(&socket->arriving);
     notify(socket);
 }
 
@@ -121,10 +125,16 @@ int view_socket_write(view_socket *socket) {
 
 int view_socket_receive(view_socket *socket, const void *bytes, size_t size) {
     if (socket->finishing) return 0;
-    buffer *input = &socket->reader.input;
-    if (size > 0 && !buffer_append(input, bytes, size)) return -1;
-    if (lws_is_final_fragment(socket->link) && !buffer_append(input, "\n", 1)) return -1;
-    if (input->size >= READ_AHEAD) {
+    buffer *inbox = &socket->inbox, *arriving = &socket->arriving;
+    if (size > 0 && !socket->skipping && !buffer_append(arriving, bytes, size)) return -1;
+    if (lws_is_final_fragment(socket->link)) {
+        if (arriving->size > 0 && !(buffer_append(inbox, &arriving->size, sizeof arriving->size) &&
+                                    buffer_append(inbox, buffer_bytes(arriving), arriving->size)))
+            return -1;
+        buffer_take(arriving, arriving->size);
+        socket->skipping = false;
+    }
+    if (inbox->size + arriving->size >= READ_AHEAD) {
         socket->held_back = true;
         lws_rx_flow_control(socket->link, false);
     }
@@ -132,13 +142,33 @@ int view_socket_receive(view_socket *socket, const void *bytes, size_t size) {
     return 0;
 }
 
+/* Pushes the results of a transport's `read_line`. As on a TCP connection, the line comes without its end. */
+static int push_message(lua_State *L, const char *message, size_t size, size_t limit) {
+    if (size > limit) {
+        push_failure(L, "too long");
+        lua_pushlstring(L, message, 1);
+        return 3;
+    }
+    while (size > 0 && (message[size - 1] == '\n' || message[size - 1] == '\r')) size--;
+    lua_pushlstring(L, message, size);
+    return 1;
+}
+
 static int read_line(lua_State *L) {
     view_socket *socket = view_socket_check(L, 1);
     size_t limit = (size_t)luaL_checkinteger(L, 2);
     if (!socket->link || socket->finishing) return 0;
-    bool incomplete;
-    int results = push_next_line(L, &socket->reader, limit, &incomplete);
-    if (incomplete && socket->held_back) {
+    int results = 0;
+    if (socket->inbox.size > 0) {
+        size_t size;
+        memcpy(&size, buffer_bytes(&socket->inbox), sizeof size);
+        results = push_message(L, buffer_bytes(&socket->inbox) + sizeof size, size, limit);
+        buffer_take(&socket->inbox, sizeof size + size);
+    } else if (socket->arriving.size > limit) {
+        results = push_message(L, buffer_bytes(&socket->arriving), socket->arriving.size, limit);
+        buffer_free(&socket->arriving);
+        socket->skipping = true;
+    } else if (socket->held_back) {
         socket->held_back = false;
         lws_rx_flow_control(socket->link, true);
     }

@@ -27,11 +27,24 @@ function native.prepare_loop() end
 ---@param turn fun(): number?
 function native.run(turn) end
 
---- From now on, SIGINT and SIGTERM only set `interrupted`. One more, a second later, kills.
+--- From now on, SIGINT, SIGTERM and SIGHUP only set `interrupted`. One more SIGINT or SIGTERM, a second later, kills.
 function native.trap_signals() end
 
----@return boolean
+---@return integer? signal
 function native.interrupted() end
+
+--- The oldest of Lua's warnings, and of the errors of luv's threads, that has not been taken.
+---@return string? text
+---@return boolean is_error
+function native.take_notice() end
+
+--- Takes systemd's variables out of the environment.
+---@return number? seconds within which its watchdog wants a ping
+function native.connect_systemd() end
+
+--- Does nothing unless systemd is connected.
+---@param text string
+function native.notify_systemd(text) end
 
 -- Budgets
 
@@ -41,7 +54,8 @@ function native.interrupted() end
 ---@field place string? "file:line: " of the innermost line of a script, or ""
 ---@field traceback string?
 
---- Calls `fn`, and stops it after `budget` seconds. With math.huge, neither time nor memory is limited.
+--- Calls `fn`, and stops it after `budget` seconds of processor time. With math.huge, neither time nor memory is
+--- limited.
 ---@param budget number
 ---@param fn function
 ---@return gait.Fault?
@@ -59,6 +73,10 @@ function native.resume(budget, thread, ...) end
 ---@param fn function
 ---@return any ...
 function native.unmetered(fn, ...) end
+
+--- The seconds for which this thread has run.
+---@return number
+function native.processor_time() end
 
 --- Raises if the budget is spent. The program's own Lua calls it where it can safely be stopped.
 function native.check_budget() end
@@ -88,6 +106,9 @@ function native.write_error(text) end
 
 --- From now on, what a reader is not ready for is queued instead of waited for.
 function native.queue_output() end
+
+--- From now on, what the C half writes to the log by itself is JSON.
+function native.report_as_json() end
 
 ---@return boolean done
 function native.drain_output() end
@@ -119,9 +140,10 @@ native.json_null = nil
 native.json_array, native.json_object, native.json_verbatim = {}, {}, {}
 
 ---@param text string
+---@param huge_as_strings boolean? an integer past 64 bits becomes its digits, and not a float
 ---@return any value
 ---@return string? why
-function native.json_decode(text) end
+function native.json_decode(text, huge_as_strings) end
 
 ---@param value any
 ---@param describe fun(value: function|thread|userdata): any what to write instead
@@ -168,9 +190,10 @@ function native.real_path(path) end
 ---@param path string
 ---@param bytes string
 ---@param done fun(ok: true?, why: string?)?
+---@param atomic_only boolean? fail where the file could only be overwritten in place
 ---@return true? ok
 ---@return string? why
-function native.replace_file(path, bytes, done) end
+function native.replace_file(path, bytes, done, atomic_only) end
 
 ---@param path string
 ---@param on_event fun()
@@ -218,6 +241,16 @@ function native.resolve(host) end
 ---@return integer? port
 ---@return string? why
 function native.listen(number, port, on_client) end
+
+--- `answer` returns the status, the body and its type, which is plain text by default.
+---@param answer fun(method: string, path: string, host: string?): integer, string, string?
+---@return true? ok
+---@return string? why
+function native.http_start(answer) end
+
+--- Takes over a client's socket.
+---@param descriptor integer
+function native.http_adopt(descriptor) end
 
 --- Writes what the connections were given to send.
 function native.flush_connections() end

@@ -46,7 +46,11 @@ local function run(name, words)
     return 0
   end
   local status, why, traceback = subcommand.run(given, table.unpack(operands --[[@as string[] ]]))
-  if not status then complain(why, traceback) end
+  if not status and given.log_format == "json" then
+    require("gait.server.log").write("error", tostring(why), traceback)
+  elseif not status then
+    complain(why, traceback)
+  end
   return status or FAILURE
 end
 

@@ -32,6 +32,7 @@ function options.for_scripts(own)
     { name = "budget", value = "SECONDS", range = { 0.01, 86400 },
       help = "how long Lua may run without waiting (1), and ten times that to load" },
     { name = "memory", value = "MB", range = { 16, 1 << 20 }, whole = true, help = "memory that Lua may use (1024)" },
+    { name = "log-format", value = "text|json", choices = { "text", "json" }, help = "the form of the log (text)" },
     table.unpack(own),
   }
 end

@@ -1,5 +1,8 @@
 --- `gait run`: a script as fast as it goes, with no sockets.
+local native = require "gait.native"
 local options = require "gait.cli.options"
+
+local SIGNALLED = 128 -- plus the signal's number is the status by which shells report a signal
 
 local function run(given, script)
   local loop = require "gait.server.loop"
@@ -22,6 +25,11 @@ local function run(given, script)
     loop.stop()
   end
   process.run(function() loop.defer(take_ticks) end)
+  local signal = native.interrupted()
+  if signal then
+    require("gait.server.log").warn(("interrupted after %d of %d ticks"):format(given.ticks - left, given.ticks))
+    return SIGNALLED + signal
+  end
   return require("gait.server.served").failed and 1 or 0
 end
 

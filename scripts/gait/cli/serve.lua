@@ -28,6 +28,10 @@ local function serve(given, script)
   if view then page, unserved = view.open(given) end
   if unserved then return nil, unserved end
 
+  local metrics, unmeasured
+  if given.metrics then metrics, unmeasured = require("gait.server.metrics").listen(given.metrics) end
+  if unmeasured then return nil, unmeasured end
+
   native.queue_output()
   require("gait.server.history").keep(given.history, given.history_memory)
   if not given.no_watch then require("gait.server.watch").enable() end
@@ -35,6 +39,7 @@ local function serve(given, script)
   if not loaded then return nil, failure, traceback end
   process.run(function()
     native.write_output(("console listening on %s\n"):format(access.format(console)))
+    if metrics then native.write_output(("metrics listening on %s\n"):format(access.format(metrics))) end
     if page then view.announce(page) end
     require("gait.server.clock").set_paused(given.paused == true)
   end)
@@ -50,6 +55,7 @@ return {
     { name = "console", value = "HOST:PORT", help = "where the console listens (127.0.0.1:7777); port 0 picks one" },
     options.VIEW,
     options.VIEW_HOST,
+    { name = "metrics", value = "HOST:PORT", help = "serve /healthz and Prometheus's /metrics; port 0 picks one" },
     { name = "token-file", value = "FILE", help = "holds the token that clients must give; or set GAIT_TOKEN" },
     { name = "history", value = "SECONDS", range = { 0, 86400 }, help = "how far back `rewind` can go (30)" },
     { name = "history-memory", value = "MB", range = { 1, 1 << 20 }, whole = true,

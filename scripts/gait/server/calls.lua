@@ -1,4 +1,5 @@
 --- Every call into a script goes through here. It runs within the budget, is timed, and its error goes to the log.
+local faults = require "gait.server.faults"
 local log = require "gait.server.log"
 local native = require "gait.native"
 local served = require "gait.server.served"
@@ -35,16 +36,33 @@ calls.origin = { script = false }
 
 local now = native.now
 local sites, site_count = {}, 0
-local tick_limit = math.huge
+
+local PATIENCE = 10 -- times its processor time that a tick may take by the clock, if its calls sleep
+
+--- `look_at` is when the tick's time can be up at the earliest, and the deadlines are by the processor and the clock.
+local look_at, processor_deadline, deadline = math.huge, math.huge, math.huge
 
 --- Whether the tick in hand has used up its time, so that it should call nothing more. Each call has a budget of its
 --- own, but a script can make any number of them.
 calls.overtime = false
 
---- Says by when the tick's calls must be done, or with math.huge that no tick is running.
+--- Says by when the tick's calls must be done on an idle machine, or with math.huge that no tick is running.
 ---@param time number
 function calls.limit_tick(time)
-  tick_limit, calls.overtime = time, false
+  look_at, calls.overtime = time, false
+  if time == math.huge then return end
+  local allowance = time - now()
+  processor_deadline, deadline = native.processor_time() + allowance, time + (PATIENCE - 1) * allowance
+end
+
+--- As with a budget, a busy machine is not the scripts' fault, and neither is one slow call into C. So no call counts
+--- as more than the budget that it had.
+local function check_tick(time, last_call)
+  local excess = math.max(0, last_call - served.budget)
+  processor_deadline, deadline = processor_deadline + excess, deadline + excess
+  local left = math.min(processor_deadline - native.processor_time(), deadline - time)
+  look_at = time + left
+  if left <= 0 then calls.overtime = true end
 end
 
 ---@param kind string
@@ -63,8 +81,10 @@ end
 ---@return fun() undo
 function calls.reset_sites()
   local old, old_count = sites, site_count
+  local restore_faults = faults.reset()
   sites, site_count = {}, 0
   return function()
+    restore_faults()
     sites, site_count = old, old_count
   end
 end
@@ -83,7 +103,7 @@ end
 local function finish(site, outer, began, ...)
   local ended = now()
   local seconds = ended - began
-  if ended > tick_limit then calls.overtime = true end
+  if ended > look_at or (seconds > served.budget and look_at < math.huge) then check_tick(ended, seconds) end
   site.calls, site.seconds = site.calls + 1, site.seconds + seconds
   if seconds > site.worst then site.worst = seconds end
   calls.origin = outer
@@ -131,9 +151,24 @@ end
 ---@param site gait.Site
 ---@param consequence string?
 function calls.report(fault, site, consequence)
-  served.failed = true
-  local message = calls.describe(fault, site) .. (consequence and "; " .. consequence or "")
+  served.failed, faults.script_error_count = true, faults.script_error_count + 1
+  local message = calls.describe(fault, site)
+  if fault.exceeded and (consequence or site.kind == "task") then faults.note_cancelled(site, message) end
+  if consequence then message = message .. "; " .. consequence end
   log.repeating(site.place .. (fault.place or "") .. (consequence or ""), "error", message, calls.traceback(fault))
+end
+
+--- Logs Lua's warnings, and the errors of luv's threads. Neither arises where the log can be written.
+function calls.report_notices()
+  for text, is_error in native.take_notice do
+    if is_error then
+      local message, traceback = text:match "^(.-)\nstack traceback:(.*)$"
+      local fault = { message = message or text, traceback = traceback }
+      calls.report(fault, { kind = "luv thread", place = "a luv thread", calls = 0, seconds = 0, worst = 0 })
+    else
+      log.repeating("warning " .. text:sub(1, 40), "warn", text)
+    end
+  end
 end
 
 --- Calls a handler or a timer. One that used up the time or the memory would do so again, so it is cancelled.

@@ -1,4 +1,6 @@
 --- The log, on standard error. Every line of an entry but the first is indented, so no text can pass for an entry.
+--- As JSON, an entry is one object on one line.
+local faults = require "gait.server.faults"
 local hooks = require "gait.server.hooks"
 local native = require "gait.native"
 local strings = require "gait.server.strings"
@@ -18,16 +20,35 @@ local MAX_PLACES = 200
 ---@field message string starts with "file:line: " if a script caused it
 ---@field traceback string?
 
+local as_json = false
+
+---@param format "text"|"json"?
+function log.set_format(format)
+  as_json = format == "json"
+  if as_json then native.report_as_json() end
+end
+
+local function write(level, message, traceback)
+  local seconds, milliseconds = native.time_of_day()
+  local time = ("%s.%03d"):format(os.date("%Y-%m-%d %H:%M:%S", seconds), milliseconds)
+  message = strings.shorten(message, MAX_ENTRY)
+  if as_json then
+    local utc = ("%s.%03dZ"):format(os.date("!%Y-%m-%dT%H:%M:%S", seconds), milliseconds)
+    local entry = { time = utc, level = level, message = message, traceback = traceback }
+    native.write_error(native.json_encode(entry, tostring) .. "\n")
+  else
+    local text = ("%s %-5s %s\n"):format(time, level, native.printable(message))
+    native.write_error(traceback and text .. native.prefix_lines("  ", traceback) or text)
+  end
+  hooks.run("log", { level = level, time = time, message = message, traceback = traceback })
+end
+
 ---@param level gait.LogLevel
 ---@param message string
 ---@param traceback string?
 function log.write(level, message, traceback)
-  local seconds, milliseconds = native.time_of_day()
-  local time = ("%s.%03d"):format(os.date("%Y-%m-%d %H:%M:%S", seconds), milliseconds)
-  message = strings.shorten(message, MAX_ENTRY)
-  local text = ("%s %-5s %s\n"):format(time, level, native.printable(message))
-  native.write_error(traceback and text .. native.prefix_lines("  ", traceback) or text)
-  hooks.run("log", { level = level, time = time, message = message, traceback = traceback })
+  if level == "error" then faults.note_error(message, message) end
+  write(level, message, traceback)
 end
 
 ---@param message string
@@ -49,7 +70,7 @@ local recent, recent_count = {}, 0
 
 local function report_repeats(place)
   if place.repeats == 0 then return end
-  log.write(place.level, ("%s (%d more like this were not logged)"):format(place.last, place.repeats))
+  write(place.level, ("%s (%d more like this were not logged)"):format(place.last, place.repeats))
 end
 
 --- Writes the counts that are held back, and lets every message be written again.
@@ -67,6 +88,7 @@ end
 ---@param message string
 ---@param traceback string?
 function log.repeating(key, level, message, traceback)
+  if level == "error" then faults.note_error(key, message) end
   if not recent[key] and recent_count >= MAX_PLACES then key = "elsewhere" end
   local place, time = recent[key], native.now()
   if not place or time > place.since + QUIET_SECONDS then
@@ -79,7 +101,7 @@ function log.repeating(key, level, message, traceback)
     place.repeats, place.last = place.repeats + 1, message
   else
     place.seen[message], place.variants = true, place.variants + 1
-    log.write(level, message, traceback)
+    write(level, message, traceback)
   end
 end
 

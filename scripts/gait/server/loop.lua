@@ -1,5 +1,6 @@
 --- Shares the process's one thread. Each turn of the loop runs the timers that are due, the tick being one, then
 --- jobs in rotation for a short slice, then the collector.
+local calls = require "gait.server.calls"
 local native = require "gait.native"
 
 local loop = {}
@@ -100,6 +101,7 @@ local function turn()
   if stopping or native.interrupted() then return nil end
   ring_timers()
   if first_job <= last_job then run_jobs() end
+  calls.report_notices()
   native.flush_connections()
 
   local time, due = now(), next_timer()
@@ -110,7 +112,7 @@ local function turn()
   return math.min(due, time + LONGEST_SLEEP)
 end
 
---- Returns after loop.stop(), SIGINT or SIGTERM.
+--- Returns after loop.stop(), or a signal that stops the server.
 function loop.run()
   native.run(turn)
 end

@@ -28,6 +28,12 @@ local function load()
       calls.raise(("luv.%s is not for scripts: the server runs the loop"):format(name))
     end
   end
+  -- luv calls the function that follows a piece of work directly, and would exit the process at its error.
+  local new_work = uv.new_work
+  function uv.new_work(work, after, ...)
+    local guarded = type(after) == "function" and function(...) run_callback(after, ...) end
+    return calls.forward(new_work, work, guarded or after, ...)
+  end
   return uv
 end
 

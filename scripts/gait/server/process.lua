@@ -4,6 +4,7 @@ local gait = require "gait"
 local handlers = require "gait.server.handlers"
 local hooks = require "gait.server.hooks"
 local host = require "gait.host"
+local json = require "gait.server.json"
 local log = require "gait.server.log"
 local loop = require "gait.server.loop"
 local luv = require "gait.server.luv"
@@ -13,6 +14,7 @@ local reload = require "gait.server.reload"
 local served = require "gait.server.served"
 local sources = require "gait.server.sources"
 local strings = require "gait.server.strings"
+local systemd = require "gait.server.systemd"
 local tuning = require "gait.server.tuning"
 
 local process = {}
@@ -28,6 +30,7 @@ local LOAD_BUDGETS = 10 -- a script's top level may take this many times the bud
 ---@field record string?
 ---@field state string? the saved game's path
 ---@field args string[]? the words after `--`
+---@field log_format "text"|"json"?
 ---@field tick_rate number?
 ---@field threads integer?
 ---@field budget number? seconds
@@ -38,6 +41,8 @@ local LOAD_BUDGETS = 10 -- a script's top level may take this many times the bud
 ---@return true? ok
 ---@return string? why
 function process.prepare(options)
+  log.set_format(options.log_format)
+  systemd.connect()
   local ready, why = native.prepare_loop()
   if not ready then return nil, "cannot start the event loop: " .. why end
   native.trap_signals()
@@ -55,6 +60,7 @@ function process.prepare(options)
   _G.print = calls.print
   sources.install_searcher()
   luv.offer()
+  gait.json, package.loaded["gait.json"] = json, json
   require "gait.server"
   hooks.run "world"
   return true
@@ -75,6 +81,7 @@ function process.load(options)
     if not ok then return nil, why end
   end
   local ok, why, traceback = reload.load()
+  calls.report_notices()
   if not ok then recorder.stop() end
   return ok, why, traceback
 end
@@ -84,8 +91,11 @@ end
 function process.run(on_started)
   handlers.emit "start"
   on_started()
+  systemd.ready()
   loop.run()
+  systemd.stopping()
   handlers.emit "stop"
+  calls.report_notices()
   hooks.run "stop"
 end
 

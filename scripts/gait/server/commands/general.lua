@@ -5,6 +5,7 @@ local calls = require "gait.server.calls"
 local clock = require "gait.server.clock"
 local commands = require "gait.server.commands"
 local complete = require "gait.server.console.complete"
+local faults = require "gait.server.faults"
 local gait = require "gait"
 local log = require "gait.server.log"
 local loop = require "gait.server.loop"
@@ -66,6 +67,7 @@ local function status()
     }
   end
   local used, limit = native.memory()
+  local errors, cancelled = faults.list()
   return {
     version = gait.version, script = served.script, reloads = reload.count, clients = Session.count,
     tick = world.tick, time = world.time, tick_rate = world.tick_rate,
@@ -73,6 +75,7 @@ local function status()
     tick_ms = tick.durations:summary(), late_ms = clock.lateness:summary(),
     overruns = clock.overruns, skipped = clock.skipped, pawns = world.pawn_count, colliders = world.collider_count,
     lua_memory = used, lua_memory_limit = limit, handlers = handlers,
+    error_count = faults.error_count, errors = errors, cancelled = cancelled,
   }
 end
 
@@ -97,13 +100,24 @@ local function show_status(now)
     local cost = ("%.1f ms in %d calls, worst %.2f ms"):format(handler.total_ms, handler.calls, handler.worst_ms)
     rows[#rows + 1] = { i == 1 and "costliest" or "", ("%s at %s: %s"):format(handler.kind, handler.place, cost) }
   end
+  local function describe(fault)
+    return native.printable(fault.message) .. (fault.count > 1 and (" (%d times)"):format(fault.count) or "")
+  end
+  for i, fault in ipairs(now.cancelled) do
+    local what = ("%s at %s: "):format(fault.kind, native.printable(fault.place))
+    rows[#rows + 1] = { i == 1 and "cancelled" or "", what .. describe(fault) }
+  end
+  rows[#rows + 1] = { "errors", ("%d since the start"):format(now.error_count) }
+  for _, fault in ipairs(now.errors) do
+    rows[#rows + 1] = { "", describe(fault) }
+  end
   return strings.columns(rows)
 end
 
 commands.define {
   name = "status", run = status, show = show_status,
-  help = "tick times, overruns, pawns, memory and the costliest handlers",
-  details = "Times are of the last 3,600 ticks. Handlers are counted from the last reload.",
+  help = "tick times, overruns, pawns, memory, costly or cancelled handlers, and errors",
+  details = "Times are of the last 3,600 ticks. Handlers and errors are listed from the last reload.",
 }
 
 commands.define {

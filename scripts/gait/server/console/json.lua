@@ -24,6 +24,12 @@ function json.verbatim(text)
   return setmetatable({ text }, native.json_verbatim)
 end
 
+---@param value any
+---@return boolean
+function json.is_verbatim(value)
+  return getmetatable(value) == native.json_verbatim
+end
+
 --- Makes a table an object even while it is empty.
 ---@param members table
 ---@return table

@@ -36,7 +36,19 @@ function rpc.refuse(session, why)
 end
 
 local function is_id(id)
-  return id == json.null or type(id) == "number" or (type(id) == "string" and #id <= MAX_ID)
+  return id == json.null or type(id) == "number" or json.is_verbatim(id) or (type(id) == "string" and #id <= MAX_ID)
+end
+
+--- An integer past 64 bits is read as a float, but an id must go back as it came. So its digits are read separately.
+local function keep_huge_ids(message, line)
+  local is_batch, exact = json.is_array(message), nil
+  for i, request in ipairs(is_batch and message or { message }) do
+    if json.is_object(request) and math.type(request.id) == "float" and math.abs(request.id) >= 2 ^ 63 then
+      exact = exact or json.decode(line, true)
+      local digits = (is_batch and exact[i] or exact).id
+      if type(digits) == "string" then request.id = json.verbatim(digits) end
+    end
+  end
 end
 
 local function find_fault(request)
@@ -99,6 +111,7 @@ end
 function rpc.handle(session, line)
   local message, why = json.decode(line)
   if message == nil then return rpc.refuse(session, "not JSON: " .. why) end
+  keep_huge_ids(message, line)
   local text = (json.is_array(message) and answer_batch or answer)(session, message)
   if text then session:send(text .. "\n") end
 end

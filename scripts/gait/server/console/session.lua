@@ -43,7 +43,7 @@ local LARGE = 2 << 20 -- a request and reply whose garbage is not left lying
 ---@field private turn fun()
 ---@field private awake boolean
 ---@field private task gait.Task? that the request in hand waits for
----@field private request { printed: integer, output: string[]? }?
+---@field private request { began: number, printed: integer, output: string[]? }?
 ---@field private dropped integer
 local Session = { NOT_ADMITTED = "this console needs a token first: auth TOKEN", count = 0 }
 Session.__index = Session
@@ -92,6 +92,12 @@ function Session:is_behind()
   return self.transport:unsent() > UNSENT_TO_DROP
 end
 
+--- The seconds for which the request in hand has been under way, or 0.
+---@return number
+function Session:busy_for()
+  return self.request and native.now() - self.request.began or 0
+end
+
 --- Counts a line that could not be pushed.
 function Session:drop()
   self.dropped = self.dropped + 1
@@ -116,7 +122,7 @@ end
 ---@return any result
 ---@return string[]? output what it printed, if the request is typed
 function Session:attempt(fn, ...)
-  local request = { printed = 0 }
+  local request = { began = native.now(), printed = 0 }
   self.request = request
   local ok, result = pcall(fn, ...)
   self.request = nil

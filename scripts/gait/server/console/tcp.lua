@@ -8,7 +8,7 @@ local tcp = {}
 
 local MAX_CLIENTS = 4096
 local SPARE_DESCRIPTORS = 64 -- so that files can still be read when the console is full
-local SWEEP = 1
+local SWEEP = 0.5
 
 -- Seconds that a connection may take...
 local TO_GIVE_TOKEN = 30
@@ -29,7 +29,12 @@ end
 timer = loop.timer(function()
   local time = native.now()
   for connection, client in pairs(clients) do
-    if is_overdue(connection, client, time) then connection:abort() else connection:probe() end
+    if is_overdue(connection, client, time) then
+      connection:abort()
+    elseif client.session:busy_for() > SWEEP then
+      -- Only a request that waits ends with its client. Quick ones run even if they were sent just before a close.
+      connection:probe()
+    end
   end
   if count > 0 then timer.at = time + SWEEP end
 end, true)
