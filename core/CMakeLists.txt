@@ -2,7 +2,7 @@
 find_package(Threads REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS support/*.c math/*.c collision/*.c movement/*.c world/*.c)
+file(GLOB sources CONFIGURE_DEPENDS support/*.c math/*.c collision/*.c movement/*.c world/*.c store/*.c)
 list(FILTER sources EXCLUDE REGEX "_(avx2|neon)\\.c$")
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   list(APPEND sources collision/kernels_avx2.c support/checksum_avx2.c)
@@ -28,7 +28,7 @@ if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_BUILD_TYPE MATCHES "^Rel" AND NOT 
     set_property(SOURCE collision/kernels_avx2.c support/checksum.c support/checksum_avx2.c APPEND PROPERTY
       COMPILE_OPTIONS -mtune-ctrl=sse_unaligned_load_optimal,sse_unaligned_store_optimal)
     # gcc would copy each pawn's state with `rep movs`, which is slow to start.
-    set_property(SOURCE world/draft.c world/snapshot_write.c APPEND PROPERTY COMPILE_OPTIONS -mstringop-strategy=libcall)
+    set_property(SOURCE store/schema.c store/snapshot_read.c store/snapshot_write.c APPEND PROPERTY COMPILE_OPTIONS -mstringop-strategy=libcall)
   endif()
   set(whole ${CMAKE_CURRENT_BINARY_DIR}/gait${CMAKE_C_OUTPUT_EXTENSION})
   add_custom_command(OUTPUT ${whole} DEPENDS gait_objects ${objects} COMMAND_EXPAND_LISTS VERBATIM

@@ -52,24 +52,39 @@ static void add_number(luaL_Buffer *key, double number) {
     luaL_addlstring(key, (const char *)&number, sizeof number);
 }
 
-/* Pushes bytes that are equal for equal declarations. */
-static void push_key(lua_State *L, const gait_shape *shape, const collider_options *options) {
+/* Pushes bytes that are equal for equal declarations. The pose comes last, so that the rest can be compared alone. */
+static void push_key(lua_State *L, uint64_t shape_hash, const collider_options *options) {
     const gait_collider_def *def = &options->def;
     gait_vec at = def->pose.position, belt = def->surface_velocity;
-    const double numbers[] = {at.x,   at.y,   at.z,   def->pose.yaw,    def->pose.pitch, def->pose.roll,
-                              belt.x, belt.y, belt.z, def->can_step_up, def->trigger,    def->volume};
-    uint64_t hash = gait_shape_describe(shape)->hash;
+    bool trigger = def->trigger || def->volume != GAIT_NO_VOLUME;
+    const double traits[] = {belt.x, belt.y, belt.z, def->can_step_up, trigger, def->volume};
+    const double pose[] = {at.x, at.y, at.z, def->pose.yaw, def->pose.pitch, def->pose.roll};
     luaL_Buffer key;
     luaL_buffinit(L, &key);
-    luaL_addlstring(&key, (const char *)&hash, sizeof hash);
+    luaL_addlstring(&key, (const char *)&shape_hash, sizeof shape_hash);
     luaL_addlstring(&key, options->name, strlen(options->name) + 1);
     luaL_addlstring(&key, options->layer, strlen(options->layer) + 1);
-    for (size_t i = 0; i < COUNT_OF(numbers); i++) add_number(&key, numbers[i]);
+    for (size_t i = 0; i < COUNT_OF(traits); i++) add_number(&key, traits[i]);
     for (size_t i = 0; i < def->surface_count; i++) {
         add_number(&key, options->surface[i].parameter);
         add_number(&key, options->surface[i].factor);
     }
+    for (size_t i = 0; i < COUNT_OF(pose); i++) add_number(&key, pose[i]);
     luaL_pushresult(&key);
+}
+
+int bind_collider_key(lua_State *L) {
+    const bind_handle *handle = class_check(L, 1, &bind_collider_class);
+    gait_collider_info info;
+    handle_finish(L, gait_collider_get(world_core(L, handle->world), handle_collider(handle), &info));
+
+    /* Building the key allocates, which can run a finalizer, so nothing may point into the world by then. */
+    collider_options options = {.def = info.def};
+    snprintf(options.name, sizeof options.name, "%s", info.def.name ? info.def.name : "");
+    snprintf(options.layer, sizeof options.layer, "%s", info.def.layer);
+    for (size_t i = 0; i < info.def.surface_count; i++) options.surface[i] = info.def.surface[i];
+    push_key(L, gait_shape_describe(info.shape)->hash, &options);
+    return 1;
 }
 
 void bind_release_shape(void *shape) { gait_shape_release(shape); }
@@ -86,7 +101,7 @@ void collider_declare(lua_State *L, gait_shape *shape, const collider_options *o
     lua_insert(L, -2);
     int guard_index = lua_gettop(L) - 1;
 
-    push_key(L, shape, options);
+    push_key(L, gait_shape_describe(shape)->hash, options);
     lua_pushstring(L, *options->name ? options->name : NULL);
     lua_pushvalue(L, 1);
     lua_pushvalue(L, guard_index);

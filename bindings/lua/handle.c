@@ -9,23 +9,11 @@ static lua_Integer key_of(const bind_handle *handle) {
     return (lua_Integer)((uint64_t)handle->generation << 33 | (uint64_t)handle->id << 1 | is_pawn(handle));
 }
 
-static bool exists(const bind_handle *handle) {
+bool handle_exists(const bind_handle *handle) {
     const gait_world *core = handle->world->core;
     if (!core) return false;
     return is_pawn(handle) ? gait_pawn_exists(core, handle_pawn(handle))
                            : gait_collider_exists(core, handle_collider(handle));
-}
-
-/* NULL if it has none, or is removed. */
-static const char *living_name(const bind_handle *handle) {
-    if (!exists(handle)) return NULL;
-    if (is_pawn(handle)) {
-        gait_pawn_info pawn;
-        return gait_pawn_get(handle->world->core, handle_pawn(handle), &pawn) == GAIT_OK ? pawn.name : NULL;
-    }
-    gait_collider_info collider;
-    if (gait_collider_get(handle->world->core, handle_collider(handle), &collider) != GAIT_OK) return NULL;
-    return collider.def.name;
 }
 
 /* Pops a handle, or nil, into one of the world's tables. */
@@ -67,24 +55,34 @@ static bool push_known(lua_State *L, int world, lua_Integer key) {
     return push_from(L, world, WORLD_LIVING, key) || push_from(L, world, WORLD_REMOVED, key);
 }
 
+bool handle_is_known(lua_State *L, int world, const bind_class *class, uint32_t id, uint32_t generation) {
+    bool is_known = push_known(L, world, key_of(&(bind_handle){class, NULL, id, generation}));
+    lua_pop(L, is_known);
+    return is_known;
+}
+
+bind_handle *handle_push_new(lua_State *L, int world, const bind_class *class, uint32_t id, uint32_t generation) {
+    bind_handle *handle = class_new(L, class);
+    *handle = (bind_handle){class, lua_touserdata(L, world), id, generation, .successor = (const char *)handle};
+    lua_pushvalue(L, world);
+    lua_setiuservalue(L, -2, HANDLE_WORLD);
+    lua_pushstring(L, handle_identify(handle));
+    lua_setiuservalue(L, -2, HANDLE_NAME);
+    return handle;
+}
+
 static void push_handle(lua_State *L, int world, const bind_class *class, uint32_t id, uint32_t generation) {
     world = lua_absindex(L, world);
-    bind_handle wanted = {class, lua_touserdata(L, world), id, generation};
+    lua_Integer key = key_of(&(bind_handle){class, NULL, id, generation});
     if (id == 0) {
         lua_pushnil(L);
         return;
     }
-    if (push_known(L, world, key_of(&wanted))) return;
+    if (push_known(L, world, key)) return;
 
-    bind_handle *handle = class_new(L, class);
-    *handle = wanted;
-    handle->successor = (const char *)handle;
-    lua_pushvalue(L, world);
-    lua_setiuservalue(L, -2, HANDLE_WORLD);
-    lua_pushstring(L, living_name(&wanted));
-    lua_setiuservalue(L, -2, HANDLE_NAME);
-    if (push_known(L, world, key_of(&wanted))) lua_replace(L, -2); /* a finalizer asked for it meanwhile */
-    else enter_in(L, world, exists(&wanted) ? WORLD_LIVING : WORLD_REMOVED);
+    const bind_handle *handle = handle_push_new(L, world, class, id, generation);
+    if (push_known(L, world, key)) lua_replace(L, -2); /* a finalizer asked for it meanwhile */
+    else enter_in(L, world, handle_exists(handle) ? WORLD_LIVING : WORLD_REMOVED);
 }
 
 void gait_lua_push_pawn(lua_State *L, int world, gait_pawn pawn) {
@@ -103,8 +101,7 @@ int handle_push_data_option(lua_State *L, int options) {
 void handle_welcome(lua_State *L, int data) {
     bind_handle *handle = lua_touserdata(L, -1);
     handle->steps_before = handle->world->steps;
-    handle->snapshots_before = handle->world->snapshots;
-    if (is_pawn(handle) && exists(handle)) {
+    if (is_pawn(handle) && handle_exists(handle)) {
         bind_handle **earlier = &handle->world->newest_pawns[handle->id % LOOKAHEAD];
         if (*earlier) (*earlier)->successor = (const char *)handle;
         *earlier = handle;
@@ -113,13 +110,15 @@ void handle_welcome(lua_State *L, int data) {
     lua_setiuservalue(L, -2, HANDLE_DATA);
 }
 
-/* Lets go of the handle on top of the stack. */
-static void retire(lua_State *L, int world) {
-    bind_handle *handle = lua_touserdata(L, -1);
+static void forget_newest(bind_handle *handle) {
     bind_handle **newest = &handle->world->newest_pawns[handle->id % LOOKAHEAD];
     if (*newest == handle) *newest = NULL;
+}
+
+void handle_retire(lua_State *L, int world) {
+    bind_handle *handle = lua_touserdata(L, -1);
+    forget_newest(handle);
     enter_in(L, world, WORLD_REMOVED);
-    if (handle->snapshots_before < handle->world->snapshots) enter_in(L, world, WORLD_PINNED);
     if (handle->steps_before < handle->world->steps) {
         enter_in(L, world, WORLD_PARTING);
         handle->world->has_parting = true;
@@ -130,23 +129,59 @@ static void retire(lua_State *L, int world) {
     strike_from(L, world, WORLD_LIVING);
 }
 
-void gait_lua_sync_handles(lua_State *L, int world) {
-    world = lua_absindex(L, world);
+void handle_move(lua_State *L, int world, uint32_t id, uint32_t generation) {
+    bind_handle *handle = lua_touserdata(L, -1);
+    forget_newest(handle);
+    if (handle->generation & DISPLACED) {
+        lua_pushnil(L);
+        file_under(L, world, WORLD_DISPLACED, handle->displaced_key);
+    } else {
+        strike_from(L, world, WORLD_LIVING);
+        strike_from(L, world, WORLD_REMOVED);
+    }
+    handle->id = id;
+    handle->generation = generation;
+    if (generation & DISPLACED) {
+        lua_pushvalue(L, -1);
+        file_under(L, world, WORLD_DISPLACED, handle->displaced_key = ++handle->world->displacements);
+    } else {
+        enter_in(L, world, WORLD_LIVING);
+    }
+}
+
+/* Whether the id of a removed handle has come back as something else. */
+static bool removed_one_misfits(lua_State *L, int world) {
+    bool misfits = false;
     lua_getiuservalue(L, world, WORLD_REMOVED);
     for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) {
-        if (!exists(lua_touserdata(L, -1))) continue;
+        const bind_handle *handle = lua_touserdata(L, -1);
+        misfits |= handle_exists(handle) && !handle_fits(L, -1, handle->id, handle->generation);
+    }
+    lua_pop(L, 1);
+    return misfits;
+}
+
+void gait_lua_sync_handles(lua_State *L, int world) {
+    world = lua_absindex(L, world);
+    bind_world *owner = lua_touserdata(L, world);
+    uint64_t identity_edits = gait_world_describe(world_core(L, owner)).identity_edits;
+    if (identity_edits != owner->identity_edits || removed_one_misfits(L, world)) handles_match(L, world);
+    owner->identity_edits = identity_edits;
+
+    lua_getiuservalue(L, world, WORLD_REMOVED);
+    for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1)) {
+        if (!handle_exists(lua_touserdata(L, -1))) continue;
         enter_in(L, world, WORLD_LIVING);
         strike_from(L, world, WORLD_REMOVED);
     }
     lua_pop(L, 1);
 
     /* Looking at every handle would cost as much as the restore itself, so that waits until some are surely stale. */
-    const bind_world *owner = lua_touserdata(L, world);
     const gait_world *core = world_core(L, owner);
     if (owner->living_count <= gait_world_pawn_count(core) + gait_world_collider_count(core)) return;
     lua_getiuservalue(L, world, WORLD_LIVING);
     for (lua_pushnil(L); lua_next(L, -2); lua_pop(L, 1))
-        if (!exists(lua_touserdata(L, -1))) retire(L, world);
+        if (!handle_exists(lua_touserdata(L, -1))) handle_retire(L, world);
     lua_pop(L, 1);
 }
 
@@ -167,15 +202,6 @@ void handles_begin_tick(lua_State *L, int world) {
 /* Pops a table of handles into the one below it. */
 static void merge(lua_State *L) {
     for (lua_pushnil(L); lua_next(L, -2);) lua_rawseti(L, -4, lua_tointeger(L, -2));
-    lua_pop(L, 1);
-}
-
-void handles_pin(lua_State *L, int world) {
-    bind_world *owner = lua_touserdata(L, world);
-    owner->snapshots++;
-    lua_getiuservalue(L, world, WORLD_PINNED);
-    lua_getiuservalue(L, world, WORLD_PARTING);
-    merge(L);
     lua_pop(L, 1);
 }
 
@@ -225,8 +251,6 @@ static bind_handle *handle_self(lua_State *L) {
 }
 
 static const char *push_name(lua_State *L, int index) {
-    const bind_handle *handle = lua_touserdata(L, index);
-    if (exists(handle)) return lua_pushstring(L, living_name(handle));
     lua_getiuservalue(L, index, HANDLE_NAME);
     return lua_tostring(L, -1);
 }
@@ -243,7 +267,7 @@ void handle_check_living(lua_State *L, int index, const bind_world *world) {
     const bind_handle *handle = lua_touserdata(L, index);
     world_core(L, world);
     if (handle->world != world) bind_raise(L, "%s is of another world", push_label(L, index));
-    if (!exists(handle)) bind_raise(L, "%s has been removed", push_label(L, index));
+    if (!handle_exists(handle)) bind_raise(L, "%s has been removed", push_label(L, index));
 }
 
 void handle_raise(lua_State *L) {
@@ -276,7 +300,7 @@ int handle_remove(lua_State *L) {
                                      : gait_collider_remove(core, handle_collider(handle)));
     int world = handle_push_world(L, 1);
     lua_pushvalue(L, 1);
-    retire(L, world);
+    handle_retire(L, world);
     return 0;
 }
 
@@ -298,7 +322,7 @@ static int get_world(lua_State *L) {
 }
 
 static int get_removed(lua_State *L) {
-    lua_pushboolean(L, !exists(handle_self(L)));
+    lua_pushboolean(L, !handle_exists(handle_self(L)));
     return 1;
 }
 
@@ -320,7 +344,7 @@ static int set_data(lua_State *L) {
 }
 
 static int to_string(lua_State *L) {
-    bool living = exists(handle_self(L));
+    bool living = handle_exists(handle_self(L));
     lua_pushfstring(L, "%s%s", living ? "" : "removed ", push_label(L, 1));
     return 1;
 }

@@ -82,6 +82,7 @@ int luaopen_gait_host(lua_State *L) {
     static const luaL_Reg functions[] = {
         {"override", override},
         {"on_declare", on_declare},
+        {"collider_key", bind_collider_key},
         {"on_error", on_error},
         {"keep_removed", keep_removed},
         {"read_tuning", bind_read_tuning},
@@ -92,6 +93,12 @@ int luaopen_gait_host(lua_State *L) {
         {"nearest", nearest},
         {"members", members},
         {"describe", describe},
+        {"pawn_state", bind_pawn_state},
+        {"set_pawn_state", bind_set_pawn_state},
+        {"collider_state", bind_collider_state},
+        {"set_collider_state", bind_set_collider_state},
+        {"removed_handle", bind_removed_handle},
+        {"rebind", bind_rebind},
         {NULL, NULL},
     };
     luaL_newlib(L, functions);

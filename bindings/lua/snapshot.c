@@ -28,7 +28,6 @@ static int world_snapshot(lua_State *L) {
     const bind_world *world = world_self(L);
     const void *bytes;
     size_t size;
-    handles_pin(L, 1);
     world_check_status(L, world, gait_world_snapshot(world_core(L, world), &bytes, &size));
     lua_pushlstring(L, bytes, size);
     return 1;

@@ -15,12 +15,12 @@ gait_world *gait_lua_check_world(lua_State *L, int index) {
 }
 
 static bind_world *push_empty_world(lua_State *L) {
-    static const int tables[] = {WORLD_LIVING, WORLD_REMOVED, WORLD_PARTING, WORLD_PINNED, WORLD_LISTENERS};
+    static const int tables[] = {WORLD_LIVING, WORLD_REMOVED, WORLD_PARTING, WORLD_DISPLACED, WORLD_LISTENERS};
     bind_world *world = class_new(L, &bind_world_class);
     world->steps = 1; /* so a handle that is made late, with counts of 0, is taken to have seen a tick */
     for (size_t i = 0; i < COUNT_OF(tables); i++) {
         lua_newtable(L);
-        if (tables[i] == WORLD_REMOVED) {
+        if (tables[i] == WORLD_REMOVED || tables[i] == WORLD_DISPLACED) {
             lua_createtable(L, 0, 1);
             put_string(L, "__mode", "v");
             lua_setmetatable(L, -2);

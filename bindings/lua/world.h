@@ -14,7 +14,9 @@ enum { LOOKAHEAD = 8 }; /* pawns */
 typedef struct bind_world {
     const bind_class *class;
     gait_world *core; /* NULL once it is collected */
-    uint64_t steps, snapshots;
+    uint64_t steps;
+    uint64_t identity_edits;                     /* the core's count when the handles were last matched */
+    lua_Integer displacements;                   /* the last key in WORLD_DISPLACED */
     struct bind_handle *newest_pawns[LOOKAHEAD]; /* by id, wrapped round; each is NULL or in WORLD_LIVING */
     size_t living_count;                         /* of WORLD_LIVING */
     bool has_parting;
@@ -27,7 +29,7 @@ enum {
     WORLD_LIVING = 1,
     WORLD_REMOVED,   /* weak: each stays for as long as something can still name it */
     WORLD_PARTING,   /* removed since the last tick, so the next may report their exits */
-    WORLD_PINNED,    /* removed, but named by a snapshot, which may be restored at any time */
+    WORLD_DISPLACED, /* weak, and keyed by a count: those whose id a restore gave to something else */
     WORLD_ROSTER,    /* a copy of WORLD_LIVING that checkpoints share, or nil once that has changed */
     WORLD_LISTENERS, /* a list of subscriptions for each type of event */
     WORLD_DEPARTED,  /* the host's table for those that are removed, or nil */
@@ -41,8 +43,16 @@ typedef struct bind_handle {
     bind_world *world; /* HANDLE_WORLD keeps it alive */
     uint32_t id, generation;
     const char *successor; /* the handle LOOKAHEAD ids on. It may be gone, so it is only for prefetching */
-    uint64_t steps_before, snapshots_before; /* the world's counts when it was made */
+    uint64_t steps_before; /* the world's count when it was made */
+
+    /* For handle_match.c. */
+    uint64_t kind_hash, placed_hash; /* of an unnamed collider: its shape and options, and those with its first pose */
+    lua_Integer displaced_key;
+    bool may_follow; /* it was living until a restore took its pawn or collider away */
 } bind_handle;
+
+/* A bit that no generation of the core has. A handle with it names nothing. */
+#define DISPLACED 0x80000000U
 
 enum { HANDLE_WORLD = 1, HANDLE_NAME, HANDLE_DATA, HANDLE_USER_VALUES = HANDLE_DATA };
 
@@ -61,8 +71,15 @@ void world_check_status(lua_State *L, const bind_world *world, gait_status statu
 
 /* The functions of world.c, and those that other files add to a world, a pawn and the modules. */
 int bind_new_world(lua_State *L);
+int bind_collider_key(lua_State *L);
 int bind_spawn(lua_State *L);
 int bind_load_level(lua_State *L);
+int bind_pawn_state(lua_State *L);
+int bind_set_pawn_state(lua_State *L);
+int bind_collider_state(lua_State *L);
+int bind_set_collider_state(lua_State *L);
+int bind_removed_handle(lua_State *L);
+int bind_rebind(lua_State *L);
 extern const luaL_Reg bind_event_methods[], bind_shape_methods[], bind_query_methods[], bind_snapshot_methods[],
     bind_world_tuning_methods[], bind_pawn_tuning_methods[];
 extern const bind_property bind_handle_properties[];
@@ -123,11 +140,30 @@ void handle_welcome(lua_State *L, int data);
 /* The method `remove`. */
 int handle_remove(lua_State *L);
 
+/* Whether the core has its id and generation. */
+bool handle_exists(const bind_handle *handle);
+
+/* Whether some handle has this id and generation. */
+bool handle_is_known(lua_State *L, int world, const bind_class *class, uint32_t id, uint32_t generation);
+
+/* Pushes a handle that is in none of the world's tables. */
+bind_handle *handle_push_new(lua_State *L, int world, const bind_class *class, uint32_t id, uint32_t generation);
+
+/* These act on the handle on top of the stack: one lets go of it, and the other gives it another id and generation. */
+void handle_retire(lua_State *L, int world);
+void handle_move(lua_State *L, int world, uint32_t id, uint32_t generation);
+
+/* Returns the name of what the handle stands for, or NULL. For an unnamed collider it sets the handle's hashes. */
+const char *handle_identify(bind_handle *handle);
+
+/* Whether what has this id and generation could be the pawn or collider of the handle at `index`. */
+bool handle_fits(lua_State *L, int index, uint32_t id, uint32_t generation);
+
+/* After a restore, moves each handle that no longer fits its id. */
+void handles_match(lua_State *L, int world);
+
 /* Called before each tick. Pushes a value that keeps the handles which its exits may name. */
 void handles_begin_tick(lua_State *L, int world);
-
-/* Called after a snapshot. */
-void handles_pin(lua_State *L, int world);
 
 /* Pushes a value that keeps every handle which a checkpoint taken now may name, and takes it back at a roll back. */
 void handles_push_keeper(lua_State *L, int world);

@@ -1,4 +1,4 @@
-/* A collider as its world holds it. Traits and Motion have no padding: snapshots hold them byte for byte. */
+/* A collider as its world holds it. Each member of Traits and Motion has a row in store/fields.c. */
 #ifndef GAIT_WORLD_COLLIDER_H
 #define GAIT_WORLD_COLLIDER_H
 
@@ -31,7 +31,6 @@ typedef struct Collider {
     Body body; /* first, so that the scene's trees lead to the collider too */
     uint32_t generation;
     uint32_t moving_place; /* in the world's list of moving colliders, counted from 1; 0 if it is not in it */
-    bool shape_is_kept;
     char *name;
     Traits traits;
     Motion motion;

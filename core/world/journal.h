@@ -6,6 +6,8 @@
  *   a name    its bytes and a zero; an empty one stands for NULL
  *   a list    its length, then its items
  * A shape is the next in the journal's list. Recordings hold these bytes, so codes and arguments are fixed for good.
+ *
+ * The hooks are declared here because the world calls them. The journal itself is in core/store.
  */
 #ifndef GAIT_WORLD_JOURNAL_H
 #define GAIT_WORLD_JOURNAL_H
@@ -23,6 +25,7 @@ typedef enum Change {
     CHANGE_KILL_Z,
     CHANGE_PROFILES,
     CHANGE_UNCHECKED_STEP,
+    CHANGE_KEYFRAME, /* the snapshot's size, the snapshot */
 
     CHANGE_ADD_COLLIDER = 16,
     CHANGE_REMOVE_COLLIDER,
@@ -30,6 +33,7 @@ typedef enum Change {
     CHANGE_SPIN,
     CHANGE_MOVE_TO,
     CHANGE_TELEPORT_COLLIDER,
+    CHANGE_COLLIDER_STATE, /* a size, and that many bytes */
 
     CHANGE_SPAWN = 32,
     CHANGE_REMOVE_PAWN,
@@ -49,7 +53,9 @@ typedef enum Change {
     CHANGE_PROFILE,
     CHANGE_OVERRIDES,
     CHANGE_MODIFY,
-    CHANGE_UNMODIFY
+    CHANGE_UNMODIFY,
+    CHANGE_PAWN_STATE, /* the id of the pawn that it follows as a number, a size, and that many bytes */
+    CHANGE_COUNT
 } Change;
 
 enum { COLLIDER_CAN_STEP_UP = 1, COLLIDER_IS_TRIGGER = 2 };
@@ -75,6 +81,8 @@ struct gait_journal {
 void journal_bare(gait_journal *journal, Change change, uint32_t id);
 void journal_numbers(gait_journal *journal, Change change, uint32_t id, const double *numbers, size_t count);
 void journal_name(gait_journal *journal, Change change, uint32_t id, const char *name);
+/* Ends a change with a size and that many bytes. */
+void journal_bytes(gait_journal *journal, const void *bytes, size_t size);
 void journal_step(gait_journal *journal, const gait_world *world);
 void journal_state(gait_journal *journal, const gait_checkpoint_info *state);
 /* The world has just been given, or has just given, this snapshot. */

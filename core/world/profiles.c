@@ -58,9 +58,8 @@ gait_status profiles_find(const Profiles *profiles, const char *name, uint32_t *
     return fail_unknown(error, "profile", name, names, profiles->count);
 }
 
-static void inherit(Profile *profile, const Profile *parent) {
-    if (profile == parent) tuning_set_defaults(profile->values);
-    else memcpy(profile->values, parent->values, sizeof profile->values);
+static void inherit(Profile *profile, const double *values) {
+    memcpy(profile->values, values, sizeof profile->values);
     settings_lay_over(&profile->settings, profile->values);
     memcpy(profile->tuning.values, profile->values, sizeof profile->values);
     tuning_finish(&profile->tuning);
@@ -70,7 +69,7 @@ gait_status profiles_resolve(Profiles *profiles, gait_error *error) {
     Profile *all = profiles->items;
     bool resolved[GAIT_MAX_PROFILES] = {true};
     uint32_t line[GAIT_MAX_PROFILES];
-    inherit(&all[0], &all[0]);
+    inherit(&all[0], profiles->defaults);
     for (uint32_t i = 1; i < profiles->count; i++) {
         size_t depth = 0;
         for (uint32_t at = i; !resolved[at]; at = all[at].parent) {
@@ -81,7 +80,7 @@ gait_status profiles_resolve(Profiles *profiles, gait_error *error) {
             line[depth++] = at;
         }
         while (depth-- > 0) {
-            inherit(&all[line[depth]], &all[all[line[depth]].parent]);
+            inherit(&all[line[depth]], all[all[line[depth]].parent].values);
             resolved[line[depth]] = true;
         }
     }
@@ -91,6 +90,7 @@ gait_status profiles_resolve(Profiles *profiles, gait_error *error) {
 gait_status profiles_change(const Profiles *before, const gait_profile_change *changes, size_t count, Profiles *after,
                             gait_error *error) {
     if (!ARRAY_RESERVE(after, before->count)) return FAIL_NO_MEMORY(error);
+    memcpy(after->defaults, before->defaults, sizeof after->defaults);
     for (size_t i = 0; i < before->count; i++) after->items[after->count++] = before->items[i];
     for (size_t i = 0; i < count; i++) TRY(profiles_add(after, changes[i].profile, error));
     for (const gait_profile_change *change = changes; count-- > 0; change++) {

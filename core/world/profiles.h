@@ -11,6 +11,8 @@ typedef struct Settings {
     double values[GAIT_PARAMETER_COUNT];
 } Settings;
 
+_Static_assert(GAIT_PARAMETER_COUNT <= 64, "Settings, gait_profile_info and snapshots have a bit for each parameter");
+
 static inline bool settings_have(const Settings *settings, int parameter) { return settings->own >> parameter & 1; }
 
 /* Applies all or none. */
@@ -26,7 +28,12 @@ typedef struct Profile {
     char name[GAIT_MAX_NAME + 1];
 } Profile;
 
-typedef ARRAY(Profile) Profiles;
+typedef struct Profiles {
+    Profile *items; /* these three are an ARRAY */
+    size_t count, room;
+    double
+        defaults[GAIT_PARAMETER_COUNT]; /* beneath "default". A restore brings those that its snapshot was made under */
+} Profiles;
 
 /* The new one extends "default". */
 gait_status profiles_add(Profiles *profiles, const char *name, gait_error *error);

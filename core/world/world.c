@@ -6,7 +6,7 @@
 #define MAX_GRAVITY 1e6 /* cm/s² */
 
 const char *gait_version(void) { return GAIT_VERSION; }
-uint32_t gait_rules_version(void) { return 2; }
+uint32_t gait_rules_version(void) { return 3; }
 
 gait_world_def gait_world_defaults(void) {
     return (gait_world_def){.tick_rate = 60, .threads = 1, .gravity = 980, .kill_z = -INFINITY};
@@ -37,6 +37,7 @@ static gait_status set_up(gait_world *world, gait_error *error) {
     for (int i = 0; i < world->def.threads; i++) worker_begin(&world->workers[i], world);
     world->team = team_create(world->def.threads);
     if (!world->team) return FAIL(error, GAIT_NO_MEMORY, "cannot start %d threads", world->def.threads);
+    tuning_set_defaults(world->profiles.defaults);
     TRY(profiles_add(&world->profiles, "default", error));
     return profiles_resolve(&world->profiles, error);
 }
@@ -70,11 +71,22 @@ void gait_world_destroy(gait_world *world) {
     roster_free(&world->collider_roster);
     crowd_free(&world->crowd);
     pool_free(&world->pool);
-    void *blocks[] = {world->profiles.items,      world->pawns.items,       world->colliders.items,
-                      world->partings.items,      world->alertness.items,   world->moving.items,
-                      world->kept_shapes.entries, world->workers,           world->events.items,
-                      world->keys.items,          world->found_pawns.items, world->found_colliders.items,
-                      world->snapshot.items,      world->spare_pawns.items, world};
+    void *blocks[] = {world->profiles.items,
+                      world->pawns.items,
+                      world->colliders.items,
+                      world->partings.items,
+                      world->alertness.items,
+                      world->moving.items,
+                      world->kept_shapes.entries,
+                      world->workers,
+                      world->events.items,
+                      world->keys.items,
+                      world->found_pawns.items,
+                      world->found_colliders.items,
+                      world->snapshot.items,
+                      world->spare_pawns.items,
+                      world->layout,
+                      world};
     for (size_t i = 0; i < COUNT_OF(blocks); i++) free(blocks[i]);
 }
 
@@ -99,7 +111,8 @@ gait_world_info gait_world_describe(const gait_world *world) {
                              (double)world->tick / world->def.tick_rate,
                              world->scene.kernels->name,
                              pawn_bytes(world),
-                             world->collider_edits};
+                             world->collider_edits,
+                             world->identity_edits};
 }
 
 void world_wake_all(gait_world *world) {

@@ -57,7 +57,7 @@ struct gait_world {
     BoxTree moving_triggers; /* as scene.moving is for solids */
     BoxTree changes;         /* where colliders have come or gone, of which the pawns have not been told */
     size_t trigger_count, volume_count, surface_count; /* colliders that are so; a conveyor is a surface */
-    uint64_t collider_edits;
+    uint64_t collider_edits, identity_edits;
     Table kept_shapes; /* by hash */
 
     struct gait_journal *journal; /* or NULL */
@@ -70,7 +70,8 @@ struct gait_world {
     ARRAY(gait_pawn) found_pawns;
     ARRAY(gait_collider) found_colliders;
     Bytes snapshot;
-    Pawns spare_pawns; /* that a restore fills before it commits */
+    struct Layout *layout; /* of stored state, or NULL until it is needed */
+    Pawns spare_pawns;     /* that a restore fills before it commits */
     gait_error error;
 };
 

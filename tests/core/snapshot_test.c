@@ -24,6 +24,14 @@ static Saved save(gait_world *world) {
     return (Saved){memcpy(copy, bytes, size), size};
 }
 
+static void keep_shapes(gait_world *world) {
+    for (gait_collider at = {0}; (at = gait_world_next_collider(world, at)).id;) {
+        gait_collider_info info;
+        assert_int_equal(gait_collider_get(world, at, &info), GAIT_OK);
+        assert_int_equal(gait_world_keep_shape(world, info.shape), GAIT_OK);
+    }
+}
+
 static gait_world *bustling(int pawns, int ticks) {
     gait_world *world = new_world(60);
     bustle_build(world, pawns);
@@ -54,6 +62,7 @@ PROPERTY(restoring_and_stepping_gives_the_bits_of_the_first_run, 8) {
     Saved saved = save(world);
     uint64_t then = gait_world_hash(world), later = hash_after(world, TICKS);
     assert_int_not_equal(then, later);
+    keep_shapes(world);
     change_everything(world);
     assert_ok(gait_world_restore(world, saved.bytes, saved.size));
     assert_int_equal(gait_world_hash(world), then);
@@ -156,11 +165,25 @@ TEST(a_snapshot_needs_its_shapes_and_its_tick_rate) {
     gait_world_destroy(slower);
 }
 
+TEST(neither_a_snapshot_nor_a_restore_keeps_a_shape) {
+    gait_world *world = new_world(60);
+    gait_collider floor = add_floor(world);
+    Saved saved = save(world);
+    assert_ok(gait_world_restore(world, saved.bytes, saved.size));
+    assert_ok(gait_collider_remove(world, floor));
+    assert_refused(world, saved.bytes, saved.size, "the shape of the snapshot's collider 1 (unnamed) is missing");
+    add_floor(world);
+    assert_ok(gait_world_restore(world, saved.bytes, saved.size));
+    free(saved.bytes);
+    gait_world_destroy(world);
+}
+
 TEST(after_a_restore_the_handles_of_then_are_good_and_no_later_one_is) {
     gait_world *world = new_world(60);
     gait_collider floor = add_floor(world);
     gait_pawn early = spawn_at(world, v_all(0));
     Saved saved = save(world);
+    keep_shapes(world);
     gait_pawn late = spawn_at(world, v_all(500));
     gait_collider crate = add_box(world, v_all(100), v_all(200));
     assert_ok(gait_pawn_remove(world, early));
@@ -235,6 +258,7 @@ int main(int argc, char **argv) {
         cmocka_unit_test_prestate(another_process_that_built_the_same_shapes_goes_on_alike, argv[0]),
         cmocka_unit_test(a_snapshot_with_any_byte_changed_or_cut_off_is_refused),
         cmocka_unit_test(a_snapshot_needs_its_shapes_and_its_tick_rate),
+        cmocka_unit_test(neither_a_snapshot_nor_a_restore_keeps_a_shape),
         cmocka_unit_test(after_a_restore_the_handles_of_then_are_good_and_no_later_one_is),
         cmocka_unit_test(a_checkpoint_holds_its_shapes_and_outlives_its_world),
         cmocka_unit_test(the_hash_tells_of_every_change_and_a_restore_undoes_it),

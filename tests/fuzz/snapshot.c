@@ -2,7 +2,7 @@
  *
  * Random bytes would never get past the checksums. So the input is also read as edits to a rich snapshot, whose
  * checksums are then mended. */
-#include "world/snapshot.h"
+#include "store/snapshot.h"
 #include "fuzz.h"
 
 #include <gait/gait.h>
@@ -104,8 +104,8 @@ static void mend_header(snapshot *of) {
     SnapshotHeader header;
     memcpy(&header, of->bytes, sizeof header);
     header.state_size = of->state_end - sizeof header;
-    header.state_hash = checksum_of(of->bytes + sizeof header, header.state_size, 0);
-    header.epochs_hash = checksum_of(of->bytes + of->state_end, of->size - of->state_end, epochs_seed(&header));
+    header.state_checksum = checksum_of(of->bytes + sizeof header, header.state_size, 0);
+    header.epochs_checksum = checksum_of(of->bytes + of->state_end, of->size - of->state_end, epochs_seed(&header));
     memcpy(of->bytes, &header, sizeof header);
 }
 

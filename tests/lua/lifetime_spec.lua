@@ -78,13 +78,21 @@ describe("a handle", function()
 end)
 
 for _, save in ipairs { "snapshot", "checkpoint" } do
+  -- A snapshot keeps nothing alive, so whoever wants a handle or a shape back has to hold it.
+  local held = {}
+  local function hold(handle)
+    if save == "snapshot" then table.insert(held, handle) end
+    return handle
+  end
+
   describe("restoring a " .. save, function()
     it("brings back handles and their data, and ends later ones for good", function()
       local world = support.flat_world()
-      local seen = watch(world:spawn { data = { hp = 5 } }, world:add_box(ZONE))
+      local seen = watch(hold(world:spawn { data = { hp = 5 } }), hold(world:add_box(ZONE)))
       local saved = world[save](world)
       seen[1]:remove()
       seen[2]:remove()
+      if save == "snapshot" then world:add_box(ZONE) end
       local later = world:spawn { name = "later" }
       world:step(2)
       collect()
@@ -110,7 +118,7 @@ for _, save in ipairs { "snapshot", "checkpoint" } do
     it("goes forward again too", function()
       local world = gait.world()
       local early = world[save](world)
-      world:spawn().data.hp = 5
+      hold(world:spawn()).data.hp = 5
       local late = world[save](world)
       world:restore(early)
       world:spawn().data.hp = 6
@@ -123,7 +131,7 @@ for _, save in ipairs { "snapshot", "checkpoint" } do
     it("keeps the handle for an exit that was still to come", function()
       local world = support.flat_world()
       world:add_box(ZONE)
-      support.stand(world, nil, { data = { hp = 5 } }):remove()
+      hold(support.stand(world, nil, { data = { hp = 5 } })):remove()
       local saved = world[save](world)
       world:step(2)
       collect()
@@ -161,7 +169,95 @@ describe("a hash", function()
   end)
 end)
 
+describe("a snapshot from a world that was built in another order", function()
+  local function box(x, name) return { min = { x, 0, 0 }, max = { x + 10, 10, 10 }, name = name } end
+  local MAKERS = {
+    alice = function(world) return world:spawn { name = "alice", position = { 100, 0, 0 } } end,
+    bob = function(world) return world:spawn { name = "bob", position = { 200, 0, 0 } } end,
+    carol = function(world) return world:spawn { name = "carol" } end,
+    nobody = function(world) return world:spawn() end,
+    door = function(world) return world:add_box(box(300, "door")) end,
+    gate = function(world) return world:add_box(box(400, "gate")) end,
+    crate = function(world) return world:add_box(box(500)) end,
+    ball = function(world) return world:add_sphere { center = { 600, 0, 0 }, radius = 5 } end,
+  }
+
+  local function build(order)
+    local world, handles = gait.world(), {}
+    for key in order:gmatch "%a+" do
+      handles[key] = MAKERS[key](world)
+      handles[key].data.key = key
+    end
+    return world, handles
+  end
+
+  it("leaves each handle and its data with its name, or with its shape if it has none", function()
+    local world, handles = build "alice bob door gate crate ball"
+    local own, ids = world:checkpoint(), {}
+    for key, handle in pairs(handles) do ids[key] = handle.id end
+    local other, theirs = build "nobody bob alice ball crate gate door"
+    assert(world:restore(other:snapshot()))
+    for key, handle in pairs(handles) do
+      assert.same({ theirs[key].id, theirs[key].name, key }, { handle.id, handle.name, handle.data.key })
+      assert.equal(theirs[key].position, handle.position)
+      assert.is_true(rawequal(handle, world[gait.type(handle)](world, handle.id)))
+    end
+    assert.same({}, world:pawn(1).data)
+
+    assert(world:restore(own))
+    for key, handle in pairs(handles) do assert.same({ ids[key], false }, { handle.id, handle.removed }) end
+  end)
+
+  it("gives no handle to a stranger, and takes it back in a roll back", function()
+    local world, handles = build "alice nobody bob door"
+    handles.bob:remove()
+    local own = world:checkpoint()
+    assert(world:restore(build "nobody carol alice gate":snapshot()))
+    assert.same({ 3, true, true, true }, { handles.alice.id, handles.nobody.removed, handles.bob.removed, handles.door.removed })
+    assert.same({ {}, {}, {} }, { world:pawn(1).data, world:pawn "carol".data, world:collider "gate".data })
+    raises("has been removed", handles.nobody.jump, handles.nobody)
+
+    assert(world:restore(own))
+    assert.same({ "alice", "nobody", "door" }, { world:pawn(1).data.key, world:pawn(2).data.key, world:collider(1).data.key })
+    assert.is_true(handles.bob.removed)
+  end)
+
+  it("does not bring a removed handle back as an unnamed pawn", function()
+    local world, handles = build "alice"
+    handles.alice:remove()
+    assert(world:restore(build "nobody":snapshot()))
+    assert.same({ true, {} }, { handles.alice.removed, world:pawn(1).data })
+  end)
+end)
+
+describe("a host's removed handle", function()
+  it("can become that of a collider of its name, again after a roll back", function()
+    local world = gait.world()
+    local handle, empty = host.removed_handle(world, "collider", "zone"), world:checkpoint()
+    handle.data.hp = 5
+    for _ = 1, 2 do
+      assert.same({ "zone", true }, { handle.name, handle.removed })
+      local added = world:add_box(ZONE)
+      host.rebind(handle, added)
+      assert.is_true(rawequal(handle, world:collider "zone") and added.removed and handle.data.hp == 5)
+      assert(world:restore(empty))
+    end
+    raises("another name", host.rebind, handle, world:add_sphere { center = { 0, 0, 0 }, radius = 1, name = "ball" })
+  end)
+end)
+
 describe("a snapshot", function()
+  it("keeps no handle alive", function()
+    local world = support.flat_world()
+    local seen = watch(world:spawn(), world:add_box(ZONE))
+    world:snapshot()
+    seen[1]:remove()
+    seen[2]:remove()
+    world:step()
+    collect()
+    assert.same({}, seen)
+  end)
+
   it("is refused if it is damaged or names a missing shape", function()
     local world, bare = support.flat_world(), gait.world()
     world:add_mesh { vertices = { { 0, 0, 0 }, { 9, 0, 0 }, { 0, 9, 0 } }, triangles = { { 1, 2, 3 } } }

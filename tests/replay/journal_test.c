@@ -130,6 +130,7 @@ static void a_restore_leaves_the_snapshots_bytes_good(void **state) {
     Rig *rig = *state;
     const void *bytes;
     size_t size;
+    fair_keep_shapes(&rig->fair);
     gait_world_snapshot(rig->world, &bytes, &size);
     for (int round = 0; round < 3; round++) {
         for (int i = 0; i < 50; i++) fair_call(&rig->fair);

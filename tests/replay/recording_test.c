@@ -35,6 +35,7 @@ static void save_or_restore(Fair *fair, Save *save) {
     case 4: gait_world_hash(fair->world); break;
     case 0:
         assert_int_equal(gait_world_snapshot(fair->world, &bytes, &save->size), GAIT_OK);
+        fair_keep_shapes(fair);
         free(save->bytes);
         save->bytes = memcpy(malloc(save->size), bytes, save->size);
         break;

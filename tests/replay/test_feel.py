@@ -32,7 +32,7 @@ class Feel(Case):
           double = { max_jumps = 2 }, coyote = { coyote_time = 0.1 }, grounded = { max_jumps = 0 },
           stilts = { step_up = 500 } }""")
         self.assertAlmostEqual(feel["euler"]["jump_height"], 213, delta=0.3)
-        self.assertAlmostEqual(feel["capped"]["jump_height"], 400**2 / 2 / 1960, delta=400 / 59)
+        self.assertAlmostEqual(feel["capped"]["air_time"], 930 / 1960 + 930**2 / 2 / 1960 / 400 + 400 / 2 / 1960, delta=1 / 59)
         self.assertLess(feel["cut"]["tap_height"], 60)
         self.assertEqual(feel["double"]["jump_height"], feel["default"]["jump_height"])
         self.assertAlmostEqual(feel["double"]["highest_ledge"] - feel["default"]["highest_ledge"], 220, delta=3)

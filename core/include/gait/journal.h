@@ -26,6 +26,11 @@ GAIT_API void gait_world_set_journal(gait_world *world, gait_journal *journal);
  * ends the life of the bytes that gait_world_snapshot gave. */
 GAIT_API void gait_journal_add_state(gait_journal *journal, gait_world *world);
 
+/* Notes the world's state as a keyframe, which needs no shapes but those that the journal has added. Playing it puts a
+ * world back on that state, so that a journal does not drift under other rules than it was made under. It too ends the
+ * life of a snapshot's bytes. */
+GAIT_API void gait_journal_add_keyframe(gait_journal *journal, gait_world *world);
+
 /* Whether a step is noted with a check on how the pawns moved, which takes a look at each of them. At first it is. */
 GAIT_API void gait_journal_check_steps(gait_journal *journal, bool on);
 
@@ -70,11 +75,15 @@ typedef enum gait_change_kind {
     GAIT_CHANGE_HASH,
     GAIT_CHANGE_MARK,
     GAIT_CHANGE_PROFILES, /* gait_world_tune */
-    GAIT_CHANGE_OTHER
+    GAIT_CHANGE_OTHER,
+    GAIT_CHANGE_KEYFRAME
 } gait_change_kind;
 
 /* What comes next at `place`. */
 GAIT_API gait_change_kind gait_journal_peek(const gait_journal *journal, gait_journal_place place);
+
+/* Moves `place` past a keyframe, for a replay that is to go its own way. False if no whole keyframe is there. */
+GAIT_API bool gait_journal_skip_keyframe(const gait_journal *journal, gait_journal_place *place);
 
 /* Makes the change at `place`, and moves `place` past it. Pawns and colliders get the handles that they had.
  *

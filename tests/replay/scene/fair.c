@@ -282,3 +282,9 @@ void fair_call(Fair *fair) {
     default: steer(fair, pawn);
     }
 }
+
+void fair_keep_shapes(Fair *fair) {
+    gait_collider_info info;
+    for (gait_collider at = {0}; (at = gait_world_next_collider(fair->world, at)).id;)
+        if (gait_collider_get(fair->world, at, &info) == GAIT_OK) gait_world_keep_shape(fair->world, info.shape);
+}

@@ -20,4 +20,7 @@ void fair_build(Fair *fair, int pawns);
 /* Makes one call, which may be one that fails. */
 void fair_call(Fair *fair);
 
+/* Lets a snapshot that is taken now be restored after its colliders have been removed. */
+void fair_keep_shapes(Fair *fair);
+
 #endif

@@ -1,5 +1,5 @@
 /* A snapshot that holds its shapes. */
-#include "world/snapshot.h"
+#include "store/snapshot.h"
 
 #include <stdlib.h>
 #include <string.h>

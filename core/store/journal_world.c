@@ -1,5 +1,5 @@
 /* What a journal needs of a world's insides. */
-#include "world/snapshot.h"
+#include "store/snapshot.h"
 
 #include <string.h>
 
@@ -44,4 +44,13 @@ void journal_restore(gait_journal *journal, gait_world *world, const void *bytes
 void gait_journal_add_state(gait_journal *journal, gait_world *world) {
     if (snapshot_write(world) == GAIT_OK) journal_restore(journal, world, world->snapshot.items, world->snapshot.count);
     else journal->lost = true;
+}
+
+void gait_journal_add_keyframe(gait_journal *journal, gait_world *world) {
+    if (snapshot_write(world) != GAIT_OK) {
+        journal->lost = true;
+        return;
+    }
+    journal_bare(journal, CHANGE_KEYFRAME, 0);
+    journal_bytes(journal, world->snapshot.items, world->snapshot.count);
 }

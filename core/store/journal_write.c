@@ -71,6 +71,11 @@ void journal_name(gait_journal *journal, Change change, uint32_t id, const char 
     put_name(journal, name);
 }
 
+void journal_bytes(gait_journal *journal, const void *bytes, size_t size) {
+    put_count(journal, size);
+    put_bytes(journal, bytes, size);
+}
+
 void journal_step(gait_journal *journal, const gait_world *world) {
     journal->steps++;
     journal_bare(journal, journal->trusts_steps ? CHANGE_UNCHECKED_STEP : CHANGE_STEP, 0);

@@ -1,7 +1,7 @@
 /* Reading changes from a journal and making them. Each goes through the public API, which checks its values. */
 #include "world/journal.h"
 
-#include "world/snapshot.h"
+#include "store/snapshot.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -13,12 +13,12 @@ typedef struct List {
 } List;
 
 /* Once it has failed it gives zeros, so a change is read whole and checked once. */
-typedef struct Reader {
+typedef struct JournalReader {
     const gait_journal *journal;
     gait_journal_place at;
     gait_status status;
     List *lists;
-} Reader;
+} JournalReader;
 
 /* A change as it was read. */
 typedef struct Call {
@@ -37,7 +37,7 @@ typedef struct Call {
 } Call;
 
 /* The numbers that come first in each change. */
-static const uint8_t NUMBER_COUNTS[] = {
+static const uint8_t NUMBER_COUNTS[CHANGE_COUNT] = {
     [CHANGE_GRAVITY] = 1,
     [CHANGE_KILL_Z] = 1,
     [CHANGE_ADD_COLLIDER] = 6,
@@ -55,29 +55,29 @@ static const uint8_t NUMBER_COUNTS[] = {
     [CHANGE_LAUNCH] = 3,
     [CHANGE_WALK_TO] = 5,
     [CHANGE_MOVE_BY] = 4,
-    [CHANGE_UNMODIFY] = 0,
+    [CHANGE_PAWN_STATE] = 1,
 };
 
-static size_t bytes_left(const Reader *reader) { return reader->journal->bytes.count - reader->at.byte; }
+static size_t bytes_left(const JournalReader *reader) { return reader->journal->bytes.count - reader->at.byte; }
 
-static bool require(Reader *reader, bool condition) {
+static bool require(JournalReader *reader, bool condition) {
     if (!condition && reader->status == GAIT_OK) reader->status = GAIT_BAD_DATA;
     return reader->status == GAIT_OK;
 }
 
-static const uint8_t *take_bytes(Reader *reader, size_t size) {
+static const uint8_t *take_bytes(JournalReader *reader, size_t size) {
     if (!require(reader, size <= bytes_left(reader))) return NULL;
     reader->at.byte += size;
     return reader->journal->bytes.items + reader->at.byte - size;
 }
 
-static gait_shape *const *take_shapes(Reader *reader, size_t count) {
+static gait_shape *const *take_shapes(JournalReader *reader, size_t count) {
     if (!require(reader, count <= reader->journal->shapes.count - reader->at.shape) || count == 0) return NULL;
     reader->at.shape += count;
     return reader->journal->shapes.items + reader->at.shape - count;
 }
 
-static uint64_t take_count(Reader *reader, uint64_t most) {
+static uint64_t take_count(JournalReader *reader, uint64_t most) {
     uint64_t count = 0;
     for (int shift = 0; require(reader, shift < 64); shift += 7) {
         const uint8_t *byte = take_bytes(reader, 1);
@@ -88,35 +88,35 @@ static uint64_t take_count(Reader *reader, uint64_t most) {
     return 0;
 }
 
-static double take_number(Reader *reader) {
+static double take_number(JournalReader *reader) {
     uint64_t bits = __builtin_bswap64(take_count(reader, UINT64_MAX));
     double number;
     memcpy(&number, &bits, sizeof number);
     return number;
 }
 
-static uint64_t take_check(Reader *reader, size_t size) {
+static uint64_t take_check(JournalReader *reader, size_t size) {
     uint64_t check = 0;
     const uint8_t *bytes = take_bytes(reader, size);
     if (bytes) memcpy(&check, bytes, size);
     return check;
 }
 
-static const char *take_name_or_null(Reader *reader) {
+static const char *take_name_or_null(JournalReader *reader) {
     const uint8_t *start = reader->journal->bytes.items + reader->at.byte, *end = memchr(start, 0, bytes_left(reader));
     if (!require(reader, end != NULL)) return NULL;
     take_bytes(reader, (size_t)(end - start) + 1);
     return end > start ? (const char *)start : NULL;
 }
 
-static const char *take_name(Reader *reader) {
+static const char *take_name(JournalReader *reader) {
     const char *name = take_name_or_null(reader);
     require(reader, name != NULL);
     return name;
 }
 
 /* Each item takes at least a byte, which bounds the memory that a damaged length can ask for. */
-static void *take_list(Reader *reader, size_t *count, size_t item_size) {
+static void *take_list(JournalReader *reader, size_t *count, size_t item_size) {
     *count = take_count(reader, bytes_left(reader));
     List *list = *count > 0 ? calloc(1, sizeof *list + *count * item_size) : NULL;
     if (!list) {
@@ -129,13 +129,13 @@ static void *take_list(Reader *reader, size_t *count, size_t item_size) {
     return list->items;
 }
 
-static const char **take_names(Reader *reader, size_t *count) {
+static const char **take_names(JournalReader *reader, size_t *count) {
     const char **names = take_list(reader, count, sizeof *names);
     for (size_t i = 0; i < *count; i++) names[i] = take_name(reader);
     return names;
 }
 
-static gait_setting *take_settings(Reader *reader, size_t *count) {
+static gait_setting *take_settings(JournalReader *reader, size_t *count) {
     gait_setting *settings = take_list(reader, count, sizeof *settings);
     for (size_t i = 0; i < *count; i++) {
         uint64_t key = take_count(reader, 2 * GAIT_PARAMETER_COUNT - 1);
@@ -144,7 +144,7 @@ static gait_setting *take_settings(Reader *reader, size_t *count) {
     return settings;
 }
 
-static gait_factor *take_factors(Reader *reader, size_t *count) {
+static gait_factor *take_factors(JournalReader *reader, size_t *count) {
     gait_factor *factors = take_list(reader, count, sizeof *factors);
     for (size_t i = 0; i < *count; i++) {
         factors[i].parameter = (gait_parameter)take_count(reader, GAIT_PARAMETER_COUNT - 1);
@@ -153,7 +153,7 @@ static gait_factor *take_factors(Reader *reader, size_t *count) {
     return factors;
 }
 
-static gait_profile_change *take_profiles(Reader *reader, size_t *count) {
+static gait_profile_change *take_profiles(JournalReader *reader, size_t *count) {
     gait_profile_change *changes = take_list(reader, count, sizeof *changes);
     for (size_t i = 0; i < *count; i++) {
         changes[i].profile = take_name(reader);
@@ -168,7 +168,7 @@ static gait_pose pose_of(const double *numbers) {
     return (gait_pose){vec_of(numbers), numbers[3], numbers[4], numbers[5]};
 }
 
-static void take_collider(Reader *reader, Call *call) {
+static void take_collider(JournalReader *reader, Call *call) {
     gait_collider_def *def = &call->collider;
     def->pose = pose_of(call->numbers);
     call->generation = (uint32_t)take_count(reader, INT32_MAX);
@@ -185,7 +185,7 @@ static void take_collider(Reader *reader, Call *call) {
     call->items = take_shapes(reader, 1);
 }
 
-static void take_pawn(Reader *reader, Call *call) {
+static void take_pawn(JournalReader *reader, Call *call) {
     gait_pawn_def *def = &call->pawn;
     def->position = vec_of(call->numbers);
     def->yaw = call->numbers[3];
@@ -196,7 +196,7 @@ static void take_pawn(Reader *reader, Call *call) {
     def->ignores = take_names(reader, &def->ignore_count);
 }
 
-static void take_state(Reader *reader, gait_checkpoint_info *state) {
+static void take_state(JournalReader *reader, gait_checkpoint_info *state) {
     state->shape_count = take_count(reader, SIZE_MAX);
     state->size = take_count(reader, SIZE_MAX);
     state->shapes = take_shapes(reader, state->shape_count);
@@ -205,14 +205,21 @@ static void take_state(Reader *reader, gait_checkpoint_info *state) {
 
 static bool is_index(double number) { return number >= 0 && number <= UINT32_MAX; }
 
-static void take_call(Reader *reader, Call *call) {
-    call->change = (Change)take_count(reader, COUNT_OF(NUMBER_COUNTS) - 1);
+static void take_call(JournalReader *reader, Call *call) {
+    call->change = (Change)take_count(reader, CHANGE_COUNT - 1);
     if (call->change >= CHANGE_ADD_COLLIDER) call->id = (uint32_t)take_count(reader, UINT32_MAX);
     for (int i = 0; i < NUMBER_COUNTS[call->change]; i++) call->numbers[i] = take_number(reader);
     switch (call->change) {
     case CHANGE_STEP: call->check = take_check(reader, sizeof(uint16_t)); break;
     case CHANGE_HASH: call->check = take_check(reader, sizeof(uint64_t)); break;
     case CHANGE_STATE: take_state(reader, &call->state); break;
+    case CHANGE_KEYFRAME:
+    case CHANGE_COLLIDER_STATE:
+    case CHANGE_PAWN_STATE:
+        require(reader, is_index(call->numbers[0]));
+        call->count = take_count(reader, SIZE_MAX);
+        call->items = take_bytes(reader, call->count);
+        break;
     case CHANGE_PROFILES: call->items = take_profiles(reader, &call->count); break;
     case CHANGE_ADD_COLLIDER: take_collider(reader, call); break;
     case CHANGE_SPAWN: take_pawn(reader, call); break;
@@ -277,6 +284,9 @@ static gait_status change_pawn(gait_world *world, const Call *call) {
     case CHANGE_OVERRIDES: return gait_pawn_tune(world, pawn, call->items, call->count);
     case CHANGE_MODIFY: return gait_pawn_modify(world, pawn, call->name, call->items, call->count, numbers[0]);
     case CHANGE_UNMODIFY: return gait_pawn_unmodify(world, pawn, call->name);
+    case CHANGE_PAWN_STATE:
+        return gait_pawn_set_state(world, pawn, call->items, call->count,
+                                   gait_world_pawn_by_id(world, (uint32_t)numbers[0]));
     default: return fail_damaged(world);
     }
 }
@@ -291,8 +301,17 @@ static gait_status change_collider(gait_world *world, const Call *call) {
     case CHANGE_SPIN: return gait_collider_set_spin(world, collider, vec_of(numbers));
     case CHANGE_MOVE_TO: return gait_collider_move_to(world, collider, pose_of(numbers), numbers[6]);
     case CHANGE_TELEPORT_COLLIDER: return gait_collider_teleport(world, collider, pose_of(numbers));
+    case CHANGE_COLLIDER_STATE: return gait_collider_set_state(world, collider, call->items, call->count);
     default: return fail_damaged(world);
     }
+}
+
+/* A keyframe is no jump in time, so the last tick's events still stand. */
+static gait_status restore_keyframe(gait_world *world, const Call *call) {
+    size_t event_count = world->events.count;
+    TRY(gait_world_restore(world, call->items, call->count));
+    world->events.count = event_count;
+    return GAIT_OK;
 }
 
 static gait_status make(gait_world *world, const Call *call) {
@@ -305,6 +324,7 @@ static gait_status make(gait_world *world, const Call *call) {
     case CHANGE_STATE:
         return snapshot_restore(world, call->state.bytes, call->state.size, call->state.shapes,
                                 call->state.shape_count);
+    case CHANGE_KEYFRAME: return restore_keyframe(world, call);
     case CHANGE_GRAVITY: return gait_world_set_gravity(world, call->numbers[0]);
     case CHANGE_KILL_Z: return gait_world_set_kill_z(world, call->numbers[0]);
     case CHANGE_PROFILES: return gait_world_tune(world, call->items, call->count);
@@ -326,8 +346,17 @@ gait_change_kind gait_journal_peek(const gait_journal *journal, gait_journal_pla
     case CHANGE_HASH: return GAIT_CHANGE_HASH;
     case CHANGE_STATE: return GAIT_CHANGE_STATE;
     case CHANGE_PROFILES: return GAIT_CHANGE_PROFILES;
+    case CHANGE_KEYFRAME: return GAIT_CHANGE_KEYFRAME;
     default: return GAIT_CHANGE_OTHER;
     }
+}
+
+bool gait_journal_skip_keyframe(const gait_journal *journal, gait_journal_place *place) {
+    if (gait_journal_peek(journal, *place) != GAIT_CHANGE_KEYFRAME) return false;
+    JournalReader reader = {journal, *place};
+    take_call(&reader, &(Call){0});
+    if (reader.status == GAIT_OK) *place = reader.at;
+    return reader.status == GAIT_OK;
 }
 
 gait_status gait_world_play(gait_world *world, const gait_journal *journal, gait_journal_place *place, bool *differs) {
@@ -336,7 +365,7 @@ gait_status gait_world_play(gait_world *world, const gait_journal *journal, gait
     if (place->byte >= journal->bytes.count || place->shape > journal->shapes.count)
         return FAIL(&world->error, GAIT_INVALID, "the journal has no change at that place");
 
-    Reader reader = {journal, *place};
+    JournalReader reader = {journal, *place};
     Call call = {0};
     take_call(&reader, &call);
     gait_status status = reader.status == GAIT_OK          ? make(world, &call)
