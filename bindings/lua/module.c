@@ -90,6 +90,7 @@ int luaopen_gait_host(lua_State *L) {
         {"tune", bind_tune_profiles},
         {"profile", bind_describe_profile},
         {"decode", decode},
+        {"encode_like", bind_encode_like},
         {"nearest", nearest},
         {"members", members},
         {"describe", describe},
