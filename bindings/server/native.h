@@ -18,6 +18,7 @@ void open_inputs(lua_State *L);
 void open_journal(lua_State *L);
 void open_json_read(lua_State *L);
 void open_json_write(lua_State *L);
+void open_levels(lua_State *L);
 void open_listener(lua_State *L);
 void open_loop(lua_State *L);
 void open_luv(lua_State *L);

@@ -1,6 +1,7 @@
 /* The text of replies and logs. Users' text is made safe: it can neither end its line nor steer a terminal. */
 #include "text.h"
 #include "json.h"
+#include "level/encoding.h"
 #include "native.h"
 
 #include <math.h>
@@ -8,20 +9,8 @@
 #include <string.h>
 
 size_t text_decode(const char *text, size_t size, uint32_t *character) {
-    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
-    const unsigned char *bytes = (const unsigned char *)text;
-    *character = bytes[0];
-    if (bytes[0] < 0x80) return 1;
-    size_t length = bytes[0] >= 0xf0 ? 4 : bytes[0] >= 0xe0 ? 3 : 2;
-    if (bytes[0] < 0xc0 || bytes[0] > 0xf4 || length > size) return 0;
-    uint32_t code = bytes[0] & (0x7fu >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((bytes[i] & 0xc0) != 0x80) return 0;
-        code = code << 6 | (bytes[i] & 0x3f);
-    }
-    if (code < smallest[length] || code > 0x10ffff || (code >= 0xd800 && code < 0xe000)) return 0;
-    *character = code;
-    return length;
+    static Utf8Reader utf8; /* only the loop's thread writes text */
+    return utf8_read(&utf8, text, size, character);
 }
 
 /* Escapes are spelled as in a Lua string. */

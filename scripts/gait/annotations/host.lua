@@ -30,6 +30,11 @@ function host.override(world, methods) end
 ---@param hook? fun(key: string, name: string?, add: fun(): gait.Collider): gait.Collider
 function host.on_declare(world, hook) end
 
+---The key that would declare a collider as it is now. Its last 48 bytes are the pose.
+---@param collider gait.Collider
+---@return string
+function host.collider_key(collider) end
+
 ---Sends handlers' errors, with their tracebacks, to `hook` instead of raising them from `step`.
 ---@param world gait.World
 ---@param hook? fun(message: string, event: gait.EventName)
@@ -72,6 +77,12 @@ function host.profile(world, name) end
 ---@return string? text
 ---@return string? message
 function host.decode(bytes) end
+
+---UTF-8 text in the encoding of a saved file's bytes, with their byte order mark.
+---@param original string
+---@param text string
+---@return string? bytes nil if that encoding cannot hold the text
+function host.encode_like(original, text) end
 
 ---The candidate that `name` is most likely a misspelling of.
 ---@param name string

@@ -9,6 +9,41 @@ local native = {}
 ---@type string
 native.root = ""
 
+-- Levels
+
+--- The checked arguments of world:load_level.
+---@class gait.LevelPlan
+
+---@class gait.BuiltLevel
+---@field is_current fun(self): boolean whether its files are still the same
+---@field release fun(self)
+
+---@param world gait.World
+---@param path string
+---@param options gait.LevelOptions?
+---@return gait.LevelPlan plan
+---@return string key the same for all plans that make the same shapes
+function native.plan_level(world, path, options) end
+
+---@param plan gait.LevelPlan
+---@return gait.BuiltLevel? level
+---@return string? why
+---@return boolean? is_bad_file
+function native.build_level(plan) end
+
+---@param plan gait.LevelPlan
+---@param done gait.LevelCallback
+function native.build_level_on_pool(plan, done) end
+
+--- The level must have been built from a plan with the same key.
+---@param world gait.World
+---@param plan gait.LevelPlan
+---@param level gait.BuiltLevel
+---@return gait.Collider collider
+---@return table nodes
+---@return string[] paths
+function native.add_level(world, plan, level) end
+
 -- The loop
 
 --- Seconds on a clock that never jumps.

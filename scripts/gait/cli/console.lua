@@ -1,5 +1,6 @@
 --- `gait console`: the client, with history and completion at a terminal, and plain lines from a pipe or from `-c`.
 local access = require "gait.server.console.access"
+local host = require "gait.host"
 local json = require "gait.server.console.json"
 local native = require "gait.native"
 local strings = require "gait.server.strings"
@@ -187,7 +188,7 @@ local function run(given, text)
   local next_line = given.command and table.concat(given.command, "\n"):gmatch "[^\n]*" or io.stdin:lines()
   return converse(function()
     local line = next_line()
-    return line and (line:gsub("^\u{feff}", ""):gsub("\r$", ""))
+    return line and ((host.decode(line) or line):gsub("\r$", ""))
   end, false)
 end
 

@@ -37,6 +37,7 @@ local function serve(given, script)
   if not given.no_watch then require("gait.server.watch").enable() end
   local loaded, failure, traceback = process.load(given)
   if not loaded then return nil, failure, traceback end
+  if not given.paused then require("gait.server.clock").expect_real_time() end
   process.run(function()
     native.write_output(("console listening on %s\n"):format(access.format(console)))
     if metrics then native.write_output(("metrics listening on %s\n"):format(access.format(metrics))) end

@@ -10,6 +10,7 @@ local tick = require "gait.server.tick"
 --- Its fields are read only.
 local clock = {
   paused = true,
+  real_time = false, -- whether ticks follow the clock, or will once the `start` handlers are done
   timescale = 1.0,
   lateness = Durations.new(), -- of each tick's start
   overruns = 0, -- ticks that ended after the next was due
@@ -50,10 +51,15 @@ local function restart()
   hooks.run "pace"
 end
 
+--- Says before `start` that the clock will run after it.
+function clock.expect_real_time()
+  clock.real_time = true
+end
+
 ---@param paused boolean
 function clock.set_paused(paused)
   if paused == clock.paused then return end
-  clock.paused = paused
+  clock.paused, clock.real_time = paused, not paused
   restart()
 end
 
