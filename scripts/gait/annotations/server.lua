@@ -6,6 +6,7 @@
 ---@class gait.Server
 ---@field world gait.World The world that this process serves.
 ---@field state table The script's own table, which outlives a reload.
+---@field args string[] The words after `--` on the command line.
 local server = {}
 
 ---A handler, timer, task or command.

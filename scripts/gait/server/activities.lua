@@ -1,5 +1,7 @@
 --- Handlers, timers, tasks and commands: which of them a reload ends, and how a failed reload brings them back.
 local calls = require "gait.server.calls"
+local origins = require "gait.server.origins"
+local startup = require "gait.server.startup"
 
 local activities = {}
 
@@ -7,13 +9,15 @@ local activities = {}
 ---@field fn function
 ---@field order integer of creation
 ---@field ended boolean
+---@field package made_by gait.Origin
+---@field package repeats boolean
 ---@field package release fun(activity: any) takes it out of whatever holds it
 local Activity = {}
 Activity.__index = Activity
 
---- Those that the next reload ends.
+--- Those that the script made. What the console makes never ends at a reload.
 ---@type table<gait.Activity, true>
-local mortal = {}
+local of_script = {}
 
 --- While a script loads, nothing is released, so that all of it can be undone.
 ---@type { made: gait.Activity[], ended: gait.Activity[] }?
@@ -22,7 +26,7 @@ local trial
 local created = 0
 
 local function release(activity)
-  mortal[activity] = nil
+  of_script[activity] = nil
   activity:release()
 end
 
@@ -31,6 +35,10 @@ function Activity:cancel()
   if getmetatable(self) ~= Activity then calls.raise "cancel is a method: call it with a colon" end
   if self.ended then return end
   self.ended = true
+  -- A handler or timer of the top level that ends itself is a one-off, which the next version will go through again.
+  if self.repeats and calls.origin == self.origin and origins.runs_again(self.made_by) then
+    self.origin.phase = self.origin.phase or self.made_by.phase
+  end
   if trial then table.insert(trial.ended, self) else release(self) end
 end
 
@@ -46,26 +54,37 @@ function activities.loading()
   return trial ~= nil
 end
 
+---@type table<string, gait.StartKind>
+local KINDS = {
+  once = { finish = Activity.cancel },
+  handler = { finish = Activity.cancel, call = "%f[%w]on%f[%W]" },
+  timer = { finish = Activity.cancel, call = "every" },
+  command = { finish = Activity.cancel, call = "command" },
+}
+
 ---@param kind string
 ---@param fn function
----@param ends_at_reload boolean if it is the script's; what the console makes never does
+---@param repeats boolean true for a handler, an `every` timer or a command; false for a task or an `after` timer
 ---@param on_release fun(activity: any)
 ---@return gait.Activity
-function activities.new(kind, fn, ends_at_reload, on_release)
+function activities.new(kind, fn, repeats, on_release)
   if type(fn) ~= "function" then calls.raise(("a %s needs a function, not a %s value"):format(kind, type(fn))) end
+  local made_by = calls.origin
   created = created + 1
   local activity = setmetatable({
-    fn = fn, order = created, ended = false, origin = calls.origin, site = calls.site(kind, fn), release = on_release,
+    fn = fn, order = created, ended = false, site = calls.site(kind, fn), release = on_release,
+    origin = made_by, made_by = made_by, repeats = repeats,
   }, Activity)
-  if ends_at_reload and calls.origin.script then mortal[activity] = true end
+  if made_by.phase then
+    local start_kind = repeats and KINDS[kind:match "%a+$"] or KINDS.once
+    local name = repeats and kind or kind .. " that runs once"
+    startup.replace(name, start_kind, fn)
+    local carried_on = startup.note(name, start_kind, activity, fn)
+    activity.origin = repeats and { script = true } or carried_on
+  end
+  if made_by.script then of_script[activity] = true end
   if trial then table.insert(trial.made, activity) end
   return activity
-end
-
----@param activity gait.Activity
----@return boolean
-function activities.ends_at_reload(activity)
-  return mortal[activity] ~= nil
 end
 
 ---@param a gait.Activity
@@ -80,8 +99,9 @@ end
 function activities.begin_load()
   local changes = { made = {}, ended = {} }
   trial = changes
-  for activity in pairs(mortal) do
-    activity:cancel()
+  for activity in pairs(of_script) do
+    local made_by = activity.made_by
+    if origins.runs_again(made_by) or activity.repeats and made_by.phase ~= "start" then activity:cancel() end
   end
   return function(ok)
     trial = nil

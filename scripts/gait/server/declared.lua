@@ -1,108 +1,43 @@
---- The colliders and pawns that a script's top level declares, and which of them outlive a reload.
-local activities = require "gait.server.activities"
+--- The pawns and colliders that a script declares, and which of them outlive a reload. See also colliders.lua.
 local calls = require "gait.server.calls"
+local colliders = require "gait.server.colliders"
 local gait = require "gait"
-local host = require "gait.host"
+local origins = require "gait.server.origins"
 local served = require "gait.server.served"
+local startup = require "gait.server.startup"
 
-local declared = {}
+local declared = { group = colliders.group, end_load = colliders.end_load }
 
--- Weak, and never pruned: a rewind can bring back what an earlier version declared, and the next reload must know it.
-local function weak_keys()
-  return setmetatable({}, { __mode = "k" })
-end
-
-local function living(handles)
-  local list = {}
-  for handle in pairs(handles) do
-    if not handle.removed then list[#list + 1] = handle end
-  end
-  table.sort(list, function(a, b) return a.id < b.id end)
-  return list
-end
-
-local function remove_living(handles)
-  for _, handle in ipairs(living(handles)) do
-    handle:remove()
-  end
-end
-
---- Colliders that are declared together, and later declared again.
----@class gait.ColliderGroup
----@field package keys table<gait.Collider, string> what each was declared as
----@field package held gait.Collider[] the latest declaration's, whose keys must not be collected
-local Group = {}
-Group.__index = Group
-
----@type (fun(key: string, name: string?, add: fun(): gait.Collider): gait.Collider)?
-local declare
-
---- While a group is being declared: its old colliders that have not been declared again so far.
----@type table<gait.Collider, true>
-local unclaimed = {}
-
---- The world's own method, which finds those too.
----@type fun(world: gait.World, id_or_name: integer|string): gait.Collider?
-local find_collider
-
----@return gait.ColliderGroup
-function declared.group()
-  return setmetatable({ keys = weak_keys(), held = {} }, Group)
-end
-
----@return boolean
-function Group:is_gone()
-  return living(self.keys)[1] == nil
-end
-
---- From now on, a collider that is added is this group's, and is the living one if that was declared the same.
---- The old ones stay until the end, so there is never a moment without a floor.
----@return fun(ok: boolean) finish removes those that were not declared again, if `ok`
-function Group:begin()
-  local spare, held = {}, {}
-  local old = living(self.keys)
-  for i = #old, 1, -1 do
-    local key = self.keys[old[i]]
-    spare[key] = spare[key] or {}
-    table.insert(spare[key], old[i])
-    unclaimed[old[i]] = true
-  end
-
-  function declare(key, name, add)
-    local collider = spare[key] and table.remove(spare[key])
-    if not collider or collider.removed then
-      local namesake = name and find_collider(served.world, name)
-      if namesake and unclaimed[namesake] then namesake:remove() end
-      collider = calls.forward(add)
-    end
-    self.keys[collider], unclaimed[collider], held[#held + 1] = key, nil, collider
-    return collider
-  end
-
-  return function(ok)
-    local left = unclaimed
-    declare, unclaimed = nil, {}
-    if not ok then return end
-    remove_living(left)
-    self.held = held
-  end
-end
-
-local top_level = declared.group()
-local unnamed, held_pawns = weak_keys(), {}
+--- Weak, and never pruned: a rewind can bring back what an earlier version spawned, and the next reload must know it.
+---@type table<gait.Pawn, gait.Origin>
+local unnamed = setmetatable({}, { __mode = "k" })
 
 --- The named pawns that this version of the script, or the console in its time, has spawned.
-local claimed = weak_keys()
+---@type table<gait.Pawn, true>
+local claimed = setmetatable({}, { __mode = "k" })
+
+local function remove(pawn)
+  if not pawn.removed then pawn:remove() end
+end
+
+---@type gait.StartKind
+local MADE_IN_START = { finish = remove }
 
 ---@return fun(ok: boolean) finish
 function declared.begin_load()
-  local old_claimed, old_held = claimed, held_pawns
-  claimed, held_pawns = weak_keys(), {}
-  remove_living(unnamed)
-  local finish = top_level:begin()
+  local old_claimed, outgoing = claimed, {}
+  claimed = setmetatable({}, { __mode = "k" })
+  for pawn, origin in pairs(unnamed) do
+    if origins.runs_again(origin) and not pawn.removed then outgoing[#outgoing + 1] = pawn end
+  end
+  table.sort(outgoing, function(a, b) return a.id < b.id end)
+  for _, pawn in ipairs(outgoing) do
+    pawn:remove()
+  end
+  local finish = colliders.begin_load()
   return function(ok)
     finish(ok)
-    if not ok then claimed, held_pawns = old_claimed, old_held end
+    if not ok then claimed = old_claimed end
   end
 end
 
@@ -132,21 +67,16 @@ end
 ---@return table<string, function> overrides
 function declared.attach(world)
   local spawn = world.spawn
-  find_collider = world.collider
-  host.on_declare(world, function(key, name, add)
-    return declare and declare(key, name, add) or calls.forward(add)
-  end)
   return {
-    collider = function(self, ...)
-      local collider = calls.forward(find_collider, self, ...)
-      return not unclaimed[collider] and collider or nil
-    end,
+    collider = colliders.attach(world),
     spawn = function(self, ...)
       local pawn = survivor(...) or calls.forward(spawn, self, ...)
       if pawn.name then
         claimed[pawn] = true
-      elseif activities.loading() then
-        unnamed[pawn], held_pawns[#held_pawns + 1] = true, pawn
+      elseif calls.origin.script then
+        unnamed[pawn] = calls.origin
+        startup.replace("pawn", MADE_IN_START)
+        startup.note("pawn", MADE_IN_START, pawn)
       end
       return pawn
     end,

@@ -3,11 +3,13 @@ local activities = require "gait.server.activities"
 local calls = require "gait.server.calls"
 local gait = require "gait"
 local hooks = require "gait.server.hooks"
+local origins = require "gait.server.origins"
 local strings = require "gait.server.strings"
 
 local handlers = {}
 
 local SERVER_EVENTS = { "start", "reload", "rewind", "tick", "stop" }
+local ORIGINS = { start = origins.START, reload = origins.RELOAD }
 
 ---@class gait.Handler : gait.Activity
 ---@field event string
@@ -81,6 +83,7 @@ end
 function handlers.add(name, fn)
   handlers.check_name(name, false)
   local handler = activities.new(name .. " handler", fn, true, release) --[[@as gait.Handler]]
+  if handler.origin.script then handler.origin = ORIGINS[name] or handler.origin end
   local channel = channels[name]
   handler.event, channel.live = name, channel.live + 1
   table.insert(channel.list, handler)

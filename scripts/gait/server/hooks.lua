@@ -10,6 +10,7 @@ local hooks = {}
 ---| "event" # with its name, pawn and table, after its handlers; only while it has users
 ---| "before_step" # the `tick` handlers are done
 ---| "after_tick" # the step, its events and its timers are done
+---| "awaited" # a task has gone on after work outside the simulation
 ---| "tuning" # a profile has changed, or the tuning file has
 ---| "pace" # paused, resumed, or given another timescale
 ---| "rewind" # the world has been taken to another tick of its history

@@ -16,6 +16,7 @@ local tasks = require "gait.server.tasks"
 local server = {
   world = served.world,
   state = {},
+  args = served.args,
   on = handlers.add,
   after = schedule.after,
   every = schedule.every,

@@ -2,14 +2,16 @@
 local activities = require "gait.server.activities"
 local calls = require "gait.server.calls"
 local declared = require "gait.server.declared"
-local files = require "gait.server.files"
 local handlers = require "gait.server.handlers"
 local hooks = require "gait.server.hooks"
 local log = require "gait.server.log"
 local loop = require "gait.server.loop"
 local native = require "gait.native"
+local origins = require "gait.server.origins"
 local served = require "gait.server.served"
+local settings = require "gait.server.settings"
 local sources = require "gait.server.sources"
+local startup = require "gait.server.startup"
 local tuning = require "gait.server.tuning"
 
 local reload = { count = 0 }
@@ -26,31 +28,43 @@ function reload.attempt(change)
   return ok
 end
 
+--- Each has a `begin_load`, which returns the function that keeps or undoes what the new version did to it.
+local PARTS = { settings, tuning, declared, activities, startup }
+
 local function run_top_level(chunk)
-  local callee = { origin = calls.SCRIPT, site = { place = served.script, calls = 0, seconds = 0, worst = 0 } }
+  local site = { place = served.script, calls = 0, seconds = 0, worst = 0 }
   local fault
   reload.attempt(function()
-    local restore_sites = calls.reset_sites()
-    local parts = { sources.begin_load(), tuning.begin_load(), declared.begin_load(), activities.begin_load() }
-    fault = calls.run(callee, served.load_budget, native.call, chunk)
-    for _, finish in ipairs(parts) do
+    local restore_sites, finishes = calls.reset_sites(), {}
+    for i, part in ipairs(PARTS) do
+      finishes[i] = part.begin_load()
+    end
+    fault = calls.run({ origin = origins.TOP_LEVEL, site = site }, served.load_budget, native.call, chunk)
+    for _, finish in ipairs(finishes) do
       finish(not fault)
     end
     if fault then restore_sites() end
     return not fault
   end)
-  if fault then return nil, calls.describe(fault, callee.site), calls.traceback(fault) end
+  if fault then return nil, calls.describe(fault, site), calls.traceback(fault) end
   return true
 end
 
+---@param on_loaded fun()? what else belongs to the load, before the old version's leftovers are cleared away
 ---@return true? ok
 ---@return string? why
 ---@return string? traceback
-function reload.load()
-  sources.add(served.script)
-  local chunk, why = files.load(served.script)
-  if not chunk then return nil, why end
-  return run_top_level(chunk)
+function reload.load(on_loaded)
+  local finish_sources = sources.begin_load()
+  local chunk, why = sources.load(served.script)
+  local ok, traceback
+  if chunk then ok, why, traceback = run_top_level(chunk) end
+  finish_sources(ok == true)
+  if not ok then return nil, why, traceback end
+  if on_loaded then on_loaded() end
+  declared.end_load()
+  settings.end_load()
+  return true
 end
 
 ---@param cause string? the file that was saved
@@ -58,16 +72,14 @@ end
 ---@return string? why
 function reload.again(cause)
   local began = native.now()
-  local ok, why, traceback = reload.load()
-  if not ok then
-    log.write("error", why .. "; the reload failed, and the old version runs on", traceback)
-    return nil, why
-  end
-  reload.count = reload.count + 1
-  local reason = cause and cause ~= served.script and (", since %s changed"):format(cause) or ""
-  log.info(("reloaded %s in %.0f ms%s"):format(served.script, (native.now() - began) * 1000, reason))
-  handlers.emit "reload"
-  return true
+  local ok, why, traceback = reload.load(function()
+    reload.count = reload.count + 1
+    local reason = cause and cause ~= served.script and (", since %s changed"):format(cause) or ""
+    log.info(("reloaded %s in %.0f ms%s"):format(served.script, (native.now() - began) * 1000, reason))
+    handlers.emit "reload"
+  end)
+  if not ok then log.write("error", why .. "; the reload failed, and the old version runs on", traceback) end
+  return ok, why
 end
 
 local pending = false

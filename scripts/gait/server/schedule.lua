@@ -18,9 +18,6 @@ local FOREVER = 1 << 60
 local calendar = {}
 local today = 0
 
----@type gait.Timed?
-local firing
-
 --- Rounded up, and at least one.
 ---@param seconds any
 ---@return integer
@@ -80,19 +77,10 @@ function schedule.fire_due()
   tidy(day)
   for _, timed in ipairs(day.list) do
     if timed and not timed.ended then
-      timed.due, firing = nil, timed
+      timed.due = nil
       if calls.overtime then schedule.put(timed, 1) else timed:fire() end
     end
   end
-  firing = nil
-end
-
---- Whether `fn`, begun now, is part of the script's top level. A timer or task of the top level that starts its own
---- function again is that too; otherwise each reload would add one more such chain.
----@param fn any
----@return boolean
-function schedule.of_top_level(fn)
-  return activities.loading() or (firing ~= nil and firing.fn == fn and activities.ends_at_reload(firing))
 end
 
 local function fire_once(timer)
@@ -105,7 +93,7 @@ end
 ---@return gait.Activity
 function schedule.after(seconds, fn)
   local ticks = schedule.ticks(seconds)
-  local timer = activities.new("timer", fn, schedule.of_top_level(fn), schedule.remove) --[[@as gait.Timed]]
+  local timer = activities.new("timer", fn, false, schedule.remove) --[[@as gait.Timed]]
   timer.fire = fire_once
   schedule.put(timer, ticks)
   return timer

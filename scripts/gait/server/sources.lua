@@ -9,6 +9,15 @@ local sources = {}
 ---@type table<string, true>
 local paths, modules = {}, {}
 
+--- A Lua file as it was loaded. The same table stands for it until its text changes.
+---@class gait.SourceText
+---@field path string
+---@field text string
+
+--- By the name of the chunk.
+---@type table<string, gait.SourceText>
+local texts = {}
+
 local function changed(path)
   hooks.run("source_saved", path)
 end
@@ -18,6 +27,24 @@ end
 function sources.add(path)
   paths[path] = true
   watch.add(path, changed)
+end
+
+--- Watches and compiles the script or one of its modules.
+---@param path string
+---@return function? chunk
+---@return string? why
+function sources.load(path)
+  sources.add(path)
+  local chunk, why = files.load(path)
+  local name, text = "@" .. path, chunk and files.read_text(path)
+  if text and not (texts[name] and texts[name].text == text) then texts[name] = { path = path, text = text } end
+  return chunk, why
+end
+
+---@param chunk_name string
+---@return gait.SourceText?
+function sources.text_of(chunk_name)
+  return texts[chunk_name]
 end
 
 -- Not by package.path, in which a folder's own name could not hold `?` or `;`.
@@ -36,8 +63,7 @@ end
 local function search(name)
   local path, tried = find_module(name)
   if not path then return tried end
-  sources.add(path)
-  local chunk, why = files.load(path)
+  local chunk, why = sources.load(path)
   if not chunk then error(why, 0) end
   modules[name] = true
   return chunk, path
@@ -51,8 +77,11 @@ end
 --- Unloads the script's modules, so that it requires them anew.
 ---@return fun(ok: boolean) finish
 function sources.begin_load()
-  local old_paths, old_modules, old_values = paths, modules, {}
-  paths, modules = { [served.script] = true }, {}
+  local old_paths, old_modules, old_texts, old_values = paths, modules, texts, {}
+  paths, modules, texts = {}, {}, {}
+  for name, text in pairs(old_texts) do
+    texts[name] = text
+  end
   for name in pairs(old_modules) do
     old_values[name], package.loaded[name] = package.loaded[name], nil
   end
@@ -69,7 +98,7 @@ function sources.begin_load()
     for name in pairs(old_modules) do
       package.loaded[name] = old_values[name]
     end
-    modules = old_modules
+    modules, texts = old_modules, old_texts
   end
 end
 

@@ -4,7 +4,9 @@ local calls = require "gait.server.calls"
 local gait = require "gait"
 local handlers = require "gait.server.handlers"
 local hooks = require "gait.server.hooks"
+local members = require "gait.server.members"
 local native = require "gait.native"
+local origins = require "gait.server.origins"
 local schedule = require "gait.server.schedule"
 local served = require "gait.server.served"
 
@@ -20,20 +22,33 @@ local tasks = {}
 ---@type table<thread, gait.Task>
 local by_thread = {}
 
----@type table<gait.Pawn, table<gait.Task, true>>
+--- The tasks that wait for each pawn, by event.
+---@type table<gait.Pawn, { count: integer, [string]: table<gait.Task, true> }>
 local waiting = {}
 
---- While the world has this many pawns, none that is waited for has gone.
----@type integer?
-local known_count
+--- Pawns that are waited for and may have been removed.
+---@type table<gait.Pawn, true>?
+local suspects
+
+--- Those that wait for work outside the simulation.
+---@type table<gait.Task, true>
+local awaiting = {}
 
 local function stop_waiting(task)
+  awaiting[task] = nil
   local pawn = task.pawn
   if not pawn then return end
-  waiting[pawn][task] = nil
-  if next(waiting[pawn]) == nil then waiting[pawn] = nil end
+  local waiters = waiting[pawn]
+  waiters[task.event][task], waiters.count = nil, waiters.count - 1
+  if waiters.count == 0 then waiting[pawn] = nil end
   handlers.count_user(task.event, -1)
   task.pawn, task.event = nil, nil
+end
+
+local function suspect(pawn)
+  if not waiting[pawn] then return end
+  suspects = suspects or {}
+  suspects[pawn] = true
 end
 
 -- Runs its to-be-closed variables. A task that cancels itself is closed when it next waits.
@@ -60,7 +75,7 @@ local function after_resume(task, fault, ...)
     task:cancel()
   elseif task.ended then
     release(task)
-  elseif not task.due and not task.pawn then
+  elseif not (task.due or task.pawn or awaiting[task]) then
     schedule.put(task, 1) -- a bare coroutine.yield
   end
 end
@@ -80,7 +95,7 @@ end
 ---@param on_end fun(task: gait.Task, fault: gait.Fault?, ...)? by default a fault is logged
 ---@return gait.Task
 function tasks.start(kind, fn, on_end, ...)
-  local task = activities.new(kind, fn, schedule.of_top_level(fn), release) --[[@as gait.Task]]
+  local task = activities.new(kind, fn, false, release) --[[@as gait.Task]]
   task.thread, task.fire, task.on_end = coroutine.create(fn), resume, on_end or report
   by_thread[task.thread] = task
   resume(task, ...)
@@ -100,6 +115,35 @@ function tasks.wait(seconds)
   coroutine.yield()
 end
 
+--- Whether `tasks.await` would work. A top level never awaits, so that it can fail or succeed as a whole.
+---@return boolean
+function tasks.can_wait()
+  return by_thread[coroutine.running()] ~= nil and coroutine.isyieldable() and not activities.loading()
+end
+
+--- Suspends the running task for work outside the simulation, so it goes on even while the clock is paused.
+---@param begin fun(done: fun(...)) `done` is to be called later, from the loop. It does nothing if the task has ended
+---@return any ... the arguments of `done`
+function tasks.await(begin)
+  local task = current "await"
+  begin(function(...)
+    if not awaiting[task] then return end
+    resume(task, ...)
+    hooks.run "awaited"
+  end)
+  awaiting[task] = true
+  return coroutine.yield()
+end
+
+--- Whether a task of the top level is held up by such work.
+---@return boolean
+function tasks.top_level_awaits()
+  for task in pairs(awaiting) do
+    if origins.runs_again(task.origin) then return true end
+  end
+  return false
+end
+
 ---@param pawn gait.Pawn
 ---@param event string
 ---@param timeout number?
@@ -110,9 +154,10 @@ function tasks.wait_for(pawn, event, timeout)
   if pawn.world ~= served.world then calls.raise "wait_for needs a pawn of server.world" end
   handlers.check_name(event, true)
   if timeout ~= nil then schedule.put(task, schedule.ticks(timeout)) end
-  if pawn.removed then known_count = nil end
-  waiting[pawn] = waiting[pawn] or {}
-  waiting[pawn][task], task.pawn, task.event, task.outcome = true, pawn, event, nil
+  local waiters = waiting[pawn] or { count = 0 }
+  waiting[pawn], waiters[event], waiters.count = waiters, waiters[event] or {}, waiters.count + 1
+  waiters[event][task], task.pawn, task.event, task.outcome = true, pawn, event, nil
+  if pawn.removed then suspect(pawn) end
   handlers.count_user(event, 1)
   coroutine.yield()
   return task.outcome
@@ -126,36 +171,41 @@ local function wake(task, outcome)
 end
 
 hooks.add("event", function(name, pawn, event)
-  if not waiting[pawn] then return end
-  for task in pairs(waiting[pawn]) do
-    if task.event == name and not task.ended then wake(task, event) end
+  local waiters = waiting[pawn] and waiting[pawn][name]
+  if not waiters then return end
+  for task in pairs(waiters) do
+    if not task.ended then wake(task, event) end
   end
 end)
 
 --- Comes between a step and its timers.
 function tasks.notice_removals()
-  if next(waiting) == nil or served.world.pawn_count == known_count then return end
-  known_count = served.world.pawn_count
-  for pawn, waiters in pairs(waiting) do
-    if pawn.removed then
-      for task in pairs(waiters) do
+  if not suspects then return end
+  for pawn in pairs(suspects) do
+    local waiters = pawn.removed and waiting[pawn] or {}
+    for _, event in ipairs(gait.events) do
+      for task in pairs(waiters[event] or {}) do
         wake(task, nil)
       end
     end
   end
+  suspects = nil
 end
 
---- Takes note of the world's methods after which the same count could hide a removal.
+--- Follows the two ways in which a pawn can go: its own `remove`, and a restore, which may take any.
 ---@param world gait.World
 ---@return table<string, function> overrides
 function tasks.attach(world)
-  local function noting(method)
-    return function(...)
-      known_count = nil
-      return calls.forward(method, ...)
-    end
-  end
-  return { spawn = noting(world.spawn), restore = noting(world.restore) }
+  local restore = world.restore
+  members.follow_method(members.PAWN, "remove", suspect)
+  return {
+    restore = function(...)
+      for pawn in pairs(waiting) do
+        suspect(pawn)
+      end
+      return calls.forward(restore, ...)
+    end,
+  }
 end
 
 return tasks

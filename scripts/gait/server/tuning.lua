@@ -8,6 +8,7 @@ local host = require "gait.host"
 local log = require "gait.server.log"
 local native = require "gait.native"
 local served = require "gait.server.served"
+local settings = require "gait.server.settings"
 local strings = require "gait.server.strings"
 local tuning_text = require "gait.server.tuning_text"
 local watch = require "gait.server.watch"
@@ -222,12 +223,47 @@ local function load_at_top_level(path)
   return nil, why
 end
 
+local function own_value(profile, name)
+  local found, described = pcall(host.profile, served.world, profile) -- a restore may have taken the profile away
+  if not found then return nil end
+  if name == "extends" then return described.extends end
+  return described.own[name]
+end
+
+--- Gives a value back to the files, or to inheritance if no file sets it.
+local function reset(profile, name)
+  local value = gait.inherit
+  for _, file in ipairs(loaded) do
+    local values = file.profiles[profile]
+    if values and values[name] ~= nil then value = values[name] end
+  end
+  local ok, why = pcall(host.tune, served.world, { [profile] = { [name] = value } })
+  if not ok then log.warn(("%s.%s cannot go back: %s"):format(profile, name, why)) end
+end
+
+---@type gait.SettingKind
+local PROFILE_VALUE = { get = own_value, reset = reset, call = "tune", of_world = true }
+
+--- Takes back the values of a file that the script no longer loads.
+local function unload(file)
+  for profile, values in pairs(file.profiles) do
+    for name, value in pairs(values) do
+      if own_value(profile, name) == value and not settings.is_set(PROFILE_VALUE, profile, name) then
+        reset(profile, name)
+      end
+    end
+  end
+end
+
 ---@return fun(ok: boolean) finish
 function tuning.begin_load()
   before_load = loaded
   keep_files(function(file) return not file.of_script end)
   return function(ok)
     if not ok then loaded = before_load end
+    for _, file in ipairs(before_load) do
+      if not find_file(loaded, file.path) then unload(file) end
+    end
     hooks.run "tuning"
   end
 end
@@ -325,6 +361,9 @@ function tuning.attach(world)
     tune = function(self, profile, values)
       if calls.origin.script then
         calls.forward(tune, self, profile, values)
+        for name in next, values do
+          settings.note(PROFILE_VALUE, profile, name)
+        end
         hooks.run "tuning"
       else
         tuning.undoable(function() calls.forward(tune, self, profile, values) end)

@@ -1,0 +1,28 @@
+--- Which part of the script is at work, which decides what a reload does with the things that it makes.
+---
+--- The top level and the `reload` handlers run again at each reload, so what they made must end. `start` does not run
+--- again, so what it made must stay. A task or an `after` timer carries on the work of the code that began it, and
+--- shares its origin. A handler, a command or an `every` timer reacts to play, which has no phase.
+local origins = {}
+
+---@class gait.Origin
+---@field phase ("top level"|"reload"|"start")?
+---@field root gait.StartRecord? the thing made directly by a `start` handler, from which this work descends
+
+---@type gait.Origin
+origins.TOP_LEVEL = { script = true, phase = "top level" }
+
+---@type gait.Origin
+origins.RELOAD = { script = true, phase = "reload" }
+
+---@type gait.Origin
+origins.START = { script = true, phase = "start" }
+
+--- Whether the next version of the script will do this work again.
+---@param origin gait.Origin
+---@return boolean
+function origins.runs_again(origin)
+  return origin.phase == "top level" or origin.phase == "reload"
+end
+
+return origins
