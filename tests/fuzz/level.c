@@ -15,7 +15,7 @@ static void check_triangles(const LevelReader *reader) {
 
 static void check_level(const gait_level *level) {
     if (level->part_count == 0) abort();
-    for (size_t i = 0; i < level->node_count; i++) {
+    for (size_t i = 0; i < level->node_count + level->group_count; i++) {
         const gait_level_node *node = &level->nodes[i];
         if (!*node->name || !within_limit(node->position, GAIT_MAX_COORDINATE) || !(fabs(node->yaw) <= 180)) abort();
         if (node->part != GAIT_LEVEL_NONE && node->part >= level->part_count) abort();
@@ -23,7 +23,11 @@ static void check_level(const gait_level *level) {
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
-    static const gait_node_rule rules[] = {{"D*r*", GAIT_NODE_MESH}, {"Pool*", GAIT_NODE_HULL}, {"*x", GAIT_NODE_SKIP}};
+    static const gait_node_rule rules[] = {{"D*r*", GAIT_NODE_MESH},
+                                           {"Pool*", GAIT_NODE_HULL},
+                                           {"*x", GAIT_NODE_SKIP},
+                                           {"material:*water*", GAIT_NODE_HULL},
+                                           {"material:*o*n*", GAIT_NODE_MESH}};
     FILE *file = fmemopen((void *)data, size, "rb");
     if (!file) return 0;
     gait_error error = {0};

@@ -64,6 +64,14 @@ static void geometry_in_all_its_forms(void **state) {
         {"'extensionsRequired':['KHR_materials_unlit','KHR_texture_basisu','KHR_lights_punctual'],"
          "'extensionsUsed':['ACME_anything'],'images':[{'uri':'missing.png'}]",
          2, 8, 4},
+        {"'asset':{'version':'2.1','minVersion':'2.0'}", 2, 8, 4},
+        {"'nodes':[{'children':[1],'scale':[5,5,5]},{'mesh':0,'skin':0,'translation':[9,0,0]},{}],"
+         "'skins':[{'joints':[2]}]",
+         2, 8, 4},
+        {"'extras':[1e999,-1E+999,1e-999,NaN,-Infinity,{'\\u0000':'\\\\ud800'}]", 2, 8, 4},
+        {"'materials':[{'name':'a\\ud800'},{'name':'\\udc00\\ud800\\n'},{'name':'\xed\xa0\x80\xe9'},7]," PRIMITIVE(
+             "'mode':6,'material':9"),
+         2, 8, 4},
         {"'buffers':[{'byteLength':92,'uri':'square.bin'},{'byteLength':9,'uri':'missing-animation.bin'}]", 2, 8, 4},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
@@ -86,6 +94,9 @@ static void faults_are_refused_by_field(void **state) {
     static const char *const faults[][2] = {
         {"oops", ":6: bad JSON at column"},
         {"'asset':{'version':'1.0'}", "asset.version: glTF 1.0"},
+        {"'asset':{'version':'2.1','minVersion':'2.1'}", "asset.minVersion: the file needs glTF 2.1"},
+        {"'asset':{'version':'2.0','minVersion':2}", "asset.minVersion: must be a version"},
+        {"'nodes':[{'mesh':0,'scale':[1e999,1,1]}]", "nodes[0].scale: must hold only finite numbers"},
         {"'asset':{}", "asset.version: is missing"},
         {"'extensionsRequired':['ACME_voxels']", "ACME_voxels is not read"},
         {"'scene':3", "scene: 3 is out of range"},
@@ -167,6 +178,57 @@ static void buffers_stay_inside_the_folder(void **state) {
         assert_refused(with_uri("map/level.gltf", outside[i]), NULL, "is outside the level's own folder");
     free(absolute);
     assert_refused(with_uri("level.gltf", "square.bin%00.png"), NULL, "is not a file's name");
+}
+
+static void a_linked_level_finds_its_buffer_beside_the_link_or_the_target(void **state) {
+    (void)state;
+    assert_int_equal(mkdir("game", 0700) + mkdir("store", 0700), 0);
+    with_uri("store/level.gltf", "data.bin");
+    assert_int_equal(symlink("../store/level.gltf", "game/level.gltf"), 0);
+    write_bytes("store/data.bin", &square, sizeof square);
+    assert_non_null(strstr(load("game/level.gltf", NULL)->files[1], "/store/data.bin"));
+    assert_int_equal(symlink("../store/data.bin", "game/data.bin"), 0);
+    assert_non_null(strstr(load("game/level.gltf", NULL)->files[1], "/store/data.bin"));
+    assert_int_equal(unlink("game/data.bin"), 0);
+    write_bytes("game/data.bin", &square, sizeof square);
+    assert_non_null(strstr(load("game/level.gltf", NULL)->files[1], "/game/data.bin"));
+}
+
+/* Files that were written a moment ago are in doubt, so this loads until they no longer are. */
+static const gait_level *load_current(const char *path) {
+    for (int tries = 0; tries < 5000; tries++, usleep(1000)) {
+        const gait_level *level = load(path, NULL);
+        if (gait_level_is_current(level)) return level;
+    }
+    fail_msg("%s is never current", path);
+    abort();
+}
+
+static void a_level_is_current_until_any_of_its_files_changes(void **state) {
+    (void)state;
+    const gait_level *level = load_current(gltf(""));
+    write_bytes("square.bin", &square, sizeof square);
+    assert_false(gait_level_is_current(level));
+
+    write_bytes("other.bin", &square, sizeof square);
+    assert_int_equal(symlink("square.bin", "chosen.bin"), 0);
+    level = load_current(with_uri("level.gltf", "chosen.bin"));
+    assert_int_equal(unlink("chosen.bin"), 0);
+    assert_false(gait_level_is_current(level));
+    assert_int_equal(symlink("other.bin", "chosen.bin"), 0);
+    assert_false(gait_level_is_current(level));
+
+    for (int i = 0; i < 200; i++) { /* several saves fall within one step of the file system's clock */
+        level = load(gltf(""), NULL);
+        gltf("");
+        assert_false(gait_level_is_current(level));
+    }
+}
+
+static void names_keep_all_that_is_sound(void **state) {
+    (void)state;
+    const gait_level *level = load(gltf("'nodes':[{'mesh':0,'name':'\\ud83c\\udfc3é\\ud83c 1e999\\u0000'}]"), NULL);
+    assert_string_equal(level->nodes[0].name, "🏃é? 1e999?");
 }
 
 static void a_glb_loads_whole_and_is_refused_at_every_cut(void **state) {
@@ -267,6 +329,9 @@ int main(void) {
         cmocka_unit_test(faults_are_refused_by_field),
         cmocka_unit_test(a_small_file_cannot_ask_for_much),
         cmocka_unit_test(buffers_stay_inside_the_folder),
+        cmocka_unit_test(a_linked_level_finds_its_buffer_beside_the_link_or_the_target),
+        cmocka_unit_test(a_level_is_current_until_any_of_its_files_changes),
+        cmocka_unit_test(names_keep_all_that_is_sound),
         cmocka_unit_test(a_glb_loads_whole_and_is_refused_at_every_cut),
         cmocka_unit_test(nodes_come_back_with_place_and_yaw),
         cmocka_unit_test(rules_skip_nodes_and_make_parts),

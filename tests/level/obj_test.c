@@ -33,6 +33,8 @@ static void every_way_of_writing_a_square_is_the_same_shape(void **state) {
         CORNERS "f 1 2 3 4",
         CORNERS "f -4 -3 -2 -1\n",
         CORNERS "vt 0 0\nvn 0 0 1\nf 1/1 2//1 3/1/1 4/-1/-1\nl 1 2\np 1\ns off\n",
+        CORNERS "\xef\xbb\xbf"
+                "f 1 2 3 4",
         CORNERS "f 1// 2// 3// 4//",
         CORNERS "f 1 2 3 4\n\x1a",
         "\xef\xbb\xbfv 0 0 0\r\nv 4 0 0\r\nv 4 2.5 0\r\nv 0 2.5 0\r\nf 1 2 3 4\r\n",
