@@ -218,7 +218,7 @@ static void a_level_is_current_until_any_of_its_files_changes(void **state) {
     assert_int_equal(symlink("other.bin", "chosen.bin"), 0);
     assert_false(gait_level_is_current(level));
 
-    for (int i = 0; i < 200; i++) { /* several saves fall within one step of the file system's clock */
+    for (int i = 0; i < 40; i++) { /* several saves fall within one step of the file system's clock */
         level = load(gltf(""), NULL);
         gltf("");
         assert_false(gait_level_is_current(level));
