@@ -66,6 +66,12 @@ function server.wait_for(pawn, event, timeout) end
 ---@return gait.Cancellable
 function server.command(name, help, fn) end
 
+---Writes the saved game of `--state`, as it is once the running tick is over. In a task, it waits until the file is on
+---the disk. Anywhere else it returns at once.
+---@return true? ok
+---@return string? message why the game is not saved
+function server.save() end
+
 ---Writes its arguments to the log, with the script's file and line.
 ---@param ... any
 function server.log(...) end

@@ -87,6 +87,12 @@ function activities.new(kind, fn, repeats, on_release)
   return activity
 end
 
+---@param value table
+---@return boolean
+function activities.is_one(value)
+  return getmetatable(value) == Activity
+end
+
 ---@param a gait.Activity
 ---@param b gait.Activity
 ---@return boolean

@@ -8,6 +8,10 @@ local startup = require "gait.server.startup"
 
 local declared = { group = colliders.group, end_load = colliders.end_load }
 
+--- Saved games set this, to hear of a `spawn` that returns a living pawn.
+---@type fun(pawn: gait.Pawn, def: gait.SpawnOptions)
+declared.on_spawned_again = function() end
+
 --- Weak, and never pruned: a rewind can bring back what an earlier version spawned, and the next reload must know it.
 ---@type table<gait.Pawn, gait.Origin>
 local unnamed = setmetatable({}, { __mode = "k" })
@@ -60,6 +64,7 @@ local function survivor(def)
   local pawn = type(name) == "string" and calls.forward(served.world.pawn, served.world, name)
   if not pawn or claimed[pawn] then return nil end
   check_spawn(def)
+  declared.on_spawned_again(pawn, def)
   return pawn
 end
 

@@ -7,6 +7,7 @@ local calls = require "gait.server.calls"
 local commands = require "gait.server.commands"
 local handlers = require "gait.server.handlers"
 local log = require "gait.server.log"
+local saves = require "gait.server.saves"
 local schedule = require "gait.server.schedule"
 local served = require "gait.server.served"
 local strings = require "gait.server.strings"
@@ -23,6 +24,7 @@ local server = {
   wait = tasks.wait,
   wait_for = tasks.wait_for,
   command = commands.add_from_script,
+  save = saves.save,
 }
 
 ---@param fn function

@@ -148,7 +148,7 @@ end
 local function refresh(file)
   local new, why = read(file.path)
   if not new then return nil, why end
-  if not new.bytes:find "[^%s\0\u{feff}\xfe\xff]" then return {} end
+  if not assert(host.decode(new.bytes)):find "%S" then return {} end
   local ok, changes = pcall(tuning.undoable, function() host.tune(served.world, delta(file.profiles, new.profiles)) end)
   if not ok then return nil, ("%s: %s"):format(file.path, strings.without_own_place(tostring(changes))) end
   file.bytes, file.profiles = new.bytes, new.profiles

@@ -117,17 +117,6 @@ local function next_edit(text, places, changes)
   return text
 end
 
-local function encode_like(original, text)
-  local mark = original:match "^\xff\xfe" or original:match "^\xfe\xff"
-  if not mark then return (original:match "^\u{feff}" or "") .. text end
-  local unit = mark == "\xff\xfe" and "<I2" or ">I2"
-  return mark .. text:gsub(utf8.charpattern, function(character)
-    local code = utf8.codepoint(character) - 0x10000
-    if code < 0 then return unit:pack(code + 0x10000) end
-    return unit:pack(0xd800 | code >> 10) .. unit:pack(0xdc00 | code & 0x3ff)
-  end)
-end
-
 --- The caller checks that the result means what it should.
 ---@param bytes string the file
 ---@param path string
@@ -142,7 +131,7 @@ function tuning_text.edit(bytes, path, changes)
     if not profiles then return nil end
     follow_locals(text, places, profiles)
     local edited = next_edit(text, places, changes)
-    if not edited then return encode_like(bytes, text) end
+    if not edited then return host.encode_like(bytes, text) end
     text = edited
   end
 end
