@@ -110,11 +110,11 @@ class Client:
 
 
 class Server:
-    def __init__(self, folder, arguments, env=None, **options):
+    def __init__(self, folder, arguments, env=None, wrapper=(), **options):
         self.files = [tempfile.NamedTemporaryFile(), tempfile.NamedTemporaryFile()]
         self.clients = []
         self.process = subprocess.Popen(
-            [GAIT, "serve", *arguments], cwd=folder, env=environment(**env or {}),
+            [*wrapper, GAIT, "serve", *arguments], cwd=folder, env=environment(**env or {}),
             stdin=subprocess.DEVNULL, stdout=self.files[0], stderr=self.files[1], **options)
 
     @property

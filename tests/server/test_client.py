@@ -3,6 +3,7 @@
 import os
 import pty
 import select
+import stat
 import subprocess
 
 from harness import GAIT, PATIENCE, Case, environment
@@ -37,12 +38,12 @@ class Scripted(Case):
 
 
 class AtATerminal(Case):
-    def open_terminal(self):
+    def open_terminal(self, **settings):
         self.terminal, its_end = pty.openpty()
         self.addCleanup(os.close, self.terminal)
         self.console = subprocess.Popen(
             [GAIT, "console", f"127.0.0.1:{self.server.port()}"], stdin=its_end, stdout=its_end, stderr=its_end,
-            env=environment(HOME=str(self.folder), TERM="xterm"))
+            env=environment(HOME=str(self.folder), TERM="xterm", **settings))
         self.addCleanup(self.console.wait)
         self.addCleanup(self.console.kill)
         os.close(its_end)
@@ -74,3 +75,27 @@ class AtATerminal(Case):
         self.type("\x10\x10\n", "45", "gait> ")
         self.server.stop()
         self.type("", "closed the connection")
+
+    def test_two_consoles_add_to_one_history(self):
+        self.serve()
+        history = self.write("history", "")
+        history.chmod(0o664)
+        terminals = []
+        for _ in range(2):
+            self.open_terminal(GAIT_HISTORY=str(history))
+            terminals.append(self.terminal)
+        for self.terminal, line, reply in zip(terminals * 2, ["40 + 1", "'é\\65' .. 'z'", "40 + 3"], ["41", "éAz", "43"]):
+            self.type(line + "\n", reply, "gait> ")
+        self.assertEqual(stat.S_IMODE(history.stat().st_mode), 0o664)
+        self.open_terminal(GAIT_HISTORY=str(history))
+        for reply in "41", "éAz":
+            self.type("\x10\x10\x10\n", reply, "gait> ")
+
+    def test_a_history_that_is_no_file_is_left_alone(self):
+        self.serve()
+        pipe = self.folder / "pipe"
+        os.mkfifo(pipe, 0o644)
+        before = pipe.stat()
+        self.open_terminal(GAIT_HISTORY=str(pipe))
+        self.type("40 + 1\n", "41", "gait> ")
+        self.assertEqual(pipe.stat().st_mode, before.st_mode)

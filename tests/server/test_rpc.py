@@ -55,6 +55,14 @@ class Rpc(Case):
         self.assertEqual([number.hex() for number in client.call("echo", numbers)], [each.hex() for each in numbers])
         self.assertEqual([client.call("echo", whole) for whole in (2 ** 63 - 1, 10 ** 20)], [2 ** 63 - 1, 1e20])
 
+    def test_a_huge_integer_changes_no_other_number_and_no_id(self):
+        client = self.serve("server.command('echo', '', function(...) return { ... } end)")
+        values = [2 ** 63 - 1, -2 ** 63, '" 99999999999999999999 \\', 0.1]
+        responses = client.exchange([request("echo", 2 ** 63, -10 ** 30, *values, id=id_)
+                                     for id_ in (2 ** 53 + 1, 10 ** 20 + 1, 1e30)])
+        self.assertEqual(repr([response["id"] for response in responses]), repr([2 ** 53 + 1, 10 ** 20 + 1, 1e30]))
+        self.assertEqual(repr(responses[0]["result"]), repr([2.0 ** 63, -1e30, *values]))
+
     def test_step_sets_inputs_and_returns_what_watch_all_pushes(self):
         client = self.serve("world:spawn { name = 'a' } world:spawn { position = { 500, 0, 0 } }", "--paused")
         client.call("step", 5)

@@ -196,6 +196,18 @@ test("one tab's change reaches another, and a tuning file's error stays until th
   await until(() => !latest("fault").entry);
 });
 
+test("a message is one request, whatever line ends it holds", async (t) => {
+  const gait = await serve(t, "", "--paused");
+  const client = await gait.socket();
+  const request = JSON.stringify({ jsonrpc: "2.0", id: "pretty", method: "eval", params: ["7"] }, null, 2);
+  for (const message of [`${request}\r\n`, "list\nran = true", "{\nran = true", "sum = 1\nsum = sum + 1"]) {
+    client.send(message);
+  }
+  assert.deepEqual(await client.call("eval", [`rawget(_G, "ran"), sum`]), [null, 2]);
+  assert.deepEqual(client.news[0], { jsonrpc: "2.0", id: "pretty", result: [7] });
+  assert.equal(client.news.length, 4);
+});
+
 test("junk, floods and too many tabs get refusals, and the server goes on", async (t) => {
   const gait = await serve(t, "", "--paused");
   const junk = connect(gait.port, "127.0.0.1").on("error", () => {});

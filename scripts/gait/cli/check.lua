@@ -3,6 +3,7 @@ local files = require "gait.server.files"
 local gait = require "gait"
 local host = require "gait.host"
 local native = require "gait.native"
+local options = require "gait.cli.options"
 local strings = require "gait.server.strings"
 local survey = require "gait.cli.survey"
 
@@ -57,8 +58,8 @@ end
 function checks.level(path, given, tuning)
   local world = gait.world()
   if tuning then world:load_tuning(tuning) end
-  local options = { scale = given.scale or 100, up = given.up or "y", max_slope = world:tuning().max_slope }
-  local summary, warnings = survey.describe(path, options)
+  local settings = { scale = given.scale or 100, up = given.up or "y", max_slope = world:tuning().max_slope }
+  local summary, warnings = survey.describe(path, settings)
   if not summary then return refuse(warnings) end
   say(path, "level ok, " .. summary)
   for _, warning in ipairs(warnings --[[@as string[] ]]) do
@@ -68,15 +69,15 @@ function checks.level(path, given, tuning)
 end
 
 --- Runs its top level, in a process of its own because a process serves one world. No event is raised.
-function checks.script(path, _, tuning)
+function checks.script(path, given, tuning)
   local role, cause = native.fork_and_wait()
   if not role then return refuse(("%s: %s"):format(path, cause)) end
   if role ~= "child" then return role == "succeeded" end
 
   local process = require "gait.server.process"
-  local options = { script = path, tuning = tuning }
-  local ok, why, traceback = process.prepare(options)
-  if ok then ok, why, traceback = process.load(options) end
+  local settings = { script = path, tuning = tuning, budget = given.budget }
+  local ok, why, traceback = process.prepare(settings)
+  if ok then ok, why, traceback = process.load(settings) end
   local sound = ok and not require("gait.server.served").failed
   if sound then say(path, "script ok") else refuse(why or path .. ": a task failed", traceback) end
   return sound, "child"
@@ -113,6 +114,7 @@ return {
     { name = "scale", value = "N", range = { 1e-6, 1e6 }, help = "centimetres to a level's unit (100)" },
     { name = "up", value = "y|z", choices = { "y", "z" }, help = "a level's axis that is up (y)" },
     { name = "tuning", value = "FILE", help = "applies to the scripts and levels, in place of one among the files" },
+    options.BUDGET,
     { name = "as", value = "KIND", choices = { "script", "tuning", "level" },
       help = "take the files for a script, tuning or level, instead of telling by name and content" },
   },

@@ -17,6 +17,8 @@ local options = {}
 
 local HELP = { name = "help", short = "h", help = "show this" }
 
+options.BUDGET = { name = "budget", value = "SECONDS", range = { 0.01, 86400 },
+  help = "the processor time that Lua may use without waiting (1), and ten times that to load" }
 options.VIEW = { name = "view", value = "HOST:PORT", help = "serve a page that shows the world; port 0 picks one" }
 options.VIEW_HOST = { name = "view-host", value = "NAME", repeats = true, help = "another name for that page's host" }
 
@@ -29,8 +31,7 @@ function options.for_scripts(own)
     { name = "tick-rate", value = "N", range = { 1, 1000 }, help = "ticks a second (60)" },
     { name = "threads", value = "N", range = { 1, 64 }, whole = true, help = "threads that move the pawns (1)" },
     { name = "record", value = "FILE", help = "record every change to the world, for `gait replay`" },
-    { name = "budget", value = "SECONDS", range = { 0.01, 86400 },
-      help = "how long Lua may run without waiting (1), and ten times that to load" },
+    options.BUDGET,
     { name = "memory", value = "MB", range = { 16, 1 << 20 }, whole = true, help = "memory that Lua may use (1024)" },
     { name = "log-format", value = "text|json", choices = { "text", "json" }, help = "the form of the log (text)" },
     table.unpack(own),
