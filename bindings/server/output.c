@@ -74,6 +74,7 @@ static bool drain(struct stream *stream, int patience) {
             /* A signal may have cut the wait short, and a terminal may refuse what poll said it would take. */
             waited += (int)((uv_hrtime() - began) / 1000000) + 1;
             if (waited > patience) return false;
+            uv_sleep(1);
             continue;
         }
         waited = 0;

@@ -166,7 +166,8 @@ function calls.report_notices()
       local fault = { message = message or text, traceback = traceback }
       calls.report(fault, { kind = "luv thread", place = "a luv thread", calls = 0, seconds = 0, worst = 0 })
     else
-      log.repeating("warning " .. text:sub(1, 40), "warn", text)
+      -- A warning has no place, so those that differ only in their numbers count as repeats.
+      log.repeating("warning " .. text:sub(1, 60):gsub("%d+", ""), "warn", text)
     end
   end
 end
