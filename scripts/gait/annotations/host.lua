@@ -98,4 +98,43 @@ function host.members(type_name) end
 ---@return { threads: integer, vector_path: string, pawn_bytes: integer, collider_edits: integer }
 function host.describe(world) end
 
+---One pawn's movement, input, overrides, modifiers, profile and layers, as bytes that any world can read.
+---@param pawn gait.Pawn
+---@return string state
+---@return gait.Pawn? followed The pawn that it walks after, which the bytes do not name.
+function host.pawn_state(pawn) end
+
+---All or nothing. A profile that the world lacks is made, empty. Without `followed`, a pawn that followed one stops.
+---@param pawn gait.Pawn
+---@param state string
+---@param followed? gait.Pawn
+---@return true? ok
+---@return string? message
+function host.set_pawn_state(pawn, state, followed) end
+
+---A collider's pose and motion, as bytes that any world can read.
+---@param collider gait.Collider
+---@return string
+function host.collider_state(collider) end
+
+---@param collider gait.Collider
+---@param state string
+---@return true? ok
+---@return string? message
+function host.set_collider_state(collider, state) end
+
+---A new handle that reads as removed.
+---@param world gait.World
+---@param kind "pawn"|"collider"
+---@param name? string
+---@return any
+function host.removed_handle(world, kind, name) end
+
+---Makes a removed handle, with its `data`, take the place of a living one of the same name, which then reads as removed.
+---@generic T
+---@param removed T
+---@param living T
+---@return T removed
+function host.rebind(removed, living) end
+
 return host
