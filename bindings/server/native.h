@@ -25,6 +25,8 @@ void open_luv(lua_State *L);
 void open_memory(lua_State *L);
 void open_notices(lua_State *L);
 void open_output(lua_State *L);
+void open_save_encode(lua_State *L);
+void open_save_lock(lua_State *L);
 void open_signals(lua_State *L);
 void open_survey(lua_State *L);
 void open_system(lua_State *L);

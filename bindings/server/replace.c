@@ -28,8 +28,7 @@ static int folder_length(const char *path) {
     return slash ? (int)(slash - path) + 1 : 0;
 }
 
-/* Unlike realpath, this also follows a link to a file that does not exist yet. */
-static int follow_links(const char *name, char path[PATH_MAX]) {
+int follow_links(const char *name, char path[PATH_MAX]) {
     if (snprintf(path, PATH_MAX, "%s", name) >= PATH_MAX) return ENAMETOOLONG;
     for (int links = 0; links < MAX_LINKS; links++) {
         char target[PATH_MAX];

@@ -6,6 +6,7 @@
 #ifndef GAIT_SERVER_REPLACE_H
 #define GAIT_SERVER_REPLACE_H
 
+#include <limits.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -17,5 +18,9 @@
  * and the result is EBUSY.
  */
 int replace_file(const char *path, const char *bytes, size_t size, bool atomic_only);
+
+/* Finds the file that would be replaced. Unlike realpath, this also follows a link to a file that does not exist yet.
+ * Returns 0 or an errno value. */
+int follow_links(const char *name, char path[PATH_MAX]);
 
 #endif

@@ -230,6 +230,27 @@ function native.real_path(path) end
 ---@return string? why
 function native.replace_file(path, bytes, done, atomic_only) end
 
+--- Takes a saved game for this process, until the result is collected.
+---@param path string
+---@return userdata? lock
+---@return string? why
+function native.lock_save(path) end
+
+--- See saves/format.lua.
+---@param root table
+---@param describe fun(object: any): string?, table?
+---@param header string
+---@param limit integer bytes
+---@return string bytes
+---@return gait.SaveTrail
+function native.encode_save(root, describe, header, limit) end
+
+--- The XXH3 hash of the first `count` bytes.
+---@param bytes string
+---@param count integer
+---@return integer
+function native.checksum(bytes, count) end
+
 ---@param path string
 ---@param on_event fun()
 ---@return { close: fun(self) }?

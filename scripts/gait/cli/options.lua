@@ -31,6 +31,7 @@ function options.for_scripts(own)
     { name = "tick-rate", value = "N", range = { 1, 1000 }, help = "ticks a second (60)" },
     { name = "threads", value = "N", range = { 1, 64 }, whole = true, help = "threads that move the pawns (1)" },
     { name = "record", value = "FILE", help = "record every change to the world, for `gait replay`" },
+    { name = "state", value = "FILE", help = "a saved game, which is opened at the start and kept up to date" },
     options.BUDGET,
     { name = "memory", value = "MB", range = { 16, 1 << 20 }, whole = true, help = "memory that Lua may use (1024)" },
     { name = "log-format", value = "text|json", choices = { "text", "json" }, help = "the form of the log (text)" },

@@ -24,13 +24,13 @@ local function run(given, script)
     end
     loop.stop()
   end
-  process.run(function() loop.defer(take_ticks) end)
+  local saved = process.run(function() loop.defer(take_ticks) end)
   local signal = native.interrupted()
   if signal then
     require("gait.server.log").warn(("interrupted after %d of %d ticks"):format(given.ticks - left, given.ticks))
     return SIGNALLED + signal
   end
-  return require("gait.server.served").failed and 1 or 0
+  return (require("gait.server.served").failed or not saved) and 1 or 0
 end
 
 ---@type gait.Subcommand

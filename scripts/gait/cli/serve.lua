@@ -38,13 +38,13 @@ local function serve(given, script)
   local loaded, failure, traceback = process.load(given)
   if not loaded then return nil, failure, traceback end
   if not given.paused then require("gait.server.clock").expect_real_time() end
-  process.run(function()
+  local saved = process.run(function()
     native.write_output(("console listening on %s\n"):format(access.format(console)))
     if metrics then native.write_output(("metrics listening on %s\n"):format(access.format(metrics))) end
     if page then view.announce(page) end
     require("gait.server.clock").set_paused(given.paused == true)
   end)
-  return 0
+  return saved and 0 or 1
 end
 
 ---@type gait.Subcommand
@@ -61,7 +61,6 @@ return {
     { name = "history", value = "SECONDS", range = { 0, 86400 }, help = "how far back `rewind` can go (30)" },
     { name = "history-memory", value = "MB", range = { 1, 1 << 20 }, whole = true,
       help = "the memory that the history may use (256)" },
-    { name = "state", value = "FILE", help = "a saved game, which is opened at the start and kept up to date" },
     { name = "no-watch", help = "do not reload files when they are saved" },
     { name = "paused", help = "start with the clock stopped" },
   },

@@ -11,6 +11,7 @@ local luv = require "gait.server.luv"
 local native = require "gait.native"
 local recorder = require "gait.server.recorder"
 local reload = require "gait.server.reload"
+local saves = require "gait.server.saves"
 local served = require "gait.server.served"
 local sources = require "gait.server.sources"
 local strings = require "gait.server.strings"
@@ -66,7 +67,7 @@ function process.prepare(options)
   return true
 end
 
---- Applies the tuning file, starts any recording and runs the script's top level.
+--- Applies the tuning file, opens any saved game, starts any recording and runs the script's top level.
 ---@param options gait.ProcessOptions
 ---@return true? ok
 ---@return string? why
@@ -74,6 +75,10 @@ end
 function process.load(options)
   if options.tuning then
     local ok, why = tuning.load(options.tuning, false)
+    if not ok then return nil, why end
+  end
+  if options.state then
+    local ok, why = saves.open(options.state)
     if not ok then return nil, why end
   end
   if options.record then
@@ -88,15 +93,19 @@ end
 
 --- Raises `start`, runs the loop until it is stopped, and raises `stop`.
 ---@param on_started fun()
+---@return boolean ok false if the game could not be saved at the stop
 function process.run(on_started)
   handlers.emit "start"
+  saves.begin()
   on_started()
   systemd.ready()
   loop.run()
   systemd.stopping()
   handlers.emit "stop"
   calls.report_notices()
+  local saved = saves.close()
   hooks.run "stop"
+  return saved
 end
 
 return process
