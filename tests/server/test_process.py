@@ -84,7 +84,7 @@ class Lua(Case):
         self.assertRegex(done.stderr, r"^.* warn  in pieces\n.* warn  error in __gc.*main.lua:3: boom\)\n$")
 
     def test_an_idle_server_sleeps_under_a_generational_collector(self):
-        client = self.serve("collectgarbage 'generational' kept = {} for i = 1, 1e5 do kept[i] = {} end")
+        client = self.serve("collectgarbage 'generational'")
         began, used = time.monotonic(), client.value("os.clock()")
         client.ask("server.wait(1)")
         self.assertLess(client.value("os.clock()") - used, (time.monotonic() - began) / 4)

@@ -17,9 +17,9 @@ end
 ---@return string
 function json.encode(value)
   local ok, text = pcall(native.json_encode, value, describe)
-  if ok then return text end
-  return calls.raise(text == "not enough memory" and text
-    or "the value cannot be written as JSON: " .. strings.without_own_place(text))
+  if text == "not enough memory" then calls.raise(text) end
+  if not ok then calls.raise("the value cannot be written as JSON: " .. strings.without_own_place(text)) end
+  return text
 end
 
 ---@param bytes string

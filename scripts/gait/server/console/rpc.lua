@@ -43,7 +43,8 @@ end
 local function keep_huge_ids(message, line)
   local is_batch, exact = json.is_array(message), nil
   for i, request in ipairs(is_batch and message or { message }) do
-    if json.is_object(request) and math.type(request.id) == "float" and math.abs(request.id) >= 2 ^ 63 then
+    local id = json.is_object(request) and request.id
+    if math.type(id) == "float" and math.abs(id --[[@as number]]) >= 2 ^ 63 then
       exact = exact or json.decode(line, true)
       local digits = (is_batch and exact[i] or exact).id
       if type(digits) == "string" then request.id = json.verbatim(digits) end
