@@ -90,6 +90,7 @@ endif()
 
 add_subdirectory(core)
 if(GAIT_LEVEL)
+  enable_language(CXX) # for Draco
   add_subdirectory(core/level)
 endif()
 if(GAIT_LUA)

@@ -1,10 +1,8 @@
 # The level readers, as gait_level (static, on gait_static) and gait_level_shared (libgait-level, on libgait).
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(DRACO REQUIRED IMPORTED_TARGET draco)
-# The C++ library is named, so that a program in C can link the static one without enabling C++ itself.
-set(dependencies PkgConfig::JANSSON PkgConfig::DRACO meshoptimizer::meshoptimizer stdc++)
+set(dependencies PkgConfig::JANSSON PkgConfig::DRACO meshoptimizer::meshoptimizer)
 
-enable_language(CXX)
 add_library(gait_level_objects OBJECT
   assemble.c draco_shim.cpp encoding.c files.c gltf_accessor.c gltf_buffer.c gltf_document.c gltf_draco.c gltf_json.c
   gltf_meshopt.c gltf_scene.c gltf_skin.c level.c obj.c polygon.c reader.c rules.c)
