@@ -1,41 +1,62 @@
 --- Level files, loaded again when they are saved. One that the top level loads runs the whole script again, since
 --- the script may have read its nodes. One that was loaded during play is replaced alone.
 local activities = require "gait.server.activities"
+local cache = require "gait.server.level_cache"
 local calls = require "gait.server.calls"
+local clock = require "gait.server.clock"
 local declared = require "gait.server.declared"
 local files = require "gait.server.files"
 local hooks = require "gait.server.hooks"
 local log = require "gait.server.log"
+local loop = require "gait.server.loop"
 local native = require "gait.native"
 local reload = require "gait.server.reload"
 local served = require "gait.server.served"
 local sources = require "gait.server.sources"
+local tasks = require "gait.server.tasks"
 local watch = require "gait.server.watch"
 
 local levels = {}
 
---- The world's own method.
----@type function
-local load_level
+local MAX_FREE_LOADS = 16
 
---- The paths that any version's top level has loaded, and those that have been loaded since the last reload began.
----@type table<string, true>, table<string, true>
-local in_use, recent = {}, {}
+--- The paths that any version's top level has loaded.
+---@type table<string, true>
+local in_use = {}
 
-hooks.add("before_load", function() recent = {} end)
+--- How often each path has been loaded since the loop last had a turn.
+---@type table<string, integer>
+local recent = {}
 
---- A large level may take longer than any budget. Only a loop that loads the same one is charged for it.
-local function read(path, options)
-  local run = recent[path] and calls.forward or native.unmetered
-  local collider, nodes, paths = run(load_level, served.world, path, options)
-  recent[path] = true
-  return collider, nodes, paths
+local function forget_recent()
+  recent = {}
+end
+
+--- A large level may take longer than any budget, so loading is not charged to it. Only a loop that loads the same
+--- file again and again is, or an endless one would never be stopped.
+local function run_unmetered(request, fn, ...)
+  if next(recent) == nil then loop.defer(forget_recent) end
+  recent[request.path] = (recent[request.path] or 0) + 1
+  if recent[request.path] > MAX_FREE_LOADS then return fn(...) end
+  return native.unmetered(fn, ...)
+end
+
+--- Takes the outcome of a build, and gives that of world:load_level.
+local function add(request, level, why, is_bad_file)
+  if level then return cache.add(request, level) end
+  if not is_bad_file then error(why, 0) end
+  return nil, why
+end
+
+local function build_and_add(request)
+  return add(request, cache.build(request))
 end
 
 --- Few scripts check the result, and a level that is saved broken must not take the floor from under the pawns.
-local function load_at_top_level(path, options)
+local function load_at_top_level(request)
+  local path = request.path
   sources.add(path)
-  local collider, nodes, paths = calls.forward(read, path, options)
+  local collider, nodes, paths = calls.forward(run_unmetered, request, build_and_add, request)
   if not collider then
     if in_use[path] then calls.raise(nodes) end
     log.warn(calls.place() .. nodes)
@@ -49,18 +70,18 @@ local function load_at_top_level(path, options)
 end
 
 ---@class gait.PlayedLevel
----@field path string
----@field options gait.LevelOptions?
+---@field request gait.LevelRequest
 ---@field group gait.ColliderGroup
 ---@field watched table<string, true> its file, and the buffers that a glTF file keeps beside it
 ---@field listener fun()
+---@field is_loading boolean for the first time, so that it has no colliders yet
 
 ---@type table<gait.PlayedLevel, true>
 local played = {}
 
 local function forget_removed()
   for level in pairs(played) do
-    if level.group:is_gone() then
+    if not level.is_loading and level.group:is_gone() then
       played[level] = nil
       for path in pairs(level.watched) do
         watch.remove(path, level.listener)
@@ -74,10 +95,10 @@ local function watch_file(level, path)
   level.watched[path] = true
 end
 
---- The results of a pcall of load_level.
-local function load_group(level)
+--- Calls `fn`, which adds the level, and returns the results of a pcall of that.
+local function load_group(level, fn, ...)
   local finish = level.group:begin()
-  local ran, collider, nodes, paths = pcall(read, level.path, level.options)
+  local ran, collider, nodes, paths = pcall(run_unmetered, level.request, fn, level.request, ...)
   finish(ran and collider ~= nil)
   for _, path in ipairs(paths or {}) do
     watch_file(level, path)
@@ -85,25 +106,57 @@ local function load_group(level)
   return ran, collider, nodes, paths
 end
 
+--- Saves that come during a build are queued behind it, so the last one always wins.
 local function replace(level)
-  forget_removed()
-  if not played[level] then return end
-  local why
-  local ok = reload.attempt(function()
-    local ran, result, message = load_group(level)
-    why = ran and message or result
-    return ran and result ~= nil
+  local function is_wanted()
+    forget_removed()
+    return played[level] ~= nil
+  end
+  cache.build_on_pool(level.request, is_wanted, function(built, why, is_bad_file)
+    if not is_wanted() then return end
+    local ok = reload.attempt(function()
+      local ran, result, message = load_group(level, add, built, why, is_bad_file)
+      why = ran and message or result
+      return ran and result ~= nil
+    end)
+    if ok then log.info("reloaded " .. level.request.path) else log.error(("%s; the old level stays"):format(why)) end
   end)
-  if ok then log.info("reloaded " .. level.path) else log.error(("%s; the old level stays"):format(why)) end
 end
 
-local function load_during_play(path, options)
-  local level = { path = path, options = options, group = declared.group(), watched = {} }
+local in_tick = false
+hooks.add("before_tick", function() in_tick = true end)
+hooks.add("after_tick", function() in_tick = false end)
+
+--- Where ticks are stepped and not timed, the tick in which a level arrives must not depend on the machine's speed.
+--- So a script then loads at once. A line of the console can always wait, since its reply does too.
+local function should_wait(request)
+  if not tasks.can_wait() or cache.find(request) then return false end
+  return clock.real_time or not (calls.origin.script or in_tick)
+end
+
+--- This also runs if the task is cancelled while it waits.
+local LOADING = {
+  __close = function(loading)
+    loading.level.is_loading = false
+    forget_removed()
+  end,
+}
+
+local function load_during_play(request)
+  local level = { request = request, group = declared.group(), watched = {}, is_loading = true }
+  local _ <close> = setmetatable({ level = level }, LOADING)
   function level.listener() replace(level) end
   played[level] = true
-  watch_file(level, path)
-  local ran, collider, nodes, paths = load_group(level)
-  forget_removed()
+  watch_file(level, request.path)
+
+  local ran, collider, nodes, paths
+  if should_wait(request) then
+    local function is_wanted() return level.is_loading end
+    local built, why, is_bad_file = tasks.await(function(done) cache.build_on_pool(request, is_wanted, done) end)
+    ran, collider, nodes, paths = load_group(level, add, built, why, is_bad_file)
+  else
+    ran, collider, nodes, paths = load_group(level, build_and_add)
+  end
   if not ran then calls.raise(collider) end
   if not collider then return nil, nodes end
   return collider, nodes, paths
@@ -112,11 +165,13 @@ end
 ---@param world gait.World
 ---@return table<string, function> overrides
 function levels.attach(world)
-  load_level = world.load_level
+  local load_level = world.load_level
   return {
     load_level = function(self, path, options)
       if type(path) ~= "string" or path:find "\0" then return calls.forward(load_level, self, path, options) end
-      return (activities.loading() and load_at_top_level or load_during_play)(files.locate(path), options)
+      path = files.locate(path)
+      local plan, key = calls.forward(native.plan_level, served.world, path, options)
+      return (activities.loading() and load_at_top_level or load_during_play) { path = path, plan = plan, key = key }
     end,
   }
 end
