@@ -14,6 +14,8 @@ supported_platforms = { "linux" }
 dependencies = { "lua >= 5.4, < 5.5" }
 external_dependencies = {
   JANSSON = { header = "jansson.h" },
+  MESHOPTIMIZER = { header = "meshoptimizer.h" },
+  DRACO = { header = "draco/compression/decode.h" },
   XXHASH = { header = "xxhash.h" },
 }
 

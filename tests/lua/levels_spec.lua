@@ -7,6 +7,7 @@ local function yard()
   local lines = { "o Floor", "v -9 0 -9", "v 9 0 -9", "v 9 0 9", "v -9 0 9", "f 1 2 3 4" }
   for _, box in ipairs { { "Spawn", 0 }, { "Door", 3 }, { "Pool", 6 }, { "Decor.001", -3 } } do
     table.insert(lines, "o " .. box[1])
+    table.insert(lines, "usemtl " .. (({ Spawn = "common/trigger", Pool = "*water1" })[box[1]] or "wood"))
     for corner = 0, 7 do
       table.insert(lines, ("v %d %d %d"):format(box[2] + corner % 2, corner // 2 % 2, corner // 4))
     end
@@ -31,6 +32,25 @@ describe("a level", function()
       support.raises(message, world.load_level, world, path, options)
       assert.same({ 0, before }, { world.collider_count, world:hash() })
     end
+  end)
+end)
+
+describe("a rule", function()
+  it("takes a SketchUp group as one collider, and gives its node by name", function()
+    local world = require("gait").world()
+    local options = { scale = 2.54, separate = "Door" }
+    local level, nodes = assert(world:load_level("../fuzz/seeds/obj/sketchup_groups.obj", options))
+    assert.same({ 12, 24, 2 }, { level.triangle_count, world:collider("Door").triangle_count, world.collider_count })
+    assert.equal(world:collider "Door", nodes.Door.collider)
+    assert.same({ 3, "Mesh1 Ground Model", "House" }, { #nodes, nodes[1].name, nodes.House.name })
+  end)
+
+  it("takes TrenchBroom's water and triggers by material", function()
+    local world = require("gait").world()
+    local level = assert(world:load_level("../fuzz/seeds/obj/trenchbroom_tools.obj", {
+      scale = 2.54, skip = "material:common/*", separate = { ["material:*water*"] = { volume = "water" } },
+    }))
+    assert.same({ 12, "water", 2 }, { level.triangle_count, world:collider("*water1").volume, world.collider_count })
   end)
 end)
 
