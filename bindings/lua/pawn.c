@@ -61,8 +61,12 @@ static int xyz(lua_State *L) {
 }
 
 static int teleport(lua_State *L) {
+    static const char *const options[] = {"keep_velocity", NULL};
     const bind_handle *self = pawn_self(L);
     gait_vec position = arg_vec(L, 2, "position");
+    arg_options(L, 3, options);
+    if (field_boolean_or(L, 3, "keep_velocity", false))
+        return handle_finish(L, gait_pawn_teleport_moving(PAWN(self), position));
     return handle_finish(L, gait_pawn_teleport(PAWN(self), position));
 }
 
@@ -168,6 +172,12 @@ static int set_yaw(lua_State *L) {
     return handle_finish(L, gait_pawn_set_yaw(PAWN(self), yaw));
 }
 
+static int set_velocity(lua_State *L) {
+    const bind_handle *self = pawn_self(L);
+    gait_vec velocity = arg_vec(L, ASSIGNED, "velocity");
+    return handle_finish(L, gait_pawn_set_velocity(PAWN(self), velocity));
+}
+
 static int set_up(lua_State *L) {
     const bind_handle *self = pawn_self(L);
     gait_vec up = arg_vec(L, ASSIGNED, "up");
@@ -213,7 +223,7 @@ static const luaL_Reg methods[] = {
 static const bind_property properties[] = {
     {"yaw", get_yaw, set_yaw},
     {"position", get_position, .changed_by = "teleport"},
-    {"velocity", get_velocity, .changed_by = "launch"},
+    {"velocity", get_velocity, set_velocity},
     {"forward", get_forward},
     {"right", get_right},
     {"up", get_up, set_up},

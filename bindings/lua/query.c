@@ -1,6 +1,11 @@
 /* Rays, sweeps and overlaps. */
 #include "world.h"
 
+#include <ctype.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
 enum { FEW = 16 }; /* handles that fit on the C stack */
 
 /* The options `layers` and `ignore`. `filter` points into the rest, so it is not to be copied. */
@@ -32,6 +37,52 @@ void bind_push_hit(lua_State *L, int world, const gait_hit *hit) {
     bind_put_hit(L, world, hit);
 }
 
+/* Whether two names differ only by case, or by one letter that is added, lost, changed or swapped with the next. Names
+ * that differ in a digit, such as "team1" and "team2", are meant to differ. */
+static bool is_one_slip_apart(const char *a, const char *b) {
+    while (*a && tolower((unsigned char)*a) == tolower((unsigned char)*b)) a++, b++;
+    if (isdigit((unsigned char)*a) && isdigit((unsigned char)*b)) return false;
+    if (!*a || !*b) return strlen(a) + strlen(b) <= 1;
+    bool is_swapped = a[0] == b[1] && a[1] == b[0] && strcasecmp(a + 2, b + 2) == 0;
+    return is_swapped || strcasecmp(a + 1, b + 1) == 0 || strcasecmp(a + 1, b) == 0 || strcasecmp(a, b + 1) == 0;
+}
+
+/* Says once for each world and name that a layer is probably misspelt. The world is at index 1. */
+static void report_slip(lua_State *L, const bind_world *world, const char *name) {
+    const char *known;
+    for (int i = 0; (known = gait_world_layer_name(world_core(L, world), i)) && !is_one_slip_apart(name, known);) i++;
+    if (!known) return;
+    char message[2 * GAIT_MAX_NAME + 100];
+    snprintf(message, sizeof message, "a query names the layer '%s', which nothing is on; did you mean '%s'?", name,
+             known);
+    int top = lua_gettop(L);
+    if (!luaL_getsubtable(L, LUA_REGISTRYINDEX, "gait.reported_layers")) {
+        lua_createtable(L, 0, 1);
+        put_string(L, "__mode", "k");
+        lua_setmetatable(L, -2);
+    }
+    lua_pushvalue(L, 1);
+    if (lua_rawget(L, top + 1) == LUA_TNIL) {
+        lua_newtable(L);
+        lua_pushvalue(L, 1);
+        lua_pushvalue(L, -2);
+        lua_rawset(L, top + 1);
+    }
+    int reported = lua_gettop(L);
+    if (lua_getfield(L, reported, name) == LUA_TNIL) {
+        lua_pushboolean(L, true);
+        lua_setfield(L, reported, name);
+        luaL_where(L, 1);
+        const char *text = lua_pushfstring(L, "%s%s", lua_tostring(L, -1), message);
+        /* A host logs Lua's warnings. A stock interpreter starts with them off, so there the message goes out directly.
+         */
+        luaL_getsubtable(L, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
+        if (lua_getfield(L, -1, "gait.host") != LUA_TNIL) lua_warning(L, text, false);
+        else lua_writestringerror("gait: %s\n", text);
+    }
+    lua_settop(L, top);
+}
+
 /* A layer that nothing has been put on yet is no mistake: it is just empty. */
 static void read_layers(lua_State *L, const bind_world *world, gait_filter *filter) {
     const char *names[2 * GAIT_MAX_LAYERS];
@@ -40,6 +91,7 @@ static void read_layers(lua_State *L, const bind_world *world, gait_filter *filt
     for (size_t i = 0; i < count; i++) {
         int layer = gait_world_find_layer(world_core(L, world), names[i]);
         if (layer >= 0) filter->layers |= 1u << layer;
+        else report_slip(L, world, names[i]);
     }
     lua_pop(L, (int)count + 1);
 }

@@ -98,6 +98,29 @@ static bool cast_at_triangles(const Kernels *kernels, const Cast *cast, const ga
     return best >= 0;
 }
 
+Crossings count_crossings(const Kernels *kernels, Vec3 from, Vec3 way, const gait_shape *shape) {
+    enum { MAX_PLACES = 256 };      /* beyond them, triangles that coincide each count */
+    const double same_place = 1e-3; /* cm; more than an exporter's floats part two copies of a face by */
+    Cast ray = {{from, from}, 0, way};
+    Probe probe;
+    probe_of_ray(&probe, &ray);
+    MeshWalk walk;
+    begin_walk(&walk, &shape->tree, &ray, 1);
+    Crossings crossings = {0};
+    double places[MAX_PLACES];
+    for (int32_t index; (index = kernels->walk(&walk)) >= 0;) {
+        Touch touch;
+        if (!ray_touches(&probe, &shape->triangles[index], 1, &touch)) continue;
+        crossings.winding += dot(outward_normal(shape, index), way) > 0 ? 1 : -1;
+        double place = touch.fraction * probe.distance;
+        bool is_new = true;
+        for (int i = 0; i < crossings.count && i < MAX_PLACES; i++) is_new &= fabs(places[i] - place) > same_place;
+        if (is_new && crossings.count < MAX_PLACES) places[crossings.count] = place;
+        crossings.count += is_new;
+    }
+    return crossings;
+}
+
 static Rod rod_of(const gait_shape *shape) {
     return (Rod){{negate(shape->info.half_axis), shape->info.half_axis}, shape->info.radius};
 }

@@ -27,6 +27,15 @@ bool cast_against(const Kernels *kernels, const Cast *cast, const gait_shape *sh
 bool cast_against_placed(const Kernels *kernels, const Cast *cast, const gait_shape *shape, CastHit *hit);
 bool cast_against_rod(const Cast *cast, const Rod *rod, CastHit *hit);
 
+/* What a ray passes through on its whole way. */
+typedef struct Crossings {
+    int count;   /* of places, so that triangles which coincide count once */
+    int winding; /* the triangles that it meets from behind, less those that it meets from the front */
+} Crossings;
+
+/* The ray is in the frame of the shape, which must be made of triangles. */
+Crossings count_crossings(const Kernels *kernels, Vec3 from, Vec3 way, const gait_shape *shape);
+
 /* The shortest link from `axis` to the shape, if it is shorter than `reach`. It has no length where the axis cuts the
  * shape or lies inside it. */
 bool link_to_shape(const Kernels *kernels, Segment axis, double reach, const gait_shape *shape,

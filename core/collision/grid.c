@@ -113,11 +113,31 @@ static Range *add_ranges(const Grid *grid, const GridLevel *level, const Cylinde
     return range;
 }
 
-size_t grid_search(const Grid *grid, const Kernels *kernels, const Cylinder *cylinder, int32_t *found, size_t enough) {
-    Range ranges[GRID_LEVELS * MAX_RANGES], *end = ranges;
+static size_t list_ranges(const Grid *grid, const Cylinder *cylinder, Range *ranges) {
+    Range *end = ranges;
     for (int i = grid->first_level; i < grid->end_level; i++)
         if (grid->levels[i].count) end = add_ranges(grid, &grid->levels[i], cylinder, end);
-    return kernels->meet(&grid->sorted, ranges, (size_t)(end - ranges), cylinder, found, enough);
+    return (size_t)(end - ranges);
+}
+
+size_t grid_search(const Grid *grid, const Kernels *kernels, const Cylinder *cylinder, int32_t *found, size_t enough) {
+    Range ranges[GRID_LEVELS * MAX_RANGES];
+    return kernels->meet(&grid->sorted, ranges, list_ranges(grid, cylinder, ranges), cylinder, found, enough);
+}
+
+void grid_visit(const Grid *grid, const Kernels *kernels, const Cylinder *cylinder,
+                bool (*visit)(int32_t index, void *context), void *context) {
+    enum { AT_ONCE = 256 };
+    Range ranges[GRID_LEVELS * MAX_RANGES];
+    const Range *end = ranges + list_ranges(grid, cylinder, ranges);
+    for (const Range *range = ranges; range < end; range++)
+        for (uint32_t first = range->first; first < range->end; first += AT_ONCE) {
+            Range part = {first, range->end - first > AT_ONCE ? first + AT_ONCE : range->end};
+            int32_t found[AT_ONCE + LANES];
+            size_t count = kernels->meet(&grid->sorted, &part, 1, cylinder, found, AT_ONCE);
+            for (size_t i = 0; i < count; i++)
+                if (!visit(found[i], context)) return;
+        }
 }
 
 size_t grid_bytes(const Grid *grid) {

@@ -46,6 +46,10 @@ bool grid_build(Grid *grid, const Cylinder *cylinders, size_t count);
  * `enough`, and needs room for LANES more than that. */
 size_t grid_search(const Grid *grid, const Kernels *kernels, const Cylinder *cylinder, int32_t *found, size_t enough);
 
+/* The same with no limit: calls `visit` with each index, until that returns false. */
+void grid_visit(const Grid *grid, const Kernels *kernels, const Cylinder *cylinder,
+                bool (*visit)(int32_t index, void *context), void *context);
+
 size_t grid_bytes(const Grid *grid);
 void grid_free(Grid *grid);
 

@@ -1,6 +1,7 @@
 /* The second half of a tick: the planned move, sub-step by sub-step, and what the walls take of the velocity. */
 #include "movement/drive.h"
 #include "movement/ground.h"
+#include "movement/impact.h"
 #include "movement/modes.h"
 #include "movement/rut.h"
 #include "movement/tick.h"
@@ -41,7 +42,7 @@ static void feel(Mover *mover, const Walls *walls, Vec3 velocity, double fractio
         report->deeds |= DID_HIT;
         report->hit = *contact;
         report->hit_feet = raised(mover->at, -state->radius);
-        report->hit_speed = greater(0, -dot(contact->normal, velocity));
+        report->hit_speed = greater(0, -dot(contact->normal, velocity_at_contact(mover, &mover->trajectory, contact)));
         report->hit_fraction = fraction;
         report->hit_distance = length(sub(report->hit_feet, state->feet));
     }
@@ -74,6 +75,7 @@ static void take_steps(Mover *mover, Vec3 move, Vec3 velocity, Walls *walls) {
         uint8_t mode = state->mode;
         take_step(mover, &step, walls);
         if (walls->count) feel(mover, walls, velocity, (double)i / count, &feelings);
+        if (mover->ladder_count && mode != GAIT_CLIMBING && grip_ladder(mover, mode == GAIT_WALKING)) break;
         if (state->mode == mode && length2(sub(mover->at, from)) < square(TIE)) break;
         if (mover->trail && length2(sub(sub(mover->at, from), last_way)) > square(SKIN)) {
             last_way = sub(mover->at, from);
@@ -106,17 +108,22 @@ static Vec2 lose_to_walls(PawnState *state, const Walls *walls, Vec2 velocity) {
 }
 
 /* Returns what is left of the velocity across. */
-static Vec2 solve_move(Mover *mover, Vec3 move, Vec2 velocity) {
+static Vec2 solve_move(Mover *mover, const Plan *plan, Vec2 velocity) {
     PawnState *state = mover->state;
-    Vec3 start = mover->at;
-    bool walked = state->mode == GAIT_WALKING;
+    Vec3 start = mover->at, move = plan->move;
+    uint8_t mode = state->mode;
+    bool walked = mode == GAIT_WALKING;
     Walls walls;
     walls_clear(&walls);
     if (repeats_stall(mover, move)) {
         walls.dead_stop = true;
         return lose_to_walls(state, &walls, velocity);
     }
-    take_steps(mover, move, with_z(velocity, state->rise), &walls);
+    /* A drift with the floor that it left is a part of its way that a falling pawn has already gone. */
+    Vec3 way = walked ? move : add(move, plan->drift), end_velocity = with_z(velocity, state->rise);
+    mover->trajectory = (Trajectory){add(start, move), sub(scale(way, 2 / mover->dt), end_velocity), end_velocity};
+    take_steps(mover, move, end_velocity, &walls);
+    if (state->mode == GAIT_CLIMBING && mode != GAIT_CLIMBING) velocity = state->momentum;
     mover_store(mover, LEAST_MOVE / 2);
     if (walked && state->mode == GAIT_WALKING && walls.dead_stop && same(mover->at, start) &&
         !mover->space.guest_count) {
@@ -168,7 +175,7 @@ OUT_OF_LINE void movement_carry_out(Mover *mover, const Plan *plan) {
     PawnState *state = mover->state;
     Vec2 velocity = flat_add(flat_add(state->drive, state->momentum), plan->belt);
     if (length2(plan->move) >= square(LEAST_MOVE)) {
-        if (plan->cannot_glide || !glide(mover, plan->move, NULL)) velocity = solve_move(mover, plan->move, velocity);
+        if (plan->cannot_glide || !glide(mover, plan->move, NULL)) velocity = solve_move(mover, plan, velocity);
     } else if (state->mode != GAIT_CUSTOM || !(state->flags & PAWN_SHIFTED)) {
         state_forget_walls(state);
         state_forget_rut(state);

@@ -1,9 +1,36 @@
 /* Ladders. One holds a pawn while their shapes overlap. Input toward it climbs, and input away from it descends. */
+#include "collision/volume.h"
 #include "movement/drive.h"
 #include "movement/modes.h"
 
 #define GRASPING 0.3 /* of its input: a walker takes hold of a ladder only if this much is toward it */
 #define AIM 0.25     /* of the radius: by how much its way may miss the ladder */
+
+enum { GRIP_PROBES = 16 }; /* places, down to one radius below, at which a pawn feels for a ladder under an edge */
+
+/* The shortest way, in the pawn's frame, to a ladder that the capsule touches when its lower sphere is at `at`. */
+static bool way_to_ladder(const Mover *mover, const Body *ladder, Vec3 at, double height, Vec3 *way) {
+    const Space *space = &mover->space;
+    Segment axis = {space_to_world(space, at), space_to_world(space, raised(at, height))}, link;
+    double reach = mover->state->radius * (mover->state->mode == GAIT_CLIMBING ? 1 + LADDER_STRETCH : 1);
+    if (!link_to_volume(space->scene->kernels, axis, reach, ladder, &link)) return false;
+    *way = space_from_world(space, sub(link.to, link.from));
+    return true;
+}
+
+void find_ladder(const Mover *mover, Volumes *volumes) {
+    double nearest = INFINITY;
+    volumes->ladder = NULL;
+    for (size_t i = 0; i < mover->ladder_count; i++) {
+        const Body *ladder = mover->ladders[i];
+        Vec3 way;
+        if (!way_to_ladder(mover, ladder, mover->at, mover->space.height, &way) || length2(way) > nearest) continue;
+        if (volumes->ladder && length2(way) == nearest && ladder->id > volumes->ladder->id) continue;
+        nearest = length2(way);
+        volumes->ladder = ladder;
+        volumes->to_ladder = way;
+    }
+}
 
 static bool is_above(const Volumes *volumes) { return volumes->to_ladder.z < -TIE; }
 
@@ -50,29 +77,63 @@ static double headway(const PawnState *state, const Volumes *volumes) {
     return greater(0, reach + volumes->to_ladder.z);
 }
 
-bool climbing_takes_hold(const Mover *mover, const Volumes *volumes) {
+/* A pawn that backs into a ladder which goes on below its floor means to go down it, and has to pass through it first.
+ */
+static bool backs_through(const Mover *mover, const Volumes *volumes, Vec2 toward) {
     const PawnState *state = mover->state;
+    Vec3 below = raised(mover->at, -2 * state->radius - mover->tuning->step_down), way;
+    return state->input.z <= 0 && state->input.x < 0 && flat_dot(toward, state->heading) < 0 &&
+           way_to_ladder(mover, volumes->ladder, below, 0, &way);
+}
+
+static bool takes_hold(const Mover *mover, const Volumes *volumes) {
+    const PawnState *state = mover->state;
+    if (!volumes->ladder) return false;
     Vec2 toward = toward_ladder(state, volumes);
-    if (state->mode != GAIT_FALLING) return !is_above(volumes) && reaches_out(state, volumes, toward);
+    if (state->mode != GAIT_FALLING)
+        return !is_above(volumes) && reaches_out(state, volumes, toward) &&
+               !(state->mode == GAIT_WALKING && backs_through(mover, volumes, toward));
     /* Over its top only a pawn that backs off takes hold, or one that has just climbed out would never get away. */
     return catches(mover, volumes, toward) && (!is_above(volumes) || input_on_ladder(state, toward).x < 0);
 }
 
-void climbing_begin_or_end(Mover *mover, const Volumes *volumes) {
+static void hold_on(Mover *mover, const Volumes *volumes) {
     PawnState *state = mover->state;
-    if (!volumes->ladder) {
-        if (state->mode == GAIT_CLIMBING) start_falling(state);
-        return;
-    }
-    if (state->mode != GAIT_CLIMBING && !climbing_takes_hold(mover, volumes)) return;
     Vec2 toward = toward_ladder(state, volumes);
     bool falls = state->mode == GAIT_FALLING;
     take_hold(state, GAIT_CLIMBING);
     state->footing.tag = (FacetTag){volumes->ladder->id};
     state->rare.toward_ladder = toward;
+    state_stop(state);
     /* The ladder carries it from the next tick on. */
-    state->momentum = falls ? ladder_velocity(mover, volumes) : (Vec2){0, 0};
+    if (falls) state->momentum = ladder_velocity(mover, volumes);
+}
+
+void climbing_begin_or_end(Mover *mover, const Volumes *volumes) {
+    PawnState *state = mover->state;
+    if (state->mode == GAIT_CLIMBING && !volumes->ladder) start_falling(state);
+    if (state->mode != GAIT_CLIMBING && !takes_hold(mover, volumes)) return;
+    hold_on(mover, volumes);
     if (headway(state, volumes) < SKIN) mantle(mover, state->radius + mover->tuning->step_up);
+}
+
+bool grip_ladder(Mover *mover, bool walked) {
+    const PawnState *state = mover->state;
+    if (state->mode == GAIT_FLYING) return false;
+    Vec3 at = mover->at;
+    Volumes volumes = {0};
+    find_ladder(mover, &volumes);
+    /* The round foot leaves an edge before it has sunk to a ladder that ends level with the floor. */
+    bool has_left_edge = walked && state->mode == GAIT_FALLING;
+    for (int i = 1; has_left_edge && !volumes.ladder && i <= GRIP_PROBES; i++) {
+        mover->at = raised(at, -state->radius * i / GRIP_PROBES);
+        if (!mover_fits(mover, mover->at)) break;
+        find_ladder(mover, &volumes);
+    }
+    bool grips = takes_hold(mover, &volumes);
+    if (grips) hold_on(mover, &volumes);
+    else mover->at = at;
+    return grips;
 }
 
 Vec3 climbing_plan(Mover *mover, const Volumes *volumes) {

@@ -13,6 +13,9 @@ void fit_capsule(Mover *mover) {
     const Tuning *tuning = mover->tuning;
     if (state->flags & PAWN_WANTS_CROUCH) state->flags |= PAWN_CROUCHED;
     else if (state->flags & PAWN_CROUCHED && has_headroom(mover)) state->flags &= ~PAWN_CROUCHED;
+    /* Crouching in the air does not slow a jump, and a jump does not speed up a pawn that crouches. */
+    if (state->mode == GAIT_WALKING || !(state->flags & PAWN_CROUCHED))
+        set_flag(state, PAWN_CREEPING, state->flags & PAWN_CROUCHED);
     double height = state->flags & PAWN_CROUCHED ? tuning->crouch_height : tuning->height;
     if (height == state->height && tuning->radius == state->radius) return;
     state->height = height;

@@ -61,7 +61,7 @@ OUT_OF_LINE static Vec2 change_speed(Mover *mover, double top_speed, double cont
 }
 
 /* Most pawns, most of the time, already have the speeds that their input asks for. */
-Vec2 drive(Mover *mover, double top_speed, double control) {
+static Vec2 follow_input(Mover *mover, double top_speed, double control) {
     PawnState *state = mover->state;
     Vec2 speeds = flat_scale(flat(input_of(mover)), top_speed);
     bool is_steady = speeds.x == state->axis_speeds.x && speeds.y == state->axis_speeds.y &&
@@ -74,12 +74,39 @@ Vec2 drive(Mover *mover, double top_speed, double control) {
     return flat_scale(velocity, mover->dt);
 }
 
-Vec2 coast(Mover *mover, double deceleration) {
+static Vec2 slowed(Vec2 momentum, double loss) { return flat_sub(momentum, flat_limit(momentum, loss)); }
+
+Vec2 coasting_way(const Mover *mover, double friction) {
     Vec2 before = mover->state->momentum;
-    if (flat_is_zero(before)) return before;
+    double loss = friction * mover->dt, speed = flat_length(before);
+    Vec2 way = flat_travel(mover, before, slowed(before, loss));
+    /* A slide that ends within the tick lasts only part of it, or it would be longer at a low tick rate. */
+    return speed < loss ? flat_scale(way, speed / loss) : way;
+}
+
+/* Adds the momentum's way to that of the drive. After a launch the drive may turn the pawn, and keep it going as the
+ * momentum fades, but may not add speed to it. */
+OUT_OF_LINE static Vec2 add_momentum(Mover *mover, Vec2 driven, double top_speed, double friction) {
+    PawnState *state = mover->state;
+    Vec2 coasted = coasting_way(mover, friction), way = flat_add(driven, coasted);
+    state->momentum = slowed(state->momentum, friction * mover->dt);
     mover->drives_steadily = false;
-    mover->state->momentum = flat_sub(before, flat_limit(before, deceleration * mover->dt));
-    return flat_travel(mover, before, mover->state->momentum);
+    if (!(state->flags & PAWN_THROWN)) return way;
+    if (flat_is_zero(state->momentum)) state->flags &= ~PAWN_THROWN;
+    double by_input = top_speed * greater(1, flat_length(flat(input_of(mover))));
+    double fastest = greater(by_input, flat_length(state->momentum));
+    Vec2 velocity = flat_add(state->drive, state->momentum);
+    if (flat_length2(velocity) > square(fastest))
+        drive_keep(state, flat_sub(flat_limit(velocity, fastest), state->momentum));
+    return flat_limit(way, greater(by_input * mover->dt, flat_length(coasted)));
+}
+
+Vec2 drive(Mover *mover, double control, double friction) {
+    const PawnState *state = mover->state;
+    double top_speed = top_speed_of(mover);
+    Vec2 driven = follow_input(mover, top_speed, control);
+    bool has_momentum = !flat_is_zero(state->momentum) || state->flags & PAWN_THROWN;
+    return has_momentum ? add_momentum(mover, driven, top_speed, friction) : driven;
 }
 
 static double toward_zero(double value, double limit) { return clamp(value, lesser(limit, 0), greater(limit, 0)); }

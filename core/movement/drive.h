@@ -27,11 +27,23 @@ static inline Vec3 input_of(const Mover *mover) {
     return size2 > square(most) ? scale(input, most / sqrt(size2)) : input;
 }
 
-/* Brings the drive up to date and returns the way that it covers. `control` is a factor on acceleration and braking. */
-Vec2 drive(Mover *mover, double top_speed, double control);
+/* The speed that an input of length 1 gives in the pawn's present mode. */
+static inline double top_speed_of(const Mover *mover) {
+    const Tuning *tuning = mover->tuning;
+    switch (mover->state->mode) {
+    case GAIT_FLYING: return tuning->fly_speed;
+    case GAIT_SWIMMING: return tuning->swim_speed;
+    case GAIT_CLIMBING: return tuning->climb_speed;
+    default: return mover->state->flags & PAWN_CREEPING ? tuning->crouch_speed : tuning->max_speed;
+    }
+}
 
-/* Slows the momentum by `deceleration`, and returns the way that it covers. */
-Vec2 coast(Mover *mover, double deceleration);
+/* Brings the drive and the momentum up to date, and returns the way that they cover together. `control` is a factor on
+ * the drive's acceleration and braking, and `friction`, in cm/s², slows the momentum. */
+Vec2 drive(Mover *mover, double control, double friction);
+
+/* The way that the momentum would cover in this tick under `friction`. */
+Vec2 coasting_way(const Mover *mover, double friction);
 
 /* Takes what the walls blocked out of the drive. */
 void drive_keep(PawnState *state, Vec2 kept);

@@ -1,6 +1,7 @@
 #include "movement/air.h"
 #include "movement/drive.h"
 #include "movement/ground.h"
+#include "movement/impact.h"
 #include "movement/modes.h"
 #include "movement/wedge.h"
 
@@ -14,6 +15,7 @@ void take_hold(PawnState *state, gait_mode mode) {
     state->mode = (uint8_t)mode;
     state->jumps = 0;
     state->air_ticks = 0;
+    state->rare.left_surface = 0;
     state->flags &= ~(PAWN_JUMPING | PAWN_LET_GO);
 }
 
@@ -23,8 +25,7 @@ Vec3 falling_plan(Mover *mover) {
     double fastest = tuning->max_fall_speed, before = greater(state->rise, -fastest);
     state->rise = greater(state->rise - mover->gravity * tuning->gravity_scale * mover->dt, -fastest);
     if (state->rise <= 0) state->flags &= ~(PAWN_JUMPING | PAWN_LET_GO);
-    Vec2 driven = drive(mover, tuning->max_speed, tuning->air_control);
-    return with_z(flat_along(driven, state->momentum, mover->dt), travel(mover, before, state->rise));
+    return with_z(drive(mover, tuning->air_control, 0), travel(mover, before, state->rise));
 }
 
 /* To be pushed up is a landing if the ground agrees. Nothing else may lift or hold a pawn, or input could carry it up a
@@ -59,8 +60,12 @@ static void report_landing(const Mover *mover) {
     const Footing *footing = &mover->state->footing;
     Report *report = mover->report;
     report->deeds |= DID_LAND;
-    report->landing_speed = greater(report->landing_speed, -mover->state->rise);
     report->landing = (Contact){unit(sub(mover->at, footing->support)), footing->support, footing->tag};
+    double rise = mover->state->rise;
+    /* A ceiling or a ledge may have changed the fall since it was planned. */
+    if (rise == mover->trajectory.end_velocity.z)
+        rise = velocity_at_contact(mover, &mover->trajectory, &report->landing).z;
+    report->landing_speed = greater(report->landing_speed, -rise);
     report->landing_feet = raised(mover->at, -mover->state->radius);
 }
 
@@ -69,11 +74,11 @@ void falling_step(Mover *mover, Vec3 *step, Walls *walls) {
     Vec3 from = mover->at;
     Flight flight = air_step(mover, *step, walls);
     if (step->z == 0) keep_walking_pace(mover, from, flat_length(flat(*step)));
+    bool is_lifted = mover->at.z > from.z + greater(step->z, 0) + TIE && !flight.on_slope;
     if (flight.pressed) {
         state->rise = lesser(state->rise, 0);
         step->z = lesser(step->z, 0);
     }
-    bool is_lifted = mover->at.z > from.z + greater(step->z, 0) + TIE && !flight.on_slope;
     if (!flight.stands && !is_lifted) {
         if (flight.held) state->rise = greater(state->rise, 0);
     } else if (lands(mover, from, step->z, flight, walls)) {

@@ -12,9 +12,9 @@ Vec3 flying_plan(Mover *mover) {
                                           : greater(tuning->acceleration, slows ? tuning->deceleration : 0)) *
                     mover->dt;
     state->rise = approach(before, target, change);
-    Vec2 driven = drive(mover, tuning->fly_speed, 1);
+    Vec2 driven = drive(mover, 1, tuning->deceleration);
     double risen = state->flags & PAWN_HAS_GOAL ? goal_brake_rise(mover, before) : travel(mover, before, state->rise);
-    return with_z(flat_add(driven, coast(mover, tuning->deceleration)), risen);
+    return with_z(driven, risen);
 }
 
 void flying_step(Mover *mover, Vec3 *step, Walls *walls) {

@@ -33,7 +33,7 @@ static bool glide_in_air(Mover *mover, Vec3 step, int count) {
 bool glide(Mover *mover, Vec3 move, Cruise *cruise) {
     const PawnState *state = mover->state;
     if (state->flags & (PAWN_TOUCHING | PAWN_STALLED | PAWN_THWARTED) || mover->space.guest_count ||
-        length2(move) < square(LEAST_MOVE))
+        mover->ladder_count || length2(move) < square(LEAST_MOVE))
         return false;
     Vec3 step;
     int count = mover_divide(mover, move, &step);

@@ -58,8 +58,7 @@ static bool brake(const Mover *mover, Approach *axis) {
 static Vec2 mean_momentum(const Mover *mover) {
     const PawnState *state = mover->state;
     if (state->mode != GAIT_WALKING && state->mode != GAIT_FLYING) return state->momentum;
-    Vec2 after = flat_sub(state->momentum, flat_limit(state->momentum, mover->tuning->deceleration * mover->dt));
-    return flat_scale(flat_travel(mover, state->momentum, after), 1 / mover->dt);
+    return flat_scale(coasting_way(mover, mover->tuning->deceleration), 1 / mover->dt);
 }
 
 OUT_OF_LINE Vec2 goal_brake(Mover *mover, Vec2 before, double top_speed) {

@@ -17,6 +17,7 @@ static void jump(Mover *mover) {
     state->mode = GAIT_FALLING;
     state->rise = mover->tuning->jump_speed;
     state->jumps++;
+    state->rare.lying_time = 0; /* so that other pawns give one jump, and no more until they hold it fast again */
     mover->report->deeds |= DID_JUMP;
 }
 

@@ -19,8 +19,12 @@ void flying_step(Mover *mover, Vec3 *step, Walls *walls); /* swimmers and climbe
 void swimming_begin_or_end(Mover *mover, const Volumes *volumes);
 void climbing_begin_or_end(Mover *mover, const Volumes *volumes);
 
-/* Whether a pawn that is not climbing would take hold of the volumes' ladder. */
-bool climbing_takes_hold(const Mover *mover, const Volumes *volumes);
+/* Puts into `volumes` the nearest of the mover's ladders that the pawn touches. */
+void find_ladder(const Mover *mover, Volumes *volumes);
+
+/* After a sub-step of a pawn that is not climbing: takes hold of a ladder if it can, so that no move is fast enough to
+ * pass one. `walked` tells whether the sub-step began on a floor. */
+bool grip_ladder(Mover *mover, bool walked);
 
 /* If the pawn pushes at a ledge that is at most `reach` above its feet, it leaps just high enough. */
 void mantle(Mover *mover, double reach);

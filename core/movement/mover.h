@@ -14,17 +14,18 @@
 #define SLACK                                                                                                          \
     0.01 /* cm of the skin that may be lost before a facet touches, so solved contacts and their coplanar              \
             neighbours drop out */
-#define LEAST_MOVE 1e-4   /* cm; a shorter move is none, so that rest is exact */
-#define STRIDE (1.0 / 3)  /* of the radius: the longest sub-step across. It cuts a corner by under a fiftieth */
-#define PLUNGE 0.5        /* of the radius: the longest sub-step along up */
-#define LONGEST_MOVE 1000 /* radii in one tick */
-#define PARALLEL 1e-9     /* a sine below which two directions are one */
+#define LEAST_MOVE 1e-4     /* cm; a shorter move is none, so that rest is exact */
+#define STRIDE (1.0 / 3)    /* of the radius: the longest sub-step across. It cuts a corner by under a fiftieth */
+#define PLUNGE 0.5          /* of the radius: the longest sub-step along up */
+#define LONGEST_MOVE 1000   /* radii in one tick */
+#define LADDER_STRETCH 0.25 /* of the radius: how far a climber reaches, so that an edge does not shoulder it off */
+#define PARALLEL 1e-9       /* a sine below which two directions are one */
 
 enum { MAX_PLANES = 6, TRAIL_POINTS = 16 };
 
 /* The volumes that a pawn is in as the tick begins. */
 typedef struct Volumes {
-    double immersion;   /* the share of its height that is under water */
+    double immersion;   /* the share of its standing height that is under water */
     const Body *ladder; /* or NULL */
     Vec3 to_ladder;     /* the shortest way from its axis */
 } Volumes;
@@ -80,6 +81,12 @@ typedef struct Course {
     Vec2 belt;
 } Course;
 
+/* The move of this tick as it would go with nothing in the way. Its velocity changes evenly from start to end. */
+typedef struct Trajectory {
+    Vec3 end; /* of the centre of the lower sphere */
+    Vec3 start_velocity, end_velocity;
+} Trajectory;
+
 typedef struct Mover {
     PawnState *state;
     const Tuning *tuning;
@@ -90,6 +97,9 @@ typedef struct Mover {
     Report *report;
     Trail *trail; /* or NULL */
     Course course;
+    Trajectory trajectory;
+    const Body *const *ladders; /* those that it could touch in this tick */
+    size_t ladder_count;
 } Mover;
 
 /* Takes up the state's place and size. */

@@ -1,6 +1,8 @@
 #include "movement/ride.h"
 
 #include "math/trig.h"
+#include "movement/drive.h"
+#include "movement/impact.h"
 #include "movement/recovery.h"
 #include "movement/stance.h"
 
@@ -61,7 +63,13 @@ static void catch_faller(Mover *mover, const Ride *ride) {
     double floor_rise = (ride->pushed.z + ride->drift.z) / mover->dt;
     if (ride->pushed.z <= 0 || !is_walkable(mover, lifter->normal) || !tag_can_step(lifter->tag)) return;
     if (state->rise > floor_rise) return;
-    mover->report->landing_speed = greater(0, ride->drift.z / mover->dt - state->rise);
+    /* The pawn has not begun this tick's fall, so that is laid out here to find when the two met. */
+    double fallen = greater(state->rise - mover->gravity * mover->tuning->gravity_scale * mover->dt,
+                            -mover->tuning->max_fall_speed);
+    Trajectory fall = {raised(mover->at, travel(mover, state->rise, fallen) - floor_rise * mover->dt),
+                       {0, 0, state->rise},
+                       {0, 0, fallen}};
+    mover->report->landing_speed = greater(0, ride->drift.z / mover->dt - velocity_at_contact(mover, &fall, lifter).z);
     stand_wedged(mover,
                  &(Contact){lifter->normal, along(mover->at, lifter->normal, -mover->space.radius), lifter->tag});
     state->mode = GAIT_WALKING;
@@ -74,15 +82,6 @@ static Vec3 less_what_was_undone(Vec3 velocity, Vec3 pushed) {
     return against < 0 ? along(velocity, pushed, -against / length2(pushed)) : velocity;
 }
 
-static Vec3 pace_of(const Space *space, const Contact *contact) {
-    Vec3 point = space_to_world(space, contact->point);
-    BoxSearch search;
-    box_search_begin(&search, &space->scene->moving, capsule_bounds((Segment){point, point}, SKIN));
-    for (const Body *body; (body = box_search_next(&search));)
-        if (body->id == contact->tag.owner) return space_from_world(space, body_pace_at(body, point));
-    return (Vec3){0, 0, 0};
-}
-
 /* A wall that pushes the pawn, or holds it back from its ride, is felt like one that it walks into. */
 static void feel_pusher(Mover *mover, const Contact *wall) {
     const PawnState *state = mover->state;
@@ -93,7 +92,7 @@ static void feel_pusher(Mover *mover, const Contact *wall) {
     report->deeds |= DID_HIT;
     report->hit = *wall;
     report->hit_feet = raised(mover->at, -state->radius);
-    Vec3 closing = sub(scale(pace_of(&mover->space, wall), 1 / mover->dt), state->velocity);
+    Vec3 closing = sub(contact_velocity(mover, wall), state->velocity);
     report->hit_speed = greater(0, dot(closing, wall->normal));
     report->hit_fraction = report->hit_distance = 0;
 }

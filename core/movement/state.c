@@ -41,16 +41,28 @@ static void take_off(PawnState *state) {
     state_forget_rut(state);
     state->mode = GAIT_FALLING;
     state->jumps = state->jumps ? state->jumps : 1;
+    state->rare.left_surface = 0;
     state_stop_riding(state);
     state->flags &= ~PAWN_JUMPING;
 }
 
-void state_place(PawnState *state, Vec3 feet) {
+/* The part of a walker's velocity that is its floor's. */
+static Vec3 ridden_velocity(const PawnState *state) {
+    return state->flags & PAWN_RIDING && state->mode == GAIT_WALKING ? state->rare.floor_velocity : (Vec3){0, 0, 0};
+}
+
+/* A walker that is taken off a moving floor keeps that floor's velocity as its own. */
+static void inherit_floor_velocity(PawnState *state) {
+    Vec3 floor = ridden_velocity(state);
+    state->momentum = flat_add(state->momentum, flat(floor));
+    state->rise += floor.z;
+}
+
+void state_place_moving(PawnState *state, Vec3 feet) {
+    inherit_floor_velocity(state);
     state->feet = state_from_world(state, feet);
-    state->velocity = state->rare.shifted_from = (Vec3){0, 0, 0};
-    state->momentum = state->rare.toward_ladder = (Vec2){0, 0};
-    state->rise = 0;
-    state_set_drive(state, (Vec2){0, 0});
+    state->rare.shifted_from = (Vec3){0, 0, 0};
+    state->rare.toward_ladder = (Vec2){0, 0};
     state_drop_goal(state);
     state_forget_walls(state);
     state_disturb(state);
@@ -58,13 +70,77 @@ void state_place(PawnState *state, Vec3 feet) {
     state->flags = (state->flags | PAWN_PLACED) & ~(PAWN_CRUSHED | PAWN_SHIFTED | PAWN_LET_GO | PAWN_LAUNCHED);
 }
 
-void state_launch(PawnState *state, Vec3 velocity) {
+void state_place(PawnState *state, Vec3 feet) {
+    state_place_moving(state, feet);
+    state->velocity = (Vec3){0, 0, 0};
+    state_stop(state);
+}
+
+void state_stop(PawnState *state) {
+    state_set_drive(state, (Vec2){0, 0});
+    state->momentum = (Vec2){0, 0};
+    state->rise = 0;
+    state->flags &= ~PAWN_THROWN;
+}
+
+/* Whether a pawn that is given this velocity stays on its feet: it is level, or it does not outrun the floor upward. */
+static bool keeps_floor(const PawnState *state, Vec3 velocity) {
+    return state->mode == GAIT_WALKING && (fabs(velocity.z) <= TIE || velocity.z <= ridden_velocity(state).z + TIE);
+}
+
+/* Throws the pawn clear of its floor, its ladder or the water. */
+static void throw_clear(PawnState *state) {
     state->flags |= PAWN_LET_GO | (state->mode == GAIT_WALKING ? PAWN_LAUNCHED : 0);
     take_off(state);
-    state->velocity = state_from_world(state, velocity);
-    state->momentum = flat(state->velocity);
-    state->rise = state->velocity.z;
-    state_set_drive(state, (Vec2){0, 0});
+}
+
+/* Makes up `velocity` of the given drive, of the floor's velocity if the pawn is on one, and of momentum. */
+static void share_out(PawnState *state, Vec2 velocity, Vec2 drive) {
+    state_forget_stall(state);
+    state_forget_rut(state);
+    state_set_drive(state, drive);
+    state->momentum = flat_sub(flat_sub(velocity, drive), flat(ridden_velocity(state)));
+    set_flag(state, PAWN_THROWN, !flat_is_zero(state->momentum));
+}
+
+void state_launch(PawnState *state, Vec3 velocity) {
+    velocity = state_from_world(state, velocity);
+    if (keeps_floor(state, velocity)) {
+        velocity.z = state->velocity.z;
+    } else {
+        throw_clear(state);
+        state->rise = velocity.z;
+    }
+    share_out(state, flat(velocity), (Vec2){0, 0});
+    state->velocity = velocity;
+}
+
+/* Only what differs is changed, so a script can add to one part of the velocity in every tick and the pawn still
+ * steers.
+ */
+void state_set_velocity(PawnState *state, Vec3 velocity) {
+    velocity = state_from_world(state, velocity);
+    bool turns = flat_length2(flat(sub(velocity, state->velocity))) > square(TIE);
+    bool lifts = fabs(velocity.z - state->velocity.z) > TIE;
+    if (!turns && !lifts) return;
+    if (state->mode == GAIT_WALKING && (!lifts || keeps_floor(state, velocity))) {
+        velocity.z = state->velocity.z;
+    } else {
+        if (state->mode == GAIT_WALKING || state->mode == GAIT_CLIMBING) {
+            state->momentum = flat_sub(flat(state->velocity), state->drive);
+            throw_clear(state);
+        }
+        if (lifts) state->flags &= ~PAWN_JUMPING;
+        if (turns) state_stop_riding(state);
+        state->rise = velocity.z;
+    }
+    if (turns) {
+        /* The drive keeps as much of itself as the new velocity has, so a pawn that is stopped stays stopped. */
+        Vec2 own = flat(sub(velocity, ridden_velocity(state)));
+        double kept = clamp(flat_dot(own, state->drive) / (flat_length2(state->drive) + VANISHING), 0, 1);
+        share_out(state, flat(velocity), flat_scale(state->drive, kept));
+    }
+    state->velocity = velocity;
 }
 
 void state_face(PawnState *state, double yaw) {
@@ -74,10 +150,7 @@ void state_face(PawnState *state, double yaw) {
 
 void state_set_mode(PawnState *state, gait_mode mode) {
     if (mode == state->mode) return;
-    if (state->flags & PAWN_RIDING && state->mode == GAIT_WALKING) {
-        state->momentum = flat_add(state->momentum, flat(state->rare.floor_velocity));
-        state->rise = state->rare.floor_velocity.z;
-    }
+    inherit_floor_velocity(state);
     take_off(state);
     state_disturb(state);
     state->mode = (uint8_t)mode;
@@ -160,7 +233,7 @@ static bool frame_is_sound(const Rotation *frame) {
 
 static bool rare_is_moderate(const RareState *rare) {
     return are_moderate(rare, &rare->wall.tag) && are_moderate(&rare->other_wall_normal, &rare->goal.pawn_id) &&
-           are_moderate(&rare->frame, rare + 1);
+           are_moderate(&rare->frame, &rare->left_surface);
 }
 
 bool state_is_sound(const PawnState *s, bool has_rare) {

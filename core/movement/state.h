@@ -1,5 +1,5 @@
-/* All that movement knows of a pawn, as one plain struct with no pointers and no padding. Snapshots hold it byte for
- * byte, so a change to it is a new version of their format.
+/* This file holds all that movement knows of a pawn, as one plain struct with no pointers. A new member needs a row in
+ * store/fields.c, or it is not saved.
  *
  * Points and vectors are in the pawn's own frame, in which its up is +Z. For most pawns that is the world's. */
 #ifndef GAIT_MOVEMENT_STATE_H
@@ -32,7 +32,9 @@ enum {
     PAWN_OUT_OF_WORLD = 1 << 19,
     PAWN_THWARTED = 1 << 20, /* `rut` is set */
     PAWN_PROPPED = 1 << 21,  /* in a wedge of which another pawn may be one side */
-    PAWN_ALL_FLAGS = (1 << 22) - 1
+    PAWN_THROWN = 1 << 22,   /* its momentum is from a launch, so input may not add speed to it */
+    PAWN_CREEPING = 1 << 23, /* it crouched on its last floor and has not stood up, so it goes at crouch_speed */
+    PAWN_ALL_FLAGS = (1 << 24) - 1
 };
 
 #define HUNG_AFTER 0.7 /* seconds of lying on other pawns; longer than it takes to slide off a head */
@@ -77,7 +79,8 @@ typedef struct RareState {
     double lying_time; /* seconds that other pawns have held it up */
     double pressure;   /* that it passes on to the pawns around it: see jostle.c */
     Goal goal;
-    Rotation frame; /* its axes in the world */
+    Rotation frame;        /* its axes in the world */
+    uint32_t left_surface; /* in the air, the id of the collider whose surface it last walked on */
 } RareState;
 
 /* How a pawn has fared since it was turned aside or lost its floor: see rut.h. */
@@ -157,7 +160,9 @@ static inline Segment state_axis(const PawnState *state) { return state_axis_at(
 
 /* Changes between ticks. Their vectors are in the world's frame. */
 void state_place(PawnState *state, Vec3 feet);
+void state_place_moving(PawnState *state, Vec3 feet);
 void state_launch(PawnState *state, Vec3 velocity);
+void state_set_velocity(PawnState *state, Vec3 velocity);
 void state_face(PawnState *state, double yaw);
 void state_turn_up(PawnState *state, Vec3 up);
 void state_set_mode(PawnState *state, gait_mode mode);
@@ -168,6 +173,9 @@ void state_disturb(PawnState *state);
 
 /* Makes `drive` the whole of what input has built up. */
 void state_set_drive(PawnState *state, Vec2 drive);
+
+/* Takes away its drive, momentum and rise. */
+void state_stop(PawnState *state);
 
 void state_forget_walls(PawnState *state);
 void state_forget_stall(PawnState *state);

@@ -31,7 +31,6 @@ void movement_catch_up(Mover *mover, const Ground *ground, bool movers_near, Pla
     PawnState *state = mover->state;
     Space *space = &mover->space;
     Vec3 origin = raised(mover->at, space->height / 2);
-    plan->drift = (Vec3){0, 0, 0};
     /* A pawn is clear of moving bodies where they were, not where they are going; one that is crushed waits for room.
      */
     bool rides = movers_near && !(state->flags & PAWN_CRUSHED);
@@ -65,16 +64,10 @@ void movement_catch_up(Mover *mover, const Ground *ground, bool movers_near, Pla
     mover_store(mover, was_moved ? LEAST_MOVE : SLACK); /* so that a change nearby leaves a pawn at rest as it is */
 }
 
-static void stop_dead(PawnState *state) {
-    state_set_drive(state, (Vec2){0, 0});
-    state->momentum = (Vec2){0, 0};
-    state->rise = 0;
-}
-
 /* A pawn in the custom mode has the velocity of its moves since the last tick, and keeps it if it leaves the mode. */
 static void follow_script(Mover *mover) {
     PawnState *state = mover->state;
-    stop_dead(state);
+    state_stop(state);
     if (!(state->flags & PAWN_SHIFTED)) return;
     Vec3 way = sub(state->feet, state_from_world(state, state->rare.shifted_from));
     state_set_drive(state, flat_scale(flat(way), 1 / mover->dt));
@@ -92,28 +85,44 @@ static Vec3 plan_mode(Mover *mover, const Volumes *volumes) {
     }
 }
 
-static Vec3 limited(const Mover *mover, Vec3 move) {
-    double longest = LONGEST_MOVE * mover->state->radius;
-    return length2(move) > square(longest) ? scale(move, longest / length(move)) : move;
+/* Slows the pawn along with its move, so that the velocity which it reports is the one that it had. */
+OUT_OF_LINE static Vec3 slow_down(Mover *mover, Vec3 move, Vec2 *belt) {
+    PawnState *state = mover->state;
+    double share = LONGEST_MOVE * state->radius / length(move);
+    drive_keep(state, flat_scale(state->drive, share));
+    state->momentum = flat_scale(state->momentum, share);
+    state->rise *= share;
+    *belt = flat_scale(*belt, share);
+    mover->drives_steadily = false;
+    return scale(move, share);
 }
 
-void movement_plan(Mover *mover, const Volumes *volumes, Plan *plan) {
+static Vec3 limited(Mover *mover, Vec3 move, Vec2 *belt) {
+    return length2(move) > square(LONGEST_MOVE * mover->state->radius) ? slow_down(mover, move, belt) : move;
+}
+
+void movement_hold_crushed(PawnState *state, Plan *plan) {
+    state_stop(state);
+    state->flags &= ~(PAWN_WANTS_JUMP | PAWN_WANTS_CUT);
+    *plan = (Plan){0};
+}
+
+void movement_plan(Mover *mover, Volumes *volumes, Plan *plan) {
     PawnState *state = mover->state;
     if (state->flags & PAWN_CRUSHED) {
-        stop_dead(state);
-        state->flags &= ~(PAWN_WANTS_JUMP | PAWN_WANTS_CUT);
-        *plan = (Plan){0};
+        movement_hold_crushed(state, plan);
         return;
     }
     if (state->flags & PAWN_HAS_GOAL) goal_aim(mover, plan);
     if (state->mode != GAIT_FLYING && state->mode != GAIT_CUSTOM) {
+        find_ladder(mover, volumes);
         climbing_begin_or_end(mover, volumes);
         swimming_begin_or_end(mover, volumes);
     }
     jump_if_asked(mover, volumes);
     Vec3 move = add(plan->move, along(plan_mode(mover, volumes), with_z(plan->belt, 0), mover->dt));
     if (state->mode == GAIT_WALKING) move.z = 0;
-    plan->move = limited(mover, move);
+    plan->move = limited(mover, move, &plan->belt);
 }
 
 bool movement_is_routine(const PawnState *state, const Tuning *tuning) {
@@ -127,13 +136,14 @@ bool movement_is_routine(const PawnState *state, const Tuning *tuning) {
 }
 
 Vec3 movement_plan_routine(Mover *mover) {
-    return limited(mover, mover->state->mode == GAIT_WALKING ? walking_plan(mover) : falling_plan(mover));
+    Vec3 move = mover->state->mode == GAIT_WALKING ? walking_plan(mover) : falling_plan(mover);
+    return limited(mover, move, &(Vec2){0, 0});
 }
 
 bool movement_is_idle(const PawnState *state) {
     const uint32_t calm = PAWN_ON_FACE | PAWN_PERCHED | PAWN_TILTED | PAWN_OUT_OF_WORLD,
                    crouching = PAWN_WANTS_CROUCH | PAWN_CROUCHED;
-    uint32_t others = state->flags & ~calm;
+    uint32_t others = state->flags & ~(calm | PAWN_CREEPING);
     bool stays_put =
         state->mode == GAIT_WALKING || ((state->mode == GAIT_FLYING || state->mode == GAIT_CUSTOM) && state->rise == 0);
     return is_zero(state->input) && stays_put && (others == 0 || others == crouching) && is_zero(state->velocity) &&

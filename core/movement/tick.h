@@ -8,7 +8,10 @@
 void movement_catch_up(Mover *mover, const Ground *ground, bool movers_near, Plan *plan);
 
 /* Settles its mode and its velocity, and adds to the plan's move. */
-void movement_plan(Mover *mover, const Volumes *volumes, Plan *plan);
+void movement_plan(Mover *mover, Volumes *volumes, Plan *plan);
+
+/* The plan of a crushed pawn, which stays where it is. */
+void movement_hold_crushed(PawnState *state, Plan *plan);
 
 /* Whether the pawn is just walking or falling on. Away from moving colliders, surfaces and volumes, it then has nothing
  * to catch up with or settle, and its plan is this move alone. */

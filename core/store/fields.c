@@ -87,6 +87,7 @@ const Field FIELDS[] = {
     RARE(414, rare.goal.pawn_id, TYPE_U32, REFERENCE, 0),
     RARE(415, rare.goal.idle_ticks, TYPE_U32, DURATION, 0),
     RARE(416, rare.frame, TYPE_F64, ESSENTIAL, 0),
+    RARE(417, rare.left_surface, TYPE_U32, REFERENCE, 0),
 
     FLAGGED(500, rut.mark, TYPE_F64, HINT, 0),
     FLAGGED(501, rut.wish, TYPE_F64, HINT, 0),
@@ -117,6 +118,8 @@ const Field FIELDS[] = {
     FLAG(619, PAWN_OUT_OF_WORLD, ESSENTIAL, 0),
     FLAG(620, PAWN_THWARTED, HINT, 0),
     FLAG(621, PAWN_PROPPED, HINT, 0),
+    FLAG(622, PAWN_THROWN, ESSENTIAL, 0),
+    FLAG(623, PAWN_CREEPING, ESSENTIAL, 0),
 };
 
 const size_t FIELD_COUNT = COUNT_OF(FIELDS);

@@ -53,6 +53,8 @@ static const uint8_t NUMBER_COUNTS[CHANGE_COUNT] = {
     [CHANGE_UP] = 3,
     [CHANGE_MODE] = 1,
     [CHANGE_LAUNCH] = 3,
+    [CHANGE_PAWN_VELOCITY] = 3,
+    [CHANGE_TELEPORT_MOVING] = 3,
     [CHANGE_WALK_TO] = 5,
     [CHANGE_MOVE_BY] = 4,
     [CHANGE_PAWN_STATE] = 1,
@@ -278,6 +280,8 @@ static gait_status change_pawn(gait_world *world, const Call *call) {
     case CHANGE_IGNORES: return gait_pawn_set_ignores(world, pawn, call->items, call->count);
     case CHANGE_TELEPORT_PAWN: return gait_pawn_teleport(world, pawn, vec_of(numbers));
     case CHANGE_LAUNCH: return gait_pawn_launch(world, pawn, vec_of(numbers));
+    case CHANGE_PAWN_VELOCITY: return gait_pawn_set_velocity(world, pawn, vec_of(numbers));
+    case CHANGE_TELEPORT_MOVING: return gait_pawn_teleport_moving(world, pawn, vec_of(numbers));
     case CHANGE_WALK_TO: return walk_to(world, pawn, numbers);
     case CHANGE_MOVE_BY: return gait_pawn_move_by(world, pawn, vec_of(numbers), (gait_move_kind)numbers[3], NULL);
     case CHANGE_PROFILE: return gait_pawn_set_profile(world, pawn, call->name);

@@ -2,10 +2,6 @@
 
 #include <stdlib.h>
 
-#define CLEARANCE (SKIN - 3 * SLACK) /* cm between two pawns under which their paths clash */
-
-enum { MAX_APPROACHES = 8 };
-
 bool crowd_reserve(Crowd *crowd, size_t slots, bool with_turns) {
     return ARRAY_RESERVE(&crowd->members, slots) && ARRAY_RESERVE(&crowd->cylinders, slots) &&
            (!with_turns || ARRAY_RESERVE(&crowd->turns, slots));
@@ -69,7 +65,11 @@ static void move_in_company(Worker *worker, Pawn *pawn, Company company) {
     Turn *turn = &world->crowd.turns.items[slot];
     Member *own = &world->crowd.members.items[slot];
     worker_take_up(worker, pawn, &turn->ground, &turn->report);
-    if (company.is_too_large) turn->plan.move = (Vec3){0, 0, turn->plan.move.z};
+    if (company.is_too_large) {
+        turn->plan.move = (Vec3){0, 0, turn->plan.move.z};
+        pawn->state.momentum = (Vec2){0, 0};
+        state_set_drive(&pawn->state, (Vec2){0, 0});
+    }
     if (company.hinders) jostle(worker, own, &worker->neighbours.items[company.first], company.count, &turn->plan.move);
     if (!company.may_clash) {
         move_among(worker, slot, company, &worker->trail);
@@ -105,6 +105,10 @@ void crowd_move(Worker *worker, const Batch *batch) {
     for (size_t i = 0; i < batch->count; i++) {
         Pawn *pawn = batch->pawns[i];
         size_t slot = world_slot_of(world, pawn);
+        if (world->crowd.members.items[slot].reach == 0) {
+            turn_end_standing(worker, pawn);
+            continue;
+        }
         Company *company = &companies[rest.count];
         *company = list_neighbours(worker, slot);
         company->hinders |= company->is_too_large || pawn->state.flags & (PAWN_CROWDED | PAWN_PROPPED);
@@ -123,19 +127,10 @@ void crowd_move(Worker *worker, const Batch *batch) {
     }
 }
 
-/* Distance is convex along a line, so going by gap over closing speed never overshoots the first touch. */
-static bool clashes(const Member *own, const Member *other, Neighbour neighbour) {
-    Vec3 way = sub(own->moved, other->moved);
-    double least_gap = lesser(CLEARANCE, neighbour.gap - TIE), share = 0;
-    for (int i = 0; i < MAX_APPROACHES; i++) {
-        double closing = -dot(neighbour.away, way), room = neighbour.gap - least_gap;
-        if (closing * (1 - share) <= greater(room, 0)) return false;
-        if (room < SLACK) return true;
-        share += room / closing;
-        Rod moved = {segment_moved(own->rod.axis, scale(way, share)), own->rod.radius};
-        neighbour = neighbour_between(&moved, &other->rod, own->upright && other->upright);
-    }
-    return true;
+static bool clashes(const Member *own, const Member *other) {
+    Vec3 normal;
+    return depth_of_clash(&own->rod, &other->rod, own->upright && other->upright, sub(own->moved, other->moved),
+                          &normal) > 0;
 }
 
 void crowd_find_clashes(Worker *worker) {
@@ -146,8 +141,7 @@ void crowd_find_clashes(Worker *worker) {
         Member *own = &members[encounter->slot];
         for (size_t n = 0; n < encounter->company.count && !own->clashes && !is_zero(own->moved); n++) {
             const Member *other = &members[neighbours[n].slot];
-            own->clashes =
-                neighbours[n].kind == UNFENCED && !is_zero(other->moved) && clashes(own, other, neighbours[n]);
+            own->clashes = neighbours[n].kind == UNFENCED && !is_zero(other->moved) && clashes(own, other);
         }
     }
 }

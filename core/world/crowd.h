@@ -9,7 +9,8 @@
 #include "collision/grid.h"
 #include "world/pawn.h"
 
-/* The most that one pawn minds. With more around it, as in a heap on one spot, it only spreads out. */
+/* The most that one pawn minds, which are the nearest. One that overlaps more, in a heap on one spot, only spreads out.
+ */
 enum { MAX_NEIGHBOURS = 255 };
 
 /* What other pawns may know of one in a tick, in the world's frame. */
@@ -19,11 +20,15 @@ typedef struct Member {
     Vec3 moved;        /* at its first try, if it has an unfenced neighbour */
     float reach;       /* cm that it may go across */
     float velocity[3]; /* in the last tick, in the world's frame */
+    float wish[3];     /* its input across, in the world's frame */
     uint32_t id, layer_bit, ignores;
+    uint32_t push_order; /* its place, counted from 1, among those that a push has reached in this tick, or 0 */
     uint8_t pressure;
+    uint8_t pushes; /* that have reached it in this tick */
     bool upright, is_slow;
-    bool hung;    /* on other pawns, and it cannot slide off */
-    bool clashes; /* with another at its first try */
+    bool hung;       /* on other pawns, and it cannot slide off */
+    bool is_blocked; /* it has been pushed as far as it can go */
+    bool clashes;    /* with another at its first try */
 } Member;
 
 typedef struct Turn Turn;
@@ -88,12 +93,34 @@ void crowd_move(Worker *worker, const Batch *batch);
 void crowd_find_clashes(Worker *worker);
 void crowd_settle_clashes(Worker *worker);
 
+/* push.c */
+
+/* Passes on the pushes of moving colliders from pawn to pawn. False when memory runs out. */
+bool crowd_pass_on_pushes(gait_world *world);
+
 /* drift.c */
 
 /* Builds the grid, with no pawn drifted into another. False when memory runs out. */
 bool crowd_line_up(gait_world *world);
 
 /* neighbours.c */
+
+/* An upright cylinder that holds all that is within `reach` of the rod's axis. */
+Cylinder cylinder_near(const Rod *rod, double reach);
+
+/* The slots of other pawns, in order. */
+typedef struct Blockers {
+    size_t count;
+    bool is_heap; /* it overlaps more than it can mind */
+    int32_t slots[MAX_NEIGHBOURS + 1 + LANES];
+} Blockers;
+
+/* Finds the pawns that block `own` and may come into the cylinder in this tick. */
+void find_blockers(Worker *worker, const Member *own, const Cylinder *cylinder, Blockers *blockers);
+
+/* How much too near `own` comes to `other` on a straight way, measured along `normal`, which is that of their first
+ * touch. It is 0 if they keep clear, or go no deeper than they are. */
+double depth_of_clash(const Rod *own, const Rod *other, bool both_upright, Vec3 way, Vec3 *normal);
 
 Company list_neighbours(Worker *worker, size_t slot); /* there must be room in its list */
 double share_of_gap(double gap, double own_approach, double other_approach);
@@ -117,8 +144,20 @@ static inline bool asks_for_room(const PawnState *state) {
     return state_is_hung(state) && state->rare.lying_time < patience;
 }
 
-/* Adds to the move whatever undoes an overlap or sheds the pawn from another's head. */
+/* Adds to the move whatever undoes an overlap, sheds the pawn from another's head or takes it past one that it meets.
+ */
 void jostle(Worker *worker, const Member *own, const Neighbour *neighbours, size_t count, Vec3 *move);
+
+/* slide_off.c */
+
+#define SIDESTEP_RATE 6.0 /* radii a second at which a pawn gets off another, or out of its way */
+
+/* Changes the move of a pawn that lies on others so that it slides off. `downhill` is the sum of the ways down from
+ * them. Returns the share of this tick that counts as time spent hung on them. */
+double slide_off(Worker *worker, const Member *own, Vec2 downhill, Vec3 *move);
+
+/* Whatever its input, the pawn goes at least `least` along `way`. */
+Vec2 at_least_along(Vec2 move, Vec2 way, double least);
 
 /* After a move among other pawns: notes whether they hold it up. */
 void note_lying(Mover *mover);

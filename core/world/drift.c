@@ -6,16 +6,14 @@
 
 enum { MAX_ROUNDS = 8 }; /* each takes back the drifts that end where others have gone back to */
 
-static bool has_drifted_into_another(const gait_world *world, size_t slot, Vec3 drift) {
+static bool has_drifted_into_another(gait_world *world, size_t slot, Vec3 drift) {
     const Crowd *crowd = &world->crowd;
     const Member *own = &crowd->members.items[slot];
     Rod before = {segment_moved(own->rod.axis, negate(drift)), own->rod.radius};
-    int32_t found[MAX_NEIGHBOURS + 1 + LANES];
-    size_t count =
-        grid_search(&crowd->grid, world->scene.kernels, &crowd->cylinders.items[slot], found, MAX_NEIGHBOURS + 1);
-    for (size_t i = 0; i < count && i < MAX_NEIGHBOURS; i++) {
-        const Member *other = &crowd->members.items[found[i]];
-        if (other == own || !members_block(own, other)) continue;
+    Blockers blockers;
+    find_blockers(world->workers, own, &crowd->cylinders.items[slot], &blockers);
+    for (size_t i = 0; i < blockers.count; i++) {
+        const Member *other = &crowd->members.items[blockers.slots[i]];
         double gap = neighbour_between(&own->rod, &other->rod, false).gap;
         if (gap < 0 && gap < neighbour_between(&before, &other->rod, false).gap) return true;
     }

@@ -59,7 +59,7 @@ gait_status gait_pawn_explain(gait_world *world, gait_pawn handle, gait_paramete
     TRY(pawn_find(world, handle, &pawn));
     TRY(parameter_check(parameter, &world->error));
     Explanation explanation = {parameter, visit, context, 0};
-    tell(&explanation, (gait_source){GAIT_FROM_DEFAULT, .value = gait_parameter_describe(parameter)->default_value});
+    tell(&explanation, (gait_source){GAIT_FROM_DEFAULT, .value = world->profiles.defaults[parameter]});
     explain_profiles(&explanation, &world->profiles, pawn->profile);
     if (pawn->own) explain_own(&explanation, world, pawn->own);
     const Collider *floor = world_floor_of(world, pawn);

@@ -1,19 +1,22 @@
-/* Pawns that overlap shove themselves apart, and one that lies on another slides off. Both are part of the pawn's own
- * move, so neither can take it through a wall or deeper into anybody.
+/* Pawns that overlap shove themselves apart, two that meet head on step aside, and one that lies on another slides off.
+ * Each is part of the pawn's own move, so none can take it through a wall or deeper into anybody.
  *
  * In a heap, those who are free would wall in those who are not. So an overlap that lasts builds up pressure, as does
  * lying on a packed crowd. It falls by one from each pawn to the next, and a pawn makes way for a neighbour that has
  * more. */
 #include "math/trig.h"
+#include "movement/drive.h"
 #include "world/turn.h"
 
 #define GOLDEN_ANGLE 137.50776405003785 /* degrees */
 #define SILVER_SHARE 0.41421356237309515
-#define SHEDDING_RATE 6.0  /* radii a second */
-#define LEAST_RISE 0.05    /* of the way from one pawn to another that lies on it */
-#define HOVER 0.25         /* of the radius: a pawn this near another still lies on it */
-#define SIDESTEP 60.0      /* degrees, at most */
-#define PRESSURE_RATE 60.0 /* a second, while a pawn overlaps another or is hung on others */
+#define HEAD_ON 0.85           /* the cosine of the widest angle at which a pawn walks straight at another */
+#define LEAST_INCLINATION 1e-3 /* a sine; more than floats round a direction by */
+#define MOST_MEETING_RISE 0.7  /* of the way between two pawns, above which one is on top of the other */
+#define LEAST_RISE 0.05        /* of the way from one pawn to another that lies on it */
+#define HOVER 0.25             /* of the radius: a pawn this near another still lies on it */
+#define SIDESTEP 60.0          /* degrees, at most */
+#define PRESSURE_RATE 60.0     /* a second, while a pawn overlaps another or is hung on others */
 
 enum { LEAST_PRESSURE = 12, MOST_PRESSURE = 48 }; /* two pawns alone have parted before they reach the least */
 
@@ -31,7 +34,7 @@ static Vec2 way_apart(Vec3 away, uint32_t own_id, uint32_t other_id) {
 }
 
 typedef struct Jostle {
-    Vec2 shove, shed;
+    Vec2 shove, shed, sidestep;
     double widest; /* the radius of the widest that it lies on, or 0 */
     bool crowded, overlapping;
     int pressure; /* the most around it */
@@ -71,32 +74,20 @@ static bool weigh_contact(const Mover *mover, const Member *own, const Member *o
     return overlaps || (lies_on && own->hung);
 }
 
-/* Whatever its input, the pawn goes at least `least` along `way`. */
-static Vec2 at_least_along(Vec2 move, Vec2 way, double least) {
-    if (flat_length2(way) < TIE) return move;
-    way = flat_scale(way, 1 / flat_length(way));
-    return flat_along(move, way, greater(0, least - flat_dot(move, way)));
-}
-
-/* Where a wall bars the straight way off another pawn, the way down runs along the wall. */
-static Vec2 along_wall(Vec2 shed, Vec3 normal) {
-    Vec2 away = flat(normal), side = {-away.y, away.x};
-    if (flat_dot(shed, away) >= 0 || flat_length2(away) < TIE) return shed;
-    return flat_scale(side, flat_dot(shed, side) < 0 ? -1 : 1);
-}
-
-/* After a while each side is tried in turn. If that does not help either, there is no way off, and the pawn comes to
- * rest. */
-static Vec2 way_off(Vec2 shed, const RareState *rare) {
-    const double patience = 0.3, tries = 4; /* seconds for each */
-    const Vec2 aside = {0.28, 0.96};
-    double lying_time = rare->lying_time;
-    Vec2 way = along_wall(along_wall(shed, rare->wall.normal), rare->other_wall_normal);
-    if (flat_dot(way, shed) > -TIE && flat_dot(way, flat(rare->wall.normal)) > -TIE &&
-        !flat_is_zero(flat_sub(way, shed)))
-        return way;
-    if (lying_time < patience || lying_time >= (1 + tries) * patience) return shed;
-    return fmod(lying_time, 2 * patience) < patience ? flat_unturn(shed, aside) : flat_turn(shed, aside);
+/* Two that walk straight at each other would stop for good, so each steps aside: the way that they are already
+ * inclined to pass, or else to its right. Both work that out from the same numbers, and so choose opposite sides. */
+static void weigh_meeting(const Mover *mover, const Member *own, const Member *other, const Neighbour *neighbour,
+                          Jostle *jostle) {
+    Vec3 away = space_from_world(&mover->space, neighbour->away);
+    if (neighbour->gap >= HOVER * mover->state->radius || fabs(away.z) > MOST_MEETING_RISE) return;
+    Vec3 own_wish = {own->wish[0], own->wish[1], own->wish[2]};
+    Vec3 other_wish = {other->wish[0], other->wish[1], other->wish[2]};
+    if (-dot(own_wish, neighbour->away) <= HEAD_ON * length(own_wish)) return;
+    if (dot(other_wish, neighbour->away) <= HEAD_ON * length(other_wish)) return;
+    Vec2 right = {away.y, -away.x};
+    double inclination = flat_dot(right, flat(space_from_world(&mover->space, sub(unit(own_wish), unit(other_wish)))));
+    jostle->sidestep = flat_along(jostle->sidestep, right, inclination < -LEAST_INCLINATION ? -1 : 1);
+    jostle->crowded = true;
 }
 
 void jostle(Worker *worker, const Member *own, const Neighbour *neighbours, size_t count, Vec3 *move) {
@@ -108,25 +99,31 @@ void jostle(Worker *worker, const Member *own, const Neighbour *neighbours, size
         const Neighbour *neighbour = &neighbours[i];
         if (neighbour->gap >= state->radius) continue;
         const Member *other = &worker->world->crowd.members.items[neighbour->slot];
+        weigh_meeting(mover, own, other, neighbour, &jostle);
         bool is_pressed = weigh_pressure(mover, own, other, neighbour, &jostle);
         if (weigh_contact(mover, own, other, neighbour, &jostle) || is_pressed)
             worker->jostled.items[worker->jostled.count++] = neighbour->slot;
     }
     set_flag(state, PAWN_CROWDED, jostle.crowded);
     if (!was_crowded) return; /* or it might go further than it has told the others */
-    /* The way off a wider pawn is longer, so time on it counts for less. */
-    double pace = lesser(1, 2 * state->radius / (state->radius + jostle.widest));
-    state->rare.lying_time = jostle.widest > 0 ? state->rare.lying_time + pace * mover->dt : 0;
-    double longest = mover->tuning->max_speed * mover->dt;
+    double longest = mover->tuning->max_speed * mover->dt, planned = flat_length(flat(*move));
     bool is_stuck = jostle.overlapping || asks_for_room(state);
     double built_up = is_stuck && longest > 0 ? state->rare.pressure + PRESSURE_RATE * mover->dt : 0;
     state->rare.pressure = clamp(greater(built_up, jostle.pressure - 1), 0, MOST_PRESSURE);
+    if (jostle.widest == 0) state->rare.lying_time = 0;
     if (!jostle.crowded) return;
+    double rate = SIDESTEP_RATE * state->radius,
+           pace = top_speed_of(mover) * lesser(1, flat_length(flat(input_of(mover))));
     Vec2 across = flat_add(flat(*move), flat_limit(jostle.shove, longest));
-    if (jostle.widest > 0) across = at_least_along(across, jostle.shed, 0); /* it cannot climb another */
-    across = at_least_along(across, way_off(jostle.shed, &state->rare),
-                            lesser(SHEDDING_RATE * state->radius * mover->dt, longest));
-    *move = with_z(flat_limit(across, greater(longest, flat_length(flat(*move)))), move->z);
+    across = at_least_along(across, jostle.sidestep, lesser(rate, pace) * mover->dt);
+    if (jostle.widest == 0) across = at_least_along(across, jostle.shed, lesser(rate * mover->dt, longest));
+    *move = with_z(across, move->z);
+    if (jostle.widest > 0) {
+        /* The way off a wider pawn is longer, so time on it counts for less. */
+        double share = lesser(1, 2 * state->radius / (state->radius + jostle.widest));
+        state->rare.lying_time += share * slide_off(worker, own, jostle.shed, move) * mover->dt;
+    }
+    *move = with_z(flat_limit(flat(*move), greater(longest, planned)), move->z);
 }
 
 void note_lying(Mover *mover) {

@@ -55,6 +55,8 @@ typedef enum Change {
     CHANGE_MODIFY,
     CHANGE_UNMODIFY,
     CHANGE_PAWN_STATE, /* the id of the pawn that it follows as a number, a size, and that many bytes */
+    CHANGE_PAWN_VELOCITY,
+    CHANGE_TELEPORT_MOVING,
     CHANGE_COUNT
 } Change;
 

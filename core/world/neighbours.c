@@ -2,6 +2,7 @@
 #include "world/turn.h"
 
 #define LEAST_ROOM (2 * TIE - SLACK) /* cm before a guest's skin: as far into it as a pawn can be and not touch */
+#define CLEARANCE (SKIN - 3 * SLACK) /* cm between two pawns under which their paths clash */
 #define SHORT_MOVE 0.6               /* of the radius */
 
 /* A walker goes no further across than it means to. In the air, a steep face turns a fall into a way across. */
@@ -14,7 +15,7 @@ static double reach_of(const PawnState *state, const Tuning *tuning, double acro
                                        : (reach + fabs(rise)) * clamp(1.5 / tuning->tan_slope, 1.5, most_deflection);
 }
 
-OUT_OF_LINE static Cylinder tilted_cylinder(const Rod *rod, double reach) {
+OUT_OF_LINE Cylinder cylinder_near(const Rod *rod, double reach) {
     Vec3 centre = scale(add(rod->axis.from, rod->axis.to), 0.5), half = sub(rod->axis.to, centre);
     return cylinder_around(flat(centre), flat_length(flat(half)) + reach, centre.z - fabs(half.z) - reach,
                            centre.z + fabs(half.z) + reach);
@@ -32,20 +33,26 @@ void crowd_enlist(Crowd *crowd, size_t slot, const Pawn *pawn, const Tuning *tun
     member->velocity[0] = (float)velocity.x;
     member->velocity[1] = (float)velocity.y;
     member->velocity[2] = (float)velocity.z;
+    Vec3 wish = state_to_world(state, with_z(flat_turn(flat(state->input), state->heading), 0));
+    if (reach == 0 || state->mode == GAIT_CLIMBING) wish = (Vec3){0, 0, 0};
+    member->wish[0] = (float)wish.x;
+    member->wish[1] = (float)wish.y;
+    member->wish[2] = (float)wish.z;
     member->id = pawn->id;
+    member->push_order = member->pushes = 0;
     member->layer_bit = 1U << pawn->layer;
     member->ignores = pawn->ignores;
     member->pressure = reach > 0 ? pressure_of(state) : 0;
     member->upright = !(state->flags & PAWN_TILTED);
     member->is_slow = planned <= SHORT_MOVE * state->radius;
     member->hung = asks_for_room(state);
-    member->clashes = false;
+    member->is_blocked = member->clashes = false;
     double steps = reach > 0 ? 1 + reach / (state->radius * STRIDE) : 0, across = state->radius + SKIN + reach;
     double bend = state->radius * STRIDE * tuning->tan_slope; /* by which a floor may dip in any one sub-step */
     double upward = across + reach * tuning->tan_slope + steps * (greater(tuning->step_up, tuning->step_down) + bend);
     const Segment *axis = &member->rod.axis;
     if (!pawn->collides) crowd->cylinders.items[slot] = NO_CYLINDER;
-    else if (!member->upright) crowd->cylinders.items[slot] = tilted_cylinder(&member->rod, upward + reach);
+    else if (!member->upright) crowd->cylinders.items[slot] = cylinder_near(&member->rod, upward + reach);
     else
         crowd->cylinders.items[slot] =
             cylinder_around(flat(axis->from), across, axis->from.z - upward, axis->to.z + upward);
@@ -61,6 +68,22 @@ Neighbour neighbour_between(const Rod *own, const Rod *other, bool both_upright)
     }
     double distance = length(apart);
     return (Neighbour){scale(apart, distance > SLACK ? 1 / distance : 0), distance - (own->radius + other->radius)};
+}
+
+/* Distance is convex along a line, so going by gap over closing speed never overshoots the first touch. */
+double depth_of_clash(const Rod *own, const Rod *other, bool both_upright, Vec3 way, Vec3 *normal) {
+    enum { MAX_APPROACHES = 8 };
+    Neighbour neighbour = neighbour_between(own, other, both_upright);
+    double least_gap = lesser(CLEARANCE, neighbour.gap - TIE), share = 0;
+    for (int i = 0;; i++) {
+        double closing = -dot(neighbour.away, way), room = neighbour.gap - least_gap;
+        double depth = closing * (1 - share) - greater(room, 0);
+        *normal = neighbour.away;
+        if (depth <= 0 || room < SLACK || i == MAX_APPROACHES) return greater(depth, 0);
+        share += room / closing;
+        Rod moved = {segment_moved(own->axis, scale(way, share)), own->radius};
+        neighbour = neighbour_between(&moved, other, both_upright);
+    }
 }
 
 /* Each gets the room that it asks for and half of what is left over, or else a share in proportion. */
@@ -92,42 +115,76 @@ static void take_measure(const Member *own, const Member *other, Neighbour *neig
     if (side_by_side && neighbour->kind != UNFENCED) place_fence(own, other, neighbour);
 }
 
-/* Returns how many are left. */
-static size_t sort_and_sift(const Member *members, const Member *own, int32_t *found, size_t count) {
+/* A search among more pawns than one can mind. It gathers keys that sort by distance and then by slot. */
+typedef struct Throng {
+    Worker *worker;
+    const Member *members, *own;
+    size_t overlapping;
+} Throng;
+
+static bool note_if_blocker(int32_t slot, void *context) {
+    Throng *throng = context;
+    const Member *own = throng->own, *other = &throng->members[slot];
+    if (other == own || !members_block(own, other)) return true;
+    double gap = neighbour_between(&own->rod, &other->rod, own->upright && other->upright).gap;
+    uint64_t rank = (uint64_t)clamp(gap / SLACK, 0, UINT32_MAX);
+    throng->worker->ran_out |= !ARRAY_PUSH(&throng->worker->throng, rank << 32 | (uint32_t)slot);
+    throng->overlapping += gap < 0;
+    return throng->overlapping <= MAX_NEIGHBOURS;
+}
+
+/* Pawns that pass through this one, however many, must not take the places of those that block it. */
+OUT_OF_LINE static void find_nearest_blockers(Worker *worker, const Member *own, const Cylinder *cylinder,
+                                              Blockers *blockers) {
+    const gait_world *world = worker->world;
+    Throng throng = {worker, world->crowd.members.items, own, 0};
+    worker->throng.count = 0;
+    grid_visit(&world->crowd.grid, world->scene.kernels, cylinder, note_if_blocker, &throng);
+    sort_keys(worker->throng.items, worker->throng.count);
+    blockers->is_heap = throng.overlapping > MAX_NEIGHBOURS;
+    blockers->count = worker->throng.count < MAX_NEIGHBOURS ? worker->throng.count : MAX_NEIGHBOURS;
+    for (size_t i = 0; i < blockers->count; i++) blockers->slots[i] = (int32_t)(uint32_t)worker->throng.items[i];
+}
+
+void find_blockers(Worker *worker, const Member *own, const Cylinder *cylinder, Blockers *blockers) {
+    const gait_world *world = worker->world;
+    const Member *members = world->crowd.members.items;
+    int32_t *slots = blockers->slots;
+    blockers->is_heap = false;
+    blockers->count = grid_search(&world->crowd.grid, world->scene.kernels, cylinder, slots, MAX_NEIGHBOURS + 1);
+    if (blockers->count > MAX_NEIGHBOURS) find_nearest_blockers(worker, own, cylinder, blockers);
+    /* An insertion sort, which also drops those that do not block and those that the grid gave twice. */
     size_t kept = 0;
-    for (size_t i = 0; i < count; i++) {
-        int32_t slot = found[i];
-        const Member *other = &members[slot];
-        double across2 =
-            own->upright && other->upright ? flat_length2(flat(sub(own->rod.axis.from, other->rod.axis.from))) : 0;
-        double furthest = (own->rod.radius + other->rod.radius) + 2 * SKIN + ((double)own->reach + other->reach);
-        bool blocks = members_block(own, other);
-        found[kept] = slot;
-        kept += (other != own) & blocks & (across2 <= square(furthest));
+    for (size_t i = 0; i < blockers->count; i++) {
+        int32_t slot = slots[i];
+        if (&members[slot] == own || !members_block(own, &members[slot])) continue;
+        size_t place = kept;
+        while (place > 0 && slots[place - 1] > slot) place--;
+        if (place > 0 && slots[place - 1] == slot) continue;
+        for (size_t at = kept++; at > place; at--) slots[at] = slots[at - 1];
+        slots[place] = slot;
     }
-    for (size_t i = 1; i < kept; i++)
-        for (size_t at = i; at > 0 && found[at - 1] > found[at]; at--) {
-            int32_t later = found[at - 1];
-            found[at - 1] = found[at];
-            found[at] = later;
-        }
-    return kept;
+    blockers->count = kept;
+}
+
+static bool may_meet(const Member *own, const Member *other) {
+    if (!own->upright || !other->upright) return true;
+    double furthest = (own->rod.radius + other->rod.radius) + 2 * SKIN + ((double)own->reach + other->reach);
+    return flat_length2(flat(sub(own->rod.axis.from, other->rod.axis.from))) <= square(furthest);
 }
 
 Company list_neighbours(Worker *worker, size_t slot) {
-    const gait_world *world = worker->world;
-    const Member *members = world->crowd.members.items, *own = &members[slot];
-    int32_t found[MAX_NEIGHBOURS + 1 + LANES];
-    size_t count = grid_search(&world->crowd.grid, world->scene.kernels, &world->crowd.cylinders.items[slot], found,
-                               MAX_NEIGHBOURS + 1);
-    Company company = {.first = worker->neighbours.count, .is_too_large = count > MAX_NEIGHBOURS};
-    if (count <= 1) return company;
-    count = sort_and_sift(members, own, found, company.is_too_large ? MAX_NEIGHBOURS : count);
-    for (size_t i = 0; i < count; i++) {
-        if (i > 0 && found[i] == found[i - 1]) continue;
+    const Crowd *crowd = &worker->world->crowd;
+    const Member *members = crowd->members.items, *own = &members[slot];
+    Blockers blockers;
+    find_blockers(worker, own, &crowd->cylinders.items[slot], &blockers);
+    Company company = {.first = worker->neighbours.count, .is_too_large = blockers.is_heap};
+    for (size_t i = 0; i < blockers.count; i++) {
+        const Member *other = &members[blockers.slots[i]];
+        if (!may_meet(own, other)) continue;
         Neighbour *neighbour = &worker->neighbours.items[company.first + company.count++];
-        take_measure(own, &members[found[i]], neighbour);
-        neighbour->slot = (uint32_t)found[i];
+        take_measure(own, other, neighbour);
+        neighbour->slot = (uint32_t)blockers.slots[i];
         company.hinders |= neighbour->hinders;
         company.may_clash |= neighbour->kind == UNFENCED;
     }

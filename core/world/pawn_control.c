@@ -112,16 +112,36 @@ gait_status gait_pawn_set_ignores(gait_world *world, gait_pawn handle, const cha
     return GAIT_OK;
 }
 
-gait_status gait_pawn_teleport(gait_world *world, gait_pawn handle, gait_vec position) {
+static gait_status teleport(gait_world *world, gait_pawn handle, gait_vec position, bool keeps_velocity) {
     Pawn *pawn;
     TRY(pawn_find(world, handle, &pawn));
     TRY(check_vector(&world->error, "position", position, GAIT_MAX_COORDINATE));
     if (pawn->state.flags & PAWN_HAS_GOAL) pawn->state.input = (Vec3){0, 0, 0}; /* which was the goal's */
-    state_place(&pawn->state, position);
+    if (keeps_velocity) state_place_moving(&pawn->state, position);
+    else state_place(&pawn->state, position);
     if (position.z >= world->def.kill_z) pawn->state.flags &= ~PAWN_OUT_OF_WORLD;
     pawn_wake(world, pawn);
     pawn_reindex(world, pawn);
-    NOTE_NUMBERS(world, CHANGE_TELEPORT_PAWN, handle.id, XYZ(position));
+    NOTE_NUMBERS(world, keeps_velocity ? CHANGE_TELEPORT_MOVING : CHANGE_TELEPORT_PAWN, handle.id, XYZ(position));
+    return GAIT_OK;
+}
+
+gait_status gait_pawn_teleport(gait_world *world, gait_pawn handle, gait_vec position) {
+    return teleport(world, handle, position, false);
+}
+
+gait_status gait_pawn_teleport_moving(gait_world *world, gait_pawn handle, gait_vec position) {
+    return teleport(world, handle, position, true);
+}
+
+gait_status gait_pawn_set_velocity(gait_world *world, gait_pawn handle, gait_vec velocity) {
+    Pawn *pawn;
+    TRY(pawn_find(world, handle, &pawn));
+    TRY(check_vector(&world->error, "velocity", velocity, GAIT_MAX_VELOCITY));
+    if (same(velocity, state_to_world(&pawn->state, pawn->state.velocity))) return GAIT_OK;
+    state_set_velocity(&pawn->state, velocity);
+    pawn_wake(world, pawn);
+    NOTE_NUMBERS(world, CHANGE_PAWN_VELOCITY, handle.id, XYZ(velocity));
     return GAIT_OK;
 }
 

@@ -72,7 +72,7 @@ gait_hit world_floor_hit(const gait_world *world, const Pawn *pawn) {
     Vec3 normal = length2(to_foot) > TIE ? unit(to_foot) : (Vec3){0, 0, 1};
     if (state->flags & PAWN_ON_FACE && dot(normal, footing->face.normal) > 1 - TIE) normal = footing->face.normal;
     gait_hit hit = world_hit_of(world, pawn, &(Contact){normal, footing->support, footing->tag}, state->feet);
-    const Collider *floor = world->surface_count ? world_floor_of(world, pawn) : NULL;
+    const Collider *floor = world_floor_of(world, pawn);
     if (floor) hit.collider = collider_handle(floor);
     return hit;
 }

@@ -1,6 +1,6 @@
 /* Rays, sweeps and overlaps over a whole world. An overlap is a sweep of no length that lists all that it starts in. */
 #include "collision/box_walk.h"
-#include "collision/cast.h"
+#include "collision/volume.h"
 #include "world/world.h"
 
 /* cm past the best hit that a cast still looks, so that one which is as near comes out the same whichever is found
@@ -151,11 +151,17 @@ static void settle_keys(gait_world *world) {
     }
 }
 
+static bool is_inside_trigger(const Query *query, const Body *body) {
+    return collider_of(body)->traits.trigger && body->layer_bit & query->layers &&
+           mesh_encloses(query->world->scene.kernels, body, query->cast.axis.from);
+}
+
 static gait_status gather_bodies(gait_world *world, const Query *query, const BoxTree *tree) {
     BoxSearch search;
     box_search_begin(&search, tree, query->start);
     for (const Body *body; (body = box_search_next(&search));)
-        if (hits_body(query, body, &(CastHit){0})) TRY(add_key(world, body->id, true));
+        if (hits_body(query, body, &(CastHit){0}) || is_inside_trigger(query, body))
+            TRY(add_key(world, body->id, true));
     return GAIT_OK;
 }
 

@@ -91,7 +91,7 @@ static bool take_turns(gait_world *world) {
         waiting += worker->waiting_pawns;
     }
     if (waiting == 0) return true;
-    bool has_grid = crowd_line_up(world), alone = waiting < 2 * (size_t)FEW_PAWNS;
+    bool has_grid = crowd_pass_on_pushes(world) && crowd_line_up(world), alone = waiting < 2 * (size_t)FEW_PAWNS;
     if (!has_grid) {
         world_wake_all(world);
         return false;
@@ -140,7 +140,7 @@ static void raise_partings(gait_world *world) {
 static bool ready_workers(gait_world *world) {
     for (Worker *worker = world->workers; worker < world->workers + world->def.threads; worker++) {
         worker->events.count = worker->neighbours.count = worker->encounters.count = worker->jostled.count = 0;
-        worker->drifters.count = worker->busy_pawns = worker->waiting_pawns = 0;
+        worker->drifters.count = worker->pushed.count = worker->busy_pawns = worker->waiting_pawns = 0;
         worker->world_is_plain = !world->moving.count && !world->surface_count && !world->volume_count;
         worker->ran_out = worker->scratch.ran_out = false;
         worker->allows_cruising = worker->world_is_plain && !world->trigger_count;

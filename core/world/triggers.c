@@ -1,6 +1,5 @@
 /* Which triggers a pawn is in, and which it passed through. It does not notice those on layers that it ignores. */
-#include "collision/cast.h"
-#include "movement/modes.h"
+#include "collision/volume.h"
 #include "world/turn.h"
 
 #include <stdlib.h>
@@ -15,71 +14,6 @@ bool occupancy_reserve(Occupancy *occupancy, size_t count) {
     occupancy->many = ids;
     occupancy->room = (uint32_t)(2 * count);
     return true;
-}
-
-static bool touches(const gait_world *world, Rod rod, const Body *body, Segment *link) {
-    return link_to_shape(world->scene.kernels, rod.axis, rod.radius, body->shape, &body->transform, link);
-}
-
-/* The water's surface is where a ray from the head to the feet meets it. */
-static double immersion_in(const gait_world *world, const PawnState *state, const Body *water) {
-    Vec3 head = state_to_world(state, raised(state->feet, state->height));
-    Cast ray = {{head, head}, 0, state_to_world(state, (Vec3){0, 0, -state->height})};
-    CastHit hit = {.fraction = 1};
-    return cast_against(world->scene.kernels, &ray, water->shape, &water->transform, &hit) ? 1 - hit.fraction : 0;
-}
-
-static gait_volume volume_to(const Pawn *pawn, const Body *body) {
-    return body->layer_bit & pawn->ignores ? GAIT_NO_VOLUME : collider_of(body)->traits.volume;
-}
-
-Volumes volumes_around(const gait_world *world, const Pawn *pawn) {
-    Rod rod = pawn_rod(pawn);
-    Volumes volumes = {0};
-    double nearest = INFINITY;
-    BoxSearch search;
-    box_search_begin(&search, &world->scene.triggers, capsule_bounds(rod.axis, rod.radius + TIE));
-    for (const Body *body; (body = box_search_next(&search));) {
-        gait_volume volume = volume_to(pawn, body);
-        Segment link;
-        if (volume == GAIT_WATER)
-            volumes.immersion = greater(volumes.immersion, immersion_in(world, &pawn->state, body));
-        if (volume != GAIT_LADDER || !touches(world, rod, body, &link)) continue;
-        Vec3 way = sub(link.to, link.from);
-        if (length2(way) > nearest || (length2(way) == nearest && body->id > volumes.ladder->id)) continue;
-        nearest = length2(way);
-        volumes.ladder = body;
-        volumes.to_ladder = state_from_world(&pawn->state, way);
-    }
-    return volumes;
-}
-
-/* The share of `way` after which the pawn has the ladder well within reach and would take hold of it, or else 1. */
-static double share_to_ladder(const gait_world *world, const Mover *mover, Rod rod, Vec3 way, const Body *ladder) {
-    CastHit hit = {.fraction = 1};
-    Cast cast = {rod.axis, rod.radius, way};
-    if (!cast_against(world->scene.kernels, &cast, ladder->shape, &ladder->transform, &hit) || hit.started_inside)
-        return 1;
-    double share = hit.fraction + rod.radius / 2 / length(way);
-    Segment link;
-    rod.axis = segment_moved(rod.axis, scale(way, share));
-    if (share >= 1 || !touches(world, rod, ladder, &link)) return 1;
-    Volumes there = {.ladder = ladder, .to_ladder = state_from_world(mover->state, sub(link.to, link.from))};
-    return climbing_takes_hold(mover, &there) ? share : 1;
-}
-
-void stop_at_ladder(const gait_world *world, const Pawn *pawn, const Mover *mover, Vec3 *move) {
-    const PawnState *state = &pawn->state;
-    bool may_climb = state->mode == GAIT_WALKING || state->mode == GAIT_FALLING || state->mode == GAIT_SWIMMING;
-    if (!may_climb || flat_length2(flat(*move)) <= square(state->radius / 2)) return;
-    Rod rod = pawn_rod(pawn);
-    Vec3 way = state_to_world(state, *move);
-    double share = 1;
-    BoxSearch search;
-    box_search_begin(&search, &world->scene.triggers, capsule_bounds(rod.axis, rod.radius + length(way)));
-    for (const Body *body; (body = box_search_next(&search));)
-        if (volume_to(pawn, body) == GAIT_LADDER) share = lesser(share, share_to_ladder(world, mover, rod, way, body));
-    *move = scale(*move, share);
 }
 
 /* The feet's way through the tick, in the world's frame. */
@@ -147,7 +81,8 @@ static bool list_triggers(Worker *worker, Pawn *pawn, Vec3 start, const Trail *t
     for (const Body *body; (body = box_search_next(&search));) {
         if (body->layer_bit & pawn->ignores) continue;
         Segment link;
-        bool inside = touches(world, path.rod, body, &link), is_new = !occupies(&pawn->occupancy, body->id);
+        bool inside = link_to_volume(world->scene.kernels, path.rod.axis, path.rod.radius, body, &link),
+             is_new = !occupies(&pawn->occupancy, body->id);
         double share = is_new ? path_touch(world, &path, body) : INFINITY;
         if (!inside && share > 1) continue;
         uint64_t arrival = is_new ? 1 + (uint64_t)(lesser(share, 1) * ARRIVALS) : 0;

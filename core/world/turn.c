@@ -19,10 +19,31 @@ void worker_free(Worker *worker) {
     free(worker->events.items);
     free(worker->triggers.items);
     free(worker->guests.items);
+    free((void *)worker->ladders.items);
     free(worker->neighbours.items);
     free(worker->encounters.items);
     free(worker->drifters.items);
+    free(worker->throng.items);
+    free(worker->pushed.items);
     free(worker->jostled.items);
+}
+
+/* A pawn in the air goes on with the speed and the grip of the surface that it left, so that a jump neither gains nor
+ * loses it any speed. */
+OUT_OF_LINE static const Tuning *tuning_in_air(Worker *worker, const Pawn *pawn) {
+    const gait_world *world = worker->world;
+    const Collider *left = world_collider(world, pawn->state.rare.left_surface);
+    Tuning room;
+    const Tuning *on_floor = pawn_tuning_on(pawn, &world->profiles, left, &room);
+    Tuning *tuning = &worker->surface_tuning;
+    *tuning = *pawn->tuning;
+    tuning->max_speed = on_floor->max_speed;
+    tuning->crouch_speed = on_floor->crouch_speed;
+    tuning->max_input = on_floor->max_input;
+    tuning->acceleration = on_floor->acceleration;
+    tuning->deceleration = on_floor->deceleration;
+    tuning->initial_speed = on_floor->initial_speed;
+    return tuning;
 }
 
 Mover *worker_take_up(Worker *worker, Pawn *pawn, const Ground *ground, Report *report) {
@@ -31,12 +52,14 @@ Mover *worker_take_up(Worker *worker, Pawn *pawn, const Ground *ground, Report *
     mover->state = &pawn->state;
     mover->tuning =
         floor ? pawn_tuning_on(pawn, &worker->world->profiles, floor, &worker->surface_tuning) : pawn->tuning;
+    if (worker->world->surface_count && !floor && pawn->state.rare.left_surface)
+        mover->tuning = tuning_in_air(worker, pawn);
     mover->gravity = worker->world->def.gravity;
     mover->report = report;
     mover->trail = NULL;
     mover->space.vicinity = &pawn->vicinity;
     mover->space.layers = ~pawn->ignores;
-    mover->space.guest_count = 0;
+    mover->space.guest_count = mover->ladder_count = 0;
     mover_load(mover);
     return mover;
 }
@@ -46,10 +69,11 @@ static bool floors_differ(const gait_world *world, const Pawn *pawn) {
     return world->moving.count || world->surface_count || pawn->state.flags & PAWN_RIDING;
 }
 
-static Ground ground_under(const gait_world *world, const Pawn *pawn) {
+/* `time` is 0 before the pawn has caught up with the moving colliders, and 1 after. */
+static Ground ground_under(const gait_world *world, const Pawn *pawn, double time) {
     if (!floors_differ(world, pawn)) return (Ground){NULL};
     const Collider *floor = pawn->state.mode == GAIT_CLIMBING ? world_collider(world, pawn->state.footing.tag.owner)
-                                                              : world_floor_of(world, pawn);
+                                                              : world_floor_at(world, pawn, time);
     return floor ? (Ground){&floor->body, floor->traits.belt} : (Ground){NULL};
 }
 
@@ -76,23 +100,28 @@ static bool movers_are_near(const gait_world *world, Pawn *pawn) {
 OUT_OF_LINE static void plan_in_full(Worker *worker, Pawn *pawn, Turn *turn) {
     const gait_world *world = worker->world;
     PawnState *state = &pawn->state;
-    turn->ground = ground_under(world, pawn);
+    turn->ground = ground_under(world, pawn, 0);
     bool was_placed = state->flags & PAWN_PLACED;
     bool movers_near = movers_are_near(world, pawn) || (turn->ground.body && turn->ground.body->moving);
     if (state->flags & PAWN_SHIFTED) turn->start = state->rare.shifted_from;
     turn->was_idle = !movers_near && movement_is_idle(state);
     Mover *mover = worker_take_up(worker, pawn, &turn->ground, &turn->report);
+    Vec3 position = pawn_position(pawn);
     movement_catch_up(mover, &turn->ground, movers_near, &turn->plan);
-    if (was_placed) turn->start = pawn_position(pawn);
+    if (was_placed) turn->start = position = pawn_position(pawn);
+    turn->carried = sub(pawn_position(pawn), position);
     if (turn->ground.body) turn->plan.belt = flat(state_from_world(state, turn->ground.belt));
     turn->caught_up_mode = state->mode;
-    Volumes volumes = world->volume_count ? volumes_around(world, pawn) : (Volumes){0};
+    Volumes volumes = {0};
+    if (world->volume_count) {
+        volumes.immersion = immersion_of(mover);
+        list_ladders(worker, LADDER_STRETCH * state->radius);
+    }
     movement_plan(mover, &volumes, &turn->plan);
-    if (world->volume_count) stop_at_ladder(world, pawn, mover, &turn->plan.move);
 }
 
 static void open_turn(Turn *turn, const PawnState *state, Vec3 start, bool is_routine) {
-    turn->plan.move = turn->plan.floor = (Vec3){0, 0, 0};
+    turn->plan.move = turn->plan.floor = turn->plan.drift = (Vec3){0, 0, 0};
     turn->plan.belt = (Vec2){0, 0};
     turn->plan.cannot_glide = false;
     turn->ground = (Ground){NULL};
@@ -194,18 +223,25 @@ ALL_INLINE void turn_begin_in_crowd(Worker *worker, Pawn *pawn) {
     gait_world *world = worker->world;
     size_t slot = world_slot_of(world, pawn);
     Turn *turn = &world->crowd.turns.items[slot];
-    bool cruises = pawn->cruise.ticks && worker->allows_cruising;
+    bool cruises = pawn->cruise.ticks && worker->allows_cruising, was_crushed = pawn->state.flags & PAWN_CRUSHED;
     if (!cruises) turn_plan_in_crowd(worker, pawn, turn);
     Vec3 move = cruises ? with_z(flat_scale(pawn->state.drive, world->dt), 0) : turn->plan.move;
     crowd_enlist(&world->crowd, slot, pawn, cruises ? pawn->tuning : worker->mover.tuning, move, world->dt);
-    if (world->crowd.members.items[slot].reach > 0) {
-        world->alertness.items[slot] = WAITING;
-        worker->waiting_pawns++;
-        if (!cruises && !turn->is_routine && !is_zero(turn->plan.drift))
-            worker->ran_out |= !ARRAY_PUSH(&worker->drifters, ((Drifter){(uint32_t)slot, false}));
-    } else {
-        move_and_finish(worker, pawn, turn);
-    }
+    world->alertness.items[slot] = WAITING;
+    worker->waiting_pawns++;
+    if (cruises || turn->is_routine) return;
+    if (!is_zero(turn->plan.drift))
+        worker->ran_out |= !ARRAY_PUSH(&worker->drifters, ((Drifter){(uint32_t)slot, false}));
+    /* A crushed pawn that has found room is pushed there, as far as the others are concerned. */
+    if ((was_crushed || turn->report.deeds & WAS_PUSHED) && !(pawn->state.flags & PAWN_CRUSHED))
+        worker->ran_out |= !ARRAY_PUSH(&worker->pushed, (uint32_t)slot);
+}
+
+void turn_end_standing(Worker *worker, Pawn *pawn) {
+    Turn *turn = &worker->world->crowd.turns.items[world_slot_of(worker->world, pawn)];
+    if (pawn->cruise.ticks) turn_plan_in_crowd(worker, pawn, turn);
+    worker_take_up(worker, pawn, &turn->ground, &turn->report);
+    move_and_finish(worker, pawn, turn);
 }
 
 ALL_INLINE bool turn_glide_in_crowd(Worker *worker, Pawn *pawn, Turn *turn) {
@@ -224,6 +260,7 @@ void turn_move(Worker *worker, const Turn *turn, Trail *trail) {
     trail->count = 1;
     trail->feet[0] = outset.feet;
     if (worker->world->trigger_count) mover->trail = trail;
+    if (worker->world->volume_count) list_ladders(worker, length(turn->plan.move) + state->radius);
     movement_carry_out(mover, &turn->plan);
     if (state->flags & PAWN_TOUCHING && (tag_is_pawn(state->rare.wall.tag) || worker->world->moving.count))
         keep_pace_with_wall(worker->world, state, &turn->plan, &outset);
@@ -239,8 +276,11 @@ OUT_OF_LINE static void finish_in_full(Worker *worker, Pawn *pawn, const Turn *t
     gait_world *world = worker->world;
     PawnState *state = &pawn->state;
     if (floors_differ(world, pawn)) {
-        Ground ground = ground_under(world, pawn);
+        Ground ground = ground_under(world, pawn, 1);
         change_floors(&worker->mover, &turn->plan, &turn->ground, &ground);
+        const Collider *left = collider_of(turn->ground.body);
+        if (left && left->traits.surface_count && turn->first_mode == GAIT_WALKING && state->mode == GAIT_FALLING)
+            state->rare.left_surface = left->body.id;
     }
     raise_movement_events(worker, pawn, turn);
     if (world->trigger_count || pawn->occupancy.count) pass_triggers(worker, pawn, turn->start, trail);

@@ -8,7 +8,8 @@
 struct Turn {
     Plan plan;
     Ground ground;
-    Vec3 start;                         /* of its feet, in the world's frame */
+    Vec3 start;   /* of its feet, in the world's frame */
+    Vec3 carried; /* how far colliders and pushes have moved it, in the world's frame; not set if it is routine */
     uint8_t first_mode, caught_up_mode; /* gait_mode */
     bool was_idle, is_routine, drives_steadily;
     Report report;
@@ -24,9 +25,12 @@ struct Worker {
     ARRAY(gait_event) events;
     ARRAY(uint64_t) triggers;
     ARRAY(Facet) guests;
+    ARRAY(const Body *) ladders;
     ARRAY(Neighbour) neighbours;
     ARRAY(Encounter) encounters;
     ARRAY(Drifter) drifters;
+    ARRAY(uint64_t) throng;  /* sort keys of more neighbours than a pawn can mind */
+    ARRAY(uint32_t) pushed;  /* slots of pawns that a collider has pushed */
     ARRAY(uint32_t) jostled; /* slots of pawns that are to look round in the next tick */
     size_t busy_pawns, waiting_pawns;
     bool allows_cruising; /* the world is plain, and has no triggers */
@@ -43,10 +47,12 @@ Mover *worker_take_up(Worker *worker, Pawn *pawn, const Ground *ground, Report *
 /* The whole turns of pawns that mind no others. */
 void turns_take_alone(Worker *worker, const Batch *batch);
 
-/* Tells the crowd of the pawn, and leaves it WAITING unless it stands still. It has a plan, unless it is on a cruise.
- */
+/* Tells the crowd of the pawn, and leaves it WAITING. It has a plan, unless it is on a cruise. */
 void turn_begin_in_crowd(Worker *worker, Pawn *pawn);
 void turn_plan_in_crowd(Worker *worker, Pawn *pawn, Turn *turn); /* which ends a cruise */
+
+/* The rest of the turn of a pawn in the crowd that goes nowhere. */
+void turn_end_standing(Worker *worker, Pawn *pawn);
 
 /* For a pawn that nobody hinders: the rest of its turn, if its move meets nothing else either. */
 bool turn_glide_in_crowd(Worker *worker, Pawn *pawn, Turn *turn);
@@ -77,12 +83,20 @@ typedef struct Outset {
 /* After a move that ends against a wall: gives back as much of the blocked velocity as the wall is drawing away. */
 void keep_pace_with_wall(const gait_world *world, PawnState *state, const Plan *plan, const Outset *outset);
 
+/* floors.c */
+
+/* As world_floor_of, with the moving colliders where they are when `time`, 0 to 1, of the tick has passed. */
+const Collider *world_floor_at(const gait_world *world, const Pawn *pawn, double time);
+
+/* volumes.c */
+
+/* The share of the pawn's standing height that is under water. */
+double immersion_of(const Mover *mover);
+
+/* Tells the worker's mover of the ladders within `reach` of its capsule. */
+void list_ladders(Worker *worker, double reach);
+
 /* triggers.c */
-
-Volumes volumes_around(const gait_world *world, const Pawn *pawn);
-
-/* Cuts a long move short at a ladder that the pawn would take hold of, and would otherwise be past by the next tick. */
-void stop_at_ladder(const gait_world *world, const Pawn *pawn, const Mover *mover, Vec3 *move);
 
 /* Raises `enter` and `exit` for the way from `start` by the trail's bends to where the pawn is. */
 void pass_triggers(Worker *worker, Pawn *pawn, Vec3 start, const Trail *trail);

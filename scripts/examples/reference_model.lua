@@ -1,5 +1,6 @@
 -- A movement component of your own: the reference model, rebuilt in Lua from the mode "custom" and move_by.
--- It runs beside a pawn that gait moves, on the same input. On open ground and in a jump the two stay level.
+-- It runs beside a pawn that gait moves, on the same input and under the model's tuning.
+-- On open ground and in a jump the two stay level.
 -- The model's holes are left in: any hit in the air is a landing, and a jump needs no floor.
 local gait = require "gait"
 local server = require "gait.server"
@@ -40,7 +41,7 @@ local function tick(pawn)
 end
 
 world:add_box { min = { -5000, -5000, -100 }, max = { 5000, 5000, 0 } }
-world:tune("default", { integration = "euler" })
+assert(world:load_tuning "tunings/reference_model.lua")
 local native = world:spawn { name = "native", position = { 0, 0, 100 } }
 local scripted = world:spawn {
   name = "scripted",

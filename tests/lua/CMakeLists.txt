@@ -15,10 +15,19 @@ foreach(scenarios walking reported_walking riding reported_riding)
   gait_lua_test(acceptance.${scenarios} acceptance/${scenarios}.lua)
 endforeach()
 
+# Two pawns that reach a doorway together are not yet expected to sort themselves out.
+foreach(part stairs speeds head platforms ladders crouching launch teleport rates water velocity)
+  gait_lua_test(acceptance.reported_play.${part} acceptance/reported_play.lua ${part})
+endforeach()
+
 foreach(rate 20 60 144)
   gait_lua_test(play.${rate} ${BUSTED} --lpath=./?.lua play)
   set_property(TEST lua.play.${rate} APPEND PROPERTY ENVIRONMENT GAIT_TICK_RATE=${rate})
 endforeach()
+
+# These promise the same at the lowest tick rate.
+gait_lua_test(play.10 ${BUSTED} --lpath=./?.lua play/velocity_spec.lua play/pushing_spec.lua play/volumes_spec.lua)
+set_property(TEST lua.play.10 APPEND PROPERTY ENVIRONMENT GAIT_TICK_RATE=10)
 
 file(GLOB specs RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} CONFIGURE_DEPENDS *_spec.lua)
 if(NOT GAIT_SERVER)

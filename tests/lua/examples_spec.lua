@@ -11,8 +11,8 @@ describe("the example", function()
     for _, rate in ipairs { 20, 60, 144 } do
       it(("%s shows what it says at %d Hz"):format(name, rate), function()
         local ticks = assert(SECONDS[name], "it has no test") * rate
-        local command = '"$GAIT" run examples/%s.lua --tick-rate %d --ticks %d'
-        local ok, output = support.shell(command:format(name, rate, ticks))
+        local command = 'cd %sscripts/examples && "$GAIT" run ../../tests/lua/examples/%s.lua --tick-rate %d --ticks %d'
+        local ok, output = support.shell(command:format(support.root, name, rate, ticks))
         assert(ok and output:find "as promised\n", output)
       end)
     end

@@ -88,3 +88,28 @@ describe("a caller's mistake", function()
     end)
   end
 end)
+
+describe("a layer in a query", function()
+  local function reports(names)
+    local folder <close> = support.folder()
+    local script = support.write(folder.path .. "/query.lua", ([[
+      local world = require("gait").world()
+      world:add_box { min = { -9, -9, -9 }, max = { 9, 9, 0 }, layer = "team1" }
+      for _ = 1, 3 do
+        for name in (%q):gmatch "%%S+" do
+          assert(not world:raycast { from = { 0, 0, 9 }, to = { 0, 0, -9 }, layers = { name } })
+        end
+      end]]):format(names))
+    local ok, output = support.shell(support.lua .. " " .. script)
+    assert(ok, output)
+    return (output:gsub("gait: [^\n]*query.lua:5: a query names the layer", ""))
+  end
+
+  it("that is one slip from a known one is reported once, and sees nothing", function()
+    for slip, known in pairs { statc = "static", pawns = "pawn", dynamci = "dynamic", Pawn = "pawn", teem1 = "team1" } do
+      assert.equal((" '%s', which nothing is on; did you mean '%s'?\n"):format(slip, known), reports(slip))
+    end
+  end)
+
+  it("that is merely empty is not reported", function() assert.equal("", reports "monsters team2 stat") end)
+end)

@@ -87,8 +87,16 @@ GAIT_API gait_status gait_pawn_set_ignores(gait_world *world, gait_pawn pawn, co
 /* Stops the pawn, keeps its input and yaw, and ends any gait_pawn_walk_to. */
 GAIT_API gait_status gait_pawn_teleport(gait_world *world, gait_pawn pawn, gait_vec position);
 
-/* Replaces the whole velocity and starts a fall. */
+/* The same, but the pawn keeps its velocity. */
+GAIT_API gait_status gait_pawn_teleport_moving(gait_world *world, gait_pawn pawn, gait_vec position);
+
+/* Replaces the whole velocity, and starts a fall unless it is a level shove to a pawn on its feet. Input then never
+ * raises the level speed past the greater of the launch's and max_speed. */
 GAIT_API gait_status gait_pawn_launch(gait_world *world, gait_pawn pawn, gait_vec velocity);
+
+/* Changes only what differs from the present velocity, so the pawn's own changes nothing. Unlike a launch, it leaves
+ * the pawn the speed that input has built up, and leaves it flying, swimming or in the custom mode. */
+GAIT_API gait_status gait_pawn_set_velocity(gait_world *world, gait_pawn pawn, gait_vec velocity);
 
 typedef struct gait_goal {
     gait_vec position;

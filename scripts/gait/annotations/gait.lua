@@ -10,7 +10,14 @@
 ---@field events gait.EventName[]
 ---@field modes gait.Mode[]
 ---@field inherit lightuserdata As a value for `tune`: forget this one, and inherit again.
+---@field json gait.Json Only in scripts that the program `gait` runs.
 local gait = {}
+
+---@class gait.Json
+---@field null lightuserdata Stands for `null`.
+---@field decode fun(text: string): any, string? The value, or nil and the reason.
+---@field encode fun(value: any): string One line, with the keys sorted.
+---@field object fun(members?: table): table Marks a table as an object, even while it is empty.
 
 ---@alias gait.Vector gait.Vec|{ x: number, y: number, z: number }|number[]
 ---@alias gait.Mode "walking"|"falling"|"flying"|"swimming"|"climbing"|"custom"
@@ -381,7 +388,7 @@ function World:restore(snapshot) end
 ---A capsule that the tick moves.
 ---@class gait.Pawn: gait.Handle
 ---@field position gait.Vec Of its feet.
----@field velocity gait.Vec In the world's frame, with the blocked part taken out.
+---@field velocity gait.Vec|gait.Vector In the world's frame, with the blocked part taken out. Assignable.
 ---@field forward gait.Vec
 ---@field right gait.Vec
 ---@field input gait.Vec The amounts of `move`.
@@ -422,9 +429,10 @@ function Pawn:xyz() end
 
 ---Puts the pawn there and stops it. It keeps its input and yaw.
 ---@param position gait.Vector
-function Pawn:teleport(position) end
+---@param options? { keep_velocity?: boolean }
+function Pawn:teleport(position, options) end
 
----Replaces the whole velocity and starts a fall.
+---Replaces the whole velocity, and starts a fall unless it is a level shove.
 ---@param velocity gait.Vector
 function Pawn:launch(velocity) end
 

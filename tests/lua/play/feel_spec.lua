@@ -197,11 +197,12 @@ for _, steering in ipairs { "axial", "planar" } do
       near_vec({ 500, 0, 930 - 1960 * elapse(world, 0.5) }, pawn.velocity, 0.01)
     end)
 
-    it("input steers beside a launch", function()
+    it("input turns a launch, and adds no speed to it", function()
       pawn:launch { 2000, 0, 1500 }
       pawn:move(0, 1)
       run(world, 1)
-      near_vec({ 2000, SPEED, 0 }, pawn.velocity:flat(), 0.01)
+      assert.near(2000, pawn.velocity:flat():length(), 0.01)
+      between(0.95 * SPEED, SPEED, pawn.velocity.y)
     end)
   end)
 end
@@ -210,16 +211,15 @@ describe("a launch", function()
   it("along the floor slides out by the deceleration", function()
     pawn:launch { 2000, 0, 0 }
     run(world, 2)
-    local in_the_air = 2000 * world.dt
-    assert.near(in_the_air + 2000 ^ 2 / 4720, pawn.position.x, 2360 * world.dt ^ 2 / 8 + GAP)
+    assert.near(2000 ^ 2 / 4720, pawn.position.x, 1e-3)
     stage.rests(pawn)
   end)
 
-  it("into the floor lands", function()
+  it("into the floor leaves the pawn standing", function()
     local landings = listen(world, "land")
     pawn:launch { 0, 0, -3000 }
     run(world, 0.3)
-    assert.same({ 1, "walking" }, { #landings, pawn.mode })
+    assert.same({ 0, "walking" }, { #landings, pawn.mode })
     near_vec({ 0, 0, 0 }, pawn.position, GAP)
   end)
 
