@@ -149,6 +149,12 @@ class Start(Versions):
                         self.assertEqual(self.calls_in_a_tick(), once_each(version, "other"))
                         self.assertEqual((self.counts(), self.client.ask("hi")), ([1, 3], str(version)))
 
+    def test_a_reload_handler_that_start_made_repeats_the_old_code_once(self):
+        body = COUNT + SET_UP.format(1) + 'server.on("start", function() set_up() server.on("reload", set_up) end)'
+        self.begin(body)
+        self.reload("local a\nlocal b\n" + body, times=3)
+        self.assertEqual((self.calls_in_a_tick(), self.counts()), (once_each(1), [1, 3]))
+
     def test_a_helper_that_the_top_level_shares_with_start_serves_both(self):
         self.begin(COUNT + """
             local function patrol(name)

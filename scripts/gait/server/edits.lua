@@ -1,4 +1,5 @@
 --- Follows a line of a script through later edits, so that a reload can tell moved code from deleted code.
+local calls = require "gait.server.calls"
 local sources = require "gait.server.sources"
 local strings = require "gait.server.strings"
 
@@ -16,7 +17,7 @@ function edits.current_line()
   for level = 2, MAX_FRAMES do
     local frame = debug.getinfo(level, "Sl")
     if not frame then return nil end
-    local file = sources.text_of(frame.source)
+    local file = sources.text_of(frame.source, calls.origin.is_first_version)
     if file then return { file = file, number = frame.currentline } end
   end
 end
@@ -26,7 +27,7 @@ end
 ---@return gait.Line?
 function edits.line_of(fn)
   local info = debug.getinfo(fn, "S")
-  local file = sources.text_of(info.source)
+  local file = sources.text_of(info.source, calls.origin.is_first_version)
   return file and { file = file, number = info.linedefined }
 end
 

@@ -9,7 +9,6 @@ local strings = require "gait.server.strings"
 local handlers = {}
 
 local SERVER_EVENTS = { "start", "reload", "rewind", "tick", "stop" }
-local ORIGINS = { start = origins.START, reload = origins.RELOAD }
 
 ---@class gait.Handler : gait.Activity
 ---@field event string
@@ -83,7 +82,11 @@ end
 function handlers.add(name, fn)
   handlers.check_name(name, false)
   local handler = activities.new(name .. " handler", fn, true, release) --[[@as gait.Handler]]
-  if handler.origin.script then handler.origin = ORIGINS[name] or handler.origin end
+  if calls.origin.script and name == "start" then
+    handler.origin = origins.START
+  elseif calls.origin.script and name == "reload" then
+    handler.origin = calls.origin.is_first_version and origins.FIRST_RELOAD or origins.RELOAD
+  end
   local channel = channels[name]
   handler.event, channel.live = name, channel.live + 1
   table.insert(channel.list, handler)

@@ -7,6 +7,7 @@ local origins = {}
 
 ---@class gait.Origin
 ---@field phase ("top level"|"reload"|"start")?
+---@field is_first_version boolean? whether it runs the code of `start`, whose lines later versions may have moved
 ---@field root gait.StartRecord? the thing made directly by a `start` handler, from which this work descends
 
 ---@type gait.Origin
@@ -16,7 +17,11 @@ origins.TOP_LEVEL = { script = true, phase = "top level" }
 origins.RELOAD = { script = true, phase = "reload" }
 
 ---@type gait.Origin
-origins.START = { script = true, phase = "start" }
+origins.START = { script = true, phase = "start", is_first_version = true }
+
+--- For a `reload` handler that `start` made.
+---@type gait.Origin
+origins.FIRST_RELOAD = { script = true, phase = "reload", is_first_version = true }
 
 --- Whether the next version of the script will do this work again.
 ---@param origin gait.Origin

@@ -93,6 +93,7 @@ end
 local KINDS = {
   world = { get = get_property, reset = set_property, of_world = true },
   property = { get = get_property, reset = set_property },
+  motion = { get = get_property, reset = function(collider, name) collider[name] = { 0, 0, 0 } end },
   override = { get = get_override, reset = function(pawn, name) pawn:untune(name) end, call = "tune" },
   modifier = { get = function() end, reset = function(pawn, name) pawn:unmodify(name) end, call = "modify" },
 }
@@ -103,7 +104,7 @@ local function follow_handles()
     if handle.world == served.world then settings.note(kind, handle, name, before) end
   end
   local function assigned(handle, name, before)
-    note(KINDS.property, handle, name, before)
+    note((name == "velocity" or name == "spin") and KINDS.motion or KINDS.property, handle, name, before)
   end
   return {
     members.follow_assignments(members.PAWN, { profile = true, layer = true, ignores = true }, assigned),

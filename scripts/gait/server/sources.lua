@@ -18,6 +18,10 @@ local paths, modules = {}, {}
 ---@type table<string, gait.SourceText>
 local texts = {}
 
+--- The same for the version that got the `start` event.
+---@type table<string, gait.SourceText>?
+local first_texts
+
 local function changed(path)
   hooks.run("source_saved", path)
 end
@@ -42,9 +46,10 @@ function sources.load(path)
 end
 
 ---@param chunk_name string
+---@param of_first_version boolean? instead of the running one
 ---@return gait.SourceText?
-function sources.text_of(chunk_name)
-  return texts[chunk_name]
+function sources.text_of(chunk_name, of_first_version)
+  return of_first_version and first_texts and first_texts[chunk_name] or texts[chunk_name]
 end
 
 -- Not by package.path, in which a folder's own name could not hold `?` or `;`.
@@ -91,6 +96,7 @@ function sources.begin_load()
       -- After a failure, the mend may come in a file of either version.
       if not ok then paths[path] = true elseif not paths[path] then watch.remove(path, changed) end
     end
+    first_texts = first_texts or texts
     if ok then return end
     for name in pairs(modules) do
       package.loaded[name] = nil

@@ -128,7 +128,7 @@ function startup.note(name, kind, thing, fn)
   local place = place_here(name, kind, fn)
   has_made = true
   if origin == origins.START then
-    origin = { script = true, phase = "start", root = weak_keys() }
+    origin = { script = true, phase = "start", is_first_version = true, root = weak_keys() }
     table.insert(place.records, origin.root)
   else
     place.descendants[thing] = true
