@@ -30,6 +30,9 @@ if(TARGET gait_server)
   gait_fuzz_target(console SOURCES console.c LIBRARIES gait_server)
   target_compile_definitions(fuzz_console PRIVATE
     LUA_FILES="${PROJECT_SOURCE_DIR}/scripts" DRIVER="${CMAKE_CURRENT_SOURCE_DIR}/console.lua")
+  gait_fuzz_target(save SOURCES save.c LIBRARIES gait_server)
+  target_compile_definitions(fuzz_save PRIVATE
+    LUA_FILES="${PROJECT_SOURCE_DIR}/scripts" DRIVER="${CMAKE_CURRENT_SOURCE_DIR}/save.lua")
 endif()
 
 gait_fuzz_target(snapshot SOURCES snapshot.c LIBRARIES gait_static)

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Measures the server as its clients see it: `tests/server/bench.py [crowded|lockstep|tuning|idle]...`"""
+"""Measures the server as its clients see it: `tests/server/bench.py [crowded|lockstep|tuning|idle|saving]...`"""
 
 import json
 import multiprocessing
@@ -120,8 +120,27 @@ def idle(case):
     print(f"idle at 60 Hz: {10 * (processor_seconds(case.server) - before):.2f}% of a core")
 
 
+def saving(case):
+    client = case.serve(f"""for i = 1, {PAWNS} do
+        local position = {{ i % 100 * 200, i // 100 * 200, 0 }}
+        world:spawn {{ name = "pawn " .. i, position = position, data = {{ score = i, bag = {{}} }} }}
+      end""", "--state", "game.save", "--paused", "--budget", "10")
+    client.ask("step 5")
+    captures, writes = [], []
+    for _ in range(20):
+        captures.append(client.value("""local began = os.clock()
+            require("gait.server.saves.game").capture()
+            return os.clock() - began"""))
+        began = time.monotonic()
+        client.ask("checkpoint")
+        writes.append(time.monotonic() - began)
+    size = (case.folder / "game.save").stat().st_size
+    print(f"{PAWNS} named pawns, {size / 1e6:.1f} MB: captured in {spread(captures)}")
+    print(f"checkpoint replies after {spread(writes)}")
+
+
 if __name__ == "__main__":
-    benchmarks = {each.__name__: each for each in (crowded, lockstep, tuning, idle)}
+    benchmarks = {each.__name__: each for each in (crowded, lockstep, tuning, idle, saving)}
     if not set(sys.argv[1:]) <= set(benchmarks):
         sys.exit(__doc__)
     for name in sys.argv[1:] or benchmarks:

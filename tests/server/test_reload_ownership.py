@@ -66,7 +66,8 @@ class TopLevel(Versions):
             local poll, first
             poll = server.every(0, function() server.task(forever, "task of a poll") poll:cancel() end)
             first = server.on("tick", function() first:cancel() server.task(forever, "task of a first tick") end)
-            server.on("reload", function() server.task(function() while true do server.wait(0) ran = ran + 1 end end) end)
+            server.on("reload", function()
+                server.task(function() while true do server.wait(0) ran = ran + 1 end end) end)
             ran = 0
             server.task(function()
               server.wait(0)
@@ -167,7 +168,8 @@ class Start(Versions):
         self.assertEqual(self.calls_in_a_tick(), {"guard": 1, "guard's task": 1, "dog": 1, "dog's task": 1})
 
     def test_a_handler_that_is_moved_to_the_top_level_or_deleted_is_not_left_behind(self):
-        moved, deleted = 'server.on("tick", function() count "moved" end)\n', 'server.every(0, function() count "x" end)\n'
+        moved = 'server.on("tick", function() count "moved" end)\n'
+        deleted = 'server.every(0, function() count "x" end)\n'
         start = 'server.on("start", function()\n%s%s print "started"\nend)\n'
         self.begin(COUNT + start % (moved, deleted))
         self.script(COUNT + moved + start % ("", "") + "error 'boom'")
@@ -218,7 +220,8 @@ class DeletedLines(Versions):
         self.client.ask("world.gravity = 4")
         self.write("tuning.lua", self.TUNING.replace("700", "800"))
         self.reload("")
-        self.assertEqual(self.value("{ world:tuning().jump_speed, world.gravity, world:tuning().max_speed }"), [3, 4, 800])
+        self.assertEqual(self.value("{ world:tuning().jump_speed, world.gravity, world:tuning().max_speed }"),
+            [3, 4, 800])
 
     def test_a_tuning_file_that_is_no_longer_loaded_is_taken_back(self):
         self.write("extra.lua", "max_speed = 1 jump_speed = 2 crouch_speed = 3")
@@ -240,7 +243,8 @@ class DeletedLines(Versions):
             }
             %s"""
         values = "local t = hero:tuning() return { t.max_jumps, t.crouch_speed, t.max_speed, hero.layer, lift.spin.z }"
-        self.begin(body % ("max_speed = 100,", "hero:modify('x', { max_speed = 2 })\nhero.layer = 'red'\nlift.spin = { 0, 0, 9 }"),
+        self.begin(body % ("max_speed = 100,",
+            "hero:modify('x', { max_speed = 2 })\nhero.layer = 'red'\nlift.spin = { 0, 0, 9 }"),
                    tuning=self.TUNING)
         self.reload(times=2)
         self.assertEqual(self.value(values), [3, 7, 200, "red", 9])

@@ -73,7 +73,8 @@ class Scripts(Case):
     def test_a_spawn_or_a_removal_does_not_look_at_every_waiting_task(self):
         printed = self.printed("""
             local function instructions_beside(tasks)
-              for i = 1, tasks do server.task(server.wait_for, world:spawn { position = { i * 200, 0, 0 } }, "crush") end
+              for i = 1, tasks do
+                  server.task(server.wait_for, world:spawn { position = { i * 200, 0, 0 } }, "crush") end
               local count = 0
               debug.sethook(function() count = count + 1 end, "", 1)
               world:spawn {}:remove()
@@ -81,7 +82,8 @@ class Scripts(Case):
               debug.sethook()
               return count
             end
-            server.on("start", function() world:step() print(instructions_beside(1), instructions_beside(400)) end)""", 0)
+            server.on("start", function() world:step()
+                print(instructions_beside(1), instructions_beside(400)) end)""", 0)
         few, many = map(int, printed[0].split())
         self.assertTrue(50 < many < 2 * few, printed)
 

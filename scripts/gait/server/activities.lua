@@ -35,9 +35,10 @@ function Activity:cancel()
   if getmetatable(self) ~= Activity then calls.raise "cancel is a method: call it with a colon" end
   if self.ended then return end
   self.ended = true
-  -- A handler or timer of the top level that ends itself is a one-off, which the next version will go through again.
-  if self.repeats and calls.origin == self.origin and origins.runs_again(self.made_by) then
-    self.origin.phase = self.origin.phase or self.made_by.phase
+  -- A timer or tick handler of the top level that ends itself is a one-off, which the next version goes through again.
+  local is_driven_by_time = self.site.kind == "timer" or self.site.kind == "tick handler"
+  if is_driven_by_time and self.repeats and calls.origin == self.origin and origins.runs_again(self.made_by) then
+    self.origin.phase = self.made_by.phase
   end
   if trial then table.insert(trial.ended, self) else release(self) end
 end

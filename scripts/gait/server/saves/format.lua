@@ -94,7 +94,7 @@ function format.decode(bytes, revive)
   if size < HEADER_BYTES then return nil, "is damaged: it is cut short" end
   local version = ("<I4"):unpack(bytes, #MAGIC + 1)
   if version > format.VERSION then
-    return nil, ("is damaged or from a newer gait: its format is %d, and this one reads %d"):format(version, format.VERSION)
+    return nil, ("is damaged or from a newer gait: its format is %d, not %d"):format(version, format.VERSION)
   end
   if version == 0 or native.checksum(bytes, size) ~= ("<i8"):unpack(bytes, size + 1) then
     return nil, "is damaged: its checksum is wrong"

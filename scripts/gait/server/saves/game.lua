@@ -118,7 +118,8 @@ local function restore_handle(handle, saved)
   handle.data = saved.data
   if handle.removed then return end
   assert(host.set_pawn_state(handle, saved.state, saved.follows))
-  restored[#restored + 1], spawn_of[handle] = { pawn = handle, saved = saved, as_restored = host.pawn_state(handle) }, false
+  restored[#restored + 1] = { pawn = handle, saved = saved, as_restored = host.pawn_state(handle) }
+  spawn_of[handle] = false
 end
 
 --- A declaration's `data` is older than the saved, except for its functions and metatable, which could not be saved.
@@ -203,7 +204,7 @@ function game.restore(bytes)
   if not root then return nil, why end
   for _, handle in ipairs(handles) do
     local ok, fault = pcall(restore_handle, handle, fields_of[handle])
-    if not ok then return nil, ("cannot bring back %s: %s"):format(handle, strings.without_own_place(tostring(fault))) end
+    if not ok then return nil, ("cannot restore %s: %s"):format(handle, strings.without_own_place(tostring(fault))) end
   end
   for name, entry in pairs(undeclared) do
     if type(entry.saved.state) ~= "string" or type(entry.saved.declared) ~= "string" then

@@ -50,7 +50,7 @@ function saves.open(file_path)
   if failure then return nil, failure end
   if bytes then
     local ok, why = game.restore(bytes)
-    if not ok then return nil, ("%s: %s. It is left as it is; move it away to begin a new game"):format(file_path, why) end
+    if not ok then return nil, ("%s: %s. It is untouched; move it away for a new game"):format(file_path, why) end
   end
   game.follow_declarations()
   path, lock = file_path, held

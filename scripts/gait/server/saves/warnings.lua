@@ -21,7 +21,8 @@ local function step_to(key)
   if type(key) == "string" and #key <= MAX_KEY and strings.is_identifier(key) then return "." .. key end
   if type(key) == "string" then return ("[%q]"):format(strings.shorten(key, MAX_KEY)) end
   if type(key) == "number" or type(key) == "boolean" then return ("[%s]"):format(key) end
-  return is_handle(key) and key.name and ("[world:%s(%q)]"):format(gait.type(key), key.name) or ("[a %s]"):format(type(key))
+  if is_handle(key) and key.name then return ("[world:%s(%q)]"):format(gait.type(key), key.name) end
+  return ("[a %s]"):format(type(key))
 end
 
 --- As Lua that would reach it, such as `server.state.doors[2].on_open` or `world:pawn("hero").data.socket`.
