@@ -67,9 +67,22 @@ void *bind_scratch(lua_State *L, size_t count, size_t size) {
 }
 
 void bind_add_pressure(lua_State *L, size_t bytes) {
-    enum { KILOBYTE = 1024, MAX_STEP = 1 << 20 };
+    enum { KILOBYTE = 1024, MAX_STEP = 1 << 20, MIN_KILOBYTES_TO_COLLECT = 2048 };
+    static const char KILOBYTES_SINCE_COLLECTION; /* its address is a key in the registry */
     size_t step = bytes / KILOBYTE < MAX_STEP ? bytes / KILOBYTE : MAX_STEP;
-    if (step > 0 && lua_gc(L, LUA_GCISRUNNING) == 1) lua_gc(L, LUA_GCSTEP, (int)step);
+    if (step == 0 || lua_gc(L, LUA_GCISRUNNING) != 1) return;
+    lua_gc(L, LUA_GCSTEP, (int)step);
+
+    /* In the generational mode a step frees only young objects, and old ones wait until Lua's own heap has doubled,
+     * which memory outside it never brings about. So once as much as that heap has been added, all is collected. Lua
+     * tells its mode only when the mode is set, and a return to the generational mode is a full collection. */
+    lua_rawgetp(L, LUA_REGISTRYINDEX, &KILOBYTES_SINCE_COLLECTION);
+    lua_Integer kilobytes = lua_tointeger(L, -1) + (lua_Integer)step;
+    bool is_due = kilobytes >= MIN_KILOBYTES_TO_COLLECT && kilobytes >= lua_gc(L, LUA_GCCOUNT);
+    lua_pop(L, 1);
+    lua_pushinteger(L, is_due ? 0 : kilobytes);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, &KILOBYTES_SINCE_COLLECTION);
+    if (is_due && lua_gc(L, LUA_GCINC, 0, 0, 0) == LUA_GCGEN) lua_gc(L, LUA_GCGEN, 0, 0);
 }
 
 lua_Integer arg_integer(lua_State *L, int index, const char *what, lua_Integer min, lua_Integer max) {

@@ -162,9 +162,9 @@ int bind_removed_handle(lua_State *L) {
     static const char *const kinds[] = {"pawn", "collider", NULL};
     world_self(L);
     const bind_class *class = arg_choice(L, 2, "kind", kinds) == 0 ? &bind_pawn_class : &bind_collider_class;
+    const char *name = lua_isnoneornil(L, 3) ? NULL : arg_text(L, 3, "the name");
     handle_push_new(L, 1, class, 0, DISPLACED);
-    if (!lua_isnoneornil(L, 3) && lua_gettop(L) > 3) lua_pushstring(L, arg_text(L, 3, "the name"));
-    else lua_pushnil(L);
+    lua_pushstring(L, name);
     lua_setiuservalue(L, -2, HANDLE_NAME);
     return 1;
 }

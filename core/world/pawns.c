@@ -84,6 +84,24 @@ gait_status gait_pawn_remove(gait_world *world, gait_pawn handle) {
     return GAIT_OK;
 }
 
+static gait_trigger_pair pair_of(const gait_world *world, uint32_t pawn_id, uint32_t collider_id) {
+    return (gait_trigger_pair){{pawn_id, roster_generation(&world->pawn_roster, pawn_id)},
+                               {collider_id, roster_generation(&world->collider_roster, collider_id)}};
+}
+
+size_t gait_world_trigger_pairs(const gait_world *world, gait_trigger_pair *pairs, size_t room) {
+    size_t count = 0;
+    for (size_t i = 0; i < world->partings.count; i++, count++)
+        if (count < room)
+            pairs[count] = pair_of(world, world->partings.items[i].pawn_id, world->partings.items[i].collider_id);
+    for (size_t slot = 0; slot < world_slot_count(world); slot++) {
+        Pawn *pawn = &world->pawns.items[slot];
+        for (uint32_t i = 0; i < pawn->occupancy.count; i++, count++)
+            if (count < room) pairs[count] = pair_of(world, pawn->id, occupancy_ids(&pawn->occupancy)[i]);
+    }
+    return count;
+}
+
 static gait_pawn handle_of(Enrolment enrolment) { return (gait_pawn){enrolment.id, enrolment.generation}; }
 
 bool gait_pawn_exists(const gait_world *world, gait_pawn pawn) {

@@ -292,6 +292,26 @@ describe("checkpoints", function()
     assert.near(before, reload(1000), 16)
   end)
 
+  for _, mode in ipairs { "generational", "incremental" } do
+    it("that fall out of a ring are freed by the " .. mode .. " collector", function()
+      local mode_before = collectgarbage(mode)
+      finally(function() collectgarbage(mode_before) end)
+      local world, ring, alive = gait.world(), {}, setmetatable({}, { __mode = "k" })
+      for n = 1, 1000 do world:spawn { position = { 100 * n, 0, 0 } } end
+      local most = 0
+      for n = 1, 400 do
+        ring[n % 8 + 1] = world:checkpoint()
+        alive[ring[n % 8 + 1]] = true
+        local count = 0
+        for _ in pairs(alive) do count = count + 1 end
+        most = math.max(most, count)
+      end
+      -- Garbage may reach the size of Lua's own heap, and it is seen here for one more cycle after it is freed.
+      local heap_in_checkpoints = math.max(collectgarbage "count", 2048) * 1024 / ring[1].size
+      assert.is_true(most <= 8 + 3 * heap_in_checkpoints + 3, most .. " checkpoints were alive at once")
+    end)
+  end
+
   it("refuse use once released", function()
     local world = gait.world()
     world:step(3)

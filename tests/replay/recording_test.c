@@ -64,7 +64,9 @@ static void record(uint64_t seed, int ticks, Run *run) {
     Fair fair = {gait_world_create(&def, NULL), seed};
     gait_journal *journal = gait_journal_create();
     gait_error error;
-    recording_writer *writer = recording_create(path, def.tick_rate, &error);
+    char kept[PATH_MAX];
+    assert_int_equal(truncate(path, 0), 0);
+    recording_writer *writer = recording_create(path, def.tick_rate, kept, &error);
     assert_non_null(writer);
     int first = seed % 3 ? (int)fair_draw(&fair, (uint32_t)ticks / 2) : UNTOLD;
     if (first == UNTOLD) gait_world_set_journal(fair.world, journal);
@@ -147,7 +149,7 @@ static void flip(FILE *file, long at) {
     fflush(file);
 }
 
-/* Every byte near the ends, where the header and the seals are close together, and some of the rest. */
+/* Every byte near the ends, where the headers are close together, and some of the rest. */
 static long stride(long at, long size) { return at < 100 || at > size - 100 ? 1 : 97; }
 
 static void damage_is_told_from_a_file_cut_short(void **state) {

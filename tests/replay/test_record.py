@@ -90,7 +90,7 @@ class Recorder(Recording):
         client.ask("step 10")
         self.server.stop()
         self.assertEqual(outcome(self.replay()), (30, self.server.output.split()[-1]))
-        self.assertLess(self.size(), 2000)
+        self.assertLess(self.size(), 3000)
 
     def test_a_script_that_fails_to_start_leaves_a_whole_recording_of_nothing(self):
         self.script(WANDER + "error 'no'")
@@ -104,9 +104,9 @@ class Recorder(Recording):
         server.on("tick", function()
           for _, pawn in ipairs(world:pawns()) do pawn:move(1, 0); pawn.yaw = 30; pawn:crouch(false); pawn:stop_jump() end
         end)"""
-        self.record(crowd, 30, name="short.rec")
+        self.record(crowd.replace("for _, pawn", "if world.tick > 0 then return end for _, pawn"), 630, name="once.rec")
         self.record(crowd, 630)
-        self.assertLess(self.size() - self.size("short.rec"), 600 * 6)
+        self.assertAlmostEqual(self.size(), self.size("once.rec"), delta=630)  # blocks also end by the clock
 
     def test_after_a_kill_it_replays_up_to_its_last_second(self):
         self.script(WANDER)
@@ -133,7 +133,7 @@ class Recorder(Recording):
 
     def test_a_full_disk_ends_the_recording_and_not_the_run(self):
         self.script(WANDER + 'server.on("stop", function() print(world.tick) end)')
-        limit = lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (3000, 3000))
+        limit = lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (8000, 8000))
         result = self.gait("run", "main.lua", "--ticks", "3000", "--record", "run.rec", preexec_fn=limit)
         self.assertEqual((result.returncode, result.stdout.split()[-1]), (1, "3000"))
         kept = re.search(r"cannot write run.rec: File too large; the recording is cut short after (\d+) ticks", result.stderr)
@@ -143,10 +143,26 @@ class Recorder(Recording):
         self.assertEqual(outcome(result)[0], int(kept[1]))
         self.assertGreater(int(kept[1]), 200)
 
-    def test_only_a_recording_that_is_not_in_use_is_replaced(self):
-        self.record(WANDER, 300)
-        end = self.record(WANDER, 3)
-        self.assertEqual(outcome(self.replay()), (3, end))
+    def test_an_earlier_recording_is_kept_under_a_number(self):
+        first, second = self.record(WANDER, 300), self.record(WANDER, 3)
+        self.assertEqual((outcome(self.replay(name="run.rec.1")), outcome(self.replay())), ((300, first), (3, second)))
+        (self.folder / "run.rec").chmod(0o600)
+        full_disk = lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (10, 10))
+        result = self.gait("run", "main.lua", "--ticks", "1", "--record", "run.rec", preexec_fn=full_disk)
+        self.assertEqual(result.returncode, 1)
+        self.assertIn("the earlier recording run.rec is kept as run.rec.2", result.stderr)
+        self.assertEqual(outcome(self.replay(name="run.rec.2")), (3, second))
+        self.assertEqual(outcome(self.replay(name="run.rec.1")), (300, first))
+        self.assertEqual((self.folder / "run.rec").stat().st_mode & 0o777, 0o600)
+
+    def test_a_link_to_a_recording_leads_to_the_newest(self):
+        first = self.record(WANDER, 30, name="real.rec")
+        (self.folder / "run.rec").symlink_to("real.rec")
+        second = self.record(WANDER, 3)
+        found = [outcome(self.replay(name=name)) for name in ("real.rec.1", "real.rec", "run.rec")]
+        self.assertEqual(found, [(30, first), (3, second), (3, second)])
+
+    def test_a_recording_in_use_and_any_other_file_are_left_alone(self):
         client = self.serve("", "--paused", "--record", "live.rec")
         script = (self.folder / "main.lua").read_text()
         for name, why in ("main.lua", "is no recording"), ("no/such.rec", "No such file"), ("live.rec", "another process"):
@@ -201,6 +217,15 @@ class Replay(Recording):
         self.assertIn("not written there", self.replay("--csv", "./run.rec", status=1).stderr)
         self.assertIn("cannot write", self.replay("--csv", "no/such.csv", status=1).stderr)
         self.replay()
+
+    def test_paths_are_not_written_over_a_recording_or_a_snapshot(self):
+        self.record(WANDER, 5, name="other.csv")
+        self.record(WANDER + "io.open('snapshot', 'wb'):write(world:snapshot()):close()", 5)
+        os.link(self.folder / "run.rec", self.folder / "link")
+        for name in "other.csv", "snapshot", "link":
+            before = (self.folder / name).read_bytes()
+            self.assertIn("not written there", self.replay("--csv", name, status=1).stderr)
+            self.assertEqual((self.folder / name).read_bytes(), before)
 
     def test_damage_is_named_and_what_comes_before_it_is_replayed(self):
         self.record(WANDER, 600)

@@ -45,6 +45,31 @@ class Rewind(Case):
             seen = {tick: seen[tick] for tick in range(now + 1)} | self.hashes(client, draw.randrange(1, 130))
             self.assertIn(f"holds ticks 0 to {max(seen)}", client.refusal(f"seek {max(seen) + 1}"))
 
+    def test_enters_and_exits_pair_up_over_any_rewinds(self):
+        client = self.serve("""
+        world:add_box { name = "zone", min = { 200, -500, 0 }, max = { 500, 500, 300 }, trigger = true }
+        world:spawn { name = "hero" }:move(1, 0)
+        world:spawn { name = "doomed", position = { 300, 300, 0 } }
+        heard = { hero = "", doomed = "" }
+        for _, name in ipairs { "enter", "exit" } do
+          server.on(name, function(pawn, event)
+            assert(event.type == name and event.collider.name == "zone")
+            heard[pawn.name] = heard[pawn.name] .. (name == "enter" and "(" or ")")
+          end)
+        end
+        server.on("tick", function() if world.tick == 45 then world:pawn "doomed":remove() end end)""", "--paused")
+        for lines, hero, doomed in [
+            (["step 40"], "(", "("),
+            (["seek 5", "seek 39", "step"], "(", "("),
+            (["seek 5", "step"], "()", "("),
+            (["step 90"], "()()", "()"),
+            (["seek 40", "step"], "()()(", "()("),
+            (["step 60"], "()()()", "()()"),
+        ]:
+            for line in lines:
+                client.ask(line)
+            self.assertEqual(client.value("heard"), {"hero": hero, "doomed": doomed}, lines)
+
     def test_the_present_tuning_stays(self):
         client = self.serve(BUSY, "--paused")
         client.ask("set jump_speed 500")

@@ -56,6 +56,11 @@ static int add_state(lua_State *L) {
     return gait_journal_add_state(journal_check(L, 1), gait_lua_check_world(L, 2)), 0;
 }
 static int add_hash(lua_State *L) { return gait_journal_add_hash(journal_check(L, 1), gait_lua_check_world(L, 2)), 0; }
+static int add_keyframe(lua_State *L) {
+    gait_journal_add_keyframe(journal_check(L, 1), gait_lua_check_world(L, 2));
+    return 0;
+}
+
 static int check_steps(lua_State *L) { return gait_journal_check_steps(journal_check(L, 1), lua_toboolean(L, 2)), 0; }
 static int add_mark(lua_State *L) {
     gait_journal *journal = journal_check(L, 1);
@@ -87,14 +92,16 @@ static int clear(lua_State *L) {
 
 static int play(lua_State *L) {
     static const char *const STOPS[] = {
-        [GAIT_CHANGE_NONE] = "end",  [GAIT_CHANGE_STEP] = "step", [GAIT_CHANGE_STATE] = "state",
-        [GAIT_CHANGE_HASH] = "hash", [GAIT_CHANGE_MARK] = "mark", [GAIT_CHANGE_PROFILES] = "profiles",
+        [GAIT_CHANGE_NONE] = "end",          [GAIT_CHANGE_STEP] = "step", [GAIT_CHANGE_STATE] = "state",
+        [GAIT_CHANGE_HASH] = "hash",         [GAIT_CHANGE_MARK] = "mark", [GAIT_CHANGE_PROFILES] = "profiles",
+        [GAIT_CHANGE_KEYFRAME] = "keyframe",
     };
     bind_journal *journal = check(L, 1);
     gait_world *world = gait_lua_check_world(L, 2);
-    bool may_step = lua_toboolean(L, 3), differs = false;
+    bool may_step = lua_toboolean(L, 3), follows_keyframes = lua_toboolean(L, 4), differs = false;
     gait_change_kind kind;
     do {
+        while (!follows_keyframes && gait_journal_skip_keyframe(journal->core, &journal->playhead)) continue;
         kind = gait_journal_peek(journal->core, journal->playhead);
         if (kind == GAIT_CHANGE_NONE) break;
         if (kind == GAIT_CHANGE_STEP && !may_step) return return_string(L, "held");
@@ -106,10 +113,35 @@ static int play(lua_State *L) {
     return 2;
 }
 
+static int get_at_keyframe(lua_State *L) {
+    const bind_journal *journal = check(L, 1);
+    return return_boolean(L, gait_journal_peek(journal->core, journal->playhead) == GAIT_CHANGE_KEYFRAME);
+}
+
+static int get_at_end(lua_State *L) {
+    const bind_journal *journal = check(L, 1);
+    return return_boolean(L, gait_journal_peek(journal->core, journal->playhead) == GAIT_CHANGE_NONE);
+}
+
 static int get_size(lua_State *L) { return return_count(L, gait_journal_describe(journal_check(L, 1)).size); }
 static int get_steps(lua_State *L) { return return_count(L, gait_journal_describe(journal_check(L, 1)).steps); }
 static int get_memory(lua_State *L) { return return_count(L, gait_journal_describe(journal_check(L, 1)).memory); }
 static int get_lost(lua_State *L) { return return_boolean(L, gait_journal_describe(journal_check(L, 1)).lost); }
+
+/* A flat list: a pawn, a trigger, the next pawn, and so on. */
+static int trigger_pairs(lua_State *L) {
+    size_t count = gait_world_trigger_pairs(gait_lua_check_world(L, 1), NULL, 0);
+    gait_trigger_pair *pairs = bind_scratch(L, count, sizeof *pairs);
+    size_t found = gait_world_trigger_pairs(gait_lua_check_world(L, 1), pairs, count);
+    lua_newtable(L);
+    for (size_t i = 0; i < count && i < found; i++) {
+        gait_lua_push_pawn(L, 1, pairs[i].pawn);
+        lua_rawseti(L, -2, 2 * (lua_Integer)i + 1);
+        gait_lua_push_collider(L, 1, pairs[i].trigger);
+        lua_rawseti(L, -2, 2 * (lua_Integer)i + 2);
+    }
+    return 1;
+}
 
 static int by_value(const void *a, const void *b) {
     uintptr_t first = *(const uintptr_t *)a, second = *(const uintptr_t *)b;
@@ -150,15 +182,27 @@ static int discard_world(lua_State *L) {
 }
 
 static const luaL_Reg methods[] = {
-    {"follow", follow},       {"check_steps", check_steps},
-    {"add_state", add_state}, {"add_hash", add_hash},
-    {"add_mark", add_mark},   {"append", append},
-    {"clear", clear},         {"trim", trim},
-    {"restart", restart},     {"play", play},
-    {"release", release},     {NULL, NULL},
+    {"follow", follow},
+    {"check_steps", check_steps},
+    {"add_state", add_state},
+    {"add_hash", add_hash},
+    {"add_keyframe", add_keyframe},
+    {"add_mark", add_mark},
+    {"append", append},
+    {"clear", clear},
+    {"trim", trim},
+    {"restart", restart},
+    {"play", play},
+    {"release", release},
+    {NULL, NULL},
 };
-static const bind_property properties[] = {
-    {"size", get_size}, {"steps", get_steps}, {"memory", get_memory}, {"lost", get_lost}, {NULL}};
+static const bind_property properties[] = {{"size", get_size},
+                                           {"at_keyframe", get_at_keyframe},
+                                           {"at_end", get_at_end},
+                                           {"steps", get_steps},
+                                           {"memory", get_memory},
+                                           {"lost", get_lost},
+                                           {NULL}};
 static const luaL_Reg metamethods[] = {{"__gc", release}, {"__close", release}, {NULL, NULL}};
 
 static const bind_class journal_class = {
@@ -175,6 +219,7 @@ void open_journal(lua_State *L) {
     static const luaL_Reg functions[] = {
         {"journal", new_journal},
         {"unused_shape_memory", unused_shape_memory},
+        {"trigger_pairs", trigger_pairs},
         {"discard_world", discard_world},
         {NULL, NULL},
     };

@@ -33,8 +33,12 @@ static int create(lua_State *L) {
     double tick_rate = arg_number(L, 2, "the tick rate");
     bind_recording *recording = class_new(L, &writer_class);
     gait_error error;
-    recording->writer = recording_create(path, tick_rate, &error);
-    return recording->writer ? 1 : push_failure(L, error.message);
+    char kept[PATH_MAX];
+    recording->writer = recording_create(path, tick_rate, kept, &error);
+    if (!recording->writer) luaL_pushfail(L);
+    lua_pushstring(L, recording->writer ? NULL : error.message);
+    lua_pushstring(L, *kept ? kept : NULL);
+    return 3;
 }
 
 static int write_changes(lua_State *L) {

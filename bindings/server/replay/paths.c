@@ -3,7 +3,9 @@
 #include "lua/args.h"
 #include "native.h"
 
+#include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 /* In quotes, and after an apostrophe if a spreadsheet would run it as a formula. */
 static char *format_name(char *out, const char *name) {
@@ -54,7 +56,21 @@ static int pawns_as_csv(lua_State *L) {
     return 1;
 }
 
+/* Recordings and snapshots have a zero among their first bytes, and text has none. A pipe or a device is not read. */
+static int is_binary_file(lua_State *L) {
+    const char *path = arg_text(L, 1, "the path");
+    struct stat status;
+    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
+    if (!file) return return_boolean(L, false);
+    char start[4096];
+    size_t size = fread(start, 1, sizeof start, file);
+    fclose(file);
+    return return_boolean(L, memchr(start, 0, size) != NULL);
+}
+
 void open_paths(lua_State *L) {
+    lua_pushcfunction(L, is_binary_file);
+    lua_setfield(L, -2, "is_binary_file");
     lua_pushcfunction(L, pawns_as_csv);
     lua_setfield(L, -2, "pawns_as_csv");
     put_string(L, "csv_header", "tick,id,name,x,y,z,vx,vy,vz,yaw,mode\n");

@@ -3,12 +3,14 @@
 #define GAIT_SERVER_RECORDING_H
 
 #include <gait/gait.h>
+#include <limits.h>
 
 typedef struct recording_writer recording_writer;
 
-/* Replaces an earlier recording at `path`, but no other file that holds anything. Returns NULL with `error` filled in.
- */
-recording_writer *recording_create(const char *path, double tick_rate, gait_error *error);
+/* An earlier recording at `path` is first renamed to PATH.1, or the next number that is free. `kept` gets that name, or
+ * "", whether the rest succeeds or not. Any other file that holds something is refused. Returns NULL with `error`
+ * filled in. */
+recording_writer *recording_create(const char *path, double tick_rate, char kept[PATH_MAX], gait_error *error);
 
 /* Once it returns, the changes outlive the process. After a failure the file is good up to the write before. */
 bool recording_write(recording_writer *writer, const gait_journal *journal, gait_error *error);

@@ -1,5 +1,5 @@
-/* The layout of a recording. It is a header and then blocks, each a seal followed by one zstd frame. Header and seals
- * are frames of the kind that zstd skips, so the whole is a file that `zstd -t` accepts. All is little-endian.
+/* The layout of a recording. It is a header and then blocks, each a block header followed by one zstd frame. The
+ * headers are frames of the kind that zstd skips, so the whole is a file that `zstd -t` accepts. All is little-endian.
  */
 #ifndef GAIT_SERVER_RECORDING_FORMAT_H
 #define GAIT_SERVER_RECORDING_FORMAT_H
@@ -13,7 +13,7 @@
 
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "structs are written as they lie in memory");
 
-#define RECORDING_FORMAT 1
+#define RECORDING_FORMAT 2 /* format 1 has no keyframes, and is otherwise read alike */
 #define RECORDING_TITLE "gait recording\n"
 #define SKIPPABLE_FRAME 0x184D2A57U
 #define MAX_BLOCK_BYTES ((size_t)1 << 31) /* packed or not; the largest journal and the largest mesh both fit */
@@ -29,11 +29,11 @@ typedef struct recording_header {
 } recording_header;
 
 /* It has a checksum of its own, so that a damaged size is not taken for a file that was cut short. */
-typedef struct block_seal {
+typedef struct block_header {
     uint32_t frame_kind, frame_size;
     uint32_t packed_size, packed_checksum;
     uint32_t checksum; /* of the rest, and of all blocks before */
-} block_seal;
+} block_header;
 
 enum { FRAME_PREFIX_BYTES = 2 * sizeof(uint32_t) };
 
@@ -51,8 +51,8 @@ static inline uint64_t header_checksum(const recording_header *header) {
     return XXH3_64bits(header, offsetof(recording_header, checksum));
 }
 
-static inline uint32_t seal_checksum(const block_seal *seal, uint32_t previous) {
-    return (uint32_t)XXH3_64bits_withSeed(seal, offsetof(block_seal, checksum), previous);
+static inline uint32_t block_checksum(const block_header *head, uint32_t previous) {
+    return (uint32_t)XXH3_64bits_withSeed(head, offsetof(block_header, checksum), previous);
 }
 
 /* What is left to read of a block. */

@@ -15,7 +15,7 @@ struct recording_reader {
     ZSTD_DCtx *unpacker;
     recording_info info;
     uint64_t block_start; /* in the file */
-    uint32_t checksum;    /* of the last seal */
+    uint32_t checksum;    /* of the last block header */
     gait_journal *shapes; /* holds those of the BLOCK_SHAPEs so far, and no changes */
     char *packed, *content;
 };
@@ -101,22 +101,22 @@ static bool renew(char **memory, size_t size) {
 
 /* RECORDING_CHANGES means that there is a block, of whatever kind. */
 static recording_outcome read_block(recording_reader *reader, unread *block, gait_error *error) {
-    block_seal seal;
+    block_header head;
     reader->block_start = reader->info.read;
-    if (read_bytes(reader, &seal, sizeof seal) < sizeof seal) return ran_out(reader, error);
-    if (seal.checksum != seal_checksum(&seal, reader->checksum) || seal.packed_size > MAX_BLOCK_BYTES)
+    if (read_bytes(reader, &head, sizeof head) < sizeof head) return ran_out(reader, error);
+    if (head.checksum != block_checksum(&head, reader->checksum) || head.packed_size > MAX_BLOCK_BYTES)
         return damaged(reader, "its checksum is wrong", error);
-    reader->checksum = seal.checksum;
+    reader->checksum = head.checksum;
 
-    if (!renew(&reader->packed, seal.packed_size)) return failed(ENOMEM, error);
-    if (read_bytes(reader, reader->packed, seal.packed_size) < seal.packed_size) return ran_out(reader, error);
-    if (seal.packed_checksum != (uint32_t)XXH3_64bits(reader->packed, seal.packed_size))
+    if (!renew(&reader->packed, head.packed_size)) return failed(ENOMEM, error);
+    if (read_bytes(reader, reader->packed, head.packed_size) < head.packed_size) return ran_out(reader, error);
+    if (head.packed_checksum != (uint32_t)XXH3_64bits(reader->packed, head.packed_size))
         return damaged(reader, "its checksum is wrong", error);
 
-    unsigned long long size = ZSTD_getFrameContentSize(reader->packed, seal.packed_size);
+    unsigned long long size = ZSTD_getFrameContentSize(reader->packed, head.packed_size);
     if (size > MAX_BLOCK_BYTES) return damaged(reader, "it does not unpack", error);
     if (!renew(&reader->content, size)) return failed(ENOMEM, error);
-    if (ZSTD_decompressDCtx(reader->unpacker, reader->content, size, reader->packed, seal.packed_size) != size)
+    if (ZSTD_decompressDCtx(reader->unpacker, reader->content, size, reader->packed, head.packed_size) != size)
         return damaged(reader, "it does not unpack", error);
     *block = (unread){reader->content, size};
     return RECORDING_CHANGES;

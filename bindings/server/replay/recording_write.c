@@ -28,7 +28,7 @@ struct recording_writer {
     int file;
     ZSTD_CCtx *packer;
     uint64_t size;
-    uint32_t checksum; /* of the last seal */
+    uint32_t checksum; /* of the last block header */
     void *shapes;      /* a tsearch tree of written_shape */
     uint32_t shape_count;
 };
@@ -49,18 +49,18 @@ static bool fail_no_memory(gait_error *error) { return recording_fail(error, "ou
 static bool write_block(recording_writer *writer, const buffer *content, gait_error *error) {
     size_t room = ZSTD_compressBound(content->size);
     if (room > MAX_BLOCK_BYTES) return recording_fail(error, "over 2 GB of changes came at once");
-    block_seal *seal = malloc(sizeof *seal + room);
-    if (!seal) return fail_no_memory(error);
+    block_header *head = malloc(sizeof *head + room);
+    if (!head) return fail_no_memory(error);
     size_t size =
-        ZSTD_compressCCtx(writer->packer, seal + 1, room, buffer_bytes(content), content->size, PACKING_LEVEL);
+        ZSTD_compressCCtx(writer->packer, head + 1, room, buffer_bytes(content), content->size, PACKING_LEVEL);
     bool written = !ZSTD_isError(size) || recording_fail(error, "%s", ZSTD_getErrorName(size));
     if (written) {
-        *seal = (block_seal){SKIPPABLE_FRAME, sizeof *seal - FRAME_PREFIX_BYTES, (uint32_t)size,
-                             (uint32_t)XXH3_64bits(seal + 1, size)};
-        seal->checksum = writer->checksum = seal_checksum(seal, writer->checksum);
-        written = write_all(writer, seal, sizeof *seal + size, error);
+        *head = (block_header){SKIPPABLE_FRAME, sizeof *head - FRAME_PREFIX_BYTES, (uint32_t)size,
+                               (uint32_t)XXH3_64bits(head + 1, size)};
+        head->checksum = writer->checksum = block_checksum(head, writer->checksum);
+        written = write_all(writer, head, sizeof *head + size, error);
     }
-    free(seal);
+    free(head);
     return written;
 }
 
@@ -132,21 +132,53 @@ static bool is_recording(const char *path, const recording_header *header) {
     return memcmp(start, header, size) == 0;
 }
 
-static bool open_file(recording_writer *writer, const char *path, const recording_header *header, gait_error *error) {
-    struct stat status;
+/* Opens and locks the file, and leaves what it holds. */
+static bool open_locked(recording_writer *writer, const char *path, mode_t mode, struct stat *status,
+                        gait_error *error) {
     /* Without O_NONBLOCK, a pipe that nobody reads would hold up the server for good. */
-    writer->file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK, 0666);
-    if (writer->file < 0 || fcntl(writer->file, F_SETFL, 0) != 0 || fstat(writer->file, &status) != 0)
+    writer->file = open(path, O_WRONLY | O_CREAT | O_CLOEXEC | O_NONBLOCK, mode);
+    if (writer->file < 0 || fcntl(writer->file, F_SETFL, 0) != 0 || fstat(writer->file, status) != 0)
         return recording_fail(error, "%s", strerror(errno));
-    if (!S_ISREG(status.st_mode)) return true;
-    if (flock(writer->file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
+    if (!S_ISREG(status->st_mode)) return true;
+    /* Another process may have renamed the file between the opening and the lock. */
+    ino_t opened = status->st_ino;
+    if ((flock(writer->file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) || stat(path, status) != 0 ||
+        status->st_ino != opened)
         return recording_fail(error, "another process is recording to it");
-    if (status.st_size > 0 && !is_recording(path, header))
-        return recording_fail(error, "it is there already and is no recording, so it is not replaced");
-    return ftruncate(writer->file, 0) == 0 || recording_fail(error, "%s", strerror(errno));
+    return true;
 }
 
-recording_writer *recording_create(const char *path, double tick_rate, gait_error *error) {
+/* Behind a symbolic link it is the file that is renamed, so that the link leads to the new recording. */
+static bool rename_to_numbered(const char *path, char kept[PATH_MAX], gait_error *error) {
+    char target[PATH_MAX], numbered[PATH_MAX];
+    struct stat status;
+    if (lstat(path, &status) == 0 && S_ISLNK(status.st_mode) && realpath(path, target)) path = target;
+    unsigned number = 0;
+    do {
+        if (snprintf(numbered, sizeof numbered, "%s.%u", path, ++number) >= (int)sizeof numbered)
+            return recording_fail(error, "%s", strerror(ENAMETOOLONG));
+    } while (lstat(numbered, &status) == 0);
+    if (rename(path, numbered) != 0)
+        return recording_fail(error, "the earlier recording cannot be renamed to keep it: %s", strerror(errno));
+    memcpy(kept, numbered, sizeof numbered);
+    return true;
+}
+
+static bool open_file(recording_writer *writer, const char *path, const recording_header *header, char kept[PATH_MAX],
+                      gait_error *error) {
+    struct stat status;
+    if (!open_locked(writer, path, 0666, &status, error)) return false;
+    if (!S_ISREG(status.st_mode) || status.st_size == 0) return true;
+    if (!is_recording(path, header))
+        return recording_fail(error, "it is there already and is no recording, so it is not replaced");
+    if (!rename_to_numbered(path, kept, error)) return false;
+    close(writer->file);
+    if (!open_locked(writer, path, status.st_mode & 0777, &status, error)) return false;
+    return status.st_size == 0 || recording_fail(error, "another process is recording to it");
+}
+
+recording_writer *recording_create(const char *path, double tick_rate, char kept[PATH_MAX], gait_error *error) {
+    *kept = '\0';
     recording_header header = {
         SKIPPABLE_FRAME, sizeof header - FRAME_PREFIX_BYTES, RECORDING_TITLE, RECORDING_FORMAT, gait_rules_version(),
         tick_rate,
@@ -158,7 +190,8 @@ recording_writer *recording_create(const char *path, double tick_rate, gait_erro
     if (!writer) return fail_no_memory(error), NULL;
     *writer = (recording_writer){.file = -1, .packer = ZSTD_createCCtx(), .checksum = (uint32_t)header.checksum};
     if (!writer->packer) fail_no_memory(error);
-    else if (open_file(writer, path, &header, error) && write_all(writer, &header, sizeof header, error)) return writer;
+    else if (open_file(writer, path, &header, kept, error) && write_all(writer, &header, sizeof header, error))
+        return writer;
     recording_close_writer(writer);
     return NULL;
 }

@@ -73,4 +73,13 @@ GAIT_API gait_status gait_world_step(gait_world *world);
  */
 GAIT_API const gait_event *gait_world_events(const gait_world *world, size_t *count);
 
+typedef struct gait_trigger_pair {
+    gait_pawn pawn;
+    gait_collider trigger;
+} gait_trigger_pair;
+
+/* The pairs whose GAIT_EVENT_ENTER has been reported and whose GAIT_EVENT_EXIT has not. A restore changes them without
+ * any event. It returns how many there are, and fills in at most `room`. */
+GAIT_API size_t gait_world_trigger_pairs(const gait_world *world, gait_trigger_pair *pairs, size_t room);
+
 #endif

@@ -11,6 +11,8 @@ local native = {}
 ---@field steps integer that its world has taken since it was cleared
 ---@field memory integer bytes, without those of its shapes
 ---@field lost boolean memory ran out, and changes are missing
+---@field at_keyframe boolean the playhead is before one
+---@field at_end boolean
 local Journal = {}
 
 ---@return gait.Journal
@@ -25,6 +27,9 @@ function Journal:add_state(world) end
 
 ---@param world gait.World
 function Journal:add_hash(world) end
+
+---@param world gait.World
+function Journal:add_keyframe(world) end
 
 ---@return integer size
 function Journal:add_mark() end
@@ -50,15 +55,21 @@ function Journal:restart() end
 --- Plays as far as the next change of a kind named here, and that change too. "held" is before a step it may not take.
 ---@param world gait.World
 ---@param may_step boolean
----@return ("step"|"held"|"mark"|"state"|"profiles"|"hash"|"end")?
+---@param follows_keyframes boolean? without it, keyframes are skipped
+---@return ("step"|"keyframe"|"held"|"mark"|"state"|"profiles"|"hash"|"end")?
 ---@return boolean|string differs whether a step or a hash came out otherwise, or why a change cannot be made
-function Journal:play(world, may_step) end
+function Journal:play(world, may_step, follows_keyframes) end
 
 --- The memory of the shapes that the journals hold and no collider of the world has.
 ---@param world gait.World
 ---@param ... gait.Journal
 ---@return integer
 function native.unused_shape_memory(world, ...) end
+
+--- Each pawn that has entered a trigger and not left it, followed by that trigger.
+---@param world gait.World
+---@return table
+function native.trigger_pairs(world) end
 
 --- Frees a world now, instead of when it is collected.
 ---@param world gait.World
@@ -74,6 +85,7 @@ function native.discard_world(world) end
 ---@param tick_rate number
 ---@return gait.RecordingWriter?
 ---@return string? why
+---@return string? kept the new name of an earlier recording, even after a failure
 function native.create_recording(path, tick_rate) end
 
 ---@class gait.RecordingInfo
@@ -98,6 +110,11 @@ function native.open_recording(path) end
 native.rules_version = 0
 
 native.csv_header = ""
+
+--- Whether it is a regular file that does not start as text does.
+---@param path string
+---@return boolean
+function native.is_binary_file(path) end
 
 --- A row for each pawn.
 ---@param world gait.World

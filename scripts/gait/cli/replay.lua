@@ -42,6 +42,9 @@ local function open_paths(given, recording)
   if target and (target == native.real_path(recording) or target == native.real_path(given.tuning or recording)) then
     return nil, given.csv .. " is a file that the replay reads, so the paths are not written there"
   end
+  if native.is_binary_file(given.csv) then
+    return nil, given.csv .. " is a recording or another file that is not text, so the paths are not written there"
+  end
   local file, why = io.open(given.csv, "wb")
   if not file then return nil, "cannot write " .. why end
   local paths = { file = file, wanted = given.pawn and {} }
@@ -75,10 +78,13 @@ local function play(playback, source, given, paths)
   end_progress()
 end
 
-local function describe_difference(difference, given)
+local function describe_difference(difference, given, source)
   if given.tuning then
     return ("with %s, the paths diverge from the recording: the first tick that differs is %d"):format(
       given.tuning, difference.tick)
+  end
+  if source:caveat() then
+    return ("under these rules, the first tick that differs is %d"):format(difference.tick)
   end
   if not difference.same_at then
     return ("the replay diverges: the first tick that differs is %d"):format(difference.tick)
@@ -87,10 +93,13 @@ local function describe_difference(difference, given)
     :format(difference.tick, difference.same_at)
 end
 
---- Returns whether the replay came out as it was recorded.
+--- Returns whether the replay came out as it should. Under other rules it is no fault to differ.
 local function report(playback, source, given)
   local world, fault = playback.world, source.fault or playback.fault
-  if playback.difference then say("%s", describe_difference(playback.difference, given)) end
+  if playback.difference then say("%s", describe_difference(playback.difference, given, source)) end
+  if playback.difference and playback.keyframes > 0 then
+    say("the replay was put back on %d keyframe%s", playback.keyframes, playback.keyframes == 1 and "" or "s")
+  end
   if fault then
     native.write_error(("gait: %s\n"):format(native.printable(source.path .. ": " .. fault)))
   elseif source.ending == "cut short" then
@@ -99,7 +108,7 @@ local function report(playback, source, given)
   local wanted = given["until"]
   if wanted and world.tick ~= wanted then say("the recording does not reach tick %d", wanted) end
   say("ticks=%d hash=%s", playback.ticks, world:hash())
-  return not fault and not playback.difference
+  return not fault and (not playback.difference or (playback.other_rules and not given.tuning))
 end
 
 local function view(given, path)
@@ -108,7 +117,7 @@ local function view(given, path)
   if not player then return nil, why end
   local source = player.source
   if source:caveat() then say("%s", source:caveat()) end
-  if player.difference then say("%s", describe_difference(player.difference, given)) end
+  if player.difference then say("%s", describe_difference(player.difference, given, source)) end
   if source.ending ~= "end" then say("%s", source.fault or "the recording is cut short") end
   return require("gait.server.view.playback").run(player, path, given)
 end

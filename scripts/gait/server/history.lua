@@ -8,6 +8,7 @@ local log = require "gait.server.log"
 local native = require "gait.native"
 local overrides = require "gait.server.replay.overrides"
 local served = require "gait.server.served"
+local triggers = require "gait.server.replay.triggers"
 
 local history = {}
 
@@ -209,6 +210,7 @@ function history.seek(tick)
   if moment == last then playback:catch_up() end
 
   local profiles = overrides.from_world(world)
+  triggers.before_rewind()
   local past <close> = playback.world:checkpoint()
   local why = playback.fault or select(2, world:restore(past))
   if why then

@@ -8,6 +8,8 @@ local served = require "gait.server.served"
 local recorder = {}
 
 local HASH_SECONDS = 5 -- between hashes of the whole state; every tick has a check of its own besides
+-- Keyframes are a second apart. Those of a large world would fill the disk, so they are further apart, up to a limit.
+local KEYFRAME_BYTES_A_SECOND, MIN_KEYFRAME_SECONDS, MAX_KEYFRAME_SECONDS = 64 << 10, 1, 5
 
 ---@class gait.Recording
 ---@field path string
@@ -16,6 +18,7 @@ local HASH_SECONDS = 5 -- between hashes of the whole state; every tick has a ch
 ---@field ticks integer
 ---@field written_ticks integer
 ---@field hashed_ticks integer
+---@field keyframe_due number the `ticks` at which the next is added
 ---@field tick_rate number
 
 ---@class gait.RecordingStatus
@@ -56,11 +59,22 @@ local function write_block(recording)
   return true
 end
 
+local function plan_keyframe(recording, last_size)
+  local seconds = math.min(math.max(last_size / KEYFRAME_BYTES_A_SECOND, MIN_KEYFRAME_SECONDS), MAX_KEYFRAME_SECONDS)
+  recording.keyframe_due = recording.ticks + math.floor(seconds * recording.tick_rate)
+end
+
 function take(journal, occasion)
   local recording = current --[[@as gait.Recording]]
   local block = recording.block
   if not block:append(journal) then return give_up(recording, "more changes came at once than memory could hold") end
   recording.ticks = recording.ticks + journal.steps
+  -- Only at the end of a tick, so that a replay can show that tick as it was.
+  if occasion == "tick" and recording.ticks >= recording.keyframe_due then
+    local size = block.size
+    block:add_keyframe(served.world)
+    plan_keyframe(recording, block.size - size)
+  end
   if recording.ticks - recording.hashed_ticks >= HASH_SECONDS * recording.tick_rate then
     block:add_hash(served.world)
     recording.hashed_ticks = recording.ticks
@@ -85,13 +99,15 @@ end
 function recorder.start(path)
   if current then return nil, ("already recording to %s; `record stop` ends that"):format(current.path) end
   local tick_rate = served.world.tick_rate
-  local file, why = native.create_recording(path, tick_rate)
+  local file, why, kept = native.create_recording(path, tick_rate)
+  if kept then log.info(("the earlier recording %s is kept as %s"):format(path, kept)) end
   if file then
     local recording = {
       path = path, file = file, block = native.journal(), tick_rate = tick_rate,
-      ticks = 0, written_ticks = 0, hashed_ticks = 0,
+      ticks = 0, written_ticks = 0, hashed_ticks = 0, keyframe_due = 0,
     }
     recording.block:add_state(served.world)
+    plan_keyframe(recording, recording.block.size)
     recording.block:add_hash(served.world)
     why = select(2, write_block(recording))
     if why then close(recording, why) else current = recording end
@@ -106,6 +122,7 @@ function recorder.stop()
   changes.hand_on "request"
   local recording = current
   if not recording then return end
+  recording.block:add_keyframe(served.world)
   recording.block:add_hash(served.world)
   local ok, why = write_block(recording)
   if ok then ok, why = recording.file:finish() end

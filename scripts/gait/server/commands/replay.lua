@@ -42,7 +42,7 @@ end
 commands.define {
   name = "record", usage = "[FILE|stop]", params = { "file:word?" }, run = record, show = show_recording,
   help = "record from now on for `gait replay`, end the recording, or tell of it",
-  details = "An earlier recording of that name is replaced, but no other file is.",
+  details = "An earlier recording of that name is kept as FILE.1, FILE.2 and so on. No other file is replaced.",
 }
 
 local function known_range()

@@ -16,6 +16,8 @@ local strings = require "gait.server.strings"
 ---@field world gait.World
 ---@field ticks integer played so far
 ---@field difference gait.Difference?
+---@field other_rules boolean? the journals were made under other rules, so their hashes mean nothing here
+---@field keyframes integer how many it has been put back on
 ---@field fault string? why it could not go on
 ---@field private source fun(): gait.Journal?
 ---@field private journal gait.Journal?
@@ -33,7 +35,7 @@ end
 ---@return gait.Playback
 function Playback.new(tick_rate, threads)
   local world = gait.world { tick_rate = tick_rate, threads = threads }
-  return setmetatable({ world = world, ticks = 0, same_at = 0 }, Playback)
+  return setmetatable({ world = world, ticks = 0, keyframes = 0, same_at = 0 }, Playback)
 end
 
 --- Plays from `source` from now on.
@@ -67,8 +69,10 @@ function Playback:note(stop, differs)
   if stop == "step" then
     self.ticks = self.ticks + 1
     if differs and not self.difference then self.difference = { tick = self.world.tick, after = self.ticks } end
+  elseif stop == "keyframe" then
+    self.keyframes = self.keyframes + 1
   elseif not self.tuning then
-    if stop ~= "hash" or self.difference then return end
+    if stop ~= "hash" or self.difference or self.other_rules then return end
     if differs then self.difference = { tick = self.world.tick, after = self.ticks, same_at = self.same_at } end
     self.same_at = self.world.tick
   elseif stop == "state" or stop == "profiles" then
@@ -76,16 +80,30 @@ function Playback:note(stop, differs)
   end
 end
 
+--- Under the same rules a keyframe would only hide a fault, and under other tuning it would undo what is being tried.
+---@private
+function Playback:follows_keyframes()
+  return self.other_rules and not self.tuning
+end
+
+--- The journal that has the next change, or nil at the end.
+---@private
+function Playback:current_journal()
+  while not self.journal or self.journal.at_end do
+    self.journal = self.source()
+    if not self.journal then return nil end
+    self.journal:restart()
+  end
+  return self.journal
+end
+
 --- Plays as far as the next change of note, and says which; nil at the end.
 ---@private
 function Playback:advance(may_step)
   while not self.fault do
-    if not self.journal then
-      self.journal = self.source()
-      if not self.journal then return nil end
-      self.journal:restart()
-    end
-    local stop, differs = self.journal:play(self.world, may_step)
+    local journal = self:current_journal()
+    if not journal then return nil end
+    local stop, differs = journal:play(self.world, may_step, self:follows_keyframes())
     if stop == "end" then
       self.journal = nil
     elseif stop then
@@ -117,6 +135,8 @@ function Playback:tick()
     local stop = self:advance(not stepped)
     stepped = stepped or stop == "step"
   until not stop or stop == "held" or (stepped and stop == "mark")
+  local journal = self:follows_keyframes() and self:current_journal()
+  if journal and journal.at_keyframe then self:advance(false) end
   return stepped
 end
 

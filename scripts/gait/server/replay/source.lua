@@ -50,9 +50,10 @@ end
 function Source:caveat()
   local info = self.info
   if info.rules == native.rules_version then return nil end
-  local text = "gait %s recorded this under version %d of the movement rules, and gait %s has version %d, "
-    .. "so the result may differ"
-  return text:format(info.made_by, info.rules, gait.version, native.rules_version)
+  local text = "gait %s recorded this under version %d of the movement rules, and gait %s has version %d, so %s"
+  local outcome = info.format == 1 and "with no keyframes in format 1, the result may differ"
+    or "between its keyframes the result may differ"
+  return text:format(info.made_by, info.rules, gait.version, native.rules_version, outcome)
 end
 
 --- Plays the recording's first state, and then holds a tuning file's values if there is one.
@@ -61,6 +62,7 @@ end
 ---@return true? ok
 ---@return string? why
 function Source:start(playback, tuning_path)
+  playback.other_rules = self.info.rules ~= native.rules_version
   playback:start()
   local fault = self.fault or playback.fault
   if fault then return nil, ("%s: %s"):format(self.path, fault) end
