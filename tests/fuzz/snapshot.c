@@ -37,6 +37,7 @@ static gait_collider add_box(gait_collider_def def, gait_vec position, gait_vec 
     gait_shape *box = gait_shape_box(size, NULL);
     def.pose.position = position;
     must(gait_world_add_collider(world, box, &def, &collider));
+    must(gait_world_keep_shape(world, box));
     gait_shape_release(box);
     return collider;
 }
@@ -100,9 +101,10 @@ static void apply(snapshot *to, edit change) {
     }
 }
 
-static void mend_header(snapshot *of) {
+static void mend_header(snapshot *of, bool other_rules) {
     SnapshotHeader header;
     memcpy(&header, of->bytes, sizeof header);
+    header.rules_version += other_rules;
     header.state_size = of->state_end - sizeof header;
     header.state_checksum = checksum_of(of->bytes + sizeof header, header.state_size, 0);
     header.epochs_checksum = checksum_of(of->bytes + of->state_end, of->size - of->state_end, epochs_seed(&header));
@@ -134,7 +136,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         memcpy(&change, data + i * sizeof change, sizeof change);
         apply(&edited, change);
     }
-    mend_header(&edited);
+    mend_header(&edited, size % 2);
     uint8_t *exact = malloc(edited.size); /* so that a read past the end is seen */
     if (!exact) abort();
     try_to_restore(memcpy(exact, edited.bytes, edited.size), edited.size);

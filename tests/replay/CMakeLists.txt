@@ -5,6 +5,13 @@ add_executable(journal_test journal_test.c)
 target_link_libraries(journal_test PRIVATE fair PkgConfig::CMOCKA)
 add_test(NAME replay_journal COMMAND journal_test)
 
+add_executable(fields_test fields_test.c)
+target_include_directories(fields_test PRIVATE ${PROJECT_SOURCE_DIR}/core)
+target_link_libraries(fields_test PRIVATE fair PkgConfig::CMOCKA)
+add_test(NAME replay_fields COMMAND fields_test)
+
+add_subdirectory(added_field)
+
 if(NOT TARGET gait_server)
   return()
 endif()

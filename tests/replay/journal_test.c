@@ -141,6 +141,17 @@ static void a_restore_leaves_the_snapshots_bytes_good(void **state) {
     assert_int_equal(gait_world_hash(rig->copy), gait_world_hash(rig->world));
 }
 
+static void the_state_of_a_pawn_or_a_collider_is_played_as_it_was_set(void **state) {
+    Rig *rig = *state;
+    for (int i = 0; i < 200; i++) {
+        fair_call(&rig->fair);
+        fair_copy_state(&rig->fair);
+        gait_world_step(rig->world);
+    }
+    assert_int_equal(play(rig->copy, rig->journal, &(gait_journal_place){0}), 0);
+    assert_int_equal(gait_world_hash(rig->copy), gait_world_hash(rig->world));
+}
+
 static void damaged_changes_are_refused_and_change_nothing(void **state) {
     Rig *rig = *state;
     for (int i = 0; i < 300; i++) fair_call(&rig->fair);
@@ -198,6 +209,7 @@ int main(void) {
         TEST(a_hash_tells_what_moves_no_pawn),
         TEST(handles_are_played_with_their_generations),
         TEST(a_restore_leaves_the_snapshots_bytes_good),
+        TEST(the_state_of_a_pawn_or_a_collider_is_played_as_it_was_set),
         TEST(damaged_changes_are_refused_and_change_nothing),
         TEST(a_world_does_not_play_its_own_journal_or_past_the_end),
         TEST(a_journal_past_its_limit_is_lost_until_cleared),

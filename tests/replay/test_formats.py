@@ -61,6 +61,7 @@ repeat
     local x, y, z = pawn:xyz()
     print(("%%d,%%s,%%.17g,%%.17g,%%.17g,%%s"):format(world.tick, pawn.name, x, y, z, pawn.mode))
   end
+  if world.tick == 60 and world:pawn "scout" then world:pawn "scout":jump() end -- as it does in the lanes
   world:step()
 until world.tick > 180
 """
@@ -108,7 +109,7 @@ class Formats(Case):
     def test_a_snapshot_of_format_1_keeps_its_defaults_when_it_is_stored_again(self):
         shutil.copy(FORMATS / "shapes.lua", self.folder)
         shutil.copy(FORMATS / "snapshot-1.bin", self.folder / "snapshot")
-        client = self.serve('require "shapes"(world); today = world:snapshot()', "--paused")
+        client = self.serve('require "shapes"(world); today = world:checkpoint()', "--paused")
         values = "local tuning = world:pawn 'hero':tuning(); return { tuning.step_down, tuning.max_input }"
         client.ask('assert(world:restore(io.open("snapshot", "rb"):read "a")); again = world:snapshot()')
         self.assertEqual(client.value(values), [20, 2])

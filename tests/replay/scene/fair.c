@@ -272,6 +272,20 @@ static void rearrange(Fair *fair, gait_pawn pawn) {
     }
 }
 
+void fair_copy_state(Fair *fair) {
+    gait_world *world = fair->world;
+    gait_pawn pawn = any_pawn(fair), source = any_pawn(fair), followed;
+    gait_collider prop = gait_world_next_collider(world, (gait_collider){fair->fixtures});
+    const void *bytes;
+    size_t size;
+    if (fair_draw(fair, 2)) {
+        if (gait_pawn_get_state(world, source, &bytes, &size, &followed) == GAIT_OK)
+            gait_pawn_set_state(world, pawn, bytes, size, followed);
+    } else if (gait_collider_get_state(world, prop, &bytes, &size) == GAIT_OK) {
+        gait_collider_set_state(world, gait_world_next_collider(world, prop), bytes, size);
+    }
+}
+
 void fair_call(Fair *fair) {
     gait_pawn pawn = any_pawn(fair);
     switch (fair_draw(fair, 12)) {

@@ -20,6 +20,9 @@ void fair_build(Fair *fair, int pawns);
 /* Makes one call, which may be one that fails. */
 void fair_call(Fair *fair);
 
+/* Gives a pawn or a prop the state of another, by the calls that a saved game makes. */
+void fair_copy_state(Fair *fair);
+
 /* Lets a snapshot that is taken now be restored after its colliders have been removed. */
 void fair_keep_shapes(Fair *fair);
 
