@@ -2,7 +2,8 @@
  *
  * An id means something only in the world that gave it out. In a snapshot from a process that spawned in another order,
  * the id of this world's "alice" may be "bob". So a handle follows its name. That of an unnamed collider follows to one
- * of the same shape and options. One that finds nothing reads as removed, until a later restore has a place for it. */
+ * of the same shape and options, and that of an unnamed pawn whose id is taken to an unnamed pawn. One that finds
+ * nothing reads as removed, until a later restore has a place for it. */
 #include "world.h"
 
 #include <string.h>
@@ -67,8 +68,9 @@ static void append_id(lua_State *L, int lists, uint64_t key, uint32_t id) {
     lua_pop(L, 1);
 }
 
-/* Pushes a table from each of their two hashes to the ids of the unnamed colliders that have no handle. */
-static int push_free_colliders(lua_State *L, int world) {
+/* Pushes lists of the ids of the unnamed things that have no handle: colliders under each of their two hashes, and
+ * pawns under 0, which is what a pawn's handle has for both. */
+static int push_unclaimed(lua_State *L, int world) {
     bind_world *owner = lua_touserdata(L, world);
     lua_newtable(L);
     int lists = lua_gettop(L);
@@ -78,19 +80,27 @@ static int push_free_colliders(lua_State *L, int world) {
         append_id(L, lists, there.kind_hash, at.id);
         append_id(L, lists, there.placed_hash, at.id);
     }
+    for (gait_pawn at = {0}; (at = gait_world_next_pawn(world_core(L, owner), at)).id;) {
+        bind_handle there = {&bind_pawn_class, owner, at.id, at.generation};
+        if (!handle_is_known(L, world, there.class, at.id, at.generation) && !handle_identify(&there))
+            append_id(L, lists, 0, at.id);
+    }
     return lists;
 }
 
-static void move_to_free_collider(lua_State *L, int world, int lists, uint64_t key) {
+static void move_to_unclaimed(lua_State *L, int world, int lists, uint64_t key) {
     int handle = lua_gettop(L);
     bool has_list = lua_rawgeti(L, lists, (lua_Integer)key) != LUA_TNIL, moved = false;
     for (lua_Integer n = has_list ? (lua_Integer)lua_rawlen(L, -1) : 0; n > 0 && !moved; n--) {
         lua_rawgeti(L, handle + 1, n);
-        gait_collider free = gait_world_collider_by_id(gait_lua_check_world(L, world), (uint32_t)lua_tointeger(L, -1));
+        uint32_t id = (uint32_t)lua_tointeger(L, -1);
+        const gait_world *core = gait_lua_check_world(L, world);
+        uint32_t generation =
+            key == 0 ? gait_world_pawn_by_id(core, id).generation : gait_world_collider_by_id(core, id).generation;
         lua_pushnil(L);
         lua_rawseti(L, handle + 1, n);
         lua_pushvalue(L, handle);
-        moved = try_move(L, world, free.id, free.generation);
+        moved = try_move(L, world, id, generation);
         lua_settop(L, handle + 1);
     }
     lua_settop(L, handle);
@@ -99,7 +109,7 @@ static void move_to_free_collider(lua_State *L, int world, int lists, uint64_t k
 /* The surest matches are made first, for all handles. */
 typedef enum Round { BY_OLD_ID, BY_NAME_OR_POSE, BY_SHAPE, ROUND_COUNT } Round;
 
-static void find_place(lua_State *L, int world, int free_colliders, Round round) {
+static void find_place(lua_State *L, int world, int unclaimed, Round round) {
     const bind_handle *handle = lua_touserdata(L, -1);
     const gait_world *core = world_core(L, handle->world);
     const char *name = own_name(L, -1);
@@ -114,8 +124,8 @@ static void find_place(lua_State *L, int world, int free_colliders, Round round)
     } else if (name) {
         gait_collider collider = gait_world_collider_by_name(core, name);
         try_move(L, world, collider.id, collider.generation);
-    } else if (!is_pawn && (round == BY_NAME_OR_POSE || is_displaced)) {
-        move_to_free_collider(L, world, free_colliders, round == BY_SHAPE ? handle->kind_hash : handle->placed_hash);
+    } else if (is_displaced || (!is_pawn && round == BY_NAME_OR_POSE)) {
+        move_to_unclaimed(L, world, unclaimed, round == BY_SHAPE ? handle->kind_hash : handle->placed_hash);
     }
 }
 
@@ -149,11 +159,11 @@ void handles_match(lua_State *L, int world) {
         if (handle_exists(handle)) handle_move(L, world, handle->id, handle->generation | DISPLACED);
     }
 
-    int free_colliders = count > 0 ? push_free_colliders(L, world) : 0;
+    int unclaimed = count > 0 ? push_unclaimed(L, world) : 0;
     for (Round round = 0; round < ROUND_COUNT; round++)
         for (lua_Integer n = 1; n <= count; n++, lua_pop(L, 1)) {
             lua_rawgeti(L, loose, n);
-            if (!handle_exists(lua_touserdata(L, -1))) find_place(L, world, free_colliders, round);
+            if (!handle_exists(lua_touserdata(L, -1))) find_place(L, world, unclaimed, round);
         }
     lua_settop(L, loose - 1);
 }

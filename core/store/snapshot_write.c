@@ -94,9 +94,40 @@ static void write_state(Output *out, gait_world *world) {
     write_bytes(writer, world->partings.items, world->partings.count * sizeof(Parting));
 }
 
-static void write_epochs(Writer *writer, const Roster *roster) {
-    write_u32(writer, roster->epochs.count);
-    write_bytes(writer, roster->epochs.items, roster->epochs.count * sizeof(Epoch));
+/* The lowest ids of a removed pawn and a removed collider that the next tick's exits may name. */
+static Parting first_parting(const gait_world *world) {
+    Parting first = {UINT32_MAX, UINT32_MAX};
+    for (size_t i = 0; i < world->partings.count; i++) {
+        const Parting *parting = &world->partings.items[i];
+        if (parting->pawn_id < first.pawn_id) first.pawn_id = parting->pawn_id;
+        if (parting->collider_id < first.collider_id && !world_collider(world, parting->collider_id))
+            first.collider_id = parting->collider_id;
+    }
+    for (size_t slot = 0; world->collider_roster.epochs.count && slot < world_slot_count(world); slot++) {
+        Occupancy *occupancy = &world->pawns.items[slot].occupancy;
+        for (uint32_t i = 0; i < occupancy->count; i++) {
+            uint32_t id = occupancy_ids(occupancy)[i];
+            if (id < first.collider_id && !world_collider(world, id)) first.collider_id = id;
+        }
+    }
+    return first;
+}
+
+/* An epoch matters only while something of it lives, or is still to be named by an exit. */
+static bool epoch_is_in_use(const Roster *roster, size_t index, uint32_t first_parting_id) {
+    const Epoch *epoch = &roster->epochs.items[index];
+    uint32_t last_id = index + 1 < roster->epochs.count ? epoch[1].first_id - 1 : roster->last_id;
+    uint32_t living_id = roster_after(roster, epoch->first_id - 1).id;
+    return first_parting_id <= last_id || (living_id != 0 && living_id <= last_id);
+}
+
+/* Each restore begins an epoch, so snapshots would grow for ever if they held those that are no longer in use. */
+static void write_epochs(Writer *writer, const Roster *roster, uint32_t first_parting_id) {
+    size_t count = 0;
+    for (size_t i = 0; i < roster->epochs.count; i++) count += epoch_is_in_use(roster, i, first_parting_id);
+    write_u32(writer, count);
+    for (size_t i = 0; i < roster->epochs.count; i++)
+        if (epoch_is_in_use(roster, i, first_parting_id)) write_bytes(writer, &roster->epochs.items[i], sizeof(Epoch));
 }
 
 gait_status snapshot_write(gait_world *world) {
@@ -110,8 +141,9 @@ gait_status snapshot_write(gait_world *world) {
     write_bytes(&out.writer, &out.layout->schema, schema_size(&out.layout->schema));
     write_state(&out, world);
     size_t state_end = bytes->count;
-    write_epochs(&out.writer, &world->pawn_roster);
-    write_epochs(&out.writer, &world->collider_roster);
+    Parting first = first_parting(world);
+    write_epochs(&out.writer, &world->pawn_roster, first.pawn_id);
+    write_epochs(&out.writer, &world->collider_roster, first.collider_id);
     if (out.writer.ran_out) return FAIL_NO_MEMORY(&world->error);
     header.state_size = state_end - sizeof header;
     header.state_checksum = checksum_of(bytes->items + sizeof header, header.state_size, 0);

@@ -175,6 +175,7 @@ describe("a snapshot from a world that was built in another order", function()
     alice = function(world) return world:spawn { name = "alice", position = { 100, 0, 0 } } end,
     bob = function(world) return world:spawn { name = "bob", position = { 200, 0, 0 } } end,
     carol = function(world) return world:spawn { name = "carol" } end,
+    dave = function(world) return world:spawn { name = "dave" } end,
     nobody = function(world) return world:spawn() end,
     door = function(world) return world:add_box(box(300, "door")) end,
     gate = function(world) return world:add_box(box(400, "gate")) end,
@@ -192,7 +193,7 @@ describe("a snapshot from a world that was built in another order", function()
   end
 
   it("leaves each handle and its data with its name, or with its shape if it has none", function()
-    local world, handles = build "alice bob door gate crate ball"
+    local world, handles = build "alice bob nobody door gate crate ball"
     local own, ids = world:checkpoint(), {}
     for key, handle in pairs(handles) do ids[key] = handle.id end
     local other, theirs = build "nobody bob alice ball crate gate door"
@@ -202,7 +203,6 @@ describe("a snapshot from a world that was built in another order", function()
       assert.equal(theirs[key].position, handle.position)
       assert.is_true(rawequal(handle, world[gait.type(handle)](world, handle.id)))
     end
-    assert.same({}, world:pawn(1).data)
 
     assert(world:restore(own))
     for key, handle in pairs(handles) do assert.same({ ids[key], false }, { handle.id, handle.removed }) end
@@ -212,7 +212,7 @@ describe("a snapshot from a world that was built in another order", function()
     local world, handles = build "alice nobody bob door"
     handles.bob:remove()
     local own = world:checkpoint()
-    assert(world:restore(build "nobody carol alice gate":snapshot()))
+    assert(world:restore(build "carol dave alice gate":snapshot()))
     assert.same({ 3, true, true, true }, { handles.alice.id, handles.nobody.removed, handles.bob.removed, handles.door.removed })
     assert.same({ {}, {}, {} }, { world:pawn(1).data, world:pawn "carol".data, world:collider "gate".data })
     raises("has been removed", handles.nobody.jump, handles.nobody)
@@ -247,6 +247,30 @@ describe("a host's removed handle", function()
 end)
 
 describe("a snapshot", function()
+  it("does not grow with restores, and its exits still name the right handles", function()
+    local world = support.flat_world()
+    local lasting, exits, sizes = world:add_box(ZONE), support.listen(world, "exit"), {}
+    for round = 1, 200 do
+      local zone, leaver = world:add_box { min = ZONE.min, max = ZONE.max, trigger = true }, world:spawn()
+      local stayer = world:spawn { position = { 80, 0, 0 } }
+      world:step()
+      zone:remove()
+      if round % 2 == 0 then leaver:remove() end
+      local snapshot, first = world:snapshot(), #exits + 1
+      sizes[round] = #snapshot
+      assert(world:restore(snapshot))
+      world:step()
+      assert.equal(round % 2 == 0 and 3 or 2, #exits - first + 1)
+      for n = first, #exits do
+        assert.is_true(exits[n].subject == leaver or exits[n].subject == stayer)
+        assert.is_true(exits[n].collider == zone or exits[n].collider == lasting)
+      end
+      for _, pawn in ipairs(world:pawns()) do pawn:remove() end
+      world:step()
+    end
+    assert.equal(sizes[10], sizes[200])
+  end)
+
   it("keeps no handle alive", function()
     local world = support.flat_world()
     local seen = watch(world:spawn(), world:add_box(ZONE))

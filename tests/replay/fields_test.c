@@ -27,23 +27,16 @@ TEST(the_rows_are_in_order_and_do_not_overlap) {
     }
 }
 
-/* A member without a row would not be saved. Only GCC can tell members from padding. */
+/* A member without a row would not be saved. A gap of less than eight bytes is taken for padding. */
 TEST(every_member_and_flag_has_a_row) {
-#if __has_builtin(__builtin_clear_padding)
-#define CHECK_ROWS(Struct, owner)                                                                                      \
-    do {                                                                                                               \
-        Struct members;                                                                                                \
-        memset(&members, 1, sizeof members);                                                                           \
-        __builtin_clear_padding(&members);                                                                             \
-        for (const Field *field = FIELDS; field < FIELDS + FIELD_COUNT; field++)                                       \
-            if (struct_of(field->group) == (owner)) memset((char *)&members + field->offset, 0, field->size);          \
-        assert_null(memchr(&members, 1, sizeof members));                                                              \
-    } while (0)
-    CHECK_ROWS(WorldState, GROUP_WORLD);
-    CHECK_ROWS(Traits, GROUP_COLLIDER);
-    CHECK_ROWS(Motion, GROUP_MOTION);
-    CHECK_ROWS(PawnState, GROUP_PAWN);
-#endif
+    const size_t sizes[] = {sizeof(WorldState), sizeof(Traits), sizeof(Motion), sizeof(PawnState)};
+    for (Group owner = 0; owner <= GROUP_PAWN; owner++) {
+        bool covered[sizeof(AnyState)] = {false};
+        for (const Field *field = FIELDS; field < FIELDS + FIELD_COUNT; field++)
+            if (struct_of(field->group) == owner) memset(covered + field->offset, true, field->size);
+        for (size_t at = 0; at < sizes[owner]; at += 8)
+            if (!covered[at]) fail_msg("no row has byte %zu of the struct of group %d", at, owner);
+    }
     uint32_t flags = 0;
     for (size_t i = 0; i < FIELD_COUNT; i++) flags |= FIELDS[i].mask;
     assert_int_equal(flags, PAWN_ALL_FLAGS);

@@ -176,6 +176,12 @@ class Formats(Case):
             self.assertEqual(client.call("eval", facts), [90, 1000, 750, "scouts", 6])
             self.assertAlmostEqual(client.call("step", 60)["pawns"][0]["position"][0], ENDS["hero"][0] + 600, delta=10)
 
+    def test_each_stored_file_is_of_the_format_that_its_name_says(self):
+        for path in self.stored("*-*.gaitrec"):
+            self.assertEqual(HEADER.unpack_from(path.read_bytes())[3], int(path.stem.split("-")[1]), path)
+        for path in self.stored("*.snapshot") + self.stored("snapshot-*"):
+            self.assertEqual(struct.unpack_from("<I", path.read_bytes(), 8)[0], int(path.stem.split("-")[1]), path)
+
     def test_the_present_format_is_stored(self):
         format_ = HEADER.unpack_from(self.fresh())[3]
         self.assertTrue((FORMATS / f"recording-{format_}.gaitrec").exists())
