@@ -10,14 +10,7 @@
 ---@field events gait.EventName[]
 ---@field modes gait.Mode[]
 ---@field inherit lightuserdata As a value for `tune`: forget this one, and inherit again.
----@field json gait.Json Only in scripts that the program `gait` runs.
 local gait = {}
-
----@class gait.Json
----@field null lightuserdata Stands for `null`.
----@field decode fun(text: string): any, string? The value, or nil and the reason.
----@field encode fun(value: any): string One line, with the keys sorted.
----@field object fun(members?: table): table Marks a table as an object, even while it is empty.
 
 ---@alias gait.Vector gait.Vec|{ x: number, y: number, z: number }|number[]
 ---@alias gait.Mode "walking"|"falling"|"flying"|"swimming"|"climbing"|"custom"
