@@ -61,7 +61,8 @@ function process.prepare(options)
   _G.print = calls.print
   sources.install_searcher()
   luv.offer()
-  gait.json, package.loaded["gait.json"] = json, json
+  package.loaded["gait.json"] = json
+  rawset(gait, "json", json)
   require "gait.server"
   hooks.run "world"
   return true
