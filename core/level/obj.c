@@ -147,7 +147,7 @@ static bool find_node(Obj *o) {
     if (!*o->group || strcmp(o->group, o->object) == 0) return true;
     if (!enter_node(o, o->group)) return false;
 
-    /* Spaces may be part of one name, or may part several groups as in SketchUp. Rules can match it either way. */
+    /* Spaces may be part of one name, or may separate several groups as in SketchUp. Rules can match it either way. */
     LevelNode *node = &o->reader->nodes.items[o->node];
     if (node->groups || !strchr(o->group, ' ')) return true;
     node->groups = strdup(o->group);

@@ -75,7 +75,9 @@ class SavedFiles(Case):
 
     def test_a_locale_with_a_decimal_comma(self):
         subprocess.run(["localedef", "-i", "de_DE", "-f", "ISO-8859-1", self.folder / "de_DE"], check=True)
-        german = {"LOCPATH": str(self.folder), "LC_ALL": "de_DE"}
+        # With LOCPATH set, glibc's newlocale leaks its copy of it, and a library under libmicrohttpd calls that.
+        known_leak = self.write("leaks.txt", "leak:__argz_add_sep\n")
+        german = {"LOCPATH": str(self.folder), "LC_ALL": "de_DE", "LSAN_OPTIONS": f"suppressions={known_leak}"}
         self.assertEqual(self.outcome(PROJECT, env=german), self.expected)
 
         client = self.start("main.lua", "--tuning", "tuning.lua", "--paused", env=german).connect()
