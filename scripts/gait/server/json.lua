@@ -1,4 +1,4 @@
---- `gait.json`: JSON for scripts. It is described in annotations/gait.lua.
+--- `gait.json`: JSON for scripts. It is described in annotations/server.lua.
 local calls = require "gait.server.calls"
 local gait = require "gait"
 local host = require "gait.host"
