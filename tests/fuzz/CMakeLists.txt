@@ -36,3 +36,4 @@ if(TARGET gait_server)
 endif()
 
 gait_fuzz_target(snapshot SOURCES snapshot.c LIBRARIES gait_static)
+gait_fuzz_target(single_state SOURCES single_state.c LIBRARIES gait_static)

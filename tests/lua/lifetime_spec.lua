@@ -222,6 +222,34 @@ describe("a snapshot from a world that was built in another order", function()
     assert.is_true(handles.bob.removed)
   end)
 
+  it("never crosses names, whatever is made, removed and restored in turn", function()
+    math.randomseed(1)
+    local keys = { "alice", "bob", "carol", "nobody", "door", "gate", "crate", "ball" }
+    local function change(world, made)
+      local key = keys[math.random(#keys)]
+      local old = world:pawn(key) or world:collider(key)
+      if old then return old:remove() end
+      local handle = MAKERS[key](world)
+      handle.data.key, made[handle] = key, handle.name or false
+    end
+    local world, made, saves = gait.world(), {}, {}
+    for _ = 1, 300 do
+      local other = math.random(2) == 1 and world or gait.world()
+      for _ = 1, math.random(6) do change(other, other == world and made or {}) end
+      saves[#saves + 1] = other:checkpoint()
+      assert(world:restore(saves[math.random(#saves)]))
+      for handle, name in pairs(made) do
+        local found = not handle.removed and world[gait.type(handle)](world, handle.id)
+        local by_name = found and name and world[gait.type(handle)](world, name)
+        if found and (found ~= handle or (name and by_name ~= handle)) then error(tostring(handle) .. " is astray") end
+      end
+      for _, key in ipairs(keys) do
+        local named = world:pawn(key) or world:collider(key)
+        if named then assert.same({ key, key }, { named.name, named.data.key or key }) end
+      end
+    end
+  end)
+
   it("does not bring a removed handle back as an unnamed pawn", function()
     local world, handles = build "alice"
     handles.alice:remove()
