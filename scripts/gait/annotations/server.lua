@@ -80,4 +80,13 @@ function server.log(...) end
 ---@param ... any
 function server.warn(...) end
 
+---@class gait.Json
+---@field null lightuserdata Stands for `null`.
+---@field decode fun(text: string): any, string? The value, or nil and the reason.
+---@field encode fun(value: any): string One line, with the keys sorted.
+---@field object fun(members?: table): table Marks a table as an object, even while it is empty.
+
+---@class gait
+---@field json gait.Json Only in scripts that the program `gait` runs.
+
 return server

@@ -23,7 +23,7 @@ local tasks = {}
 local by_thread = {}
 
 --- The tasks that wait for each pawn, by event.
----@type table<gait.Pawn, { count: integer, [string]: table<gait.Task, true> }>
+---@type table<gait.Pawn, { count: integer, by_event: table<string, table<gait.Task, true>> }>
 local waiting = {}
 
 --- Pawns that are waited for and may have been removed.
@@ -39,7 +39,7 @@ local function stop_waiting(task)
   local pawn = task.pawn
   if not pawn then return end
   local waiters = waiting[pawn]
-  waiters[task.event][task], waiters.count = nil, waiters.count - 1
+  waiters.by_event[task.event][task], waiters.count = nil, waiters.count - 1
   if waiters.count == 0 then waiting[pawn] = nil end
   handlers.count_user(task.event, -1)
   task.pawn, task.event = nil, nil
@@ -154,9 +154,10 @@ function tasks.wait_for(pawn, event, timeout)
   if pawn.world ~= served.world then calls.raise "wait_for needs a pawn of server.world" end
   handlers.check_name(event, true)
   if timeout ~= nil then schedule.put(task, schedule.ticks(timeout)) end
-  local waiters = waiting[pawn] or { count = 0 }
-  waiting[pawn], waiters[event], waiters.count = waiters, waiters[event] or {}, waiters.count + 1
-  waiters[event][task], task.pawn, task.event, task.outcome = true, pawn, event, nil
+  local waiters = waiting[pawn] or { count = 0, by_event = {} }
+  waiting[pawn], waiters.count = waiters, waiters.count + 1
+  waiters.by_event[event] = waiters.by_event[event] or {}
+  waiters.by_event[event][task], task.pawn, task.event, task.outcome = true, pawn, event, nil
   if pawn.removed then suspect(pawn) end
   handlers.count_user(event, 1)
   coroutine.yield()
@@ -171,7 +172,7 @@ local function wake(task, outcome)
 end
 
 hooks.add("event", function(name, pawn, event)
-  local waiters = waiting[pawn] and waiting[pawn][name]
+  local waiters = waiting[pawn] and waiting[pawn].by_event[name]
   if not waiters then return end
   for task in pairs(waiters) do
     if not task.ended then wake(task, event) end
@@ -182,9 +183,8 @@ end)
 function tasks.notice_removals()
   if not suspects then return end
   for pawn in pairs(suspects) do
-    local waiters = pawn.removed and waiting[pawn] or {}
-    for _, event in ipairs(gait.events) do
-      for task in pairs(waiters[event] or {}) do
+    for _, waiters in pairs(pawn.removed and waiting[pawn] and waiting[pawn].by_event or {}) do
+      for task in pairs(waiters) do
         wake(task, nil)
       end
     end

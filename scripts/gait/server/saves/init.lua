@@ -118,9 +118,10 @@ end
 function saves.close()
   if not is_started then return true end
   is_started = false
-  local ok, result = pcall(game.capture)
-  if ok then ok, result = native.replace_file(path --[[@as string]], result, nil, true) end
-  if not ok then failed(result) end
+  local captured, bytes = pcall(game.capture)
+  local ok, why = nil, bytes ---@type true?, string?
+  if captured then ok, why = native.replace_file(path --[[@as string]], bytes, nil, true) end
+  if not ok then failed(why) end
   return ok == true
 end
 
