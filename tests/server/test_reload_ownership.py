@@ -116,6 +116,18 @@ class TopLevel(Versions):
                 self.reload(body % "nil", ticks=0)
                 self.assertEqual(self.counts(), [1, 1])
 
+    def test_a_level_that_a_task_loads_on_the_pool_is_there_once_and_still_follows_its_file(self):
+        self.write("deck.obj", square(1))
+        self.client = self.serve("server.task(function() server.wait(0) deck = world:load_level 'deck.obj' end)")
+        for height in 2, 3, 4:
+            self.client.ask("deck = false")
+            self.reload(times=5, ticks=0)
+            until(lambda: self.value("deck"))
+            self.write("deck.obj", square(height))
+            until(lambda top=height * 100: self.value("world:colliders()[2].bounds.max.z") == top)
+            self.client.ask("server.wait(0.1)")
+            self.assertEqual(self.counts(), [0, 2])
+
     def test_a_failed_reload_leaves_a_task_s_colliders_to_the_next(self):
         body = "server.after(0, function() world:add_sphere { center = { 0, 900, 0 }, radius = 1 } end)\n"
         self.begin(body)
@@ -213,6 +225,20 @@ class DeletedLines(Versions):
             world:spawn { name = "hero" }:move(1, 0)""", tuning=self.TUNING)
         self.reload(times=3)
         self.assertEqual(self.value("{ world.gravity, world:tuning().max_speed }"), [1960, 701])
+
+    def test_values_that_are_set_again_leave_the_pawns_on_their_courses(self):
+        courses = []
+        for reloads in 0, 1:
+            self.begin("""world.gravity = 500
+                world:tune("default", { radius = 10, height = 50, crouch_height = 30, max_speed = 200 })
+                world:add_box { min = { 50, -100, 60 }, max = { 900, 100, 70 } }
+                world:spawn { name = "crawler" }:move(1, 0)
+                world:spawn { name = "faller", position = { 0, 500, 100 } }""")
+            courses.append([])
+            for _ in range(12):
+                self.reload(times=reloads, ticks=0)
+                courses[-1].append(self.client.call("step", 5))
+        self.assertEqual(*courses)
 
     def test_what_the_console_or_the_file_has_set_since_stands(self):
         self.begin(self.WORLD, tuning=self.TUNING)

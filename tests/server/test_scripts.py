@@ -157,7 +157,7 @@ class Scripts(Case):
 
     def test_annotations_and_manual_cover_the_module(self):
         names = self.printed("for name in pairs(server) do print(name) end", 0)
-        annotations = (ROOT / "scripts/gait/annotations/server.lua").read_text()
+        annotations = (ROOT / "scripts/gait/annotations/server.lua").read_text().split("---@class gait.Json")[0]
         self.assertCountEqual(names, re.findall(r"^(?:function server\.|---@field )(\w+)", annotations, re.M))
         manual = (ROOT / "docs/server.md").read_text()
         self.assertEqual([name for name in names if f"`server.{name}" not in manual], [])
