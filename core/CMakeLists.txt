@@ -2,7 +2,8 @@
 find_package(Threads REQUIRED)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS support/*.c math/*.c collision/*.c movement/*.c world/*.c store/*.c)
+file(GLOB sources CONFIGURE_DEPENDS support/*.c math/*.c collision/*.c tuning/*.c solver/*.c movement/*.c
+  movement/modes/*.c crowd/*.c world/*.c tick/*.c store/*.c)
 list(FILTER sources EXCLUDE REGEX "_(avx2|neon)\\.c$")
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   list(APPEND sources collision/kernels_avx2.c support/checksum_avx2.c)

@@ -27,9 +27,9 @@ Vec3 body_pace_at(const Body *body, Vec3 point) {
 
 Bounds body_bounds(const Body *body) {
     Bounds own = body->shape->info.bounds, bounds = transform_bounds(&body->transform, own);
-    if (!body->moving) return bounds_grown(bounds, TIE);
+    if (!body->moving) return bounds_grown(bounds, EPSILON);
     /* A point that turns bulges out of its chord by at most this share of its distance from the origin. */
     double bulge = lesser(square(length(body->turn) * RADIANS_PER_DEGREE) / 8, 2);
     double furthest = length(most_of(own.max, negate(own.min)));
-    return bounds_grown(bounds_union(bounds, transform_bounds(&body->start, own)), bulge * furthest + TIE);
+    return bounds_grown(bounds_union(bounds, transform_bounds(&body->start, own)), bulge * furthest + EPSILON);
 }

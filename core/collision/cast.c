@@ -1,14 +1,14 @@
 /* Casts and links are worked out in the shape's own frame, where its tree lies, against one triangle at a time. */
 #include "collision/cast.h"
 
-#include "collision/touch.h"
+#include "collision/sweep.h"
 
 /* Of the coordinates that it is made from: more than floats can misplace a walk's box by. */
 #define WALK_ROUNDING 0x1p-21
 #define LEAST_WALK 1e-20 /* cm along an axis; keeps 1 / way finite */
 
 static void begin_walk(MeshWalk *walk, const MeshTree *tree, const Cast *cast, double limit) {
-    Bounds box = capsule_bounds(cast->axis, cast->radius + 2 * TIE);
+    Bounds box = capsule_bounds(cast->axis, cast->radius + 2 * EPSILON);
     const double low[] = {box.min.x, box.min.y, box.min.z}, high[] = {box.max.x, box.max.y, box.max.z};
     const double way[] = {cast->way.x, cast->way.y, cast->way.z};
     for (int k = 0; k < 3; k++) {
@@ -31,7 +31,7 @@ static Segment untransform_segment(const Transform *transform, Segment segment) 
 /* Whether some point of the axis lies more than `depth` inside a box or a hull, and if so the first. */
 static bool pierces(const gait_shape *shape, Segment axis, double depth, Vec3 *point) {
     double enter = 0, leave = 1;
-    for (const Plane *plane = shape->planes; plane < shape->planes + shape->plane_count; plane++) {
+    for (const HullPlane *plane = shape->planes; plane < shape->planes + shape->plane_count; plane++) {
         double from = dot(plane->normal, axis.from) - plane->offset + depth;
         double to = dot(plane->normal, axis.to) - plane->offset + depth;
         if (from >= 0 && to >= 0) return false;
@@ -44,9 +44,9 @@ static bool pierces(const gait_shape *shape, Segment axis, double depth, Vec3 *p
 
 /* The hit of an axis that is inside a box or a hull: on the face by which it would get out soonest. */
 static CastHit way_out(const gait_shape *shape, Segment axis, Vec3 inside) {
-    const Plane *best = shape->planes;
+    const HullPlane *best = shape->planes;
     double least = INFINITY;
-    for (const Plane *plane = best; plane < shape->planes + shape->plane_count; plane++) {
+    for (const HullPlane *plane = best; plane < shape->planes + shape->plane_count; plane++) {
         double depth = plane->offset - lesser(dot(plane->normal, axis.from), dot(plane->normal, axis.to));
         if (depth < least) best = plane;
         least = lesser(least, depth);
@@ -59,15 +59,15 @@ static Vec3 outward_normal(const gait_shape *shape, int32_t index) {
 }
 
 /* A mesh's face has two sides, and this is the one that was touched. */
-static Vec3 face_normal_of(const gait_shape *shape, int32_t index, const Touch *touch) {
+static Vec3 face_normal_of(const gait_shape *shape, int32_t index, const SweepHit *touch) {
     if (shape->planes) return outward_normal(shape, index);
     Vec3 normal = shape->triangles[index].normal;
     return dot(normal, touch->normal) < 0 ? negate(normal) : normal;
 }
 
 /* Touches are ranked by one number and then by index, so the order of the walk decides nothing. The number is the
- * distance travelled, or less the depth at the start. Among the faces at an edge it favours, by less than TIE, the one
- * that stands most squarely in the way. */
+ * distance travelled, or less the depth at the start. Among the faces at an edge it favours, by less than EPSILON, the
+ * one that stands most squarely in the way. */
 static bool cast_at_triangles(const Kernels *kernels, const Cast *cast, const gait_shape *shape, CastHit *hit) {
     bool is_ray = cast->radius == 0 && same(cast->axis.from, cast->axis.to);
     if (is_ray && is_zero(cast->way)) return false;
@@ -79,20 +79,20 @@ static bool cast_at_triangles(const Kernels *kernels, const Cast *cast, const ga
     double most = hit->fraction, limit = most, best_rank = INFINITY;
     int32_t best = -1;
     for (int32_t index; (index = kernels->walk(&walk)) >= 0;) {
-        Touch touch;
+        SweepHit touch;
         if (is_ray && shape->planes && dot(outward_normal(shape, index), cast->way) >= 0) continue;
         if (!(is_ray ? ray_touches : capsule_touches)(&probe, &shape->triangles[index], limit, &touch)) continue;
         Vec3 face = face_normal_of(shape, index, &touch);
-        if (shape->planes && touch.depth > greater(cast->radius - TIE, 0))
+        if (shape->planes && touch.depth > greater(cast->radius - EPSILON, 0))
             touch.normal = face;                   /* the axis lies in it */
         if (dot(face, touch.normal) < 0) continue; /* a solid's edge belongs to the face that looks this way */
         double squareness = touch.depth > 0 ? dot(face, touch.normal) : -dot(face, probe.heading);
-        double rank = touch.fraction * probe.distance - touch.depth - squareness * TIE / 2;
+        double rank = touch.fraction * probe.distance - touch.depth - squareness * EPSILON / 2;
         if (rank > best_rank || (rank == best_rank && index > best)) continue;
         best_rank = rank;
         best = index;
         *hit = (CastHit){touch.fraction, touch.point, touch.normal, face, touch.depth > 0};
-        limit = lesser(most, touch.fraction + 2 * TIE / greater(probe.distance, TIE));
+        limit = lesser(most, touch.fraction + 2 * EPSILON / greater(probe.distance, EPSILON));
         walk.limit = (float)limit;
     }
     return best >= 0;
@@ -109,7 +109,7 @@ Crossings count_crossings(const Kernels *kernels, Vec3 from, Vec3 way, const gai
     Crossings crossings = {0};
     double places[MAX_PLACES];
     for (int32_t index; (index = kernels->walk(&walk)) >= 0;) {
-        Touch touch;
+        SweepHit touch;
         if (!ray_touches(&probe, &shape->triangles[index], 1, &touch)) continue;
         crossings.winding += dot(outward_normal(shape, index), way) > 0 ? 1 : -1;
         double place = touch.fraction * probe.distance;
@@ -121,13 +121,13 @@ Crossings count_crossings(const Kernels *kernels, Vec3 from, Vec3 way, const gai
     return crossings;
 }
 
-static Rod rod_of(const gait_shape *shape) {
-    return (Rod){{negate(shape->info.half_axis), shape->info.half_axis}, shape->info.radius};
+static Capsule capsule_of(const gait_shape *shape) {
+    return (Capsule){{negate(shape->info.half_axis), shape->info.half_axis}, shape->info.radius};
 }
 
-bool cast_against_rod(const Cast *cast, const Rod *rod, CastHit *hit) {
-    Touch touch;
-    if (!cast_touches_rod(cast, rod, hit->fraction, &touch)) return false;
+bool cast_against_capsule(const Cast *cast, const Capsule *capsule, CastHit *hit) {
+    SweepHit touch;
+    if (!cast_touches_capsule(cast, capsule, hit->fraction, &touch)) return false;
     *hit = (CastHit){touch.fraction, touch.point, touch.normal, touch.normal, touch.depth > 0};
     return true;
 }
@@ -135,10 +135,10 @@ bool cast_against_rod(const Cast *cast, const Rod *rod, CastHit *hit) {
 bool cast_against_placed(const Kernels *kernels, const Cast *cast, const gait_shape *shape, CastHit *hit) {
     Vec3 inside;
     if (shape->info.kind == GAIT_CAPSULE) {
-        Rod rod = rod_of(shape);
-        return cast_against_rod(cast, &rod, hit);
+        Capsule capsule = capsule_of(shape);
+        return cast_against_capsule(cast, &capsule, hit);
     }
-    if (!shape->planes || !pierces(shape, cast->axis, TIE, &inside))
+    if (!shape->planes || !pierces(shape, cast->axis, EPSILON, &inside))
         return cast_at_triangles(kernels, cast, shape, hit);
     *hit = way_out(shape, cast->axis, inside);
     return true;
@@ -155,10 +155,10 @@ bool cast_against(const Kernels *kernels, const Cast *cast, const gait_shape *sh
     return true;
 }
 
-static bool link_to_rod(Segment axis, double reach, Rod rod, Segment *link) {
-    Segment to_axis = shortest_link(axis, rod.axis);
+static bool link_to_capsule(Segment axis, double reach, Capsule capsule, Segment *link) {
+    Segment to_axis = shortest_link(axis, capsule.axis);
     Vec3 way = sub(to_axis.to, to_axis.from);
-    double distance = length(way), gap = greater(distance - rod.radius, 0);
+    double distance = length(way), gap = greater(distance - capsule.radius, 0);
     *link = (Segment){to_axis.from, gap > 0 ? along(to_axis.from, way, gap / distance) : to_axis.from};
     return gap < reach;
 }
@@ -188,7 +188,7 @@ static bool link_to_triangles(const Kernels *kernels, Segment axis, double reach
 bool link_to_shape(const Kernels *kernels, Segment axis, double reach, const gait_shape *shape,
                    const Transform *transform, Segment *link) {
     Segment local = untransform_segment(transform, axis), found;
-    bool near = shape->info.kind == GAIT_CAPSULE ? link_to_rod(local, reach, rod_of(shape), &found)
+    bool near = shape->info.kind == GAIT_CAPSULE ? link_to_capsule(local, reach, capsule_of(shape), &found)
                                                  : link_to_triangles(kernels, local, reach, shape, &found);
     if (near) *link = (Segment){transform_point(transform, found.from), transform_point(transform, found.to)};
     return near;

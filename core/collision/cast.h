@@ -25,7 +25,7 @@ bool cast_against(const Kernels *kernels, const Cast *cast, const gait_shape *sh
 
 /* The same for a shape whose own frame is the world's, and for a pawn. */
 bool cast_against_placed(const Kernels *kernels, const Cast *cast, const gait_shape *shape, CastHit *hit);
-bool cast_against_rod(const Cast *cast, const Rod *rod, CastHit *hit);
+bool cast_against_capsule(const Cast *cast, const Capsule *capsule, CastHit *hit);
 
 /* What a ray passes through on its whole way. */
 typedef struct Crossings {

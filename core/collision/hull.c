@@ -45,7 +45,7 @@ static double snap(Hull *hull, const Vec3 *points) {
     Bounds bounds = {points[0], points[0]};
     for (uint32_t i = 1; i < hull->point_count; i++) bounds = bounds_with(bounds, points[i]);
     Vec3 size = sub(bounds.max, bounds.min);
-    double longest = greater(greater(size.x, size.y), greater(size.z, TIE)), cells = 1;
+    double longest = greater(greater(size.x, size.y), greater(size.z, EPSILON)), cells = 1;
     while (2 * cells * longest <= GRID_CELLS) cells *= 2; /* a power of two keeps round numbers exact */
     for (uint32_t i = 0; i < hull->point_count; i++) {
         Vec3 at = scale(sub(points[i], bounds.min), cells);
@@ -186,7 +186,7 @@ static gait_status build(Hull *hull, const Vec3 *points, uint32_t **indices, siz
                          gait_error *error) {
     if (!hull->points || !hull->faces || !hull->seen || !hull->rim) return FAIL_NO_MEMORY(error);
     double cells_per_cm = snap(hull, points);
-    if (!begin(hull, greater(TIE * cells_per_cm, SNAP_NOISE)))
+    if (!begin(hull, greater(EPSILON * cells_per_cm, SNAP_NOISE)))
         return FAIL(error, GAIT_INVALID, "a hull's points all lie in one plane");
     grow(hull);
     uint32_t *out = *indices = malloc(3 * sizeof *out * 2 * hull->point_count);

@@ -3,8 +3,8 @@
 #ifndef GAIT_COLLISION_KERNELS_H
 #define GAIT_COLLISION_KERNELS_H
 
-#include "collision/facet.h"
 #include "collision/mesh_tree.h"
+#include "collision/primitive.h"
 
 /* Eight triangles, each as the plane of its face and the outward planes of its edges, about some nearby origin. */
 typedef struct PlaneBlock {
@@ -22,11 +22,11 @@ typedef struct Column {
 } Column;
 
 /* A straight run of equal steps. */
-typedef struct Stride {
+typedef struct StepRun {
     float x, y, z;
     float per_length; /* 1 / the length of a step */
     float reach;      /* how near a triangle may come */
-} Stride;
+} StepRun;
 
 /* A box that moves through a mesh's tree, nearest children first. Times are fractions of its way. */
 typedef struct MeshWalk {
@@ -55,11 +55,11 @@ typedef struct Range {
     uint32_t first, end;
 } Range;
 
-/* Places in a list of facets. */
-typedef struct Suspects {
+/* Places in a list of primitives. */
+typedef struct Candidates {
     int32_t *items;
     size_t count;
-} Suspects;
+} Candidates;
 
 /* Lists are written eight at a time, so each needs room for LANES more than it can come to hold. */
 typedef struct Kernels {
@@ -69,14 +69,14 @@ typedef struct Kernels {
     size_t (*search)(const MeshNode *nodes, const FloatBounds *bounds, int32_t *queue, int32_t *found);
 
     /* Fills a block for every eight triangles. The lanes left over are out of every reach. */
-    void (*pack)(PlaneBlock *blocks, const FacetRef *triangles, size_t count, const Vec3 *origin);
+    void (*pack)(PlaneBlock *blocks, const PrimitiveRef *triangles, size_t count, const Vec3 *origin);
 
     /* Lists in order the triangles that may be within reach of the column. */
     size_t (*cull)(const PlaneBlock *blocks, size_t block_count, const Column *column, int32_t *found);
 
     /* How many steps the column can surely take before a triangle comes within reach. Negative if one may be already.
      */
-    float (*runway)(const PlaneBlock *blocks, size_t block_count, const Column *column, const Stride *stride);
+    float (*clearance)(const PlaneBlock *blocks, size_t block_count, const Column *column, const StepRun *stride);
 
     /* The next triangle whose box the walk meets within its limit, or -1 at the end. */
     int32_t (*walk)(MeshWalk *walk);
@@ -87,26 +87,27 @@ typedef struct Kernels {
 
     /* The exact ones. An upright axis stands `at` from `z` for `height`. */
     void (*nearest)(const Triangle *triangle, Vec2 at, double z, double height, Nearest *nearest);
-    bool (*drop_on_edges)(const Triangle *triangle, Vec2 at, double radius, Rest *rest);
+    bool (*drop_on_edges)(const Triangle *triangle, Vec2 at, double radius, GroundHit *hit);
 
-    /* Of the suspects that are nearer than `reach`, the first by contact_rank, or -1. */
-    int32_t (*deepest)(const FacetRef *triangles, Suspects suspects, Vec2 at, double z, double height, double reach,
-                       Nearest *nearest);
+    /* Of the candidates that are nearer than `reach`, the first by contact_rank, or -1. */
+    int32_t (*deepest)(const PrimitiveRef *triangles, Candidates candidates, Vec2 at, double z, double height,
+                       double reach, Nearest *nearest);
 } Kernels;
 
-static inline Nearest facet_nearest(const Kernels *kernels, FacetRef facet, Vec3 base, double height) {
-    if (tag_is_round(facet.tag)) return rod_nearest(&facet.form->rod, base, height);
-    if (tag_is_pawn(facet.tag)) return fence_nearest(&facet.form->fence, base, height);
+static inline Nearest primitive_nearest(const Kernels *kernels, PrimitiveRef primitive, Vec3 base, double height) {
+    if (tag_is_round(primitive.tag)) return capsule_nearest(&primitive.geometry->capsule, base, height);
+    if (tag_is_obstacle(primitive.tag)) return half_space_nearest(&primitive.geometry->half_space, base, height);
     Nearest nearest;
-    kernels->nearest(&facet.form->triangle, flat(base), base.z, height, &nearest);
+    kernels->nearest(&primitive.geometry->triangle, flat(base), base.z, height, &nearest);
     return nearest;
 }
 
-static inline bool facet_drop(const Kernels *kernels, FacetRef facet, Vec2 at, double radius, Rest *rest) {
-    if (tag_is_round(facet.tag)) return rod_drop(&facet.form->rod, at, radius, rest);
-    if (tag_is_pawn(facet.tag)) return false;
-    const Triangle *triangle = &facet.form->triangle;
-    return triangle_drop_on_face(triangle, at, radius, rest) || kernels->drop_on_edges(triangle, at, radius, rest);
+static inline bool primitive_drop(const Kernels *kernels, PrimitiveRef primitive, Vec2 at, double radius,
+                                  GroundHit *hit) {
+    if (tag_is_round(primitive.tag)) return capsule_drop(&primitive.geometry->capsule, at, radius, hit);
+    if (tag_is_obstacle(primitive.tag)) return false;
+    const Triangle *triangle = &primitive.geometry->triangle;
+    return triangle_drop_on_face(triangle, at, radius, hit) || kernels->drop_on_edges(triangle, at, radius, hit);
 }
 
 extern const Kernels PORTABLE_KERNELS;

@@ -64,12 +64,12 @@ static inline void pack_edge(PlaneBlock *block, int plane, LaneVec normal, LaneV
     lanes_store(block->plane[plane].shift, -rounding - lanes_max(lanes_dot(out, from), lanes_dot(out, third)));
 }
 
-static void pack(PlaneBlock *block, const FacetRef *triangles, size_t count, const Vec3 *origin) {
+static void pack(PlaneBlock *block, const PrimitiveRef *triangles, size_t count, const Vec3 *origin) {
     const Triangle less = {{0, 0, 0}, {*origin, *origin, *origin}};
     for (size_t first = 0; first < count; first += LANES, block++) {
         const double *rows[LANES];
         for (size_t lane = 0; lane < LANES; lane++)
-            rows[lane] = (const double *)&triangles[first + lane < count ? first + lane : first].form->triangle;
+            rows[lane] = (const double *)&triangles[first + lane < count ? first + lane : first].geometry->triangle;
         Lanes field[12];
         lanes_gather(rows, (const double *)&less, field);
         LaneVec normal = {field[0], field[1], field[2]}, a = {field[3], field[4], field[5]},
@@ -149,21 +149,21 @@ static size_t cull(const PlaneBlock *block, size_t block_count, const Column *co
 
 /* Each triangle has three bounds, and the best counts: its distance, its face's plane, and the plane that it lies
  * behind as seen from the base. */
-static float runway(const PlaneBlock *block, size_t block_count, const Column *column, const Stride *stride) {
+static float clearance(const PlaneBlock *block, size_t block_count, const Column *column, const StepRun *stride) {
     LaneVec base = {lanes_of(column->x), lanes_of(column->y), lanes_of(column->z)};
     LaneVec back = {lanes_of(-stride->x), lanes_of(-stride->y), lanes_of(-stride->z)};
     Lanes height = lanes_of(column->height), reach = lanes_of(stride->reach), none = lanes_of(0),
           least = lanes_of(OUT_OF_REACH);
-    Lanes drift = lanes_of(PACE_ROUNDING / stride->per_length);
+    Lanes inherited = lanes_of(PACE_ROUNDING / stride->per_length);
     for (const PlaneBlock *end = block + block_count; block < end; block++) {
         Outlook outlook = outlook_on(block, base, height);
         Lanes by_distance = (lanes_sqrt(outlook.distance2) - reach) * stride->per_length;
         Lanes closing = lanes_dot(normal_of(block, 0), back);
         Lanes by_face =
-            (outlook.face - reach) / (lanes_max(lanes_choose(outlook.low > 0, closing, -closing), none) + drift);
+            (outlook.face - reach) / (lanes_max(lanes_choose(outlook.low > 0, closing, -closing), none) + inherited);
         Lanes size = lanes_sqrt(outlook.base2) + LEAST_SIZE;
         Lanes gap = lanes_madd(lanes_min(outlook.away.z, none), height, outlook.base2) - reach * size;
-        Lanes by_sight = gap / lanes_madd(drift, size, lanes_max(lanes_dot(outlook.away, back), none));
+        Lanes by_sight = gap / lanes_madd(inherited, size, lanes_max(lanes_dot(outlook.away, back), none));
         least = lanes_min(least, lanes_max(lanes_max(by_distance, by_face), by_sight));
     }
     least = lanes_min(least, __builtin_shufflevector(least, least, 4, 5, 6, 7, 0, 1, 2, 3));
@@ -239,6 +239,6 @@ static size_t meet(const Cylinders *all, const Range *range, size_t range_count,
 }
 
 #define KERNELS_NAMED(name)                                                                                            \
-    { name, search, pack, cull, runway, walk_on, meet, triangle_nearest, drop_on_edges, deepest }
+    { name, search, pack, cull, clearance, walk_on, meet, triangle_nearest, drop_on_edges, deepest }
 
 #endif

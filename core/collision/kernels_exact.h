@@ -72,7 +72,7 @@ static inline void nearest_by_bearing(const Triangle *triangle, Vec2 at, double 
     }
     int edge = first_least(bearing->length2, quad_least(bearing->length2)[0]);
     Vec3 link = {bearing->link.x[edge], bearing->link.y[edge], bearing->link.z[edge]};
-    nearest->normal = bearing->distance > TIE ? scale(link, 1 / bearing->distance) : triangle->normal;
+    nearest->normal = bearing->distance > EPSILON ? scale(link, 1 / bearing->distance) : triangle->normal;
     nearest->point = sub(with_z(at, z + bearing->up[edge]), link);
 }
 
@@ -82,28 +82,28 @@ static void triangle_nearest(const Triangle *triangle, Vec2 at, double z, double
     nearest_by_bearing(triangle, at, z, &bearing, nearest);
 }
 
-static int32_t deepest(const FacetRef *triangles, Suspects suspects, Vec2 at, double z, double height, double reach,
-                       Nearest *nearest) {
+static int32_t deepest(const PrimitiveRef *triangles, Candidates candidates, Vec2 at, double z, double height,
+                       double reach, Nearest *nearest) {
     Bearing bearings[2];
     double least = INFINITY;
     int32_t best = -1;
     size_t spare = 0;
-    for (size_t i = 0; i < suspects.count; i++) {
-        const Triangle *triangle = &triangles[suspects.items[i]].form->triangle;
+    for (size_t i = 0; i < candidates.count; i++) {
+        const Triangle *triangle = &triangles[candidates.items[i]].geometry->triangle;
         take_bearing(triangle, at, z, height, &bearings[spare]);
         double distance = bearings[spare].distance, rank = contact_rank(distance, triangle_top(triangle) - z);
         int32_t is_better = (distance < reach) & (rank < least);
         double ranks[2] = {least, rank};
         least = ranks[is_better];
-        best += (suspects.items[i] - best) & -is_better;
+        best += (candidates.items[i] - best) & -is_better;
         spare ^= (size_t)is_better;
     }
-    if (best >= 0) nearest_by_bearing(&triangles[best].form->triangle, at, z, &bearings[spare ^ 1], nearest);
+    if (best >= 0) nearest_by_bearing(&triangles[best].geometry->triangle, at, z, &bearings[spare ^ 1], nearest);
     return best;
 }
 
 /* The sphere cuts an edge's upright plane in a circle, which rests on the edge's line or else on one of its ends. */
-static bool drop_on_edges(const Triangle *triangle, Vec2 at, double radius, Rest *rest) {
+static bool drop_on_edges(const Triangle *triangle, Vec2 at, double radius, GroundHit *hit) {
     QuadVec corner = corners_of(triangle), edge = edges_from(corner);
     Quad x = at.x - corner.x, y = at.y - corner.y, aside = x * edge.y - y * edge.x;
     Quad run2 = edge.x * edge.x + edge.y * edge.y,
@@ -115,11 +115,11 @@ static bool drop_on_edges(const Triangle *triangle, Vec2 at, double radius, Rest
     Quad rise2 = square(radius) - (x * x + y * y), rise = quad_sqrt(quad_greater(rise2, quad_of(0))),
          z = corner.z + edge.z * share;
     const double missed = 1e30;
-    Quad depth = (Quad)((QuadBits)(rise2 <= TIE) & (QuadBits)quad_of(missed)) - (z + rise);
+    Quad depth = (Quad)((QuadBits)(rise2 <= EPSILON) & (QuadBits)quad_of(missed)) - (z + rise);
     double least = quad_least(depth)[0];
     if (least > missed / 2) return false;
     int i = first_least(depth, least);
-    *rest = (Rest){-least, scale((Vec3){x[i], y[i], rise[i]}, 1 / radius), {at.x - x[i], at.y - y[i], z[i]}, false};
+    *hit = (GroundHit){-least, scale((Vec3){x[i], y[i], rise[i]}, 1 / radius), {at.x - x[i], at.y - y[i], z[i]}, false};
     return true;
 }
 

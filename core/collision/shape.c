@@ -31,7 +31,7 @@ static Vec3 area_vector(const Vec3 c[3]) { return cross(sub(c[1], c[0]), sub(c[2
 
 static bool has_area(const Vec3 c[3]) {
     double longest2 = greater(greater(length2(sub(c[1], c[0])), length2(sub(c[2], c[1]))), length2(sub(c[0], c[2])));
-    return length2(area_vector(c)) > longest2 * square(TIE);
+    return length2(area_vector(c)) > longest2 * square(EPSILON);
 }
 
 static uint64_t hash_points(uint64_t hash, const Vec3 *points, size_t count) {
@@ -128,8 +128,8 @@ static gait_status make_box(gait_shape *shape, Vec3 size, gait_error *error) {
         corners[i] = (Vec3){i & 1 ? half.x : -half.x, i & 2 ? half.y : -half.y, i & 4 ? half.z : -half.z};
     shape->info.size = size;
     TRY(add_triangles(shape, &(Soup){corners, INDICES, 12}, error));
-    const Plane planes[] = {{{0, 0, 1}, half.z}, {{1, 0, 0}, half.x},  {{-1, 0, 0}, half.x},
-                            {{0, 1, 0}, half.y}, {{0, -1, 0}, half.y}, {{0, 0, -1}, half.z}};
+    const HullPlane planes[] = {{{0, 0, 1}, half.z}, {{1, 0, 0}, half.x},  {{-1, 0, 0}, half.x},
+                                {{0, 1, 0}, half.y}, {{0, -1, 0}, half.y}, {{0, 0, -1}, half.z}};
     TRY(add_planes(shape, 6, error));
     memcpy(shape->planes, planes, sizeof planes);
     return GAIT_OK;
@@ -168,7 +168,7 @@ static gait_status add_hull_planes(gait_shape *shape, gait_error *error) {
         Vec3 normal = shape->sources[i] % 2 ? negate(shape->triangles[i].normal) : shape->triangles[i].normal;
         double offset = -INFINITY;
         for (size_t k = 0; k < info->point_count; k++) offset = greater(offset, dot(normal, info->points[k]));
-        shape->planes[i] = (Plane){normal, offset};
+        shape->planes[i] = (HullPlane){normal, offset};
     }
     return GAIT_OK;
 }

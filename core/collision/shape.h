@@ -9,10 +9,10 @@
 #include <stdatomic.h>
 
 /* The inside is where dot(normal, point) <= offset. */
-typedef struct Plane {
+typedef struct HullPlane {
     Vec3 normal;
     double offset;
-} Plane;
+} HullPlane;
 
 struct gait_shape {
     gait_shape_info info;
@@ -20,7 +20,7 @@ struct gait_shape {
     MeshTree tree;
     Triangle *triangles; /* in the tree's order */
     uint32_t *sources;   /* for each, twice its place among those given, plus 1 if its corners were swapped */
-    Plane *planes;       /* that bound a box or a hull */
+    HullPlane *planes;   /* that bound a box or a hull */
     size_t plane_count;
 };
 

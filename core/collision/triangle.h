@@ -5,7 +5,7 @@
 #include "math/rotation.h"
 
 /* cm. Lengths nearer than this are equal, and a triangle thinner than this has no area. */
-#define TIE 1e-6
+#define EPSILON 1e-6
 
 /* The normal never points down, and the corners run anticlockwise about it. */
 typedef struct Triangle {

@@ -1,11 +1,11 @@
-#include "movement/modes.h"
+#include "movement/modes/modes.h"
 
 /* The top of the capsule rises from where it is, so the whole way up is tested. */
 static bool has_headroom(Mover *mover) {
-    const Space *space = &mover->space;
+    const CapsuleQuery *query = &mover->query;
     double growth = greater(0, mover->tuning->height - mover->state->height);
-    Touch touch;
-    return !space_deepest(&mover->space, raised(mover->at, space->height), growth, space->radius - SLACK, &touch);
+    Penetration touch;
+    return !query_deepest(&mover->query, raised(mover->at, query->height), growth, query->radius - SLACK, &touch);
 }
 
 void fit_capsule(Mover *mover) {
@@ -21,6 +21,6 @@ void fit_capsule(Mover *mover) {
     state->height = height;
     state->radius = tuning->radius;
     state_disturb(state);
-    vicinity_forget(mover->space.vicinity);
+    cache_invalidate(mover->query.cache);
     mover_load(mover);
 }

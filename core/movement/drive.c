@@ -1,41 +1,41 @@
 #include "movement/drive.h"
 
-typedef struct Pedals {
+typedef struct Acceleration {
     Vec2 input;
     double top_speed, initial_speed;
     double fastest;    /* in any direction */
     double gain, loss; /* of speed in this tick, at full input and at none */
-} Pedals;
+} Acceleration;
 
 /* A wall does not drain an axis while input pushes that way. Once the input lets go, the blocked part is gone. */
-static inline double axis_start(const Pedals *pedals, double input, double speed, double kept) {
+static inline double axis_start(const Acceleration *rates, double input, double speed, double kept) {
     double start = input * speed > 0 ? speed : kept;
-    return fabs(start) < TIE ? lesser(pedals->initial_speed, pedals->top_speed) * input : start;
+    return fabs(start) < EPSILON ? lesser(rates->initial_speed, rates->top_speed) * input : start;
 }
 
-static inline double axis_end(const Pedals *pedals, double input, double start) {
-    double top = pedals->top_speed * fabs(input);
-    return input != 0 ? clamp(start + pedals->gain * input, -top, top) : approach(start, 0, pedals->loss);
+static inline double axis_end(const Acceleration *rates, double input, double start) {
+    double top = rates->top_speed * fabs(input);
+    return input != 0 ? clamp(start + rates->gain * input, -top, top) : approach(start, 0, rates->loss);
 }
 
 /* Each returns the velocity at the tick's start. */
 
-static inline Vec2 drive_axes(PawnState *state, const Pedals *pedals) {
-    Vec2 start = {axis_start(pedals, pedals->input.x, state->axis_speeds.x, state->kept_speeds.x),
-                  axis_start(pedals, pedals->input.y, state->axis_speeds.y, state->kept_speeds.y)};
-    Vec2 end = {axis_end(pedals, pedals->input.x, start.x), axis_end(pedals, pedals->input.y, start.y)};
+static inline Vec2 drive_axes(PawnState *state, const Acceleration *rates) {
+    Vec2 start = {axis_start(rates, rates->input.x, state->axis_speeds.x, state->kept_speeds.x),
+                  axis_start(rates, rates->input.y, state->axis_speeds.y, state->kept_speeds.y)};
+    Vec2 end = {axis_end(rates, rates->input.x, start.x), axis_end(rates, rates->input.y, start.y)};
     /* One axis may still be slowing while the other gains, and the two together must not pass the top speed. */
-    end = flat_limit(end, greater(flat_length(start), pedals->fastest + TIE));
+    end = flat_limit(end, greater(flat_length(start), rates->fastest + EPSILON));
     state->axis_speeds = state->kept_speeds = end;
     state->drive = flat_turn(end, state->heading);
     return flat_turn(start, state->heading);
 }
 
-static Vec2 drive_in_plane(PawnState *state, const Pedals *pedals, bool *is_steady) {
-    Vec2 aim = flat_turn(flat_limit(pedals->input, 1), state->heading), start = state->drive;
-    if (flat_length2(start) < square(TIE)) start = flat_scale(aim, lesser(pedals->initial_speed, pedals->top_speed));
-    Vec2 change = flat_limit(flat_sub(flat_scale(aim, pedals->top_speed), start),
-                             flat_is_zero(aim) ? pedals->loss : pedals->gain);
+static Vec2 drive_in_plane(PawnState *state, const Acceleration *rates, bool *is_steady) {
+    Vec2 aim = flat_turn(flat_limit(rates->input, 1), state->heading), start = state->drive;
+    if (flat_length2(start) < square(EPSILON)) start = flat_scale(aim, lesser(rates->initial_speed, rates->top_speed));
+    Vec2 change =
+        flat_limit(flat_sub(flat_scale(aim, rates->top_speed), start), flat_is_zero(aim) ? rates->loss : rates->gain);
     *is_steady = flat_is_zero(change) && !flat_is_zero(state->drive);
     state_set_drive(state, flat_add(start, change));
     return start;
@@ -45,18 +45,18 @@ OUT_OF_LINE static Vec2 change_speed(Mover *mover, double top_speed, double cont
     PawnState *state = mover->state;
     const Tuning *tuning = mover->tuning;
     double seconds = mover->dt * control;
-    Pedals pedals = {.input = flat(input_of(mover)),
-                     .top_speed = top_speed,
-                     .initial_speed = control > 0 ? tuning->initial_speed : 0,
-                     .fastest = top_speed * tuning->max_input,
-                     .gain = tuning->acceleration * seconds,
-                     .loss = tuning->deceleration * seconds};
+    Acceleration rates = {.input = flat(input_of(mover)),
+                          .top_speed = top_speed,
+                          .initial_speed = control > 0 ? tuning->initial_speed : 0,
+                          .fastest = top_speed * tuning->max_input,
+                          .gain = tuning->acceleration * seconds,
+                          .loss = tuning->deceleration * seconds};
     if (state->flags & PAWN_HAS_GOAL) { /* which is walked to straight, whatever the steering */
         double pace = greater(top_speed, flat_length(state->drive)); /* which initial_speed does not add to */
-        return goal_brake(mover, flat_limit(drive_axes(state, &pedals), pace), top_speed);
+        return goal_brake(mover, flat_limit(drive_axes(state, &rates), pace), top_speed);
     }
-    Vec2 before = tuning->steering == GAIT_AXIAL ? drive_axes(state, &pedals)
-                                                 : drive_in_plane(state, &pedals, &mover->drives_steadily);
+    Vec2 before = tuning->steering == GAIT_AXIAL ? drive_axes(state, &rates)
+                                                 : drive_in_plane(state, &rates, &mover->drives_steadily);
     return flat_travel(mover, before, state->drive);
 }
 
@@ -112,7 +112,7 @@ Vec2 drive(Mover *mover, double control, double friction) {
 static double toward_zero(double value, double limit) { return clamp(value, lesser(limit, 0), greater(limit, 0)); }
 
 void drive_keep(PawnState *state, Vec2 kept) {
-    if (flat_length2(kept) < square(TIE))
+    if (flat_length2(kept) < square(EPSILON))
         kept = (Vec2){0, 0}; /* so that rounding does not decide whether it is at rest */
     Vec2 speeds = flat_unturn(kept, state->heading);
     state->drive = kept;

@@ -27,31 +27,31 @@ static double stopping_speed(const Mover *mover, double room) {
 void goal_aim(Mover *mover, const Plan *plan) {
     PawnState *state = mover->state;
     Vec2 way = flat(way_to_goal(state));
-    bool faces_it = fabs(flat_cross(state->heading, way)) <= TIE && flat_dot(state->heading, way) > 0;
+    bool faces_it = fabs(flat_cross(state->heading, way)) <= EPSILON && flat_dot(state->heading, way) > 0;
     if (flat_length(way) > ON_THE_SPOT && !faces_it) state_face(state, angle_of(way));
     Vec3 left = way_left(state);
     double across = flat_length(flat(left)), distance = length(left);
     state->input = distance > ON_THE_SPOT ? (Vec3){lesser(across / distance, 1), 0, clamp(left.z / distance, -1, 1)}
                                           : (Vec3){0, 0, 0};
     mover->course.retreat = sub(state_from_world(state, state->rare.goal.velocity), plan->floor);
-    mover->course.belt = plan->belt;
+    mover->course.surface_velocity = plan->surface_velocity;
 }
 
 /* One axis of the way to the goal, which counts as positive. Speeds are in cm/s. */
 typedef struct Approach {
     double left;          /* cm, once the goal and the floor have made this tick's moves */
     double retreat;       /* of the goal from the pawn's floor */
-    double drift;         /* that the pawn has beside its drive */
+    double inherited;     /* that the pawn has beside its drive */
     double before, speed; /* of its drive, as the tick begins and ends */
 } Approach;
 
 /* Limits the speed, and tells whether the goal is reached in this tick or would be passed in the next. */
 static bool brake(const Mover *mover, Approach *axis) {
-    double dt = mover->dt, bias = axis->drift - axis->retreat, closing = axis->before + bias;
+    double dt = mover->dt, bias = axis->inherited - axis->retreat, closing = axis->before + bias;
     double safe = stopping_speed(mover, axis->left - (axis->retreat + closing / 2) * dt);
     axis->speed = lesser(axis->speed, greater(0, safe - bias));
-    double ahead = travel(mover, axis->before, axis->speed) + (axis->drift + greater(0, -axis->retreat)) * dt;
-    return ahead >= axis->left || (safe < TIE && closing > -TIE);
+    double ahead = travel(mover, axis->before, axis->speed) + (axis->inherited + greater(0, -axis->retreat)) * dt;
+    return ahead >= axis->left || (safe < EPSILON && closing > -EPSILON);
 }
 
 /* Over this tick. It shrinks on a floor and in flight. */
@@ -63,18 +63,18 @@ static Vec2 mean_momentum(const Mover *mover) {
 
 OUT_OF_LINE Vec2 goal_brake(Mover *mover, Vec2 before, double top_speed) {
     PawnState *state = mover->state;
-    Vec2 left = flat(way_left(state)), drift = flat_add(mover->course.belt, mean_momentum(mover)),
+    Vec2 left = flat(way_left(state)), inherited = flat_add(mover->course.surface_velocity, mean_momentum(mover)),
          ahead = state->heading;
     /* What is left of a sideways speed does not add to the top speed. */
     state->axis_speeds = flat_limit(state->axis_speeds, greater(flat_length(before), fabs(state->axis_speeds.x)));
-    Approach axis = {flat_length(left), flat_dot(flat(mover->course.retreat), ahead), flat_dot(drift, ahead),
+    Approach axis = {flat_length(left), flat_dot(flat(mover->course.retreat), ahead), flat_dot(inherited, ahead),
                      flat_dot(before, ahead), state->axis_speeds.x};
     bool is_last = brake(mover, &axis);
     state->axis_speeds.x = axis.speed;
     state->kept_speeds = state->axis_speeds;
     state->drive = flat_turn(state->axis_speeds, ahead);
     if (!is_last) return flat_travel(mover, before, state->drive);
-    return flat_limit(flat_along(left, drift, -mover->dt), top_speed * mover->dt);
+    return flat_limit(flat_along(left, inherited, -mover->dt), top_speed * mover->dt);
 }
 
 double goal_brake_rise(Mover *mover, double before) {
@@ -90,7 +90,7 @@ double goal_brake_rise(Mover *mover, double before) {
 static void arrive(Mover *mover, bool reached) {
     PawnState *state = mover->state;
     bool flies = state->mode == GAIT_FLYING;
-    mover->report->deeds |= DID_ARRIVE | (reached ? DID_REACH : 0);
+    mover->report->events |= DID_ARRIVE | (reached ? DID_REACH : 0);
     state->velocity = sub(state->velocity, with_z(state->drive, flies ? state->rise : 0));
     if (flies) state->rise = 0;
     state->input = (Vec3){0, 0, 0};
@@ -112,8 +112,8 @@ static bool has_made_headway(const Mover *mover) {
 }
 
 static bool touches_its_quarry(const PawnState *state) {
-    FacetTag tag = state->rare.wall.tag;
-    return state->flags & PAWN_TOUCHING && tag_is_pawn(tag) && tag.owner == state->rare.goal.pawn_id;
+    PrimitiveTag tag = state->rare.wall.tag;
+    return state->flags & PAWN_TOUCHING && tag_is_obstacle(tag) && tag.owner == state->rare.goal.pawn_id;
 }
 
 OUT_OF_LINE void goal_check(Mover *mover) {

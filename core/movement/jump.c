@@ -1,4 +1,4 @@
-#include "movement/modes.h"
+#include "movement/modes/modes.h"
 
 /* Whether a number of ticks fits in a time that may be a whole number of them. */
 static bool lasts(const Mover *mover, double seconds, uint32_t ticks) { return ticks * mover->dt <= seconds + 1e-9; }
@@ -18,12 +18,12 @@ static void jump(Mover *mover) {
     state->rise = mover->tuning->jump_speed;
     state->jumps++;
     state->rare.lying_time = 0; /* so that other pawns give one jump, and no more until they hold it fast again */
-    mover->report->deeds |= DID_JUMP;
+    mover->report->events |= DID_JUMP;
 }
 
 /* A pawn that has just been placed has yet to find the floor that it was put on. */
 static bool jump_waits(Mover *mover) {
-    return mover->report->deeds & WAS_PLACED || lasts(mover, mover->tuning->jump_buffer, ++mover->state->jump_ticks);
+    return mover->report->events & WAS_PLACED || lasts(mover, mover->tuning->jump_buffer, ++mover->state->jump_ticks);
 }
 
 void jump_if_asked(Mover *mover, const Volumes *volumes) {

@@ -1,18 +1,18 @@
 /* Getting onto a ledge from water or from the top of a ladder. */
-#include "movement/floor.h"
-#include "movement/modes.h"
+#include "movement/modes/modes.h"
+#include "solver/floor.h"
 
 #define PUSHING 0.5 /* of its input, toward the ledge */
 
 /* The height of the foot's centre on the highest floor at `at` that is no higher than `high`, or else `low`. */
 static double ledge_height(Mover *mover, Vec2 at, double low, double high) {
-    Suspects suspects =
-        space_suspects(&mover->space, with_z(at, low), high - low, mover->space.radius, mover->tuning->cos_slope);
-    for (size_t i = 0; i < suspects.count; i++) {
-        FacetRef facet = space_facet(&mover->space, suspects.items[i]);
-        Rest rest;
-        if (tag_can_step(facet.tag) && is_floor_facet(mover, facet) && space_drop(&mover->space, facet, at, &rest) &&
-            is_walkable(mover, rest.normal) && rest.z <= high)
+    Candidates candidates =
+        query_candidates(&mover->query, with_z(at, low), high - low, mover->query.radius, mover->tuning->cos_slope);
+    for (size_t i = 0; i < candidates.count; i++) {
+        PrimitiveRef primitive = query_primitive(&mover->query, candidates.items[i]);
+        GroundHit rest;
+        if (tag_can_step(primitive.tag) && is_floor_primitive(mover, primitive) &&
+            query_drop(&mover->query, primitive, at, &rest) && is_walkable(mover, rest.normal) && rest.z <= high)
             low = greater(low, rest.z);
     }
     return low;
@@ -22,7 +22,7 @@ void mantle(Mover *mover, double reach) {
     PawnState *state = mover->state;
     const Contact *wall = &state->rare.wall;
     double lean = flat_length(flat(wall->normal));
-    if (!(state->flags & PAWN_TOUCHING) || !tag_can_step(wall->tag) || lean < TIE || state->input.z < 0) return;
+    if (!(state->flags & PAWN_TOUCHING) || !tag_can_step(wall->tag) || lean < EPSILON || state->input.z < 0) return;
     Vec2 ahead = flat_scale(flat(wall->normal), -1 / lean);
     Vec2 input = flat_turn(flat(state->input), state->heading);
     if (flat_dot(input, ahead) <= PUSHING * flat_length(input)) return;

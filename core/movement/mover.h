@@ -1,27 +1,28 @@
 /* One pawn while it is being moved, and the tolerances of the method.
  *
  * The method is to move, then correct. A move is cut into sub-steps too short to cross a triangle. Each goes to its
- * target, takes the deepest facet that touches there, adds one constraint and solves again. Because the deepest comes
- * first, the seams between facets are never felt. */
+ * target, takes the deepest primitive that touches there, adds one constraint and solves again. Because the deepest
+ * comes first, the seams between primitives are never felt. */
 #ifndef GAIT_MOVEMENT_MOVER_H
 #define GAIT_MOVEMENT_MOVER_H
 
-#include "collision/space.h"
+#include "collision/capsule_query.h"
 #include "movement/state.h"
-#include "movement/tuning.h"
+#include "tuning/tuning.h"
 
 #define SKIN 0.05 /* cm added to the radius; contacts are solved to this distance */
 #define SLACK                                                                                                          \
-    0.01 /* cm of the skin that may be lost before a facet touches, so solved contacts and their coplanar              \
+    0.01 /* cm of the skin that may be lost before a primitive touches, so solved contacts and their coplanar          \
             neighbours drop out */
-#define LEAST_MOVE 1e-4     /* cm; a shorter move is none, so that rest is exact */
-#define STRIDE (1.0 / 3)    /* of the radius: the longest sub-step across. It cuts a corner by under a fiftieth */
-#define PLUNGE 0.5          /* of the radius: the longest sub-step along up */
-#define LONGEST_MOVE 1000   /* radii in one tick */
+#define LEAST_MOVE 1e-4          /* cm; a shorter move is none, so that rest is exact */
+#define SUBSTEP_ACROSS (1.0 / 3) /* of the radius: the longest sub-step across. It cuts a corner by under a fiftieth   \
+                                  */
+#define SUBSTEP_UP 0.5           /* of the radius: the longest sub-step along up */
+#define LONGEST_MOVE 1000        /* radii in one tick */
 #define LADDER_STRETCH 0.25 /* of the radius: how far a climber reaches, so that an edge does not shoulder it off */
 #define PARALLEL 1e-9       /* a sine below which two directions are one */
 
-enum { MAX_PLANES = 6, TRAIL_POINTS = 16 };
+enum { MAX_PLANES = 6, SWEPT_PATH_POINTS = 16 };
 
 /* The volumes that a pawn is in as the tick begins. */
 typedef struct Volumes {
@@ -32,17 +33,17 @@ typedef struct Volumes {
 
 /* What it stands on as the tick begins. */
 typedef struct Ground {
-    const Body *body; /* or NULL */
-    Vec3 belt;        /* the velocity of its surface, in the world's frame */
+    const Body *body;      /* or NULL */
+    Vec3 surface_velocity; /* the velocity of its surface, in the world's frame */
 } Ground;
 
 /* What a pawn means to do in this tick. */
 typedef struct Plan {
     Vec3 move;
-    Vec2 belt;         /* the part of its velocity that a conveyor adds */
-    Vec3 floor;        /* and the part that a moving floor does */
-    bool cannot_glide; /* as has been found already */
-    Vec3 drift;        /* its own move in catching up: with a floor that it has left, or down to one */
+    Vec2 surface_velocity; /* the part of its velocity that a conveyor adds */
+    Vec3 floor;            /* and the part that a moving floor does */
+    bool fast_path_failed; /* as has been found already */
+    Vec3 inherited;        /* its own move in catching up: with a floor that it has left, or down to one */
 } Plan;
 
 enum {
@@ -58,7 +59,7 @@ enum {
 
 /* What happened in this tick. */
 typedef struct Report {
-    uint32_t deeds;
+    uint32_t events;
     uint32_t crusher; /* a body's id */
     double landing_speed;
     Contact hit;
@@ -70,15 +71,15 @@ typedef struct Report {
 } Report;
 
 /* Where the feet went: the start, and each bend. */
-typedef struct Trail {
+typedef struct SweptPath {
     int count;
-    Vec3 feet[TRAIL_POINTS];
-} Trail;
+    Vec3 feet[SWEPT_PATH_POINTS];
+} SweptPath;
 
 /* What a pawn with a goal has to allow for. */
 typedef struct Course {
     Vec3 retreat; /* the goal's velocity, less that of the pawn's floor */
-    Vec2 belt;
+    Vec2 surface_velocity;
 } Course;
 
 /* The move of this tick as it would go with nothing in the way. Its velocity changes evenly from start to end. */
@@ -90,12 +91,12 @@ typedef struct Trajectory {
 typedef struct Mover {
     PawnState *state;
     const Tuning *tuning;
-    Space space;
+    CapsuleQuery query;
     Vec3 at; /* the centre of the lower sphere */
     double dt, gravity;
     bool drives_steadily; /* its drive would make the same move again, and has not changed to make this one */
     Report *report;
-    Trail *trail; /* or NULL */
+    SweptPath *swept; /* or NULL */
     Course course;
     Trajectory trajectory;
     const Body *const *ladders; /* those that it could touch in this tick */
@@ -106,10 +107,10 @@ typedef struct Mover {
 static inline void mover_load(Mover *mover) {
     const PawnState *state = mover->state;
     mover->at = raised(state->feet, state->radius);
-    mover->space.frame = state_frame(state);
-    mover->space.radius = state->radius + SKIN;
-    mover->space.height = state->height - 2 * state->radius;
-    mover->space.depth = mover->tuning->step_down + mover->space.radius;
+    mover->query.frame = state_frame(state);
+    mover->query.radius = state->radius + SKIN;
+    mover->query.height = state->height - 2 * state->radius;
+    mover->query.depth = mover->tuning->step_down + mover->query.radius;
 }
 
 /* Stores the place, unless it differs by less than `least`. */
@@ -120,26 +121,26 @@ static inline void mover_store(Mover *mover, double least) {
     else mover->at = before;
 }
 
-/* The deepest facet that touches the capsule when its lower sphere is at `at`. */
-static inline bool mover_touch(Mover *mover, Vec3 at, Touch *touch) {
-    return space_deepest(&mover->space, at, mover->space.height, mover->space.radius - SLACK, touch);
+/* The deepest primitive that touches the capsule when its lower sphere is at `at`. */
+static inline bool mover_penetration(Mover *mover, Vec3 at, Penetration *touch) {
+    return query_deepest(&mover->query, at, mover->query.height, mover->query.radius - SLACK, touch);
 }
 
 static inline bool mover_fits(Mover *mover, Vec3 at) {
-    Touch touch;
-    return !mover_touch(mover, at, &touch);
+    Penetration touch;
+    return !mover_penetration(mover, at, &touch);
 }
 
 /* Whether a sub-step that rises or falls so far could skip over something. */
 static inline bool is_leap(const Mover *mover, double rise) {
-    return fabs(rise) > mover->space.height + mover->space.radius * PLUNGE;
+    return fabs(rise) > mover->query.height + mover->query.radius * SUBSTEP_UP;
 }
 
 /* Cuts a move into equal sub-steps, and returns how many they are. */
 static inline int mover_divide(Mover *mover, Vec3 move, Vec3 *step) {
-    double across = mover->space.radius * STRIDE, upward = mover->space.radius * PLUNGE,
+    double across = mover->query.radius * SUBSTEP_ACROSS, upward = mover->query.radius * SUBSTEP_UP,
            across2 = flat_length2(flat(move));
-    *step = mover->space.pace = move;
+    *step = mover->query.pace = move;
     if (across2 <= square(across) && fabs(move.z) <= upward) return 1;
     int count = 1 + (int)greater(sqrt(across2) / across, fabs(move.z) / upward);
     *step = scale(move, 1.0 / count);

@@ -3,23 +3,23 @@
 #include "math/trig.h"
 #include "movement/drive.h"
 #include "movement/impact.h"
-#include "movement/recovery.h"
-#include "movement/stance.h"
+#include "solver/recovery.h"
+#include "solver/stance.h"
 
 enum { MAX_SLICES = 8192 };
 
 /* cm a tick: the most that any moving body near the pawn, or the pawn itself, goes against any other. */
 static double pace_nearby(const Mover *mover, Vec3 own_way) {
-    const Space *space = &mover->space;
-    Segment axis = {space_to_world(space, mover->at), space_to_world(space, raised(mover->at, space->height))};
-    double reach = (1 + 2 * STRIDE) * space->radius, fastest = 0;
+    const CapsuleQuery *query = &mover->query;
+    Segment axis = {query_to_world(query, mover->at), query_to_world(query, raised(mover->at, query->height))};
+    double reach = (1 + 2 * SUBSTEP_ACROSS) * query->radius, fastest = 0;
     BoxSearch search;
-    box_search_begin(&search, &space->scene->moving, capsule_bounds(axis, reach));
+    box_search_begin(&search, &query->scene->moving, capsule_bounds(axis, reach));
     for (const Body *body; (body = box_search_next(&search));) {
-        if (!(body->layer_bit & space->layers)) continue;
-        Vec3 arm = sub(axis.from, along(body->start.origin, body->shift, space->time));
+        if (!(body->layer_bit & query->layers)) continue;
+        Vec3 arm = sub(axis.from, along(body->start.origin, body->shift, query->time));
         double swing =
-            length(cross(body->turn, arm)) + length(body->turn) * (reach + space->height + length(body->shift));
+            length(cross(body->turn, arm)) + length(body->turn) * (reach + query->height + length(body->shift));
         fastest = greater(fastest, length(body->shift) + swing * RADIANS_PER_DEGREE);
     }
     return fastest + length(own_way);
@@ -27,27 +27,27 @@ static double pace_nearby(const Mover *mover, Vec3 own_way) {
 
 typedef struct Ride {
     const Body *carrier; /* or NULL */
-    Vec3 drift;          /* in a whole tick, if there is no carrier */
+    Vec3 inherited;      /* in a whole tick, if there is no carrier */
     Vec3 pushed;         /* in all */
     Pushers pushers;
 } Ride;
 
 static Vec3 carried_to(const Mover *mover, const Ride *ride, double time) {
-    const Space *space = &mover->space;
-    if (!ride->carrier) return along(mover->at, ride->drift, time - space->time);
-    return space_from_world(space, body_carry(ride->carrier, space_to_world(space, mover->at), space->time, time));
+    const CapsuleQuery *query = &mover->query;
+    if (!ride->carrier) return along(mover->at, ride->inherited, time - query->time);
+    return query_from_world(query, body_carry(ride->carrier, query_to_world(query, mover->at), query->time, time));
 }
 
 /* A slice of the tick so short that nothing can cross the pawn's axis in it. False if the pawn finds no room. */
 static bool ride_slice(Mover *mover, Ride *ride) {
-    Space *space = &mover->space;
-    Vec3 way = ride->carrier ? body_pace_at(ride->carrier, space_to_world(space, mover->at)) : ride->drift,
+    CapsuleQuery *query = &mover->query;
+    Vec3 way = ride->carrier ? body_pace_at(ride->carrier, query_to_world(query, mover->at)) : ride->inherited,
          from = mover->at;
-    double pace = pace_nearby(mover, way), stride = space->radius * STRIDE;
-    double time = lesser(1, space->time + (pace > stride ? greater(stride / pace, 1.0 / MAX_SLICES) : 1));
+    double pace = pace_nearby(mover, way), stride = query->radius * SUBSTEP_ACROSS;
+    double time = lesser(1, query->time + (pace > stride ? greater(stride / pace, 1.0 / MAX_SLICES) : 1));
     Vec3 to = mover->at = carried_to(mover, ride, time);
-    space->time = time;
-    vicinity_forget(space->vicinity);
+    query->time = time;
+    cache_invalidate(query->cache);
     if (!push_out(mover, &ride->pushers)) {
         mover->at = from;
         return false;
@@ -60,7 +60,7 @@ static bool ride_slice(Mover *mover, Ride *ride) {
 static void catch_faller(Mover *mover, const Ride *ride) {
     PawnState *state = mover->state;
     const Contact *lifter = &ride->pushers.lifter;
-    double floor_rise = (ride->pushed.z + ride->drift.z) / mover->dt;
+    double floor_rise = (ride->pushed.z + ride->inherited.z) / mover->dt;
     if (ride->pushed.z <= 0 || !is_walkable(mover, lifter->normal) || !tag_can_step(lifter->tag)) return;
     if (state->rise > floor_rise) return;
     /* The pawn has not begun this tick's fall, so that is laid out here to find when the two met. */
@@ -69,9 +69,10 @@ static void catch_faller(Mover *mover, const Ride *ride) {
     Trajectory fall = {raised(mover->at, travel(mover, state->rise, fallen) - floor_rise * mover->dt),
                        {0, 0, state->rise},
                        {0, 0, fallen}};
-    mover->report->landing_speed = greater(0, ride->drift.z / mover->dt - velocity_at_contact(mover, &fall, lifter).z);
+    mover->report->landing_speed =
+        greater(0, ride->inherited.z / mover->dt - velocity_at_contact(mover, &fall, lifter).z);
     stand_wedged(mover,
-                 &(Contact){lifter->normal, along(mover->at, lifter->normal, -mover->space.radius), lifter->tag});
+                 &(Contact){lifter->normal, along(mover->at, lifter->normal, -mover->query.radius), lifter->tag});
     state->mode = GAIT_WALKING;
     state->rise = 0;
 }
@@ -83,13 +84,13 @@ static Vec3 less_what_was_undone(Vec3 velocity, Vec3 pushed) {
 }
 
 /* A wall that pushes the pawn, or holds it back from its ride, is felt like one that it walks into. */
-static void feel_pusher(Mover *mover, const Contact *wall) {
+static void record_pusher(Mover *mover, const Contact *wall) {
     const PawnState *state = mover->state;
     Report *report = mover->report;
-    report->deeds |= WAS_PUSHED;
+    report->events |= WAS_PUSHED;
     report->pusher = *wall;
     if (contact_goes_on(wall, state)) return;
-    report->deeds |= DID_HIT;
+    report->events |= DID_HIT;
     report->hit = *wall;
     report->hit_feet = raised(mover->at, -state->radius);
     Vec3 closing = sub(contact_velocity(mover, wall), state->velocity);
@@ -98,7 +99,7 @@ static void feel_pusher(Mover *mover, const Contact *wall) {
 }
 
 static void turn_with(Mover *mover, const Body *carrier) {
-    double turn = space_from_world(&mover->space, carrier->turn).z;
+    double turn = query_from_world(&mover->query, carrier->turn).z;
     if (turn == 0) return;
     state_face(mover->state, mover->state->yaw + turn);
     mover->state->drive = flat_turn(mover->state->drive, direction_of(turn));
@@ -108,39 +109,39 @@ Vec3 ride(Mover *mover, const Ground *ground, Plan *plan) {
     PawnState *state = mover->state;
     bool is_held = state->mode == GAIT_WALKING || state->mode == GAIT_CLIMBING;
     Ride ride = {.carrier = is_held && ground->body && ground->body->moving ? ground->body : NULL};
-    if (state->mode == GAIT_FALLING) ride.drift = scale(state->rare.floor_velocity, mover->dt);
+    if (state->mode == GAIT_FALLING) ride.inherited = scale(state->rare.floor_velocity, mover->dt);
     Vec3 start = mover->at;
     bool has_room = true;
-    for (int slice = 0; slice <= MAX_SLICES && has_room && mover->space.time < 1; slice++)
+    for (int slice = 0; slice <= MAX_SLICES && has_room && mover->query.time < 1; slice++)
         has_room = ride_slice(mover, &ride);
     if (!has_room) crush(mover, ride.pushers.last.tag.owner);
-    else if (ride.pushers.wall.tag.owner) feel_pusher(mover, &ride.pushers.wall);
+    else if (ride.pushers.wall.tag.owner) record_pusher(mover, &ride.pushers.wall);
     Vec3 moved = sub(mover->at, start);
-    footing_shift(&state->footing, moved);
+    ground_state_shift(&state->ground, moved);
     if (ride.carrier) {
         turn_with(mover, ride.carrier);
         Vec3 pace =
-            space_from_world(&mover->space, body_pace_at(ride.carrier, space_to_world(&mover->space, mover->at)));
+            query_from_world(&mover->query, body_pace_at(ride.carrier, query_to_world(&mover->query, mover->at)));
         plan->floor = less_what_was_undone(scale(pace, 1 / mover->dt), ride.pushed);
     } else if (state->mode == GAIT_FALLING && has_room) {
         state->momentum = flat(less_what_was_undone(with_z(state->momentum, 0), with_z(flat(ride.pushed), 0)));
         state->rare.floor_velocity = less_what_was_undone(state->rare.floor_velocity, ride.pushed);
         catch_faller(mover, &ride);
-        return less_what_was_undone(ride.drift, ride.pushed);
+        return less_what_was_undone(ride.inherited, ride.pushed);
     }
     return (Vec3){0, 0, 0};
 }
 
 static Vec3 ground_velocity(const Mover *mover, const Ground *ground) {
-    const Space *space = &mover->space;
-    Vec3 pace = body_pace_at(ground->body, space_to_world(space, mover->at));
-    return add(space_from_world(space, scale(pace, 1 / mover->dt)),
-               with_z(flat(space_from_world(space, ground->belt)), 0));
+    const CapsuleQuery *query = &mover->query;
+    Vec3 pace = body_pace_at(ground->body, query_to_world(query, mover->at));
+    return add(query_from_world(query, scale(pace, 1 / mover->dt)),
+               with_z(flat(query_from_world(query, ground->surface_velocity)), 0));
 }
 
 void change_floors(Mover *mover, const Plan *plan, const Ground *before, const Ground *after) {
     PawnState *state = mover->state;
-    Vec3 left = add(plan->floor, with_z(plan->belt, 0)), met = left;
+    Vec3 left = add(plan->floor, with_z(plan->surface_velocity, 0)), met = left;
     if (before->body != after->body) {
         met = after->body ? ground_velocity(mover, after) : (Vec3){0, 0, 0};
         state->momentum = flat_add(state->momentum, flat_sub(flat(left), flat(met)));

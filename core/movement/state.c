@@ -85,7 +85,8 @@ void state_stop(PawnState *state) {
 
 /* Whether a pawn that is given this velocity stays on its feet: it is level, or it does not outrun the floor upward. */
 static bool keeps_floor(const PawnState *state, Vec3 velocity) {
-    return state->mode == GAIT_WALKING && (fabs(velocity.z) <= TIE || velocity.z <= ridden_velocity(state).z + TIE);
+    return state->mode == GAIT_WALKING &&
+           (fabs(velocity.z) <= EPSILON || velocity.z <= ridden_velocity(state).z + EPSILON);
 }
 
 /* Throws the pawn clear of its floor, its ladder or the water. */
@@ -120,8 +121,8 @@ void state_launch(PawnState *state, Vec3 velocity) {
  */
 void state_set_velocity(PawnState *state, Vec3 velocity) {
     velocity = state_from_world(state, velocity);
-    bool turns = flat_length2(flat(sub(velocity, state->velocity))) > square(TIE);
-    bool lifts = fabs(velocity.z - state->velocity.z) > TIE;
+    bool turns = flat_length2(flat(sub(velocity, state->velocity))) > square(EPSILON);
+    bool lifts = fabs(velocity.z - state->velocity.z) > EPSILON;
     if (!turns && !lifts) return;
     if (state->mode == GAIT_WALKING && (!lifts || keeps_floor(state, velocity))) {
         velocity.z = state->velocity.z;
@@ -156,8 +157,8 @@ void state_set_mode(PawnState *state, gait_mode mode) {
     state->mode = (uint8_t)mode;
     if (mode != GAIT_WALKING) return;
     /* It stands on nothing until the next tick has looked for a floor. */
-    state->footing = (Footing){.floor = state->feet, .support = state->feet};
-    state->flags &= ~PAWN_PERCHED;
+    state->ground = (GroundState){.floor = state->feet, .support = state->feet};
+    state->flags &= ~PAWN_ON_STEP_EDGE;
     state->rise = 0;
 }
 
@@ -192,9 +193,9 @@ void state_turn_up(PawnState *state, Vec3 up) {
     state->velocity = rotate(&change, state->velocity);
     state->momentum = flat(free_velocity);
     state->rise = state->mode == GAIT_WALKING ? 0 : free_velocity.z;
-    state->footing.floor = rotate(&change, state->footing.floor);
-    state->footing.support = rotate(&change, state->footing.support);
-    state->footing.gradient = (Vec2){0, 0};
+    state->ground.floor = rotate(&change, state->ground.floor);
+    state->ground.support = rotate(&change, state->ground.support);
+    state->ground.gradient = (Vec2){0, 0};
     if (state->flags & PAWN_RIDING) state->rare.floor_velocity = rotate(&change, state->rare.floor_velocity);
     if (state->flags & PAWN_TOUCHING) {
         state->rare.wall.normal = rotate(&change, state->rare.wall.normal);
@@ -219,7 +220,7 @@ static inline bool are_moderate(const void *first, const void *end) {
     return sum <= limit;
 }
 
-static bool is_unit(Vec3 v) { return fabs(length2(v) - 1) < TIE; }
+static bool is_unit(Vec3 v) { return fabs(length2(v) - 1) < EPSILON; }
 
 static bool is_within_range(double value, gait_parameter parameter) {
     const gait_parameter_info *info = gait_parameter_describe(parameter);
@@ -228,7 +229,7 @@ static bool is_within_range(double value, gait_parameter parameter) {
 
 static bool frame_is_sound(const Rotation *frame) {
     return is_unit(frame->x) && is_unit(frame->y) && is_unit(frame->z) &&
-           fabs(dot(cross(frame->x, frame->y), frame->z) - 1) < TIE;
+           fabs(dot(cross(frame->x, frame->y), frame->z) - 1) < EPSILON;
 }
 
 static bool rare_is_moderate(const RareState *rare) {
@@ -238,8 +239,8 @@ static bool rare_is_moderate(const RareState *rare) {
 
 bool state_is_sound(const PawnState *s, bool has_rare) {
     const RareState *rare = &s->rare;
-    const Triangle *face = &s->footing.face;
-    return are_moderate(s, &s->flags) && are_moderate(&s->footing, &s->footing.tag) &&
+    const Triangle *face = &s->ground.face;
+    return are_moderate(s, &s->flags) && are_moderate(&s->ground, &s->ground.tag) &&
            are_moderate(&s->yaw, &s->air_ticks) && (!has_rare || rare_is_moderate(rare)) && s->mode < GAIT_MODE_COUNT &&
            s->reported_mode < GAIT_MODE_COUNT && s->flags <= PAWN_ALL_FLAGS && within_limit(s->input, 1) &&
            is_unit(with_z(s->heading, 0)) && is_within_range(s->radius, GAIT_RADIUS) &&

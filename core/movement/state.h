@@ -5,7 +5,7 @@
 #ifndef GAIT_MOVEMENT_STATE_H
 #define GAIT_MOVEMENT_STATE_H
 
-#include "collision/facet.h"
+#include "collision/primitive.h"
 
 #include <gait/pawn.h>
 
@@ -13,10 +13,10 @@ enum {
     PAWN_DISTURBED = 1 << 0, /* it or its surroundings changed, so it may overlap or have lost its floor */
     PAWN_PLACED = 1 << 1,    /* by a spawn or a teleport, so it came from nowhere */
     PAWN_CRUSHED = 1 << 2,
-    PAWN_ON_FACE = 1 << 3,  /* footing.face is a walkable triangle that it last stood on */
-    PAWN_PERCHED = 1 << 4,  /* on a step's edge, with its floor beneath */
-    PAWN_TOUCHING = 1 << 5, /* `wall` is set */
-    PAWN_STALLED = 1 << 6,  /* `stalled_move` came to nothing, and will again */
+    PAWN_ON_FACE = 1 << 3,      /* ground.face is a walkable triangle that it last stood on */
+    PAWN_ON_STEP_EDGE = 1 << 4, /* on a step's edge, with its floor beneath */
+    PAWN_TOUCHING = 1 << 5,     /* `wall` is set */
+    PAWN_STALLED = 1 << 6,      /* `stalled_move` came to nothing, and will again */
     PAWN_WANTS_JUMP = 1 << 7,
     PAWN_WANTS_CUT = 1 << 8, /* stop_jump */
     PAWN_JUMPING = 1 << 9,   /* on the rise of a jump */
@@ -40,23 +40,23 @@ enum {
 #define HUNG_AFTER 0.7 /* seconds of lying on other pawns; longer than it takes to slide off a head */
 
 /* What a walker stands on. */
-typedef struct Footing {
+typedef struct GroundState {
     Triangle face;
-    Vec3 floor;    /* where the last true floor was touched */
-    Vec2 gradient; /* of that floor */
-    Vec3 support;  /* where it is carried: on the floor, or on a step's edge */
-    FacetTag tag;  /* of the support */
-} Footing;
+    Vec3 floor;       /* where the last true floor was touched */
+    Vec2 gradient;    /* of that floor */
+    Vec3 support;     /* where it is carried: on the floor, or on a step's edge */
+    PrimitiveTag tag; /* of the support */
+} GroundState;
 
 /* For a pawn that has been moved by other means than a step. */
-static inline void footing_shift(Footing *footing, Vec3 by) {
-    footing->floor = add(footing->floor, by);
-    footing->support = add(footing->support, by);
+static inline void ground_state_shift(GroundState *ground, Vec3 by) {
+    ground->floor = add(ground->floor, by);
+    ground->support = add(ground->support, by);
 }
 
 typedef struct Contact {
     Vec3 normal, point;
-    FacetTag tag;
+    PrimitiveTag tag;
 } Contact;
 
 typedef struct Goal {
@@ -77,7 +77,7 @@ typedef struct RareState {
     Vec2 toward_ladder;
     Vec3 shifted_from; /* in the world's frame */
     double lying_time; /* seconds that other pawns have held it up */
-    double pressure;   /* that it passes on to the pawns around it: see jostle.c */
+    double pressure;   /* that it passes on to the pawns around it: see separation.c */
     Goal goal;
     Rotation frame;        /* its axes in the world */
     uint32_t left_surface; /* in the air, the id of the collider whose surface it last walked on */
@@ -106,7 +106,7 @@ typedef struct PawnState {
     uint32_t flags;
     uint8_t mode, reported_mode; /* gait_mode */
     uint16_t jumps;              /* spent since the last floor */
-    Footing footing;
+    GroundState ground;
     double yaw;
     uint32_t air_ticks;  /* since the last floor, while coyote time may run */
     uint32_t jump_ticks; /* that a jump has waited */
@@ -126,7 +126,8 @@ static inline bool state_is_hung(const PawnState *state) {
 static inline bool contact_goes_on(const Contact *contact, const PawnState *state) {
     const double same_wall = 0.85; /* a cosine */
     const Contact *wall = &state->rare.wall;
-    if (tag_is_pawn(contact->tag) && tag_is_pawn(wall->tag) && contact->tag.owner == wall->tag.owner) return true;
+    if (tag_is_obstacle(contact->tag) && tag_is_obstacle(wall->tag) && contact->tag.owner == wall->tag.owner)
+        return true;
     Vec3 normal = contact->normal;
     return greater(dot(normal, wall->normal), dot(normal, state->rare.other_wall_normal)) >= same_wall;
 }

@@ -18,7 +18,7 @@ static int compare_shapes(const void *first, const void *second) {
 /* Retains each different shape of the world's colliders, and returns how many they are. */
 static size_t list_shapes(const gait_world *world, gait_shape **shapes) {
     size_t count = 0, different = 0;
-    for (size_t slot = 0; slot < world->collider_roster.slots.count; slot++)
+    for (size_t slot = 0; slot < world->collider_handles.slots.count; slot++)
         if (world->colliders.items[slot]) shapes[count++] = world->colliders.items[slot]->body.shape;
     qsort(shapes, count, sizeof(gait_shape *), compare_shapes);
     for (size_t i = 0; i < count; i++)
@@ -28,7 +28,7 @@ static size_t list_shapes(const gait_world *world, gait_shape **shapes) {
 }
 
 gait_status checkpoint_of(gait_world *world, const void *snapshot, size_t size, gait_checkpoint **checkpoint) {
-    size_t colliders = world->collider_roster.living;
+    size_t colliders = world->collider_handles.living;
     gait_checkpoint *made = malloc(sizeof *made + colliders * sizeof(gait_shape *) + size);
     if (!made) return FAIL_NO_MEMORY(&world->error);
     const void *bytes = memcpy(made->shapes + colliders, snapshot, size);

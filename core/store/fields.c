@@ -11,7 +11,7 @@
 #define ROW(group, Struct, id, member, type, role, default_value)                                                      \
     { id, group, type, role, offsetof(Struct, member), sizeof(((Struct *)0)->member), 0, default_value }
 #define WORLD(...) ROW(GROUP_WORLD, WorldState, __VA_ARGS__)
-#define COLLIDER(...) ROW(GROUP_COLLIDER, Traits, __VA_ARGS__)
+#define COLLIDER(...) ROW(GROUP_COLLIDER, Properties, __VA_ARGS__)
 #define MOTION(...) ROW(GROUP_MOTION, Motion, __VA_ARGS__)
 #define PAWN(...) ROW(GROUP_PAWN, PawnState, __VA_ARGS__)
 #define RARE(...) ROW(GROUP_PAWN_RARE, PawnState, __VA_ARGS__)
@@ -31,10 +31,10 @@ const Field FIELDS[] = {
     WORLD(8, profile_count, TYPE_U32, ESSENTIAL, 0),
     WORLD(9, collider_count, TYPE_U32, ESSENTIAL, 0),
     WORLD(10, pawn_count, TYPE_U32, ESSENTIAL, 0),
-    WORLD(11, parting_count, TYPE_U64, ESSENTIAL, 0),
+    WORLD(11, pending_exit_count, TYPE_U64, ESSENTIAL, 0),
 
     COLLIDER(100, shape_hash, TYPE_U64, ESSENTIAL, 0),
-    COLLIDER(101, belt, TYPE_F64, ESSENTIAL, 0),
+    COLLIDER(101, surface_velocity, TYPE_F64, ESSENTIAL, 0),
     COLLIDER(102, layer, TYPE_U8, ESSENTIAL, 0),
     COLLIDER(103, can_step, TYPE_U8, ESSENTIAL, 0),
     COLLIDER(104, trigger, TYPE_U8, ESSENTIAL, 0),
@@ -61,11 +61,11 @@ const Field FIELDS[] = {
     PAWN(311, mode, TYPE_U8, ESSENTIAL, 0),
     PAWN(312, reported_mode, TYPE_U8, ESSENTIAL, 0),
     PAWN(313, jumps, TYPE_U16, ESSENTIAL, 0),
-    PAWN(314, footing.face, TYPE_F64, HINT, 0),
-    PAWN(315, footing.floor, TYPE_F64, ESSENTIAL, 0),
-    PAWN(316, footing.gradient, TYPE_F64, ESSENTIAL, 0),
-    PAWN(317, footing.support, TYPE_F64, ESSENTIAL, 0),
-    PAWN(318, footing.tag, TYPE_U32, REFERENCE, 0),
+    PAWN(314, ground.face, TYPE_F64, HINT, 0),
+    PAWN(315, ground.floor, TYPE_F64, ESSENTIAL, 0),
+    PAWN(316, ground.gradient, TYPE_F64, ESSENTIAL, 0),
+    PAWN(317, ground.support, TYPE_F64, ESSENTIAL, 0),
+    PAWN(318, ground.tag, TYPE_U32, REFERENCE, 0),
     PAWN(319, yaw, TYPE_F64, ESSENTIAL, 0),
     PAWN(320, air_ticks, TYPE_U32, DURATION, 0),
     PAWN(321, jump_ticks, TYPE_U32, DURATION, 0),
@@ -100,7 +100,7 @@ const Field FIELDS[] = {
     FLAG(601, PAWN_PLACED, ESSENTIAL, 0),
     FLAG(602, PAWN_CRUSHED, ESSENTIAL, 0),
     FLAG(603, PAWN_ON_FACE, HINT, 0),
-    FLAG(604, PAWN_PERCHED, ESSENTIAL, 0),
+    FLAG(604, PAWN_ON_STEP_EDGE, ESSENTIAL, 0),
     FLAG(605, PAWN_TOUCHING, HINT, 0),
     FLAG(606, PAWN_STALLED, HINT, 0),
     FLAG(607, PAWN_WANTS_JUMP, ESSENTIAL, 0),

@@ -13,13 +13,13 @@ typedef struct WorldState {
     uint64_t tick;
     uint32_t last_pawn_id, last_collider_id;
     uint32_t layer_count, profile_count, collider_count, pawn_count;
-    uint64_t parting_count;
+    uint64_t pending_exit_count;
 } WorldState;
 
 /* Any of the structs that the table describes. */
 typedef union AnyState {
     WorldState world;
-    Traits traits;
+    Properties properties;
     Motion motion;
     PawnState pawn;
 } AnyState;
@@ -28,7 +28,7 @@ typedef union AnyState {
  * these numbers. */
 typedef enum Group {
     GROUP_WORLD,        /* in a WorldState */
-    GROUP_COLLIDER,     /* in a Traits */
+    GROUP_COLLIDER,     /* in a Properties */
     GROUP_MOTION,       /* in a Motion */
     GROUP_PAWN,         /* in a PawnState, like the next two */
     GROUP_PAWN_RARE,    /* left out while all of its fields have their defaults */

@@ -46,10 +46,10 @@ static const StoredField FORMAT_1_FIELDS[] = {
     {311, 180, 1, GROUP_PAWN, TYPE_U8},        /* mode */
     {312, 181, 1, GROUP_PAWN, TYPE_U8},        /* reported_mode */
     {313, 182, 2, GROUP_PAWN, TYPE_U16},       /* jumps */
-    {315, 280, 24, GROUP_PAWN, TYPE_F64},      /* footing.floor */
-    {316, 304, 16, GROUP_PAWN, TYPE_F64},      /* footing.gradient */
-    {317, 320, 24, GROUP_PAWN, TYPE_F64},      /* footing.support */
-    {318, 344, 8, GROUP_PAWN, TYPE_U32},       /* footing.tag */
+    {315, 280, 24, GROUP_PAWN, TYPE_F64},      /* ground.floor */
+    {316, 304, 16, GROUP_PAWN, TYPE_F64},      /* ground.gradient */
+    {317, 320, 24, GROUP_PAWN, TYPE_F64},      /* ground.support */
+    {318, 344, 8, GROUP_PAWN, TYPE_U32},       /* ground.tag */
     {319, 352, 8, GROUP_PAWN, TYPE_F64},       /* yaw */
     {320, 360, 4, GROUP_PAWN, TYPE_U32},       /* air_ticks */
     {321, 364, 4, GROUP_PAWN, TYPE_U32},       /* jump_ticks */

@@ -16,7 +16,7 @@ _Static_assert(offsetof(PawnState, velocity) == offsetof(PawnState, feet) + size
 uint16_t journal_fingerprint(const gait_world *world) {
     Words sums[MOTION_WORDS] = {{0}}, weighted = {0};
     for (size_t slot = 0; slot < world_slot_count(world); slot++) {
-        if (world->alertness.items[slot] == GONE) continue;
+        if (world->sleep_states.items[slot] == GONE) continue;
         const char *motion = (const char *)&world->pawns.items[slot].state + offsetof(PawnState, feet);
         for (int i = 0; i < MOTION_WORDS; i++) {
             Words words;

@@ -13,18 +13,18 @@
     } while (0)
 
 static gait_status make_room(gait_world *world, const StagedWorld *staged) {
-    size_t pawns = staged->pawn_roster.living, colliders = staged->colliders.count;
-    bool has_room = ARRAY_RESERVE(&world->alertness, pawns) && crowd_reserve(&world->crowd, pawns, false) &&
-                    ARRAY_RESERVE(&world->partings, staged->state.parting_count) &&
+    size_t pawns = staged->pawn_handles.living, colliders = staged->colliders.count;
+    bool has_room = ARRAY_RESERVE(&world->sleep_states, pawns) && crowd_reserve(&world->crowd, pawns, false) &&
+                    ARRAY_RESERVE(&world->pending_exits, staged->state.pending_exit_count) &&
                     ARRAY_RESERVE(&world->colliders, colliders) &&
                     colliders_reserve(world, colliders - staged->trigger_count, staged->trigger_count);
     return has_room ? GAIT_OK : FAIL_NO_MEMORY(&world->error);
 }
 
 static void commit_colliders(gait_world *world, StagedWorld *staged) {
-    for (size_t slot = 0; slot < world->collider_roster.slots.count; slot++) {
+    for (size_t slot = 0; slot < world->collider_handles.slots.count; slot++) {
         Collider *collider = world->colliders.items[slot];
-        size_t entry = collider ? roster_find(&staged->collider_roster, collider->body.id) : NO_SLOT;
+        size_t entry = collider ? handles_find(&staged->collider_handles, collider->body.id) : NO_SLOT;
         if (!collider || (entry != NO_SLOT && !staged->colliders.items[entry].is_new)) continue;
         collider_leave(world, collider);
         collider_destroy(collider);
@@ -34,12 +34,12 @@ static void commit_colliders(gait_world *world, StagedWorld *staged) {
         if (entry->is_new) collider_enter(world, entry->collider, &entry->motion);
         else collider_set_motion(world, entry->collider, &entry->motion);
         world->identity_edits +=
-            entry->is_new || entry->collider->generation != staged->collider_roster.slots.items[slot].generation;
-        entry->collider->generation = staged->collider_roster.slots.items[slot].generation;
+            entry->is_new || entry->collider->generation != staged->collider_handles.slots.items[slot].generation;
+        entry->collider->generation = staged->collider_handles.slots.items[slot].generation;
         world->colliders.items[slot] = entry->collider;
     }
     staged->colliders.count = 0;
-    SWAP(Roster, world->collider_roster, staged->collider_roster);
+    SWAP(HandleTable, world->collider_handles, staged->collider_handles);
     box_tree_clear(&world->changes);
 }
 
@@ -50,10 +50,10 @@ static bool is_same_pawn(const Pawn *a, const Pawn *b) {
 
 /* Errs toward true, so that it need only compare the pawns in their order. */
 static bool names_may_have_moved(const gait_world *world, const StagedWorld *staged) {
-    if (world->pawn_roster.names.count + staged->pawn_roster.names.count == 0) return false;
+    if (world->pawn_handles.names.count + staged->pawn_handles.names.count == 0) return false;
     size_t old_slot = 0, old_count = world_slot_count(world);
-    for (size_t slot = 0; slot < staged->pawn_roster.living; slot++, old_slot++) {
-        while (old_slot < old_count && world->alertness.items[old_slot] == GONE) old_slot++;
+    for (size_t slot = 0; slot < staged->pawn_handles.living; slot++, old_slot++) {
+        while (old_slot < old_count && world->sleep_states.items[old_slot] == GONE) old_slot++;
         if (old_slot >= old_count || !is_same_pawn(&world->pawns.items[old_slot], &world->spare_pawns.items[slot]))
             return true;
     }
@@ -62,7 +62,7 @@ static bool names_may_have_moved(const gait_world *world, const StagedWorld *sta
 
 /* The new pawns take over the old ones' caches, emptied. The old ones are left in `staged`. */
 static void commit_pawns(gait_world *world, StagedWorld *staged) {
-    size_t old_count = world_slot_count(world), count = staged->pawn_roster.living;
+    size_t old_count = world_slot_count(world), count = staged->pawn_handles.living;
     world->colliding_pawns = 0;
     for (size_t slot = 0; slot < count; slot++) {
         size_t ahead = slot + PAWNS_AHEAD;
@@ -71,24 +71,23 @@ static void commit_pawns(gait_world *world, StagedWorld *staged) {
             prefetch(&world->spare_pawns.items[ahead], offsetof(Pawn, state));
         }
         Pawn *pawn = &world->spare_pawns.items[slot];
-        pawn->vicinity = slot < old_count ? world->pawns.items[slot].vicinity : (Vicinity){0};
-        pawn_forget_vicinity(pawn);
+        pawn->cache = slot < old_count ? world->pawns.items[slot].cache : (TriangleCache){0};
+        pawn_invalidate_cache(pawn);
         world->colliding_pawns += pawn->collides;
     }
-    for (size_t slot = count; slot < old_count; slot++)
-        vicinity_release(&world->pawns.items[slot].vicinity, &world->pool);
+    for (size_t slot = count; slot < old_count; slot++) cache_release(&world->pawns.items[slot].cache, &world->pool);
     SWAP(Pawns, world->pawns, world->spare_pawns);
-    SWAP(Roster, world->pawn_roster, staged->pawn_roster);
+    SWAP(HandleTable, world->pawn_handles, staged->pawn_handles);
     world_wake_all(world);
     world->has_followers = true;
     world->pawn_index_is_fresh = false;
     box_tree_clear(&world->pawn_index);
 }
 
-static void pass_generations(gait_world *world, const Roster *roster) {
-    for (size_t i = 0; i < roster->epochs.count; i++)
-        if (roster->epochs.items[i].generation > world->generation)
-            world->generation = roster->epochs.items[i].generation;
+static void pass_generations(gait_world *world, const HandleTable *handles) {
+    for (size_t i = 0; i < handles->epochs.count; i++)
+        if (handles->epochs.items[i].generation > world->generation)
+            world->generation = handles->epochs.items[i].generation;
 }
 
 static void commit(gait_world *world, StagedWorld *staged) {
@@ -100,22 +99,23 @@ static void commit(gait_world *world, StagedWorld *staged) {
     commit_colliders(world, staged);
     world->identity_edits += names_may_have_moved(world, staged);
     commit_pawns(world, staged);
-    world->partings.count = staged->state.parting_count;
-    if (world->partings.count) memcpy(world->partings.items, staged->partings, world->partings.count * sizeof(Parting));
+    world->pending_exits.count = staged->state.pending_exit_count;
+    if (world->pending_exits.count)
+        memcpy(world->pending_exits.items, staged->pending_exits, world->pending_exits.count * sizeof(PendingExit));
     world->events.count = 0;
     world->collider_edits++;
-    pass_generations(world, &world->pawn_roster);
-    pass_generations(world, &world->collider_roster);
+    pass_generations(world, &world->pawn_handles);
+    pass_generations(world, &world->collider_handles);
     world->generation++;
 }
 
 static void staged_free(StagedWorld *staged) {
-    for (size_t slot = 0; slot < staged->pawn_roster.slots.count; slot++)
+    for (size_t slot = 0; slot < staged->pawn_handles.slots.count; slot++)
         pawn_free(&staged->world->spare_pawns.items[slot]);
     for (size_t slot = 0; slot < staged->colliders.count; slot++)
         if (staged->colliders.items[slot].is_new) collider_destroy(staged->colliders.items[slot].collider);
-    roster_free(&staged->pawn_roster);
-    roster_free(&staged->collider_roster);
+    handles_free(&staged->pawn_handles);
+    handles_free(&staged->collider_handles);
     free(staged->colliders.items);
     free(staged->profiles.items);
     free(staged->present_shapes.entries);

@@ -165,7 +165,7 @@ static gait_status find_or_add_profile(gait_world *world, const char *name, uint
 /* A rider has to know its floor before the next tick moves that floor. Of several, one that moves is taken first. */
 static void find_floor(const gait_world *world, Pawn *pawn) {
     PawnState *state = &pawn->state;
-    Vec3 foot = state_to_world(state, state->footing.support);
+    Vec3 foot = state_to_world(state, state->ground.support);
     const Collider *floor = NULL;
     BoxSearch search;
     box_search_begin(&search, &world->scene.solids, bounds_grown((Bounds){foot, foot}, SKIN));
@@ -178,7 +178,7 @@ static void find_floor(const gait_world *world, Pawn *pawn) {
         if (!floor || (moves == motion_goes_on(&floor->motion) ? body->id < floor->body.id : moves))
             floor = collider_of(body);
     }
-    if (floor) state->footing.tag = (FacetTag){floor->body.id, FACET_ROUND | FACET_CAN_STEP};
+    if (floor) state->ground.tag = (PrimitiveTag){floor->body.id, PRIMITIVE_ROUND | PRIMITIVE_CAN_STEP};
 }
 
 gait_status gait_pawn_set_state(gait_world *world, gait_pawn handle, const void *bytes, size_t size,
@@ -229,7 +229,7 @@ gait_status gait_pawn_set_state(gait_world *world, gait_pawn handle, const void 
     pawn_resolve_tuning(pawn, &world->profiles);
     world->colliding_pawns += pawn->collides;
     if (state->mode == GAIT_WALKING) find_floor(world, pawn);
-    pawn_forget_vicinity(pawn);
+    pawn_invalidate_cache(pawn);
     pawn_wake(world, pawn);
     pawn_reindex(world, pawn);
     NOTE_NUMBERS(world, CHANGE_PAWN_STATE, handle.id, followed.id);

@@ -11,7 +11,7 @@
  *     colliders     u32 id, GROUP_COLLIDER, name, a u32 parameter and a double for each factor of the surface,
  *                   GROUP_MOTION
  *     pawns         PawnHeader, GROUP_PAWN, and the parts that it has, in the order below
- *     partings      Parting
+ *     pending exits      PendingExit
  *   the epochs of pawns, then of colliders: a u32 count, and an Epoch each
  *
  * Format 1 lacks the schema and the defaults: see format1.c. */
@@ -48,7 +48,8 @@ typedef struct PawnHeader {
 
 enum { PAWNS_AHEAD = 8 }; /* how far ahead of a loop over pawns their memory is prefetched */
 
-_Static_assert(sizeof(SnapshotHeader) == 40 && sizeof(PawnHeader) == 12 && sizeof(Parting) == 8 && sizeof(Epoch) == 8,
+_Static_assert(sizeof(SnapshotHeader) == 40 && sizeof(PawnHeader) == 12 && sizeof(PendingExit) == 8 &&
+                   sizeof(Epoch) == 8,
                "a change to any of these is a new version of the format");
 
 static inline uint64_t epochs_seed(const SnapshotHeader *header) {

@@ -7,11 +7,11 @@
 #define DAMAGED(staged) FAIL(&(staged)->world->error, GAIT_BAD_DATA, "the snapshot is damaged")
 #define NO_MEMORY(staged) FAIL_NO_MEMORY(&(staged)->world->error)
 
-static gait_status read_epochs(StagedWorld *staged, Reader *reader, Roster *roster, uint32_t last_id) {
+static gait_status read_epochs(StagedWorld *staged, Reader *reader, HandleTable *handles, uint32_t last_id) {
     size_t count = reader_bound(reader, read_u32(reader), sizeof(Epoch));
-    if (!ARRAY_RESERVE(&roster->epochs, count)) return NO_MEMORY(staged);
-    for (Epoch before = {0}; roster->epochs.count < count; before = roster->epochs.items[roster->epochs.count++]) {
-        Epoch *epoch = &roster->epochs.items[roster->epochs.count];
+    if (!ARRAY_RESERVE(&handles->epochs, count)) return NO_MEMORY(staged);
+    for (Epoch before = {0}; handles->epochs.count < count; before = handles->epochs.items[handles->epochs.count++]) {
+        Epoch *epoch = &handles->epochs.items[handles->epochs.count];
         read_bytes(reader, epoch, sizeof *epoch);
         reader_require(reader, epoch->first_id > before.first_id && epoch->first_id <= last_id &&
                                    epoch->generation < REMOVED / 2);
@@ -43,17 +43,17 @@ static gait_status read_layers_and_profiles(StagedWorld *staged, Reader *reader)
 }
 
 /* There is room for its slot. */
-static gait_status add_to_roster(StagedWorld *staged, Roster *roster, uint32_t id, const char *name) {
-    if (id > roster->last_id || id <= (roster->living ? roster->slots.items[roster->living - 1].id : 0))
+static gait_status add_to_handles(StagedWorld *staged, HandleTable *handles, uint32_t id, const char *name) {
+    if (id > handles->last_id || id <= (handles->living ? handles->slots.items[handles->living - 1].id : 0))
         return DAMAGED(staged);
     if (name) {
         TableKey key = key_of_name(name);
-        if (table_get(&roster->names, key).number) return DAMAGED(staged);
-        if (!table_reserve(&roster->names, roster->names.count + 1)) return NO_MEMORY(staged);
-        table_put(&roster->names, (TableEntry){key, {id}});
+        if (table_get(&handles->names, key).number) return DAMAGED(staged);
+        if (!table_reserve(&handles->names, handles->names.count + 1)) return NO_MEMORY(staged);
+        table_put(&handles->names, (TableEntry){key, {id}});
     }
-    roster->slots.items[roster->living++] = (Enrolment){id, roster_generation(roster, id)};
-    roster->slots.count = roster->living;
+    handles->slots.items[handles->living++] = (HandleEntry){id, handles_generation(handles, id)};
+    handles->slots.count = handles->living;
     return GAIT_OK;
 }
 
@@ -64,10 +64,10 @@ static int compare_with_shape(const void *hash, const void *shape) {
 
 static gait_status list_present_shapes(StagedWorld *staged) {
     const gait_world *world = staged->world;
-    if (!table_reserve(&staged->present_shapes, world->collider_roster.living + 1)) return NO_MEMORY(staged);
-    for (size_t slot = 0; slot < world->collider_roster.slots.count; slot++) {
+    if (!table_reserve(&staged->present_shapes, world->collider_handles.living + 1)) return NO_MEMORY(staged);
+    for (size_t slot = 0; slot < world->collider_handles.slots.count; slot++) {
         const Collider *collider = world->colliders.items[slot];
-        TableKey key = {collider ? collider->traits.shape_hash : 0, NULL};
+        TableKey key = {collider ? collider->properties.shape_hash : 0, NULL};
         if (collider && !table_get(&staged->present_shapes, key).pointer)
             table_put(&staged->present_shapes, (TableEntry){key, {.pointer = collider->body.shape}});
     }
@@ -88,18 +88,21 @@ static gait_status find_shape(StagedWorld *staged, uint32_t id, const char *name
                 id, name ? name : "unnamed");
 }
 
-static bool is_unchanged(const Collider *collider, const Traits *traits, const char *name, const gait_factor *surface) {
-    if (!collider || memcmp((const char *)&collider->traits, (const char *)traits, sizeof *traits) != 0) return false;
-    for (uint32_t i = 0; i < traits->surface_count; i++)
+static bool is_unchanged(const Collider *collider, const Properties *properties, const char *name,
+                         const gait_factor *surface) {
+    if (!collider || memcmp((const char *)&collider->properties, (const char *)properties, sizeof *properties) != 0)
+        return false;
+    for (uint32_t i = 0; i < properties->surface_count; i++)
         if (collider->surface[i].parameter != surface[i].parameter || collider->surface[i].factor != surface[i].factor)
             return false;
     return name && collider->name ? strcmp(name, collider->name) == 0 : name == collider->name;
 }
 
-static bool traits_are_sound(const StagedWorld *staged, const Traits *traits) {
-    return traits->layer < staged->layers.count && traits->can_step <= 1 && traits->trigger <= 1 &&
-           traits->volume <= GAIT_LADDER && (traits->trigger || !traits->volume) &&
-           traits->surface_count <= GAIT_PARAMETER_COUNT && within_limit(traits->belt, GAIT_MAX_VELOCITY);
+static bool properties_are_sound(const StagedWorld *staged, const Properties *properties) {
+    return properties->layer < staged->layers.count && properties->can_step <= 1 && properties->trigger <= 1 &&
+           properties->volume <= GAIT_LADDER && (properties->trigger || !properties->volume) &&
+           properties->surface_count <= GAIT_PARAMETER_COUNT &&
+           within_limit(properties->surface_velocity, GAIT_MAX_VELOCITY);
 }
 
 bool motion_is_sound(const Motion *motion) {
@@ -110,13 +113,13 @@ bool motion_is_sound(const Motion *motion) {
 
 static gait_status read_collider(StagedWorld *staged, Reader *reader) {
     uint32_t id = read_u32(reader);
-    Traits traits = {0};
+    Properties properties = {0};
     Name name_room;
     gait_factor surface[GAIT_PARAMETER_COUNT];
-    read_packed(reader, &staged->unpacker, 1U << GROUP_COLLIDER, &traits, sizeof traits);
+    read_packed(reader, &staged->unpacker, 1U << GROUP_COLLIDER, &properties, sizeof properties);
     const char *name = read_name(reader, name_room);
-    if (!traits_are_sound(staged, &traits)) return DAMAGED(staged);
-    for (uint32_t i = 0; i < traits.surface_count; i++) {
+    if (!properties_are_sound(staged, &properties)) return DAMAGED(staged);
+    for (uint32_t i = 0; i < properties.surface_count; i++) {
         surface[i].parameter = read_u32(reader);
         read_bytes(reader, &surface[i].factor, sizeof(double));
         reader_require(reader, factor_check(surface[i], NULL) == GAIT_OK);
@@ -124,17 +127,17 @@ static gait_status read_collider(StagedWorld *staged, Reader *reader) {
     StagedCollider entry = {world_collider(staged->world, id)};
     read_packed(reader, &staged->unpacker, 1U << GROUP_MOTION, &entry.motion, sizeof entry.motion);
     if (reader->failed || !motion_is_sound(&entry.motion)) return DAMAGED(staged);
-    if (!is_unchanged(entry.collider, &traits, name, surface)) {
+    if (!is_unchanged(entry.collider, &properties, name, surface)) {
         gait_shape *shape;
-        TRY(find_shape(staged, id, name, traits.shape_hash, &shape));
-        entry.collider = collider_create(shape, &traits, name, surface);
+        TRY(find_shape(staged, id, name, properties.shape_hash, &shape));
+        entry.collider = collider_create(shape, &properties, name, surface);
         if (!entry.collider) return NO_MEMORY(staged);
         entry.collider->body.id = id;
         entry.is_new = true;
     }
     staged->colliders.items[staged->colliders.count++] = entry;
-    staged->trigger_count += traits.trigger;
-    return add_to_roster(staged, &staged->collider_roster, id, entry.collider->name);
+    staged->trigger_count += properties.trigger;
+    return add_to_handles(staged, &staged->collider_handles, id, entry.collider->name);
 }
 
 static gait_status read_parts(StagedWorld *staged, Reader *reader, int parts, Pawn *pawn) {
@@ -154,7 +157,7 @@ static gait_status read_parts(StagedWorld *staged, Reader *reader, int parts, Pa
 }
 
 static gait_status read_pawn(StagedWorld *staged, Reader *reader) {
-    Pawn *pawn = &staged->world->spare_pawns.items[staged->pawn_roster.living];
+    Pawn *pawn = &staged->world->spare_pawns.items[staged->pawn_handles.living];
     PawnHeader head;
     read_bytes(reader, &head, sizeof head);
     if (staged->version == 1) head.parts = format1_pawn_parts(head.parts, reader);
@@ -173,13 +176,13 @@ static gait_status read_pawn(StagedWorld *staged, Reader *reader) {
     pawn->occupancy = (Occupancy){0};
     gait_status status = head.parts > PART_RARE ? read_parts(staged, reader, head.parts, pawn) : GAIT_OK;
     if (status == GAIT_OK)
-        status = reader->failed ? DAMAGED(staged) : add_to_roster(staged, &staged->pawn_roster, head.id, pawn->name);
+        status = reader->failed ? DAMAGED(staged) : add_to_handles(staged, &staged->pawn_handles, head.id, pawn->name);
     if (status != GAIT_OK) {
         pawn_free(pawn);
         return status;
     }
     pawn->id = head.id;
-    pawn->generation = staged->pawn_roster.slots.items[staged->pawn_roster.living - 1].generation;
+    pawn->generation = staged->pawn_handles.slots.items[staged->pawn_handles.living - 1].generation;
     pawn->ignores = head.ignores;
     pawn->profile = head.profile;
     pawn->layer = head.layer;
@@ -194,16 +197,16 @@ static gait_status read_colliders_and_pawns(StagedWorld *staged, Reader *reader)
     size_t colliders = reader_bound(reader, staged->state.collider_count, sizeof(uint32_t) + sizes[GROUP_MOTION]);
     size_t pawns = reader_bound(reader, staged->state.pawn_count, sizeof(PawnHeader) + sizes[GROUP_PAWN]);
     if (pawns > GAIT_MAX_PAWNS || colliders > GAIT_MAX_COLLIDERS) return DAMAGED(staged);
-    if (!ARRAY_RESERVE(&staged->colliders, colliders) || !ARRAY_RESERVE(&staged->collider_roster.slots, colliders) ||
-        !ARRAY_RESERVE(&staged->world->spare_pawns, pawns) || !ARRAY_RESERVE(&staged->pawn_roster.slots, pawns))
+    if (!ARRAY_RESERVE(&staged->colliders, colliders) || !ARRAY_RESERVE(&staged->collider_handles.slots, colliders) ||
+        !ARRAY_RESERVE(&staged->world->spare_pawns, pawns) || !ARRAY_RESERVE(&staged->pawn_handles.slots, pawns))
         return NO_MEMORY(staged);
     for (size_t i = 0; i < colliders; i++) TRY(read_collider(staged, reader));
     for (size_t i = 0; i < pawns; i++) {
         if (i + PAWNS_AHEAD < pawns) prefetch(&staged->world->spare_pawns.items[i + PAWNS_AHEAD], sizeof(Pawn));
         TRY(read_pawn(staged, reader));
     }
-    staged->partings =
-        reader_skip(reader, reader_bound(reader, staged->state.parting_count, sizeof(Parting)) * sizeof(Parting));
+    staged->pending_exits = reader_skip(
+        reader, reader_bound(reader, staged->state.pending_exit_count, sizeof(PendingExit)) * sizeof(PendingExit));
     return reader->failed || reader->at != reader->end ? DAMAGED(staged) : GAIT_OK;
 }
 
@@ -269,10 +272,10 @@ gait_status snapshot_read(StagedWorld *staged, const uint8_t *bytes, size_t size
     if (head->tick_rate != world->def.tick_rate)
         return FAIL(&world->error, GAIT_BAD_DATA, "the snapshot's tick rate is %g, and this world's is %g",
                     head->tick_rate, world->def.tick_rate);
-    staged->pawn_roster.last_id = head->last_pawn_id;
-    staged->collider_roster.last_id = head->last_collider_id;
-    TRY(read_epochs(staged, &epochs, &staged->pawn_roster, head->last_pawn_id));
-    TRY(read_epochs(staged, &epochs, &staged->collider_roster, head->last_collider_id));
+    staged->pawn_handles.last_id = head->last_pawn_id;
+    staged->collider_handles.last_id = head->last_collider_id;
+    TRY(read_epochs(staged, &epochs, &staged->pawn_handles, head->last_pawn_id));
+    TRY(read_epochs(staged, &epochs, &staged->collider_handles, head->last_collider_id));
     TRY(read_layers_and_profiles(staged, &state));
     return read_colliders_and_pawns(staged, &state);
 }

@@ -12,7 +12,7 @@ typedef struct StagedCollider {
     Motion motion;
 } StagedCollider;
 
-/* Its pawns are the world's `spare_pawns`, as many as `pawn_roster` has. */
+/* Its pawns are the world's `spare_pawns`, as many as `pawn_handles` has. */
 typedef struct StagedWorld {
     gait_world *world;
     gait_shape *const *shapes; /* in order of hash */
@@ -24,10 +24,10 @@ typedef struct StagedWorld {
     WorldState state;
     Layers layers;
     Profiles profiles;
-    Roster pawn_roster, collider_roster;
+    HandleTable pawn_handles, collider_handles;
     ARRAY(StagedCollider) colliders;
     size_t trigger_count;
-    const void *partings; /* in the snapshot */
+    const void *pending_exits; /* in the snapshot */
 } StagedWorld;
 
 /* `staged` has to be freed whether this fails or not. */

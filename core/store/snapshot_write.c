@@ -30,9 +30,9 @@ static void write_defaults(Output *out, const double *defaults) {
 static void write_collider(Output *out, const Collider *collider) {
     Writer *writer = &out->writer;
     write_u32(writer, collider->body.id);
-    write_struct(out, GROUP_COLLIDER, &collider->traits);
+    write_struct(out, GROUP_COLLIDER, &collider->properties);
     write_name(writer, collider->name);
-    for (uint32_t i = 0; i < collider->traits.surface_count; i++) {
+    for (uint32_t i = 0; i < collider->properties.surface_count; i++) {
         write_u32(writer, collider->surface[i].parameter);
         write_bytes(writer, &collider->surface[i].factor, sizeof(double));
     }
@@ -64,7 +64,7 @@ static void write_pawn(Output *out, Pawn *pawn) {
 
 static void write_state(Output *out, gait_world *world) {
     Writer *writer = &out->writer;
-    const Roster *pawns = &world->pawn_roster, *colliders = &world->collider_roster;
+    const HandleTable *pawns = &world->pawn_handles, *colliders = &world->collider_handles;
     WorldState state = {.tick_rate = world->def.tick_rate,
                         .gravity = world->def.gravity,
                         .kill_z = world->def.kill_z,
@@ -75,7 +75,7 @@ static void write_state(Output *out, gait_world *world) {
                         .profile_count = (uint32_t)world->profiles.count,
                         .collider_count = (uint32_t)colliders->living,
                         .pawn_count = (uint32_t)pawns->living,
-                        .parting_count = world->partings.count};
+                        .pending_exit_count = world->pending_exits.count};
     world_tell_changes(world);
     write_defaults(out, world->profiles.defaults);
     write_struct(out, GROUP_WORLD, &state);
@@ -89,21 +89,21 @@ static void write_state(Output *out, gait_world *world) {
         if (world->colliders.items[slot]) write_collider(out, world->colliders.items[slot]);
     for (size_t slot = 0; slot < pawns->slots.count; slot++) {
         if (slot + PAWNS_AHEAD < pawns->slots.count) prefetch(&world->pawns.items[slot + PAWNS_AHEAD], sizeof(Pawn));
-        if (world->alertness.items[slot] != GONE) write_pawn(out, &world->pawns.items[slot]);
+        if (world->sleep_states.items[slot] != GONE) write_pawn(out, &world->pawns.items[slot]);
     }
-    write_bytes(writer, world->partings.items, world->partings.count * sizeof(Parting));
+    write_bytes(writer, world->pending_exits.items, world->pending_exits.count * sizeof(PendingExit));
 }
 
 /* The lowest ids of a removed pawn and a removed collider that the next tick's exits may name. */
-static Parting first_parting(const gait_world *world) {
-    Parting first = {UINT32_MAX, UINT32_MAX};
-    for (size_t i = 0; i < world->partings.count; i++) {
-        const Parting *parting = &world->partings.items[i];
-        if (parting->pawn_id < first.pawn_id) first.pawn_id = parting->pawn_id;
-        if (parting->collider_id < first.collider_id && !world_collider(world, parting->collider_id))
-            first.collider_id = parting->collider_id;
+static PendingExit first_pending_exit(const gait_world *world) {
+    PendingExit first = {UINT32_MAX, UINT32_MAX};
+    for (size_t i = 0; i < world->pending_exits.count; i++) {
+        const PendingExit *pending = &world->pending_exits.items[i];
+        if (pending->pawn_id < first.pawn_id) first.pawn_id = pending->pawn_id;
+        if (pending->collider_id < first.collider_id && !world_collider(world, pending->collider_id))
+            first.collider_id = pending->collider_id;
     }
-    for (size_t slot = 0; world->collider_roster.epochs.count && slot < world_slot_count(world); slot++) {
+    for (size_t slot = 0; world->collider_handles.epochs.count && slot < world_slot_count(world); slot++) {
         Occupancy *occupancy = &world->pawns.items[slot].occupancy;
         for (uint32_t i = 0; i < occupancy->count; i++) {
             uint32_t id = occupancy_ids(occupancy)[i];
@@ -114,20 +114,20 @@ static Parting first_parting(const gait_world *world) {
 }
 
 /* An epoch matters only while something of it lives, or is still to be named by an exit. */
-static bool epoch_is_in_use(const Roster *roster, size_t index, uint32_t first_parting_id) {
-    const Epoch *epoch = &roster->epochs.items[index];
-    uint32_t last_id = index + 1 < roster->epochs.count ? epoch[1].first_id - 1 : roster->last_id;
-    uint32_t living_id = roster_after(roster, epoch->first_id - 1).id;
-    return first_parting_id <= last_id || (living_id != 0 && living_id <= last_id);
+static bool epoch_is_in_use(const HandleTable *handles, size_t index, uint32_t first_exit_id) {
+    const Epoch *epoch = &handles->epochs.items[index];
+    uint32_t last_id = index + 1 < handles->epochs.count ? epoch[1].first_id - 1 : handles->last_id;
+    uint32_t living_id = handles_after(handles, epoch->first_id - 1).id;
+    return first_exit_id <= last_id || (living_id != 0 && living_id <= last_id);
 }
 
 /* Each restore begins an epoch, so snapshots would grow for ever if they held those that are no longer in use. */
-static void write_epochs(Writer *writer, const Roster *roster, uint32_t first_parting_id) {
+static void write_epochs(Writer *writer, const HandleTable *handles, uint32_t first_exit_id) {
     size_t count = 0;
-    for (size_t i = 0; i < roster->epochs.count; i++) count += epoch_is_in_use(roster, i, first_parting_id);
+    for (size_t i = 0; i < handles->epochs.count; i++) count += epoch_is_in_use(handles, i, first_exit_id);
     write_u32(writer, count);
-    for (size_t i = 0; i < roster->epochs.count; i++)
-        if (epoch_is_in_use(roster, i, first_parting_id)) write_bytes(writer, &roster->epochs.items[i], sizeof(Epoch));
+    for (size_t i = 0; i < handles->epochs.count; i++)
+        if (epoch_is_in_use(handles, i, first_exit_id)) write_bytes(writer, &handles->epochs.items[i], sizeof(Epoch));
 }
 
 gait_status snapshot_write(gait_world *world) {
@@ -141,9 +141,9 @@ gait_status snapshot_write(gait_world *world) {
     write_bytes(&out.writer, &out.layout->schema, schema_size(&out.layout->schema));
     write_state(&out, world);
     size_t state_end = bytes->count;
-    Parting first = first_parting(world);
-    write_epochs(&out.writer, &world->pawn_roster, first.pawn_id);
-    write_epochs(&out.writer, &world->collider_roster, first.collider_id);
+    PendingExit first = first_pending_exit(world);
+    write_epochs(&out.writer, &world->pawn_handles, first.pawn_id);
+    write_epochs(&out.writer, &world->collider_handles, first.collider_id);
     if (out.writer.ran_out) return FAIL_NO_MEMORY(&world->error);
     header.state_size = state_end - sizeof header;
     header.state_checksum = checksum_of(bytes->items + sizeof header, header.state_size, 0);

@@ -10,18 +10,18 @@ gait_status world_expect_changes(gait_world *world, size_t count) {
 }
 
 void world_note_change(gait_world *world, const Body *body) {
-    if (world->pawn_roster.living) box_tree_insert(&world->changes, body_bounds(body), world);
+    if (world->pawn_handles.living) box_tree_insert(&world->changes, body_bounds(body), world);
 }
 
-void pawn_forget_near(Pawn *pawn, const BoxTree *tree) {
-    Bounds cached = vicinity_bounds(&pawn->vicinity, pawn->state.radius + SKIN);
-    if (box_tree_meets(tree, frame_bounds_to_world(state_frame(&pawn->state), cached))) pawn_forget_vicinity(pawn);
+void pawn_invalidate_cache_near(Pawn *pawn, const BoxTree *tree) {
+    Bounds cached = cache_bounds(&pawn->cache, pawn->state.radius + SKIN);
+    if (box_tree_meets(tree, frame_bounds_to_world(state_frame(&pawn->state), cached))) pawn_invalidate_cache(pawn);
 }
 
 /* Whether a pawn is disturbed depends on where it is, and never on its cache. */
 static void pawn_tell_changes(gait_world *world, Pawn *pawn) {
-    pawn_forget_near(pawn, &world->changes);
-    if (!box_tree_meets(&world->changes, surroundings_of(pawn_rod(pawn)))) return;
+    pawn_invalidate_cache_near(pawn, &world->changes);
+    if (!box_tree_meets(&world->changes, surroundings_of(pawn_capsule(pawn)))) return;
     state_disturb(&pawn->state);
     pawn_wake(world, pawn);
 }
@@ -29,6 +29,6 @@ static void pawn_tell_changes(gait_world *world, Pawn *pawn) {
 void world_tell_changes(gait_world *world) {
     if (box_tree_is_empty(&world->changes)) return;
     for (size_t slot = 0; slot < world_slot_count(world); slot++)
-        if (world->alertness.items[slot] != GONE) pawn_tell_changes(world, &world->pawns.items[slot]);
+        if (world->sleep_states.items[slot] != GONE) pawn_tell_changes(world, &world->pawns.items[slot]);
     box_tree_clear(&world->changes);
 }

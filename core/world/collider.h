@@ -1,4 +1,4 @@
-/* A collider as its world holds it. Each member of Traits and Motion has a row in store/fields.c. */
+/* A collider as its world holds it. Each member of Properties and Motion has a row in store/fields.c. */
 #ifndef GAIT_WORLD_COLLIDER_H
 #define GAIT_WORLD_COLLIDER_H
 
@@ -9,15 +9,15 @@
 #define MAX_ANGLE 1e9 /* degrees */
 
 /* What it is made with and keeps. */
-typedef struct Traits {
+typedef struct Properties {
     uint64_t shape_hash;
-    Vec3 belt;
+    Vec3 surface_velocity;
     uint8_t layer, can_step, trigger, volume;
     uint32_t surface_count;
-} Traits;
+} Properties;
 
-static inline bool traits_have_surface(const Traits *traits) {
-    return traits->surface_count > 0 || !is_zero(traits->belt);
+static inline bool properties_have_surface(const Properties *properties) {
+    return properties->surface_count > 0 || !is_zero(properties->surface_velocity);
 }
 
 typedef struct Motion {
@@ -32,7 +32,7 @@ typedef struct Collider {
     uint32_t generation;
     uint32_t moving_place; /* in the world's list of moving colliders, counted from 1; 0 if it is not in it */
     char *name;
-    Traits traits;
+    Properties properties;
     Motion motion;
     gait_factor surface[];
 } Collider;
@@ -49,7 +49,8 @@ static inline bool motion_goes_on(const Motion *motion) {
 gait_status check_pose(gait_error *error, const gait_pose *pose);
 
 /* One that is in no world yet, and at no place. It copies the name and the surface. NULL when memory runs out. */
-Collider *collider_create(gait_shape *shape, const Traits *traits, const char *name, const gait_factor *surface);
+Collider *collider_create(gait_shape *shape, const Properties *properties, const char *name,
+                          const gait_factor *surface);
 void collider_destroy(Collider *collider);
 
 /* Makes room in the scene for this many solids and triggers in all. */

@@ -94,7 +94,7 @@ bool colliders_advance(gait_world *world) {
         if (!collider->body.moving) continue;
         Bounds swept = body_bounds(&collider->body);
         box_tree_move(world_tree_of(world, collider), collider->body.leaf, swept, TREE_SLACK);
-        box_tree_insert(collider->traits.trigger ? &world->moving_triggers : &world->scene.moving, swept, collider);
+        box_tree_insert(collider->properties.trigger ? &world->moving_triggers : &world->scene.moving, swept, collider);
     }
     return true;
 }

@@ -6,13 +6,14 @@
 
 gait_collider_def gait_collider_defaults(void) { return (gait_collider_def){.layer = "static", .can_step_up = true}; }
 
-Collider *collider_create(gait_shape *shape, const Traits *traits, const char *name, const gait_factor *surface) {
-    size_t surface_size = traits->surface_count * sizeof *surface, name_size = name ? strlen(name) + 1 : 0;
+Collider *collider_create(gait_shape *shape, const Properties *properties, const char *name,
+                          const gait_factor *surface) {
+    size_t surface_size = properties->surface_count * sizeof *surface, name_size = name ? strlen(name) + 1 : 0;
     Collider *collider = calloc(1, sizeof *collider + surface_size + name_size);
     if (!collider) return NULL;
-    collider->body =
-        (Body){.shape = gait_shape_retain(shape), .can_step = traits->can_step, .layer_bit = 1U << traits->layer};
-    collider->traits = *traits;
+    collider->body = (Body){
+        .shape = gait_shape_retain(shape), .can_step = properties->can_step, .layer_bit = 1U << properties->layer};
+    collider->properties = *properties;
     if (surface) memcpy(collider->surface, surface, surface_size);
     if (name) collider->name = memcpy((char *)collider->surface + surface_size, name, name_size);
     return collider;
@@ -28,10 +29,10 @@ bool colliders_reserve(gait_world *world, size_t solids, size_t triggers) {
            ARRAY_RESERVE(&world->moving, solids + triggers);
 }
 
-static void count(gait_world *world, const Traits *traits, size_t step) {
-    world->trigger_count += traits->trigger * step;
-    world->volume_count += (traits->volume != GAIT_NO_VOLUME) * step;
-    world->surface_count += traits_have_surface(traits) * step;
+static void count(gait_world *world, const Properties *properties, size_t step) {
+    world->trigger_count += properties->trigger * step;
+    world->volume_count += (properties->volume != GAIT_NO_VOLUME) * step;
+    world->surface_count += properties_have_surface(properties) * step;
     world->collider_edits++;
 }
 
@@ -40,13 +41,13 @@ void collider_enter(gait_world *world, Collider *collider, const Motion *motion)
     collider->body.leaf = box_tree_insert(world_tree_of(world, collider), body_bounds(&collider->body), collider);
     collider->motion.pose = motion->pose;
     collider_set_motion(world, collider, motion);
-    count(world, &collider->traits, 1);
+    count(world, &collider->properties, 1);
 }
 
 void collider_leave(gait_world *world, Collider *collider) {
     collider_set_motion(world, collider, &(Motion){collider->motion.pose});
     box_tree_remove(world_tree_of(world, collider), collider->body.leaf);
-    count(world, &collider->traits, (size_t)-1);
+    count(world, &collider->properties, (size_t)-1);
 }
 
 static gait_status make(gait_world *world, gait_shape *shape, const gait_collider_def *def, Collider **made) {
@@ -59,21 +60,21 @@ static gait_status make(gait_world *world, gait_shape *shape, const gait_collide
     TRY(check_pose(error, &def->pose));
     TRY(check_vector(error, "surface_velocity", def->surface_velocity, GAIT_MAX_VELOCITY));
     TRY(settings_of_factors(&surface, def->surface, def->surface_count, error));
-    TRY(roster_prepare(&world->collider_roster, "collider", GAIT_MAX_COLLIDERS, def->name, error));
-    Traits traits = {shape->info.hash,
-                     def->surface_velocity,
-                     0,
-                     def->can_step_up,
-                     def->trigger || def->volume != GAIT_NO_VOLUME,
-                     (uint8_t)def->volume,
-                     (uint32_t)def->surface_count};
-    TRY(layers_take(&world->layers, def->layer ? def->layer : "static", &traits.layer, error));
-    size_t solids = world->collider_roster.living - world->trigger_count;
+    TRY(handles_prepare(&world->collider_handles, "collider", GAIT_MAX_COLLIDERS, def->name, error));
+    Properties properties = {shape->info.hash,
+                             def->surface_velocity,
+                             0,
+                             def->can_step_up,
+                             def->trigger || def->volume != GAIT_NO_VOLUME,
+                             (uint8_t)def->volume,
+                             (uint32_t)def->surface_count};
+    TRY(layers_take(&world->layers, def->layer ? def->layer : "static", &properties.layer, error));
+    size_t solids = world->collider_handles.living - world->trigger_count;
     if (!colliders_reserve(world, solids + 1, world->trigger_count + 1) ||
-        !ARRAY_RESERVE(&world->colliders, world->collider_roster.slots.count + 1))
+        !ARRAY_RESERVE(&world->colliders, world->collider_handles.slots.count + 1))
         return FAIL_NO_MEMORY(error);
     TRY(world_expect_changes(world, 1));
-    *made = collider_create(shape, &traits, def->name, def->surface);
+    *made = collider_create(shape, &properties, def->name, def->surface);
     return *made ? GAIT_OK : FAIL_NO_MEMORY(error);
 }
 
@@ -87,8 +88,8 @@ gait_status gait_world_add_collider(gait_world *world, gait_shape *shape, const 
         world->layers.count = layer_count;
         return status;
     }
-    world->colliders.items[world->collider_roster.slots.count] = collider;
-    collider->body.id = roster_enrol(&world->collider_roster, world->generation, collider->name).id;
+    world->colliders.items[world->collider_handles.slots.count] = collider;
+    collider->body.id = handles_add(&world->collider_handles, world->generation, collider->name).id;
     collider->generation = world->generation;
     collider_enter(world, collider, &(Motion){chosen.pose});
     world_note_change(world, &collider->body);
@@ -99,39 +100,39 @@ gait_status gait_world_add_collider(gait_world *world, gait_shape *shape, const 
 
 gait_status gait_collider_remove(gait_world *world, gait_collider handle) {
     Collider *collider;
-    Roster *roster = &world->collider_roster;
+    HandleTable *handles = &world->collider_handles;
     TRY(collider_find(world, handle, &collider));
     TRY(world_expect_changes(world, 1));
     world_note_change(world, &collider->body);
-    size_t slot = roster_find(roster, handle.id);
-    roster_remove(roster, slot, collider->name);
+    size_t slot = handles_find(handles, handle.id);
+    handles_remove(handles, slot, collider->name);
     world->colliders.items[slot] = NULL;
     collider_leave(world, collider);
     collider_destroy(collider);
-    if (roster_is_sparse(roster)) roster_close_gaps(roster, world->colliders.items, sizeof(Collider *));
+    if (handles_is_sparse(handles)) handles_close_gaps(handles, world->colliders.items, sizeof(Collider *));
     NOTE(world, bare, CHANGE_REMOVE_COLLIDER, handle.id);
     return GAIT_OK;
 }
 
-static gait_collider handle_of(Enrolment enrolment) { return (gait_collider){enrolment.id, enrolment.generation}; }
+static gait_collider handle_of(HandleEntry entry) { return (gait_collider){entry.id, entry.generation}; }
 
 bool gait_collider_exists(const gait_world *world, gait_collider collider) {
-    return roster_find_handle(&world->collider_roster, collider.id, collider.generation) != NO_SLOT;
+    return handles_find_handle(&world->collider_handles, collider.id, collider.generation) != NO_SLOT;
 }
 
 gait_collider gait_world_collider_by_id(const gait_world *world, uint32_t id) {
-    return handle_of(roster_by_id(&world->collider_roster, id));
+    return handle_of(handles_by_id(&world->collider_handles, id));
 }
 
 gait_collider gait_world_collider_by_name(const gait_world *world, const char *name) {
-    return handle_of(roster_by_name(&world->collider_roster, name));
+    return handle_of(handles_by_name(&world->collider_handles, name));
 }
 
 gait_collider gait_world_next_collider(const gait_world *world, gait_collider collider) {
-    return handle_of(roster_after(&world->collider_roster, collider.id));
+    return handle_of(handles_after(&world->collider_handles, collider.id));
 }
 
-size_t gait_world_collider_count(const gait_world *world) { return world->collider_roster.living; }
+size_t gait_world_collider_count(const gait_world *world) { return world->collider_handles.living; }
 
 static Bounds exact_bounds(const Body *body) {
     const gait_shape *shape = body->shape;
@@ -149,11 +150,17 @@ static Bounds exact_bounds(const Body *body) {
 gait_status gait_collider_get(gait_world *world, gait_collider handle, gait_collider_info *info) {
     Collider *collider;
     TRY(collider_find(world, handle, &collider));
-    const Traits *traits = &collider->traits;
+    const Properties *properties = &collider->properties;
     const Motion *motion = &collider->motion;
-    gait_collider_def def = {motion->pose,      collider->name,        world->layers.names[traits->layer],
-                             traits->can_step,  traits->trigger,       traits->volume,
-                             collider->surface, traits->surface_count, traits->belt};
+    gait_collider_def def = {motion->pose,
+                             collider->name,
+                             world->layers.names[properties->layer],
+                             properties->can_step,
+                             properties->trigger,
+                             properties->volume,
+                             collider->surface,
+                             properties->surface_count,
+                             properties->surface_velocity};
     *info = (gait_collider_info){def,          collider->body.shape,  exact_bounds(&collider->body), motion->velocity,
                                  motion->spin, motion_goes_on(motion)};
     return GAIT_OK;

@@ -63,7 +63,7 @@ gait_status gait_pawn_explain(gait_world *world, gait_pawn handle, gait_paramete
     explain_profiles(&explanation, &world->profiles, pawn->profile);
     if (pawn->own) explain_own(&explanation, world, pawn->own);
     const Collider *floor = world_floor_of(world, pawn);
-    for (uint32_t i = 0; floor && i < floor->traits.surface_count; i++) {
+    for (uint32_t i = 0; floor && i < floor->properties.surface_count; i++) {
         double factor = floor->surface[i].factor;
         if (floor->surface[i].parameter == parameter)
             tell(&explanation,

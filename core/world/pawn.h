@@ -2,10 +2,10 @@
 #ifndef GAIT_WORLD_PAWN_H
 #define GAIT_WORLD_PAWN_H
 
-#include "movement/glide.h"
-#include "support/team.h"
+#include "movement/fast_path.h"
+#include "support/thread_pool.h"
+#include "tuning/profiles.h"
 #include "world/collider.h"
-#include "world/profiles.h"
 
 #define FOR_GOOD UINT64_MAX
 
@@ -51,8 +51,8 @@ typedef struct Pawn {
     uint8_t layer;
     bool collides; /* with other pawns */
     Occupancy occupancy;
-    Vicinity vicinity;
-    Cruise cruise;
+    TriangleCache cache;
+    SteadyWalk steady_walk;
     PawnState state;
     uint32_t leaf;       /* in the world's index of pawns, or 0 */
     bool jump_is_let_go; /* only so that a journal need not note it twice; no part of a snapshot */
@@ -79,24 +79,24 @@ static inline void batch_add_if(Batch *batch, Pawn *pawn, bool condition) {
 
 /* The pawn at `place`, whose cache is about to be read. */
 static inline Pawn *batch_take(const Batch *batch, size_t place) {
-    if (place + 1 < batch->count) vicinity_prefetch(&batch->pawns[place + 1]->vicinity);
+    if (place + 1 < batch->count) cache_prefetch(&batch->pawns[place + 1]->cache);
     return batch->pawns[place];
 }
 
 static inline gait_pawn pawn_handle(const Pawn *pawn) { return (gait_pawn){pawn->id, pawn->generation}; }
-static inline Rod pawn_rod(const Pawn *pawn) { return (Rod){state_axis(&pawn->state), pawn->state.radius}; }
+static inline Capsule pawn_capsule(const Pawn *pawn) { return (Capsule){state_axis(&pawn->state), pawn->state.radius}; }
 static inline Vec3 pawn_position(const Pawn *pawn) { return state_to_world(&pawn->state, pawn->state.feet); }
 
 static inline bool pawns_block(const Pawn *a, const Pawn *b) {
     return a->collides && b->collides && !(a->ignores >> b->layer & 1) && !(b->ignores >> a->layer & 1);
 }
 
-static inline void pawn_forget_vicinity(Pawn *pawn) {
-    vicinity_forget(&pawn->vicinity);
-    pawn->cruise.ticks = 0;
+static inline void pawn_invalidate_cache(Pawn *pawn) {
+    cache_invalidate(&pawn->cache);
+    pawn->steady_walk.ticks = 0;
 }
 
-/* Frees what it owns, but for its vicinity. */
+/* Frees what it owns, but for its cache. */
 void pawn_free(Pawn *pawn);
 
 /* Points the pawn at the tuning that its profile, overrides and modifiers give. */

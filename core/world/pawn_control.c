@@ -67,7 +67,7 @@ gait_status gait_pawn_set_up(gait_world *world, gait_pawn handle, gait_vec up) {
     Vec3 direction = up.x == 0 && up.y == 0 ? (Vec3){0, 0, copysign(1, up.z)} : unit(up);
     if (same(direction, state_to_world(&pawn->state, (Vec3){0, 0, 1}))) return GAIT_OK;
     state_turn_up(&pawn->state, direction);
-    vicinity_forget(&pawn->vicinity);
+    cache_invalidate(&pawn->cache);
     pawn_wake(world, pawn);
     pawn_reindex(world, pawn);
     NOTE_NUMBERS(world, CHANGE_UP, handle.id, XYZ(up));
@@ -106,7 +106,7 @@ gait_status gait_pawn_set_ignores(gait_world *world, gait_pawn handle, const cha
     if (ignores == pawn->ignores) return GAIT_OK;
     pawn->ignores = ignores;
     state_disturb(&pawn->state);
-    vicinity_forget(&pawn->vicinity);
+    cache_invalidate(&pawn->cache);
     pawn_wake(world, pawn);
     NOTE(world, ignores, handle.id, layers, count);
     return GAIT_OK;

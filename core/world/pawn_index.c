@@ -2,9 +2,9 @@
 
 /* There must be room in the tree. */
 static void index_pawn(gait_world *world, Pawn *pawn) {
-    Rod rod = pawn_rod(pawn);
-    Bounds bounds = capsule_bounds(rod.axis, rod.radius + TIE);
-    if (pawn->leaf) box_tree_move(&world->pawn_index, pawn->leaf, bounds, 2 * rod.radius);
+    Capsule capsule = pawn_capsule(pawn);
+    Bounds bounds = capsule_bounds(capsule.axis, capsule.radius + EPSILON);
+    if (pawn->leaf) box_tree_move(&world->pawn_index, pawn->leaf, bounds, 2 * capsule.radius);
     else
         pawn->leaf = box_tree_insert(&world->pawn_index, bounds,
                                      (void *)(uintptr_t)pawn->id); /* NOLINT(performance-no-int-to-ptr) */
@@ -12,15 +12,15 @@ static void index_pawn(gait_world *world, Pawn *pawn) {
 
 gait_status world_index_pawns(gait_world *world) {
     if (world->pawn_index_is_fresh) return GAIT_OK;
-    if (!box_tree_reserve(&world->pawn_index, world->pawn_roster.living)) return FAIL_NO_MEMORY(&world->error);
+    if (!box_tree_reserve(&world->pawn_index, world->pawn_handles.living)) return FAIL_NO_MEMORY(&world->error);
     for (size_t slot = 0; slot < world_slot_count(world); slot++)
-        if (world->alertness.items[slot] != GONE) index_pawn(world, &world->pawns.items[slot]);
+        if (world->sleep_states.items[slot] != GONE) index_pawn(world, &world->pawns.items[slot]);
     world->pawn_index_is_fresh = true;
     return GAIT_OK;
 }
 
 void pawn_reindex(gait_world *world, Pawn *pawn) {
-    if (world->pawn_index_is_fresh && box_tree_reserve(&world->pawn_index, world->pawn_roster.living))
+    if (world->pawn_index_is_fresh && box_tree_reserve(&world->pawn_index, world->pawn_handles.living))
         index_pawn(world, pawn);
     else world->pawn_index_is_fresh = false;
 }

@@ -53,8 +53,8 @@ gait_hit world_hit_of(const gait_world *world, const Pawn *pawn, const Contact *
     Vec3 normal = shown(state, contact->normal);
     gait_hit hit = {
         .position = shown(state, feet), .point = shown(state, contact->point), .normal = normal, .face_normal = normal};
-    const Collider *collider = tag_is_pawn(contact->tag) ? NULL : world_collider(world, contact->tag.owner);
-    if (tag_is_pawn(contact->tag)) hit.pawn = gait_world_pawn_by_id(world, contact->tag.owner);
+    const Collider *collider = tag_is_obstacle(contact->tag) ? NULL : world_collider(world, contact->tag.owner);
+    if (tag_is_obstacle(contact->tag)) hit.pawn = gait_world_pawn_by_id(world, contact->tag.owner);
     if (!collider) return hit.pawn.id ? hit : (gait_hit){0};
     hit.collider = collider_handle(collider);
     const Body *body = &collider->body;
@@ -67,11 +67,11 @@ gait_hit world_hit_of(const gait_world *world, const Pawn *pawn, const Contact *
 
 gait_hit world_floor_hit(const gait_world *world, const Pawn *pawn) {
     const PawnState *state = &pawn->state;
-    const Footing *footing = &state->footing;
-    Vec3 to_foot = sub(raised(state->feet, state->radius), footing->support);
-    Vec3 normal = length2(to_foot) > TIE ? unit(to_foot) : (Vec3){0, 0, 1};
-    if (state->flags & PAWN_ON_FACE && dot(normal, footing->face.normal) > 1 - TIE) normal = footing->face.normal;
-    gait_hit hit = world_hit_of(world, pawn, &(Contact){normal, footing->support, footing->tag}, state->feet);
+    const GroundState *ground = &state->ground;
+    Vec3 to_foot = sub(raised(state->feet, state->radius), ground->support);
+    Vec3 normal = length2(to_foot) > EPSILON ? unit(to_foot) : (Vec3){0, 0, 1};
+    if (state->flags & PAWN_ON_FACE && dot(normal, ground->face.normal) > 1 - EPSILON) normal = ground->face.normal;
+    gait_hit hit = world_hit_of(world, pawn, &(Contact){normal, ground->support, ground->tag}, state->feet);
     const Collider *floor = world_floor_of(world, pawn);
     if (floor) hit.collider = collider_handle(floor);
     return hit;

@@ -28,9 +28,9 @@ void pawn_resolve_tuning(Pawn *pawn, const Profiles *profiles) {
 
 OUT_OF_LINE const Tuning *pawn_tuning_on(const Pawn *pawn, const Profiles *profiles, const Collider *floor,
                                          Tuning *room) {
-    if (!floor || floor->traits.surface_count == 0) return pawn->tuning;
+    if (!floor || floor->properties.surface_count == 0) return pawn->tuning;
     memcpy(room->values, pawn->own ? pawn->own->values : profiles->items[pawn->profile].values, sizeof room->values);
-    for (uint32_t i = 0; i < floor->traits.surface_count; i++)
+    for (uint32_t i = 0; i < floor->properties.surface_count; i++)
         room->values[floor->surface[i].parameter] *= floor->surface[i].factor;
     tuning_finish(room);
     return room;
@@ -86,7 +86,7 @@ gait_status gait_world_tune(gait_world *world, const gait_profile_change *change
     }
     world->profiles = after;
     for (size_t slot = 0; slot < world_slot_count(world); slot++)
-        if (world->alertness.items[slot] != GONE) retune(world, &world->pawns.items[slot]);
+        if (world->sleep_states.items[slot] != GONE) retune(world, &world->pawns.items[slot]);
     NOTE(world, profiles, changes, count);
     free(before.items);
     return GAIT_OK;

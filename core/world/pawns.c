@@ -22,11 +22,11 @@ static gait_status prepare(gait_world *world, const gait_pawn_def *def, Pawn *pa
     TRY(check_angle(error, "yaw", def->yaw));
     if (def->profile) TRY(profiles_find(&world->profiles, def->profile, &profile, error));
     pawn->profile = (uint16_t)profile;
-    TRY(roster_prepare(&world->pawn_roster, "pawn", GAIT_MAX_PAWNS, def->name, error));
+    TRY(handles_prepare(&world->pawn_handles, "pawn", GAIT_MAX_PAWNS, def->name, error));
     TRY(layers_take(&world->layers, def->layer ? def->layer : "pawn", &pawn->layer, error));
     TRY(layers_take_all(&world->layers, def->ignores, def->ignore_count, &pawn->ignores, error));
     size_t slots = world_slot_count(world) + 1;
-    if (!ARRAY_RESERVE(&world->pawns, slots) || !ARRAY_RESERVE(&world->alertness, slots) ||
+    if (!ARRAY_RESERVE(&world->pawns, slots) || !ARRAY_RESERVE(&world->sleep_states, slots) ||
         !crowd_reserve(&world->crowd, slots, false))
         return FAIL_NO_MEMORY(error);
     pawn->name = def->name ? strdup(def->name) : NULL;
@@ -44,7 +44,7 @@ gait_status gait_world_spawn(gait_world *world, const gait_pawn_def *def, gait_p
     }
     Pawn *pawn = &world->pawns.items[world_slot_count(world)];
     *pawn = fresh;
-    pawn->id = roster_enrol(&world->pawn_roster, world->generation, pawn->name).id;
+    pawn->id = handles_add(&world->pawn_handles, world->generation, pawn->name).id;
     pawn->generation = world->generation;
     pawn_resolve_tuning(pawn, &world->profiles);
     world->colliding_pawns += pawn->collides;
@@ -64,36 +64,38 @@ gait_status gait_world_spawn(gait_world *world, const gait_pawn_def *def, gait_p
 gait_status gait_pawn_remove(gait_world *world, gait_pawn handle) {
     Pawn *pawn;
     TRY(pawn_find(world, handle, &pawn));
-    if (!ARRAY_RESERVE(&world->partings, world->partings.count + pawn->occupancy.count))
+    if (!ARRAY_RESERVE(&world->pending_exits, world->pending_exits.count + pawn->occupancy.count))
         return FAIL_NO_MEMORY(&world->error);
     for (uint32_t i = 0; i < pawn->occupancy.count; i++)
-        world->partings.items[world->partings.count++] = (Parting){pawn->id, occupancy_ids(&pawn->occupancy)[i]};
+        world->pending_exits.items[world->pending_exits.count++] =
+            (PendingExit){pawn->id, occupancy_ids(&pawn->occupancy)[i]};
     size_t slot = world_slot_of(world, pawn);
-    roster_remove(&world->pawn_roster, slot, pawn->name);
-    world->alertness.items[slot] = GONE;
+    handles_remove(&world->pawn_handles, slot, pawn->name);
+    world->sleep_states.items[slot] = GONE;
     world->crowd.cylinders.items[slot] = NO_CYLINDER;
     world->colliding_pawns -= pawn->collides;
     if (pawn->leaf) box_tree_remove(&world->pawn_index, pawn->leaf);
-    vicinity_release(&pawn->vicinity, &world->pool);
+    cache_release(&pawn->cache, &world->pool);
     pawn_free(pawn);
     *pawn = (Pawn){0};
     NOTE(world, bare, CHANGE_REMOVE_PAWN, handle.id);
-    if (!roster_is_sparse(&world->pawn_roster)) return GAIT_OK;
-    roster_close_gaps(&world->pawn_roster, world->pawns.items, sizeof(Pawn));
+    if (!handles_is_sparse(&world->pawn_handles)) return GAIT_OK;
+    handles_close_gaps(&world->pawn_handles, world->pawns.items, sizeof(Pawn));
     world_wake_all(world);
     return GAIT_OK;
 }
 
 static gait_trigger_pair pair_of(const gait_world *world, uint32_t pawn_id, uint32_t collider_id) {
-    return (gait_trigger_pair){{pawn_id, roster_generation(&world->pawn_roster, pawn_id)},
-                               {collider_id, roster_generation(&world->collider_roster, collider_id)}};
+    return (gait_trigger_pair){{pawn_id, handles_generation(&world->pawn_handles, pawn_id)},
+                               {collider_id, handles_generation(&world->collider_handles, collider_id)}};
 }
 
 size_t gait_world_trigger_pairs(const gait_world *world, gait_trigger_pair *pairs, size_t room) {
     size_t count = 0;
-    for (size_t i = 0; i < world->partings.count; i++, count++)
+    for (size_t i = 0; i < world->pending_exits.count; i++, count++)
         if (count < room)
-            pairs[count] = pair_of(world, world->partings.items[i].pawn_id, world->partings.items[i].collider_id);
+            pairs[count] =
+                pair_of(world, world->pending_exits.items[i].pawn_id, world->pending_exits.items[i].collider_id);
     for (size_t slot = 0; slot < world_slot_count(world); slot++) {
         Pawn *pawn = &world->pawns.items[slot];
         for (uint32_t i = 0; i < pawn->occupancy.count; i++, count++)
@@ -102,22 +104,22 @@ size_t gait_world_trigger_pairs(const gait_world *world, gait_trigger_pair *pair
     return count;
 }
 
-static gait_pawn handle_of(Enrolment enrolment) { return (gait_pawn){enrolment.id, enrolment.generation}; }
+static gait_pawn handle_of(HandleEntry entry) { return (gait_pawn){entry.id, entry.generation}; }
 
 bool gait_pawn_exists(const gait_world *world, gait_pawn pawn) {
-    return roster_find_handle(&world->pawn_roster, pawn.id, pawn.generation) != NO_SLOT;
+    return handles_find_handle(&world->pawn_handles, pawn.id, pawn.generation) != NO_SLOT;
 }
 
 gait_pawn gait_world_pawn_by_id(const gait_world *world, uint32_t id) {
-    return handle_of(roster_by_id(&world->pawn_roster, id));
+    return handle_of(handles_by_id(&world->pawn_handles, id));
 }
 
 gait_pawn gait_world_pawn_by_name(const gait_world *world, const char *name) {
-    return handle_of(roster_by_name(&world->pawn_roster, name));
+    return handle_of(handles_by_name(&world->pawn_handles, name));
 }
 
 gait_pawn gait_world_next_pawn(const gait_world *world, gait_pawn pawn) {
-    return handle_of(roster_after(&world->pawn_roster, pawn.id));
+    return handle_of(handles_after(&world->pawn_handles, pawn.id));
 }
 
-size_t gait_world_pawn_count(const gait_world *world) { return world->pawn_roster.living; }
+size_t gait_world_pawn_count(const gait_world *world) { return world->pawn_handles.living; }

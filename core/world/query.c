@@ -5,7 +5,7 @@
 
 /* cm past the best hit that a cast still looks, so that one which is as near comes out the same whichever is found
  * first. */
-#define LOOK_PAST (8 * TIE)
+#define LOOK_PAST (8 * EPSILON)
 
 static const gait_filter SOLIDS_AND_PAWNS;
 
@@ -33,7 +33,7 @@ static Query query_of(const gait_world *world, gait_capsule capsule, Vec3 feet, 
                    capsule_bounds(axis, radius + LOOK_PAST)};
 }
 
-static bool sees_pawns(const Query *query) { return query->world->pawn_roster.living > 0; }
+static bool sees_pawns(const Query *query) { return query->world->pawn_handles.living > 0; }
 
 static bool hits_body(const Query *query, const Body *body, CastHit *hit) {
     const Kernels *kernels = query->world->scene.kernels;
@@ -44,8 +44,8 @@ static bool hits_body(const Query *query, const Body *body, CastHit *hit) {
 
 static bool hits_pawn(const Query *query, const Pawn *pawn, CastHit *hit) {
     if (!pawn || !(query->layers >> pawn->layer & 1)) return false;
-    Rod rod = pawn_rod(pawn);
-    return cast_against_rod(&query->cast, &rod, hit);
+    Capsule capsule = pawn_capsule(pawn);
+    return cast_against_capsule(&query->cast, &capsule, hit);
 }
 
 static bool ignores_collider(const gait_filter *filter, gait_collider handle) {
@@ -64,39 +64,40 @@ static bool ignores_pawn(const gait_filter *filter, gait_pawn handle) {
     return false;
 }
 
-/* The best hit so far. Hits are ordered by their distance in whole TIEs, and then by whose they are. */
-typedef struct Race {
+/* The best hit so far. Hits are ordered by their distance in whole EPSILONs, and then by whose they are. */
+typedef struct BestHit {
     double length; /* of the way */
     double limit;  /* the fraction up to which it is worth looking */
     double rank;
     uint64_t owner; /* a collider's id, or a pawn's times 2^32 */
     CastHit hit;
-} Race;
+} BestHit;
 
-static void race_enter(Race *race, const CastHit *hit, uint64_t owner) {
-    double rank = hit->started_inside ? -1 : (double)(int64_t)(hit->fraction * race->length * (1 / TIE) + 0.5);
-    if (rank > race->rank || (rank == race->rank && owner > race->owner)) return;
-    *race = (Race){race->length, lesser(hit->fraction + LOOK_PAST / greater(race->length, TIE), 1), rank, owner, *hit};
+static void offer_hit(BestHit *first, const CastHit *hit, uint64_t owner) {
+    double rank = hit->started_inside ? -1 : (double)(int64_t)(hit->fraction * first->length * (1 / EPSILON) + 0.5);
+    if (rank > first->rank || (rank == first->rank && owner > first->owner)) return;
+    *first = (BestHit){first->length, lesser(hit->fraction + LOOK_PAST / greater(first->length, EPSILON), 1), rank,
+                       owner, *hit};
 }
 
-static void race_bodies(const Query *query, const BoxTree *tree, Race *race) {
+static void offer_bodies(const Query *query, const BoxTree *tree, BestHit *first) {
     BoxWalk walk;
     box_walk_begin(&walk, tree, query->start, query->cast.way);
-    for (const Body *body; (body = box_walk_next(&walk, race->limit));) {
-        CastHit hit = {.fraction = race->limit};
+    for (const Body *body; (body = box_walk_next(&walk, first->limit));) {
+        CastHit hit = {.fraction = first->limit};
         if (hits_body(query, body, &hit) && !ignores_collider(query->filter, collider_handle(collider_of(body))))
-            race_enter(race, &hit, body->id);
+            offer_hit(first, &hit, body->id);
     }
 }
 
-static void race_pawns(const Query *query, Race *race) {
+static void offer_pawns(const Query *query, BestHit *first) {
     BoxWalk walk;
     box_walk_begin(&walk, &query->world->pawn_index, query->start, query->cast.way);
-    for (void *item; (item = box_walk_next(&walk, race->limit));) {
+    for (void *item; (item = box_walk_next(&walk, first->limit));) {
         const Pawn *pawn = world_pawn(query->world, (uint32_t)(uintptr_t)item);
-        CastHit hit = {.fraction = race->limit};
+        CastHit hit = {.fraction = first->limit};
         if (hits_pawn(query, pawn, &hit) && !ignores_pawn(query->filter, pawn_handle(pawn)))
-            race_enter(race, &hit, (uint64_t)pawn->id << 32);
+            offer_hit(first, &hit, (uint64_t)pawn->id << 32);
     }
 }
 
@@ -106,17 +107,17 @@ static gait_status first_hit(gait_world *world, gait_capsule capsule, Vec3 from,
     TRY(check_vector(&world->error, "to", to, GAIT_MAX_COORDINATE));
     Query query = query_of(world, capsule, from, sub(to, from), filter);
     if (sees_pawns(&query)) TRY(world_index_pawns(world));
-    Race race = {length(query.cast.way), .limit = 1, .rank = INFINITY, .hit.fraction = 1};
-    race_bodies(&query, &world->scene.solids, &race);
-    if (query.filter->by_layer) race_bodies(&query, &world->scene.triggers, &race);
-    if (sees_pawns(&query)) race_pawns(&query, &race);
+    BestHit first = {length(query.cast.way), .limit = 1, .rank = INFINITY, .hit.fraction = 1};
+    offer_bodies(&query, &world->scene.solids, &first);
+    if (query.filter->by_layer) offer_bodies(&query, &world->scene.triggers, &first);
+    if (sees_pawns(&query)) offer_pawns(&query, &first);
 
-    const CastHit *best = &race.hit;
+    const CastHit *best = &first.hit;
     Vec3 position = best->fraction < 1 ? along(from, query.cast.way, best->fraction) : to;
-    *hit = (gait_hit){best->fraction,    best->fraction * race.length, position, best->point, best->normal,
+    *hit = (gait_hit){best->fraction,    best->fraction * first.length, position, best->point, best->normal,
                       best->face_normal, best->started_inside};
-    if (race.owner >> 32) hit->pawn = pawn_handle(world_pawn(world, (uint32_t)(race.owner >> 32)));
-    else if (race.owner) hit->collider = collider_handle(world_collider(world, (uint32_t)race.owner));
+    if (first.owner >> 32) hit->pawn = pawn_handle(world_pawn(world, (uint32_t)(first.owner >> 32)));
+    else if (first.owner) hit->collider = collider_handle(world_collider(world, (uint32_t)first.owner));
     return GAIT_OK;
 }
 
@@ -152,7 +153,7 @@ static void settle_keys(gait_world *world) {
 }
 
 static bool is_inside_trigger(const Query *query, const Body *body) {
-    return collider_of(body)->traits.trigger && body->layer_bit & query->layers &&
+    return collider_of(body)->properties.trigger && body->layer_bit & query->layers &&
            mesh_encloses(query->world->scene.kernels, body, query->cast.axis.from);
 }
 

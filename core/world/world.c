@@ -1,5 +1,5 @@
 /* Making a world, and what concerns it as a whole. */
-#include "world/turn.h"
+#include "tick/pawn_step.h"
 
 #include <stdlib.h>
 
@@ -35,8 +35,8 @@ static gait_status set_up(gait_world *world, gait_error *error) {
     world->workers = aligned_alloc(_Alignof(Worker), (size_t)world->def.threads * sizeof(Worker));
     if (!world->workers) return FAIL_NO_MEMORY(error);
     for (int i = 0; i < world->def.threads; i++) worker_begin(&world->workers[i], world);
-    world->team = team_create(world->def.threads);
-    if (!world->team) return FAIL(error, GAIT_NO_MEMORY, "cannot start %d threads", world->def.threads);
+    world->thread_pool = thread_pool_create(world->def.threads);
+    if (!world->thread_pool) return FAIL(error, GAIT_NO_MEMORY, "cannot start %d threads", world->def.threads);
     tuning_set_defaults(world->profiles.defaults);
     TRY(profiles_add(&world->profiles, "default", error));
     return profiles_resolve(&world->profiles, error);
@@ -58,24 +58,24 @@ gait_world *gait_world_create(const gait_world_def *def, gait_error *error) {
 
 void gait_world_destroy(gait_world *world) {
     if (!world) return;
-    team_destroy(world->team);
+    thread_pool_destroy(world->thread_pool);
     for (int i = 0; world->workers && i < world->def.threads; i++) worker_free(&world->workers[i]);
     for (size_t slot = 0; slot < world_slot_count(world); slot++) pawn_free(&world->pawns.items[slot]);
-    for (size_t slot = 0; slot < world->collider_roster.slots.count; slot++)
+    for (size_t slot = 0; slot < world->collider_handles.slots.count; slot++)
         collider_destroy(world->colliders.items[slot]);
     for (size_t i = 0; i < world->kept_shapes.room; i++) gait_shape_release(world->kept_shapes.entries[i].pointer);
     BoxTree *trees[] = {&world->pawn_index,   &world->scene.solids,    &world->scene.triggers,
                         &world->scene.moving, &world->moving_triggers, &world->changes};
     for (size_t i = 0; i < COUNT_OF(trees); i++) box_tree_free(trees[i]); /* NOLINT(bugprone-sizeof-expression) */
-    roster_free(&world->pawn_roster);
-    roster_free(&world->collider_roster);
+    handles_free(&world->pawn_handles);
+    handles_free(&world->collider_handles);
     crowd_free(&world->crowd);
     pool_free(&world->pool);
     void *blocks[] = {world->profiles.items,
                       world->pawns.items,
                       world->colliders.items,
-                      world->partings.items,
-                      world->alertness.items,
+                      world->pending_exits.items,
+                      world->sleep_states.items,
                       world->moving.items,
                       world->kept_shapes.entries,
                       world->workers,
@@ -95,12 +95,12 @@ const gait_error *gait_world_error(const gait_world *world) { return &world->err
 static size_t pawn_bytes(const gait_world *world) {
     const Crowd *crowd = &world->crowd;
     size_t bytes = world->pool.used + (world->pawns.room + world->spare_pawns.room) * sizeof(Pawn) +
-                   world->alertness.room + world->pawn_roster.slots.room * sizeof(Enrolment) +
-                   world->pawn_index.nodes.room * sizeof(BoxNode) + crowd->members.room * sizeof(Member) +
-                   crowd->cylinders.room * sizeof(Cylinder) + crowd->turns.room * sizeof(Turn) +
+                   world->sleep_states.room + world->pawn_handles.slots.room * sizeof(HandleEntry) +
+                   world->pawn_index.nodes.room * sizeof(BoxNode) + crowd->proxies.room * sizeof(Proxy) +
+                   crowd->cylinders.room * sizeof(Cylinder) + crowd->updates.room * sizeof(PawnUpdate) +
                    grid_bytes(&crowd->grid);
     for (const Worker *worker = world->workers; worker < world->workers + world->def.threads; worker++)
-        bytes += worker->encounters.count * sizeof(Encounter) + worker->neighbours.count * sizeof(Neighbour);
+        bytes += worker->conflicts.count * sizeof(Conflict) + worker->neighbours.count * sizeof(Neighbour);
     return bytes;
 }
 
@@ -118,7 +118,7 @@ gait_world_info gait_world_describe(const gait_world *world) {
 void world_wake_all(gait_world *world) {
     for (size_t slot = 0; slot < world_slot_count(world); slot++) {
         pawn_wake(world, &world->pawns.items[slot]);
-        if (world->pawn_roster.slots.items[slot].generation == REMOVED) world->alertness.items[slot] = GONE;
+        if (world->pawn_handles.slots.items[slot].generation == REMOVED) world->sleep_states.items[slot] = GONE;
     }
 }
 

@@ -2,29 +2,29 @@
 #ifndef GAIT_WORLD_WORLD_H
 #define GAIT_WORLD_WORLD_H
 
+#include "crowd/crowd.h"
 #include "support/error.h"
-#include "support/team.h"
-#include "world/crowd.h"
+#include "support/thread_pool.h"
+#include "world/handles.h"
 #include "world/journal.h"
 #include "world/layers.h"
 #include "world/pawn.h"
-#include "world/roster.h"
 
 #include <gait/gait.h>
 
 /* A pawn that a tick would leave as it is need not take one. This changes no result, and is no part of a snapshot. */
-typedef enum Alertness {
+typedef enum SleepState {
     AWAKE,
     DROWSY, /* its last tick changed nothing */
     ASLEEP,
     GONE,   /* its slot is a gap */
     WAITING /* within a tick: it has a plan, and moves when all have theirs */
-} Alertness;
+} SleepState;
 
 /* A pawn that was removed while it was in a trigger. */
-typedef struct Parting {
+typedef struct PendingExit {
     uint32_t pawn_id, collider_id;
-} Parting;
+} PendingExit;
 
 typedef ARRAY(Pawn) Pawns;
 typedef ARRAY(Collider *) Colliders;
@@ -38,14 +38,14 @@ struct gait_world {
     Layers layers;
     Profiles profiles;
 
-    /* Both arrays go by their roster's slots, and do not keep a count of their own. */
-    Roster pawn_roster, collider_roster;
+    /* Both arrays go by their handle table's slots, and do not keep a count of their own. */
+    HandleTable pawn_handles, collider_handles;
     Pawns pawns;
     Colliders colliders;
-    ARRAY(Parting) partings; /* since the last tick */
+    ARRAY(PendingExit) pending_exits; /* since the last tick */
 
     /* All that follows can be worked out from the above, or is working memory. */
-    Bytes alertness;        /* by slot */
+    Bytes sleep_states;     /* by slot */
     size_t colliding_pawns; /* that have collide_pawns */
     size_t busy_pawns;      /* in the last tick */
     bool has_followers;     /* a pawn may be walking after another */
@@ -61,7 +61,7 @@ struct gait_world {
     Table kept_shapes; /* by hash */
 
     struct gait_journal *journal; /* or NULL */
-    Team *team;
+    ThreadPool *thread_pool;
     Worker *workers;
     Pool pool;
     Crowd crowd;
@@ -75,7 +75,7 @@ struct gait_world {
     gait_error error;
 };
 
-static inline size_t world_slot_count(const gait_world *world) { return world->pawn_roster.slots.count; }
+static inline size_t world_slot_count(const gait_world *world) { return world->pawn_handles.slots.count; }
 static inline size_t world_slot_of(const gait_world *world, const Pawn *pawn) {
     return (size_t)(pawn - world->pawns.items);
 }
@@ -87,12 +87,12 @@ static inline bool pawn_is_in_crowd(const gait_world *world, const Pawn *pawn) {
 /* Each is NULL unless it is living. */
 
 static inline Pawn *world_pawn(const gait_world *world, uint32_t id) {
-    size_t slot = roster_find(&world->pawn_roster, id);
+    size_t slot = handles_find(&world->pawn_handles, id);
     return slot == NO_SLOT ? NULL : &world->pawns.items[slot];
 }
 
 static inline Collider *world_collider(const gait_world *world, uint32_t id) {
-    size_t slot = roster_find(&world->collider_roster, id);
+    size_t slot = handles_find(&world->collider_handles, id);
     return slot == NO_SLOT ? NULL : world->colliders.items[slot];
 }
 
@@ -100,20 +100,20 @@ static inline Collider *world_collider(const gait_world *world, uint32_t id) {
 const Collider *world_floor_of(const gait_world *world, const Pawn *pawn);
 
 static inline BoxTree *world_tree_of(gait_world *world, const Collider *collider) {
-    return collider->traits.trigger ? &world->scene.triggers : &world->scene.solids;
+    return collider->properties.trigger ? &world->scene.triggers : &world->scene.solids;
 }
 
 /* These fail on a handle that is no longer good. */
 
 static inline gait_status pawn_find(gait_world *world, gait_pawn handle, Pawn **pawn) {
-    size_t slot = roster_find_handle(&world->pawn_roster, handle.id, handle.generation);
+    size_t slot = handles_find_handle(&world->pawn_handles, handle.id, handle.generation);
     if (slot == NO_SLOT) return FAIL(&world->error, GAIT_NOT_FOUND, "pawn %u has been removed", handle.id);
     *pawn = &world->pawns.items[slot];
     return GAIT_OK;
 }
 
 static inline gait_status collider_find(gait_world *world, gait_collider handle, Collider **collider) {
-    size_t slot = roster_find_handle(&world->collider_roster, handle.id, handle.generation);
+    size_t slot = handles_find_handle(&world->collider_handles, handle.id, handle.generation);
     if (slot == NO_SLOT) return FAIL(&world->error, GAIT_NOT_FOUND, "collider %u has been removed", handle.id);
     *collider = world->colliders.items[slot];
     return GAIT_OK;
@@ -121,8 +121,8 @@ static inline gait_status collider_find(gait_world *world, gait_collider handle,
 
 /* Every change to a pawn between ticks calls this. */
 static inline void pawn_wake(gait_world *world, Pawn *pawn) {
-    pawn->cruise.ticks = 0;
-    world->alertness.items[world_slot_of(world, pawn)] = AWAKE;
+    pawn->steady_walk.ticks = 0;
+    world->sleep_states.items[world_slot_of(world, pawn)] = AWAKE;
 }
 
 void world_wake_all(gait_world *world);
@@ -149,10 +149,12 @@ void world_note_change(gait_world *world, const Body *body);
 void world_tell_changes(gait_world *world);
 
 /* Around all that can bear on a pawn that stays where it is. */
-static inline Bounds surroundings_of(Rod rod) { return capsule_bounds(rod.axis, (1 + STRIDE) * rod.radius + 1); }
+static inline Bounds surroundings_of(Capsule capsule) {
+    return capsule_bounds(capsule.axis, (1 + SUBSTEP_ACROSS) * capsule.radius + 1);
+}
 
 /* Empties the pawn's cache if any box of the tree meets it. */
-void pawn_forget_near(Pawn *pawn, const BoxTree *tree);
+void pawn_invalidate_cache_near(Pawn *pawn, const BoxTree *tree);
 
 /* pawn_index.c: a tree of the pawns, which is brought up to date only when it is asked for. */
 

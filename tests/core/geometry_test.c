@@ -1,4 +1,4 @@
-/* The two questions that a facet answers, held to the oracle, and the trigonometry, held to libm. */
+/* The two questions that a primitive answers, held to the oracle, and the trigonometry, held to libm. */
 #include "collision/kernels.h"
 #include "math/trig.h"
 #include "support/check.h"
@@ -6,9 +6,9 @@
 
 #define EXACT 1e-6 /* cm */
 
-/* A facet, the same as the oracle sees it, and an upright axis near it. */
+/* A primitive, the same as the oracle sees it, and an upright axis near it. */
 typedef struct Setting {
-    Facet facet;
+    Primitive primitive;
     Piece piece;
     Vec base;
     double height;
@@ -22,10 +22,10 @@ static Setting any_setting(Random *random) {
     Setting setting = {.piece = {{at[0], at[1], at[2]}}, .base = at[3], .height = 40.0 * below(random, 3)};
     Vec normal = v_unit(triangle_normal(at));
     if (v_size(normal) > 0 && !one_in(random, 4)) {
-        setting.facet.form.triangle = triangle_facing_up(normal, at[0], at[1], at[2]);
+        setting.primitive.geometry.triangle = triangle_facing_up(normal, at[0], at[1], at[2]);
     } else {
         setting.piece = (Piece){{at[0], at[1], at[1]}, 20};
-        setting.facet = (Facet){{.rod = {{at[0], at[1]}, 20}}, {0, FACET_ROUND}};
+        setting.primitive = (Primitive){{.capsule = {{at[0], at[1]}, 20}}, {0, PRIMITIVE_ROUND}};
     }
     return setting;
 }
@@ -35,7 +35,8 @@ static Mover axis_of(const Setting *setting) { return (Mover){setting->base, rai
 PROPERTY(the_nearest_point_agrees_with_the_oracle, 50000) {
     Setting setting = any_setting(random);
     Mover axis = axis_of(&setting);
-    Nearest nearest = facet_nearest(best_kernels(), facet_ref(&setting.facet), setting.base, setting.height);
+    Nearest nearest =
+        primitive_nearest(best_kernels(), primitive_ref(&setting.primitive), setting.base, setting.height);
     assert_near(nearest.distance, oracle_gap_at(&axis, 0, &setting.piece), EXACT);
     assert_near(v_size(nearest.normal), 1, 1e-9);
     if (nearest.distance + setting.piece.radius < EXACT) return;
@@ -47,8 +48,8 @@ PROPERTY(the_nearest_point_agrees_with_the_oracle, 50000) {
 PROPERTY(a_dropped_sphere_rests_where_the_oracle_first_touches, 50000) {
     Setting setting = any_setting(random);
     double radius = one_in(random, 2) ? 20 : of_any_size(random, 1, 500);
-    Rest rest;
-    bool rests = facet_drop(best_kernels(), facet_ref(&setting.facet), flat(setting.base), radius, &rest);
+    GroundHit rest;
+    bool rests = primitive_drop(best_kernels(), primitive_ref(&setting.primitive), flat(setting.base), radius, &rest);
     Vec top = raised(setting.base, 1000), bottom = rests ? with_z(flat(top), rest.z) : raised(top, -2000);
     /* A face that is all but upright is left to its edges, which the sphere meets at most this much later. */
     double late = rests && rest.on_face ? EXACT : 200 * LEAST_FACE_RISE;
@@ -69,8 +70,8 @@ PROPERTY(culling_in_floats_keeps_every_triangle_within_reach, 20000) {
     const Kernels *kernels = one_in(random, 2) ? best_kernels() : &PORTABLE_KERNELS;
     PlaneBlock block;
     int32_t found[2 * LANES];
-    FacetRef facet = facet_ref(&setting.facet);
-    kernels->pack(&block, &facet, 1, &origin);
+    PrimitiveRef primitive = primitive_ref(&setting.primitive);
+    kernels->pack(&block, &primitive, 1, &origin);
     assert_int_equal(kernels->cull(&block, 1, &column, found), 1);
     column.x += 5000;
     column.z += 7000;

@@ -29,7 +29,7 @@ TEST(the_rows_are_in_order_and_do_not_overlap) {
 
 /* A member without a row would not be saved. A gap of less than eight bytes is taken for padding. */
 TEST(every_member_and_flag_has_a_row) {
-    const size_t sizes[] = {sizeof(WorldState), sizeof(Traits), sizeof(Motion), sizeof(PawnState)};
+    const size_t sizes[] = {sizeof(WorldState), sizeof(Properties), sizeof(Motion), sizeof(PawnState)};
     for (Group owner = 0; owner <= GROUP_PAWN; owner++) {
         bool covered[sizeof(AnyState)] = {false};
         for (const Field *field = FIELDS; field < FIELDS + FIELD_COUNT; field++)

@@ -1,0 +1,133 @@
+/* The scene as one capsule sees it: in the capsule's own frame, where it is upright, and through its cache. */
+#ifndef GAIT_COLLISION_CAPSULE_QUERY_H
+#define GAIT_COLLISION_CAPSULE_QUERY_H
+
+#include "collision/scene.h"
+#include "support/inlining.h"
+#include "support/pool.h"
+#include "support/prefetch.h"
+
+#define CACHE_MARGIN 1 /* cm around the capsule that its cache speaks for too */
+
+/* The primitives near one capsule, kept from tick to tick. It only rejects, and lists what is left in one fixed order,
+ * so its size and history change no result. All zeros is an empty one. */
+typedef struct TriangleCache {
+    Vec3 centre, half;  /* the box in which an axis may lie */
+    PlaneBlock *blocks; /* about `centre`; the start of one chunk that holds the primitives and their copies too */
+    PrimitiveRef *primitives; /* triangles, then capsules */
+    uint32_t triangle_count, capsule_count;
+    float rounding; /* cm; more than floats can be wrong by in the box */
+    uint32_t chunk_size;
+} TriangleCache;
+
+/* A body that is being copied into a cache. */
+typedef struct Visit {
+    const Body *body;
+    size_t end; /* of its primitives in the list */
+} Visit;
+
+/* One thread's working memory. */
+typedef struct QueryScratch {
+    ARRAY(int32_t) queue, found;
+    ARRAY(Visit) visits;
+    bool ran_out; /* of memory, so that an answer may have missed something */
+} QueryScratch;
+
+typedef struct CapsuleQuery {
+    const Scene *scene;
+    Pool *pool;
+    QueryScratch *scratch;
+    TriangleCache *cache;
+    const Rotation *frame;      /* the capsule's axes in the world, or NULL where they are the world's */
+    uint32_t layers;            /* that block it */
+    double time;                /* of the tick, at which moving bodies are seen */
+    double radius, height;      /* of the capsule and of its axis */
+    const Primitive *obstacles; /* obstacles that are not in the scene */
+    size_t obstacle_count;
+    /* A refill covers the axis at `home`, `depth` below it and some ticks of `pace` ahead. These change only how often
+     * one is needed.
+     */
+    const Vec3 *home;
+    Vec3 pace;
+    double depth;
+} CapsuleQuery;
+
+/* A primitive that reaches into the capsule. */
+typedef struct Penetration {
+    Nearest nearest;
+    Primitive primitive;
+} Penetration;
+
+static inline Vec3 query_to_world(const CapsuleQuery *query, Vec3 v) {
+    return query->frame ? rotate(query->frame, v) : v;
+}
+static inline Vec3 query_from_world(const CapsuleQuery *query, Vec3 v) {
+    return query->frame ? unrotate(query->frame, v) : v;
+}
+
+static inline Bounds frame_bounds_to_world(const Rotation *frame, Bounds bounds) {
+    return frame ? transform_bounds(&(Transform){*frame, {0, 0, 0}}, bounds) : bounds;
+}
+
+static inline void cache_invalidate(TriangleCache *cache) { cache->half = (Vec3){0, 0, 0}; }
+void cache_release(TriangleCache *cache, Pool *pool);
+void query_scratch_free(QueryScratch *scratch);
+
+/* Around all that the cache speaks for, in the capsule's frame. */
+static inline Bounds cache_bounds(const TriangleCache *cache, double radius) {
+    return bounds_grown(bounds_around(cache->centre, cache->half), radius + CACHE_MARGIN);
+}
+
+static inline bool cache_covers(const TriangleCache *cache, Vec3 base, double height) {
+    double beyond_x = fabs(base.x - cache->centre.x) - cache->half.x;
+    double beyond_y = fabs(base.y - cache->centre.y) - cache->half.y;
+    double beyond_z = fabs(base.z + height / 2 - cache->centre.z) + height / 2 - cache->half.z;
+    return greater(greater(beyond_x, beyond_y), beyond_z) < 0;
+}
+
+static inline size_t cache_block_count(const TriangleCache *cache) {
+    return (cache->triangle_count + LANES - 1) / LANES;
+}
+
+static inline void cache_prefetch(const TriangleCache *cache) {
+    for (size_t i = 0; i < cache_block_count(cache); i++) prefetch(&cache->blocks[i], sizeof(PlaneBlock));
+}
+
+/* Makes the cache cover the upright axis. */
+void query_refill(CapsuleQuery *query, Vec3 base, double height);
+
+/* How many times the capsule can surely go by `step` from `base`, with nothing of the scene within `reach` of its axis
+ * at any stop. Negative unless that is sure of `base` itself. */
+double query_clearance(CapsuleQuery *query, Vec3 base, Vec3 step, double reach);
+
+/* True only if that is so of every place from `first` to `last`. */
+bool query_is_clear(CapsuleQuery *query, Vec3 first, Vec3 last, double reach);
+
+/* The primitives that may be within `reach`, which is at most CACHE_MARGIN more than the radius, of the upright axis.
+ * Triangles whose normals rise less than `least_rise` may be left out. The list is good until the space is next asked
+ * anything, and the caller may reorder it. */
+Candidates query_candidates(CapsuleQuery *query, Vec3 base, double height, double reach, double least_rise);
+
+static inline PrimitiveRef query_primitive(const CapsuleQuery *query, int32_t candidate) {
+    return candidate >= 0 ? query->cache->primitives[candidate] : primitive_ref(&query->obstacles[~candidate]);
+}
+
+static inline Nearest query_nearest(const CapsuleQuery *query, PrimitiveRef primitive, Vec3 base, double height) {
+    return primitive_nearest(query->scene->kernels, primitive, base, height);
+}
+
+static inline bool query_drop(const CapsuleQuery *query, PrimitiveRef primitive, Vec2 at, GroundHit *hit) {
+    return primitive_drop(query->scene->kernels, primitive, at, query->radius, hit);
+}
+
+/* The primitive that is nearest to the axis, if any is nearer than `reach`. Of equals, the tallest. An obstacle comes
+ * before all else, since it is the cheapest to find. */
+bool query_deepest(CapsuleQuery *query, Vec3 base, double height, double reach, Penetration *penetration);
+
+/* The body of lowest id that has the point inside it, or NULL. */
+const Body *query_enclosing(const CapsuleQuery *query, Vec3 point);
+
+/* Whether the straight way meets a body, other than one that has `from` inside it. */
+bool query_way_is_barred(const CapsuleQuery *query, Vec3 from, Vec3 to);
+
+#endif

@@ -1,0 +1,114 @@
+/* The pieces that a capsule can touch, and the two questions that each answers: how near is it to the capsule's axis,
+ * and where does a sphere that is dropped on it come to rest? The axis is upright: these are in the capsule's frame. */
+#ifndef GAIT_COLLISION_PRIMITIVE_H
+#define GAIT_COLLISION_PRIMITIVE_H
+
+#include "collision/triangle.h"
+#include "math/segment.h"
+
+/* A sphere, a capsule or another pawn. */
+typedef struct Capsule {
+    Segment axis;
+    double radius;
+} Capsule;
+
+/* A plane with no end, which stands in for a pawn on the move. */
+typedef struct HalfSpace {
+    Vec3 normal, point;
+} HalfSpace;
+
+typedef union Geometry {
+    Triangle triangle;
+    Capsule capsule;
+    HalfSpace half_space; /* a pawn's primitive that is not round */
+} Geometry;
+
+enum { PRIMITIVE_ROUND = 1, PRIMITIVE_CAN_STEP = 2, PRIMITIVE_OBSTACLE = 4, PRIMITIVE_FLAG_BITS = 3 };
+
+/* Whose it is: the id of a body or a pawn, and the flags above under the triangle's index in its shape. */
+typedef struct PrimitiveTag {
+    uint32_t owner, bits;
+} PrimitiveTag;
+
+/* Its form is borrowed from a shape or a cache. */
+typedef struct PrimitiveRef {
+    const Geometry *geometry;
+    PrimitiveTag tag;
+} PrimitiveRef;
+
+typedef struct Primitive {
+    Geometry geometry;
+    PrimitiveTag tag;
+} Primitive;
+
+static inline Primitive primitive_copy(PrimitiveRef primitive) {
+    return (Primitive){*primitive.geometry, primitive.tag};
+}
+static inline PrimitiveRef primitive_ref(const Primitive *primitive) {
+    return (PrimitiveRef){&primitive->geometry, primitive->tag};
+}
+static inline bool tag_is_round(PrimitiveTag tag) { return tag.bits & PRIMITIVE_ROUND; }
+static inline bool tag_can_step(PrimitiveTag tag) { return tag.bits & PRIMITIVE_CAN_STEP; }
+static inline bool tag_is_obstacle(PrimitiveTag tag) { return tag.bits & PRIMITIVE_OBSTACLE; }
+static inline bool tag_is_triangle(PrimitiveTag tag) { return !(tag.bits & (PRIMITIVE_ROUND | PRIMITIVE_OBSTACLE)); }
+static inline bool tags_match(PrimitiveTag a, PrimitiveTag b) { return a.owner == b.owner && a.bits == b.bits; }
+static inline uint32_t tag_triangle(PrimitiveTag tag) { return tag.bits >> PRIMITIVE_FLAG_BITS; }
+
+/* The point of a primitive nearest to an axis. The distance is negative inside a capsule. */
+typedef struct Nearest {
+    double distance;
+    Vec3 normal, point;
+} Nearest;
+
+/* A sphere at rest: the height of its centre, and its contact. */
+typedef struct GroundHit {
+    double z;
+    Vec3 normal, point;
+    bool on_face;
+} GroundHit;
+
+/* Keeps a division by an upright or vanishing edge's length finite without a branch. */
+#define VANISHING 1e-30
+
+/* The least comes first: the nearest primitive, and of equally near ones the one whose top is highest above the base.
+ */
+static inline double contact_rank(double distance, double top) {
+    const double highest = 1000; /* cm */
+    return distance - clamp(top, -highest, highest) * (EPSILON / highest);
+}
+
+/* The axis runs up from `base` for `height`. A drop is false if the sphere falls past. For triangles, see kernels.h. */
+Nearest capsule_nearest(const Capsule *capsule, Vec3 base, double height);
+bool capsule_drop(const Capsule *capsule, Vec2 at, double radius, GroundHit *hit);
+
+static inline Nearest half_space_nearest(const HalfSpace *half_space, Vec3 base, double height) {
+    Vec3 end = raised(base, half_space->normal.z < 0 ? height : 0);
+    double distance = dot(half_space->normal, sub(end, half_space->point));
+    return (Nearest){distance, half_space->normal, along(end, half_space->normal, -distance)};
+}
+
+/* A face whose normal rises less than this is upright: nothing rests on it. */
+#define LEAST_FACE_RISE 1e-4
+
+/* cm², an edge's length times a contact's distance outside it. So near, rounding could lose a contact between two
+ * triangles, and in the corner of a square room it lies just there. */
+#define ON_EDGE 1e-6
+
+/* The height at which the sphere rests on the triangle's plane. */
+static inline double triangle_plane_rest(const Triangle *triangle, Vec2 at, double radius) {
+    Vec3 corner = triangle->corner[0];
+    return corner.z + (radius - flat_dot(flat(triangle->normal), flat_sub(at, flat(corner)))) / triangle->normal.z;
+}
+
+static inline bool triangle_drop_on_face(const Triangle *triangle, Vec2 at, double radius, GroundHit *hit) {
+    Vec2 contact = flat_along(at, flat(triangle->normal), -radius);
+    Vec2 a = flat_sub(flat(triangle->corner[0]), contact), b = flat_sub(flat(triangle->corner[1]), contact),
+         c = flat_sub(flat(triangle->corner[2]), contact);
+    double inside = lesser(lesser(flat_cross(a, b), flat_cross(b, c)), flat_cross(c, a));
+    if (inside < -ON_EDGE || triangle->normal.z < LEAST_FACE_RISE) return false;
+    double z = triangle_plane_rest(triangle, at, radius);
+    *hit = (GroundHit){z, triangle->normal, with_z(contact, z - radius * triangle->normal.z), true};
+    return true;
+}
+
+#endif

@@ -1,0 +1,60 @@
+/* Before anybody moves, a pawn that has jumped off a moving floor drifts along with it, and a walker that finds its
+ * floor lower steps down to it. Unlike a ride or a push, those are its own moves, and may not take it into another
+ * pawn. So one that does is taken back, and left to the move that minds the others. */
+#include "movement/modes/modes.h"
+#include "tick/pawn_step.h"
+
+enum { MAX_ROUNDS = 8 }; /* each takes back the drifts that end where others have gone back to */
+
+static bool has_moved_into_another(gait_world *world, size_t slot, Vec3 inherited) {
+    const Crowd *crowd = &world->crowd;
+    const Proxy *own = &crowd->proxies.items[slot];
+    Capsule before = {segment_moved(own->capsule.axis, negate(inherited)), own->capsule.radius};
+    Blockers blockers;
+    find_blockers(world->workers, own, &crowd->cylinders.items[slot], &blockers);
+    for (size_t i = 0; i < blockers.count; i++) {
+        const Proxy *other = &crowd->proxies.items[blockers.slots[i]];
+        double gap = neighbour_between(&own->capsule, &other->capsule, false).gap;
+        if (gap < 0 && gap < neighbour_between(&before, &other->capsule, false).gap) return true;
+    }
+    return false;
+}
+
+/* Unless a moving collider has come there since, which makes the drift a push. */
+static void take_back(gait_world *world, size_t slot) {
+    Pawn *pawn = &world->pawns.items[slot];
+    PawnUpdate *update = &world->crowd.updates.items[slot];
+    Mover *mover = worker_load(world->workers, pawn, &update->ground, &update->report);
+    Vec3 inherited = update->plan.inherited, back = sub(mover->at, inherited);
+    update->plan.inherited = (Vec3){0, 0, 0};
+    if (!mover_fits(mover, back) || query_way_is_barred(&mover->query, mover->at, back)) return;
+    mover->at = back;
+    mover_store(mover, 0);
+    if (pawn->state.mode == GAIT_WALKING) start_falling(&pawn->state);
+    else update->plan.move = add(update->plan.move, inherited);
+    crowd_set_proxy(&world->crowd, slot, pawn, mover->tuning, update->plan.move, world->dt);
+}
+
+/* All are judged before any is moved, so that their order does not matter. Returns whether any was. */
+static bool take_back_some(gait_world *world) {
+    Worker *workers = world->workers, *end = workers + world->def.threads;
+    bool any = false;
+    for (Worker *worker = workers; worker < end; worker++)
+        for (size_t i = 0; i < worker->inherited_moves.count; i++) {
+            InheritedMove *entry = &worker->inherited_moves.items[i];
+            Vec3 inherited = state_to_world(&world->pawns.items[entry->slot].state,
+                                            world->crowd.updates.items[entry->slot].plan.inherited);
+            any |= entry->goes_back = !is_zero(inherited) && has_moved_into_another(world, entry->slot, inherited);
+        }
+    for (const Worker *worker = workers; worker < end; worker++)
+        for (size_t i = 0; i < worker->inherited_moves.count; i++)
+            if (worker->inherited_moves.items[i].goes_back) take_back(world, worker->inherited_moves.items[i].slot);
+    return any;
+}
+
+bool crowd_line_up(gait_world *world) {
+    Crowd *crowd = &world->crowd;
+    for (int round = 0; grid_build(&crowd->grid, crowd->cylinders.items, world_slot_count(world)); round++)
+        if (round == MAX_ROUNDS || !take_back_some(world)) return true;
+    return false;
+}

@@ -1,0 +1,152 @@
+#include "movement/movement.h"
+
+#include "movement/drive.h"
+#include "movement/modes/modes.h"
+#include "movement/ride.h"
+#include "solver/ground.h"
+#include "solver/recovery.h"
+
+static void depenetrate_and_keep_ground(Mover *mover, Vec3 origin) {
+    Vec3 start = mover->at;
+    recover(mover, origin);
+    ground_state_shift(&mover->state->ground, sub(mover->at, start));
+}
+
+/* The velocity of a floor that has been removed stays with its rider. Returns the part along up. */
+static double outlive_floor(PawnState *state) {
+    if (!(state->flags & PAWN_RIDING)) return 0;
+    Vec3 velocity = state->rare.floor_velocity;
+    state->momentum = flat_add(state->momentum, flat(velocity));
+    state_stop_riding(state);
+    return velocity.z;
+}
+
+static void ride_along(Mover *mover, const Ground *ground, Plan *plan) {
+    Vec3 start = mover->at;
+    plan->move = negate(ride(mover, ground, plan));
+    if (!is_zero(plan->move)) plan->inherited = sub(mover->at, start);
+}
+
+void movement_catch_up(Mover *mover, const Ground *ground, bool movers_near, Plan *plan) {
+    PawnState *state = mover->state;
+    CapsuleQuery *query = &mover->query;
+    Vec3 origin = raised(mover->at, query->height / 2);
+    /* A pawn is clear of moving bodies where they were, not where they are going; one that is crushed waits for room.
+     */
+    bool rides = movers_near && !(state->flags & PAWN_CRUSHED);
+    if (rides) {
+        query->time = 0;
+        cache_invalidate(query->cache);
+    }
+    if (state->flags & PAWN_PLACED) mover->report->events |= WAS_PLACED;
+    fit_capsule(mover);
+    if (state->flags & (PAWN_DISTURBED | PAWN_CRUSHED)) depenetrate_and_keep_ground(mover, origin);
+    if (rides) {
+        if (!(state->flags & PAWN_CRUSHED)) ride_along(mover, ground, plan);
+        if (query->time < 1) cache_invalidate(query->cache);
+        query->time = 1;
+        state_disturb(state);
+    } else if (state->mode != GAIT_WALKING && state->flags & PAWN_RIDING) {
+        state_stop_riding(state);
+    }
+    double lost_rise = state->mode == GAIT_WALKING && !ground->body ? outlive_floor(state) : 0;
+    if (!(state->flags & PAWN_DISTURBED)) return;
+    mover_store(mover, 0);
+    if (state->flags & PAWN_CRUSHED) return;
+    state->flags &= ~PAWN_DISTURBED;
+    if (state->mode != GAIT_WALKING) return;
+    double height = mover->at.z;
+    bool was_moved = !same(raised(mover->at, query->height / 2), origin);
+    if (ground_holds(mover)) take_hold(state, GAIT_WALKING);
+    else start_falling(state);
+    if (mover->at.z < height - SKIN) plan->inherited.z = mover->at.z - height;
+    if (state->mode == GAIT_FALLING) state->rise = lost_rise;
+    mover_store(mover, was_moved ? LEAST_MOVE : SLACK); /* so that a change nearby leaves a pawn at rest as it is */
+}
+
+/* A pawn in the custom mode has the velocity of its moves since the last tick, and keeps it if it leaves the mode. */
+static void follow_script(Mover *mover) {
+    PawnState *state = mover->state;
+    state_stop(state);
+    if (!(state->flags & PAWN_SHIFTED)) return;
+    Vec3 way = sub(state->feet, state_from_world(state, state->rare.shifted_from));
+    state_set_drive(state, flat_scale(flat(way), 1 / mover->dt));
+    state->rise = way.z / mover->dt;
+}
+
+static Vec3 plan_mode(Mover *mover, const Volumes *volumes) {
+    switch (mover->state->mode) {
+    case GAIT_WALKING: return walking_plan(mover);
+    case GAIT_FALLING: return falling_plan(mover);
+    case GAIT_FLYING: return flying_plan(mover);
+    case GAIT_SWIMMING: return swimming_plan(mover, volumes);
+    case GAIT_CLIMBING: return climbing_plan(mover, volumes);
+    default: follow_script(mover); return (Vec3){0, 0, 0};
+    }
+}
+
+/* Slows the pawn along with its move, so that the velocity which it reports is the one that it had. */
+OUT_OF_LINE static Vec3 slow_down(Mover *mover, Vec3 move, Vec2 *surface_velocity) {
+    PawnState *state = mover->state;
+    double share = LONGEST_MOVE * state->radius / length(move);
+    drive_keep(state, flat_scale(state->drive, share));
+    state->momentum = flat_scale(state->momentum, share);
+    state->rise *= share;
+    *surface_velocity = flat_scale(*surface_velocity, share);
+    mover->drives_steadily = false;
+    return scale(move, share);
+}
+
+static Vec3 limited(Mover *mover, Vec3 move, Vec2 *surface_velocity) {
+    return length2(move) > square(LONGEST_MOVE * mover->state->radius) ? slow_down(mover, move, surface_velocity)
+                                                                       : move;
+}
+
+void movement_hold_crushed(PawnState *state, Plan *plan) {
+    state_stop(state);
+    state->flags &= ~(PAWN_WANTS_JUMP | PAWN_WANTS_CUT);
+    *plan = (Plan){0};
+}
+
+void movement_plan(Mover *mover, Volumes *volumes, Plan *plan) {
+    PawnState *state = mover->state;
+    if (state->flags & PAWN_CRUSHED) {
+        movement_hold_crushed(state, plan);
+        return;
+    }
+    if (state->flags & PAWN_HAS_GOAL) goal_aim(mover, plan);
+    if (state->mode != GAIT_FLYING && state->mode != GAIT_CUSTOM) {
+        find_ladder(mover, volumes);
+        climbing_begin_or_end(mover, volumes);
+        swimming_begin_or_end(mover, volumes);
+    }
+    jump_if_asked(mover, volumes);
+    Vec3 move = add(plan->move, along(plan_mode(mover, volumes), with_z(plan->surface_velocity, 0), mover->dt));
+    if (state->mode == GAIT_WALKING) move.z = 0;
+    plan->move = limited(mover, move, &plan->surface_velocity);
+}
+
+bool movement_is_fast_path_eligible(const PawnState *state, const Tuning *tuning) {
+    const uint32_t usual =
+        PAWN_ON_FACE | PAWN_ON_STEP_EDGE | PAWN_TOUCHING | PAWN_STALLED | PAWN_THWARTED | PAWN_JUMPING | PAWN_TILTED;
+    bool under_way = state->mode == GAIT_FALLING
+                         ? state->jumps > 0
+                         : state->mode == GAIT_WALKING && (state->input.x != 0 || state->input.y != 0);
+    return !(state->flags & ~usual) && under_way && state->mode == state->reported_mode &&
+           state->radius == tuning->radius && state->height == tuning->height;
+}
+
+Vec3 movement_plan_fast_path(Mover *mover) {
+    Vec3 move = mover->state->mode == GAIT_WALKING ? walking_plan(mover) : falling_plan(mover);
+    return limited(mover, move, &(Vec2){0, 0});
+}
+
+bool movement_is_idle(const PawnState *state) {
+    const uint32_t calm = PAWN_ON_FACE | PAWN_ON_STEP_EDGE | PAWN_TILTED | PAWN_OUT_OF_WORLD,
+                   crouching = PAWN_WANTS_CROUCH | PAWN_CROUCHED;
+    uint32_t others = state->flags & ~(calm | PAWN_CREEPING);
+    bool stays_put =
+        state->mode == GAIT_WALKING || ((state->mode == GAIT_FLYING || state->mode == GAIT_CUSTOM) && state->rise == 0);
+    return is_zero(state->input) && stays_put && (others == 0 || others == crouching) && is_zero(state->velocity) &&
+           flat_is_zero(state->axis_speeds) && flat_is_zero(state->drive) && flat_is_zero(state->momentum);
+}

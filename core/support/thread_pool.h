@@ -1,0 +1,28 @@
+/* Threads that do one job at a time together with the caller, and share out a range of work. */
+#ifndef GAIT_SUPPORT_THREAD_POOL_H
+#define GAIT_SUPPORT_THREAD_POOL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct ThreadPool ThreadPool;
+typedef void ThreadJob(void *context, int thread);
+
+/* Member 0 is the caller. NULL if memory or threads cannot be had. */
+ThreadPool *thread_pool_create(int size);
+void thread_pool_destroy(ThreadPool *pool); /* NULL is allowed */
+
+/* Runs the job on every member, or on the caller `alone`, and returns when all are done. */
+void thread_pool_run(ThreadPool *pool, bool alone, size_t work, ThreadJob *job, void *context);
+
+enum { LONGEST_SPAN = 64 };
+
+typedef struct Span {
+    size_t first, end;
+} Span;
+
+/* The next piece of the job's `work`; false when none is left. A member gets the same part of it every time, which
+ * keeps that in its core's cache, and then helps the others with theirs. */
+bool thread_pool_claim(ThreadPool *pool, int thread, Span *span);
+
+#endif

@@ -1,0 +1,124 @@
+/* Which triggers a pawn is in, and which it passed through. It does not notice those on layers that it ignores. */
+#include "collision/volume.h"
+#include "tick/pawn_step.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+bool occupancy_reserve(Occupancy *occupancy, size_t count) {
+    if (count <= FEW_TRIGGERS || count <= occupancy->room) return true;
+    uint32_t *ids = malloc(2 * count * sizeof *ids);
+    if (!ids) return false;
+    memcpy(ids, occupancy_ids(occupancy), occupancy->count * sizeof *ids);
+    if (occupancy->room) free(occupancy->many);
+    occupancy->many = ids;
+    occupancy->room = (uint32_t)(2 * count);
+    return true;
+}
+
+/* The feet's way through the tick, in the world's frame. */
+typedef struct Path {
+    Capsule capsule; /* at its end */
+    int count;
+    Vec3 feet[SWEPT_PATH_POINTS + 2];
+} Path;
+
+/* The share of the leg at which it first touches the body, or INFINITY. */
+static double leg_touch(const gait_world *world, const Path *path, Vec3 from, Vec3 to, const Body *body) {
+    if (same(from, to)) return INFINITY;
+    Cast cast = {segment_moved(path->capsule.axis, sub(from, path->feet[path->count - 1])), path->capsule.radius,
+                 sub(to, from)};
+    CastHit hit = {.fraction = 1};
+    return cast_against(world->scene.kernels, &cast, body->shape, &body->transform, &hit) ? hit.fraction : INFINITY;
+}
+
+/* The same for the whole path, each leg counting alike. Against a moving trigger, the path is the straight one that the
+ * trigger itself sees. */
+static double path_touch(const gait_world *world, const Path *path, const Body *body) {
+    if (body->moving) {
+        Vec3 end = path->feet[path->count - 1],
+             to_centre = sub(bounds_centre(capsule_bounds(path->capsule.axis, 0)), end);
+        return leg_touch(world, path, sub(body_carry(body, add(path->feet[0], to_centre), 0, 1), to_centre), end, body);
+    }
+    for (int i = 1; i < path->count; i++) {
+        double share = leg_touch(world, path, path->feet[i - 1], path->feet[i], body);
+        if (share <= 1) return (i - 1 + share) / (path->count - 1);
+    }
+    return INFINITY;
+}
+
+static Bounds lay_path(const Pawn *pawn, Vec3 start, const SweptPath *swept, Path *path) {
+    Vec3 end = pawn_position(pawn);
+    path->capsule = pawn_capsule(pawn);
+    path->count = 0;
+    path->feet[path->count++] = start;
+    for (int i = 0; i < swept->count; i++) path->feet[path->count++] = state_to_world(&pawn->state, swept->feet[i]);
+    path->feet[path->count++] = end;
+    Bounds spread = {end, end}, bounds = capsule_bounds(path->capsule.axis, path->capsule.radius + EPSILON);
+    for (int i = 0; i < path->count; i++) spread = bounds_with(spread, path->feet[i]);
+    return (Bounds){add(bounds.min, sub(spread.min, end)), add(bounds.max, sub(spread.max, end))};
+}
+
+static bool occupies(Occupancy *occupancy, uint32_t id) {
+    const uint32_t *ids = occupancy_ids(occupancy);
+    for (uint32_t i = 0; i < occupancy->count && ids[i] <= id; i++)
+        if (ids[i] == id) return true;
+    return false;
+}
+
+/* A key sorts by when the pawn came to a trigger, which is 0 for one that it was in already, and then by id. Its lowest
+ * bit tells whether the pawn is in it now. */
+enum { ARRIVAL_SHIFT = 33, ARRIVALS = 1 << 30 };
+
+static uint32_t id_in(uint64_t key) { return (uint32_t)(key >> 1); }
+
+/* Lists in order the keys of the triggers that the pawn is in or has passed through. */
+static bool list_triggers(Worker *worker, Pawn *pawn, Vec3 start, const SweptPath *swept) {
+    const gait_world *world = worker->world;
+    Path path;
+    BoxSearch search;
+    box_search_begin(&search, &world->scene.triggers, lay_path(pawn, start, swept, &path));
+    worker->triggers.count = 0;
+    for (const Body *body; (body = box_search_next(&search));) {
+        if (body->layer_bit & pawn->ignores) continue;
+        Segment link;
+        bool inside = link_to_volume(world->scene.kernels, path.capsule.axis, path.capsule.radius, body, &link),
+             is_new = !occupies(&pawn->occupancy, body->id);
+        double share = is_new ? path_touch(world, &path, body) : INFINITY;
+        if (!inside && share > 1) continue;
+        uint64_t arrival = is_new ? 1 + (uint64_t)(lesser(share, 1) * ARRIVALS) : 0;
+        if (!ARRAY_PUSH(&worker->triggers, arrival << ARRIVAL_SHIFT | (uint64_t)body->id << 1 | inside)) return false;
+    }
+    sort_keys(worker->triggers.items, worker->triggers.count);
+    return occupancy_reserve(&pawn->occupancy, worker->triggers.count);
+}
+
+static void raise_crossing(Worker *worker, const Pawn *pawn, gait_event_type type, uint32_t id) {
+    raise_event(worker, pawn_handle(pawn), type)->collider =
+        (gait_collider){id, handles_generation(&worker->world->collider_handles, id)};
+}
+
+/* Exits come first, then the other triggers in the order of the pawn's way. */
+void pass_triggers(Worker *worker, Pawn *pawn, Vec3 start, const SweptPath *swept) {
+    if (!list_triggers(worker, pawn, start, swept)) {
+        worker->ran_out = true;
+        return;
+    }
+    Occupancy *occupancy = &pawn->occupancy;
+    uint32_t *ids = occupancy_ids(occupancy);
+    uint64_t *keys = worker->triggers.items;
+    size_t count = worker->triggers.count, at = 0, held = 0;
+    for (size_t i = 0; i < occupancy->count; i++) {
+        if (at < count && keys[at] >> 1 == ids[i]) at++;
+        else raise_crossing(worker, pawn, GAIT_EVENT_EXIT, ids[i]);
+    }
+    for (; at < count; at++) {
+        raise_crossing(worker, pawn, GAIT_EVENT_ENTER, id_in(keys[at]));
+        if (!(keys[at] & 1)) raise_crossing(worker, pawn, GAIT_EVENT_EXIT, id_in(keys[at]));
+    }
+    for (size_t i = 0; i < count; i++)
+        if (keys[i] & 1) keys[held++] = id_in(keys[i]);
+    sort_keys(keys, held);
+    for (size_t i = 0; i < held; i++) ids[i] = (uint32_t)keys[i];
+    occupancy->count = (uint32_t)held;
+}

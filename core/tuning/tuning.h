@@ -1,0 +1,28 @@
+/* The values in force for one pawn. */
+#ifndef GAIT_TUNING_TUNING_H
+#define GAIT_TUNING_TUNING_H
+
+#include <gait/tuning.h>
+
+typedef struct Tuning {
+    union {
+        double values[GAIT_PARAMETER_COUNT];
+        struct { /* in the order of gait_parameter */
+            double max_speed, acceleration, deceleration, initial_speed, steering, air_control, jump_speed,
+                gravity_scale, max_fall_speed, step_down, step_up, max_slope, radius, height, integration,
+                collide_pawns, max_jumps, coyote_time, jump_buffer, jump_cut, crouch_height, crouch_speed, fly_speed,
+                swim_speed, float_speed, climb_speed, max_input;
+        };
+    };
+    double cos_slope, sin_slope, tan_slope; /* a hair past max_slope, so that the limit itself is a floor */
+} Tuning;
+
+void tuning_set_defaults(double values[GAIT_PARAMETER_COUNT]);
+
+/* Brings every value into its range, fits the heights to the radius, and derives the rest. */
+void tuning_finish(Tuning *tuning);
+
+gait_status parameter_check(gait_parameter parameter, gait_error *error);
+gait_status factor_check(gait_factor factor, gait_error *error);
+
+#endif
