@@ -213,12 +213,14 @@ describe("a snapshot from a world that was built in another order", function()
     handles.bob:remove()
     local own = world:checkpoint()
     assert(world:restore(build "carol dave alice gate":snapshot()))
-    assert.same({ 3, true, true, true }, { handles.alice.id, handles.nobody.removed, handles.bob.removed, handles.door.removed })
+    assert.equal(3, handles.alice.id)
+    assert.same({ true, true, true }, { handles.nobody.removed, handles.bob.removed, handles.door.removed })
     assert.same({ {}, {}, {} }, { world:pawn(1).data, world:pawn "carol".data, world:collider "gate".data })
     raises("has been removed", handles.nobody.jump, handles.nobody)
 
     assert(world:restore(own))
-    assert.same({ "alice", "nobody", "door" }, { world:pawn(1).data.key, world:pawn(2).data.key, world:collider(1).data.key })
+    assert.same({ "alice", "nobody", "door" },
+      { world:pawn(1).data.key, world:pawn(2).data.key, world:collider(1).data.key })
     assert.is_true(handles.bob.removed)
   end)
 
