@@ -356,11 +356,11 @@ function World:profiles() end
 ---@return string
 function World:hash() end
 
----The whole state as bytes, for a file or another process. It names shapes instead of holding them.
+---The whole state as bytes, for a file or another process. It keeps no shape or handle alive.
 ---@return string
 function World:snapshot() end
 
----The whole state, for use in this process. Unlike a snapshot, it leaves nothing behind once it is released.
+---The whole state, for use in this process. It keeps shapes and handles until it is released.
 ---@return gait.Checkpoint
 function World:checkpoint() end
 
