@@ -97,6 +97,44 @@ class TopLevel(Versions):
         self.reload(times=3)
         self.assertEqual((self.calls_in_a_tick(), self.counts()), ({"task": 1}, [1, 2]))
 
+    def test_what_a_spawner_made_lives_on(self):
+        body = COUNT + """
+            server.task(function()
+              server.wait(0)
+              world:spawn { position = { 0, 500, 0 } }
+              while true do
+                server.wait(0)
+                for i = 1, 2 do world:spawn { position = { world.tick * 100, i * 100, 0 } } end
+                world:add_sphere { center = { world.tick * 100, 900, 0 }, radius = 1 }
+                server.task(function() server.task(forever, "enemy") server.wait(1e6) end)
+              end
+            end)"""
+        self.begin(body)
+        self.assertEqual(self.counts(), [1 + 8, 1 + 4])
+        self.script(body + " error 'boom'")
+        self.client.refusal("reload")
+        self.reload(body, times=3)
+        self.assertEqual(self.counts(), [1 + 4 * 8, 1 + 4 * 4])
+        self.reload("", ticks=0)
+        self.assertEqual((self.counts(), self.calls_in_a_tick()["enemy"]), ([4 * 8, 1 + 4 * 4], 4 * 4))
+
+    def test_a_loop_that_sets_up_or_clears_up_is_no_spawner(self):
+        self.begin("""
+            local function make(x)
+              return world:spawn { position = { x, 0, 0 } }, world:add_sphere { center = { x, 900, 0 }, radius = 1 }
+            end
+            server.task(function() for i = 1, 9 do server.wait(0) make(i * 100) end end)
+            server.task(function() local i = 0 repeat server.wait(0) i = i + 1 make(-i * 100) until i == 3 end)
+            server.task(function()
+              while true do
+                local pawn, ball = make(0)
+                server.wait(0)
+                pawn:remove() ball:remove()
+              end
+            end)""")
+        self.reload(times=20)
+        self.assertEqual(self.counts(), [5 + 3 + 1, 1 + 5 + 3 + 1])
+
     def test_a_floor_that_a_task_builds_is_never_missing_and_goes_with_its_line(self):
         self.write("deck.obj", square(5))
         for line in ("world:add_box { min = { -500, -500, 400 }, max = { 500, 500, 500 } }",

@@ -1,6 +1,7 @@
 --- Handlers, timers, tasks and commands: which of them a reload ends, and how a failed reload brings them back.
 local calls = require "gait.server.calls"
 local origins = require "gait.server.origins"
+local spawners = require "gait.server.spawners"
 local startup = require "gait.server.startup"
 
 local activities = {}
@@ -81,7 +82,8 @@ function activities.new(kind, fn, repeats, on_release)
     local name = repeats and kind or kind .. " that runs once"
     startup.replace(name, start_kind, fn)
     local carried_on = startup.note(name, start_kind, activity, fn)
-    activity.origin = repeats and { script = true } or carried_on
+    activity.origin = repeats and { script = true } or spawners.note(activity, carried_on)
+    if not repeats then activity.made_by = activity.origin end
   end
   if made_by.script then of_script[activity] = true end
   if trial then table.insert(trial.made, activity) end

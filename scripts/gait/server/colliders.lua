@@ -9,6 +9,7 @@ local hooks = require "gait.server.hooks"
 local host = require "gait.host"
 local origins = require "gait.server.origins"
 local served = require "gait.server.served"
+local spawners = require "gait.server.spawners"
 local startup = require "gait.server.startup"
 local tasks = require "gait.server.tasks"
 
@@ -168,6 +169,7 @@ local function declare(key, name, add)
     if first.origin.root then first.origin.root[collider] = MADE_IN_START end
   else
     declaration.origin, declaration.delay = startup.note("collider", MADE_IN_START, collider), ticks_since_load
+    if not name and not open_group then declaration.origin = spawners.note(collider, declaration.origin) end
     declaration.line = ticks_since_load > 0 and calls.origin.phase and edits.current_line() or nil
   end
   declarations[collider] = declaration

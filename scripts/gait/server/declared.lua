@@ -4,6 +4,7 @@ local colliders = require "gait.server.colliders"
 local gait = require "gait"
 local origins = require "gait.server.origins"
 local served = require "gait.server.served"
+local spawners = require "gait.server.spawners"
 local startup = require "gait.server.startup"
 
 local declared = { group = colliders.group, end_load = colliders.end_load }
@@ -79,7 +80,7 @@ function declared.attach(world)
       if pawn.name then
         claimed[pawn] = true
       elseif calls.origin.script then
-        unnamed[pawn] = calls.origin
+        unnamed[pawn] = spawners.note(pawn, calls.origin)
         startup.replace("pawn", MADE_IN_START)
         startup.note("pawn", MADE_IN_START, pawn)
       end

@@ -6,7 +6,7 @@
 local origins = {}
 
 ---@class gait.Origin
----@field phase ("top level"|"reload"|"start")?
+---@field phase ("top level"|"reload"|"start"|false)?
 ---@field is_first_version boolean? whether it runs the code of `start`, whose lines later versions may have moved
 ---@field root gait.StartRecord? the thing made directly by a `start` handler, from which this work descends
 

@@ -11,6 +11,7 @@ local origins = require "gait.server.origins"
 local served = require "gait.server.served"
 local settings = require "gait.server.settings"
 local sources = require "gait.server.sources"
+local spawners = require "gait.server.spawners"
 local startup = require "gait.server.startup"
 local tuning = require "gait.server.tuning"
 
@@ -29,7 +30,7 @@ function reload.attempt(change)
 end
 
 --- Each has a `begin_load`, which returns the function that keeps or undoes what the new version did to it.
-local PARTS = { settings, tuning, declared, activities, startup }
+local PARTS = { spawners, settings, tuning, declared, activities, startup }
 
 local function run_top_level(chunk)
   local site = { place = served.script, calls = 0, seconds = 0, worst = 0 }
