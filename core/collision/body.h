@@ -1,4 +1,5 @@
-/* A shape in its place, and how it moves in the present tick. */
+/* This file places a shape in the world as a body. A body remembers how it moves in the present tick, so that a capsule
+ * can meet it at any time within that tick. */
 #ifndef GAIT_COLLISION_BODY_H
 #define GAIT_COLLISION_BODY_H
 

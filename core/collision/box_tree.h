@@ -1,4 +1,5 @@
-/* A balanced binary tree of boxes that come, go and move. All zeros is an empty one. */
+/* This file keeps a balanced binary tree of boxes that come, go and move, so that a search need not test them all. All
+ * zeros is an empty tree. */
 #ifndef GAIT_COLLISION_BOX_TREE_H
 #define GAIT_COLLISION_BOX_TREE_H
 

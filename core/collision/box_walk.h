@@ -1,5 +1,5 @@
-/* A walk over the leaves of a box tree that a moving box meets, the nearer child of each node first. Like a search's,
- * its order must decide nothing. */
+/* This file walks the leaves of a box tree that a moving box meets. It takes the nearer child of each node first, so
+ * that a cast can stop early. The order depends on the tree's history, so it must decide nothing. */
 #ifndef GAIT_COLLISION_BOX_WALK_H
 #define GAIT_COLLISION_BOX_WALK_H
 

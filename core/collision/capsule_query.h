@@ -1,4 +1,6 @@
-/* The scene as one capsule sees it: in the capsule's own frame, where it is upright, and through its cache. */
+/* This file answers one capsule's questions about the scene: what is near it, what it penetrates, and how far it can
+ * surely go. It works in the capsule's own frame, where the capsule is upright, and it keeps a cache of the nearby
+ * triangles, because a capsule asks many times about nearly the same place. */
 #ifndef GAIT_COLLISION_CAPSULE_QUERY_H
 #define GAIT_COLLISION_CAPSULE_QUERY_H
 
@@ -7,10 +9,10 @@
 #include "support/pool.h"
 #include "support/prefetch.h"
 
-#define CACHE_MARGIN 1 /* cm around the capsule that its cache speaks for too */
+#define CACHE_MARGIN 1 /* cm around the capsule that its cache covers too */
 
-/* The primitives near one capsule, kept from tick to tick. It only rejects, and lists what is left in one fixed order,
- * so its size and history change no result. All zeros is an empty one. */
+/* The cache keeps the primitives near one capsule from tick to tick. It only rejects candidates, and lists the rest in
+ * one fixed order, so its size and history change no result. All zeros is an empty cache. */
 typedef struct TriangleCache {
     Vec3 centre, half;  /* the box in which an axis may lie */
     PlaneBlock *blocks; /* about `centre`; the start of one chunk that holds the primitives and their copies too */
@@ -21,15 +23,15 @@ typedef struct TriangleCache {
 } TriangleCache;
 
 /* A body that is being copied into a cache. */
-typedef struct Visit {
+typedef struct CachedBody {
     const Body *body;
     size_t end; /* of its primitives in the list */
-} Visit;
+} CachedBody;
 
 /* One thread's working memory. */
 typedef struct QueryScratch {
     ARRAY(int32_t) queue, found;
-    ARRAY(Visit) visits;
+    ARRAY(CachedBody) bodies;
     bool ran_out; /* of memory, so that an answer may have missed something */
 } QueryScratch;
 
@@ -42,7 +44,7 @@ typedef struct CapsuleQuery {
     uint32_t layers;            /* that block it */
     double time;                /* of the tick, at which moving bodies are seen */
     double radius, height;      /* of the capsule and of its axis */
-    const Primitive *obstacles; /* obstacles that are not in the scene */
+    const Primitive *obstacles; /* that the caller adds to the scene */
     size_t obstacle_count;
     /* A refill covers the axis at `home`, `depth` below it and some ticks of `pace` ahead. These change only how often
      * one is needed.
@@ -73,7 +75,7 @@ static inline void cache_invalidate(TriangleCache *cache) { cache->half = (Vec3)
 void cache_release(TriangleCache *cache, Pool *pool);
 void query_scratch_free(QueryScratch *scratch);
 
-/* Around all that the cache speaks for, in the capsule's frame. */
+/* The box around all that the cache covers, in the capsule's frame. */
 static inline Bounds cache_bounds(const TriangleCache *cache, double radius) {
     return bounds_grown(bounds_around(cache->centre, cache->half), radius + CACHE_MARGIN);
 }
@@ -104,8 +106,8 @@ double query_clearance(CapsuleQuery *query, Vec3 base, Vec3 step, double reach);
 bool query_is_clear(CapsuleQuery *query, Vec3 first, Vec3 last, double reach);
 
 /* The primitives that may be within `reach`, which is at most CACHE_MARGIN more than the radius, of the upright axis.
- * Triangles whose normals rise less than `least_rise` may be left out. The list is good until the space is next asked
- * anything, and the caller may reorder it. */
+ * Triangles whose normals rise less than `least_rise` may be left out. The list is good until the next query, and the
+ * caller may reorder it. */
 Candidates query_candidates(CapsuleQuery *query, Vec3 base, double height, double reach, double least_rise);
 
 static inline PrimitiveRef query_primitive(const CapsuleQuery *query, int32_t candidate) {

@@ -1,4 +1,5 @@
-/* Exact rays, sweeps and overlaps against one shape. Everything is in the world's frame. */
+/* This file casts rays and capsules against one shape, exactly. The public queries and the triggers are built on it.
+ * Everything here is in the world's frame. */
 #ifndef GAIT_COLLISION_CAST_H
 #define GAIT_COLLISION_CAST_H
 
@@ -23,7 +24,7 @@ typedef struct CastHit {
 bool cast_against(const Kernels *kernels, const Cast *cast, const gait_shape *shape, const Transform *transform,
                   CastHit *hit);
 
-/* The same for a shape whose own frame is the world's, and for a pawn. */
+/* The same for a shape whose own frame is the world's, and for a bare capsule. */
 bool cast_against_placed(const Kernels *kernels, const Cast *cast, const gait_shape *shape, CastHit *hit);
 bool cast_against_capsule(const Cast *cast, const Capsule *capsule, CastHit *hit);
 

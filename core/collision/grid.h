@@ -1,5 +1,6 @@
-/* Finds which of many upright cylinders meet one, when all of them move in every tick. It is built afresh in linear
- * time: a hashed grid over X and Y for each size of cylinder. All zeros is an empty one. */
+/* This file finds which of many upright cylinders meet a given one. They all move in every tick, so it keeps no tree,
+ * and instead builds a hashed grid over X and Y for each size of cylinder, in linear time. All zeros is an empty grid.
+ */
 #ifndef GAIT_COLLISION_GRID_H
 #define GAIT_COLLISION_GRID_H
 

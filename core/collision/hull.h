@@ -1,4 +1,4 @@
-/* The convex hull of points. */
+/* This file builds the convex hull of a set of points, from which a hull shape gets its triangles. */
 #ifndef GAIT_COLLISION_HULL_H
 #define GAIT_COLLISION_HULL_H
 

@@ -1,5 +1,6 @@
-/* The loops that are worth vector instructions. Every set of kernels leads to the same bits. Those in kernels_body.h
- * work in floats, and only ever reject what is surely out of reach. Those in kernels_exact.h work in doubles. */
+/* This file lists the loops that are worth vector instructions. Each processor has its own set, and every set leads to
+ * the same bits. The kernels in kernels_body.h work in floats, and only ever reject what is surely out of reach. Those
+ * in kernels_exact.h work in doubles. */
 #ifndef GAIT_COLLISION_KERNELS_H
 #define GAIT_COLLISION_KERNELS_H
 

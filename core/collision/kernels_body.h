@@ -1,4 +1,5 @@
-/* The kernels, written once over eight lanes. The file that includes this defines for its processor:
+/* This file has the kernels that reject candidates, written once over eight lanes. The file that includes this defines
+ * for its processor:
  *
  *   lanes_min, lanes_max, lanes_sqrt
  *   lanes_madd(a, b, c)             a * b + c, rounded once or twice

@@ -1,5 +1,6 @@
-/* The exact kernels: a triangle's three edges side by side, in doubles. Every lane takes the same IEEE operations in
- * the same order on any processor, so all give the same bits. The file that includes this defines for its processor:
+/* This file has the exact kernels, which take a triangle's three edges side by side, in doubles. Every lane takes the
+ * same IEEE operations in the same order on any processor, so all give the same bits. The file that includes this
+ * defines for its processor:
  *
  *   quad_lesser, quad_greater   as lesser and greater are
  *   quad_sqrt

@@ -1,5 +1,5 @@
-/* Eight floats, eight ids or four doubles, under C's own operators: an extension of gcc and clang that works on any
- * processor. */
+/* This file defines vectors of eight floats, eight ids or four doubles, so that a kernel is written only once. They use
+ * an extension of gcc and clang that works on any processor. */
 #ifndef GAIT_COLLISION_LANES_H
 #define GAIT_COLLISION_LANES_H
 

@@ -38,7 +38,7 @@ static void include(FloatBounds *bounds, const FloatBounds *other) {
 
 static float middle(const MeshItem *item, int axis) { return item->bounds.min[axis] + item->bounds.max[axis]; }
 
-/* The chance that the box about a pawn meets these bounds, times the nodes that they would fill. */
+/* The chance that the box about a typical capsule meets these bounds, times the nodes that they would fill. */
 static float visit_cost(const FloatBounds *bounds, size_t count) {
     const float query_width = 190, query_height = 330;
     size_t nodes = (count + LANES - 1) / LANES;

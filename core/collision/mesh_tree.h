@@ -1,4 +1,5 @@
-/* A fixed tree of boxes over a shape's triangles, eight to a node so that one vector operation tests them all. */
+/* This file builds a fixed tree of boxes over a shape's triangles. A node has eight children, so that one vector
+ * operation tests them all. */
 #ifndef GAIT_COLLISION_MESH_TREE_H
 #define GAIT_COLLISION_MESH_TREE_H
 

@@ -1,18 +1,19 @@
-/* The pieces that a capsule can touch, and the two questions that each answers: how near is it to the capsule's axis,
- * and where does a sphere that is dropped on it come to rest? The axis is upright: these are in the capsule's frame. */
+/* This file defines the primitives that a capsule can touch: triangles, capsules and half-spaces. Each answers two
+ * questions: how near is it to the capsule's axis, and where does a sphere that is dropped on it come to rest? They are
+ * given in the capsule's frame, where the axis is upright. */
 #ifndef GAIT_COLLISION_PRIMITIVE_H
 #define GAIT_COLLISION_PRIMITIVE_H
 
 #include "collision/triangle.h"
 #include "math/segment.h"
 
-/* A sphere, a capsule or another pawn. */
+/* It is a sphere if its axis has no length. */
 typedef struct Capsule {
     Segment axis;
     double radius;
 } Capsule;
 
-/* A plane with no end, which stands in for a pawn on the move. */
+/* All that lies behind a plane. */
 typedef struct HalfSpace {
     Vec3 normal, point;
 } HalfSpace;
@@ -20,17 +21,18 @@ typedef struct HalfSpace {
 typedef union Geometry {
     Triangle triangle;
     Capsule capsule;
-    HalfSpace half_space; /* a pawn's primitive that is not round */
+    HalfSpace half_space; /* an obstacle that is not round */
 } Geometry;
 
 enum { PRIMITIVE_ROUND = 1, PRIMITIVE_CAN_STEP = 2, PRIMITIVE_OBSTACLE = 4, PRIMITIVE_FLAG_BITS = 3 };
 
-/* Whose it is: the id of a body or a pawn, and the flags above under the triangle's index in its shape. */
+/* A tag tells whose a primitive is. `owner` is a body's id, or for PRIMITIVE_OBSTACLE whatever id the caller gave.
+ * `bits` holds the flags above, and over them the triangle's index in its shape. */
 typedef struct PrimitiveTag {
     uint32_t owner, bits;
 } PrimitiveTag;
 
-/* Its form is borrowed from a shape or a cache. */
+/* Its geometry is borrowed from a shape or a cache. */
 typedef struct PrimitiveRef {
     const Geometry *geometry;
     PrimitiveTag tag;
@@ -60,7 +62,7 @@ typedef struct Nearest {
     Vec3 normal, point;
 } Nearest;
 
-/* A sphere at rest: the height of its centre, and its contact. */
+/* Where a dropped sphere comes to rest: the height of its centre, and its contact. */
 typedef struct GroundHit {
     double z;
     Vec3 normal, point;
@@ -70,7 +72,7 @@ typedef struct GroundHit {
 /* Keeps a division by an upright or vanishing edge's length finite without a branch. */
 #define VANISHING 1e-30
 
-/* The least comes first: the nearest primitive, and of equally near ones the one whose top is highest above the base.
+/* The lowest rank is that of the nearest primitive, and among equally near ones that of the one whose top is highest.
  */
 static inline double contact_rank(double distance, double top) {
     const double highest = 1000; /* cm */

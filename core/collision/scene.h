@@ -1,4 +1,5 @@
-/* All the bodies of a world. The items of its trees are Body pointers. */
+/* This file groups all the bodies of a world, so that a query needs to know nothing else of it. The items of its trees
+ * are Body pointers. */
 #ifndef GAIT_COLLISION_SCENE_H
 #define GAIT_COLLISION_SCENE_H
 

@@ -1,4 +1,5 @@
-/* What a gait_shape holds. A capsule is its info alone; every other kind is triangles under a tree. */
+/* This file shows what a gait_shape holds. A capsule needs only its info. Every other kind is made of triangles under a
+ * tree, so that one code path serves them all. */
 #ifndef GAIT_COLLISION_SHAPE_H
 #define GAIT_COLLISION_SHAPE_H
 

@@ -1,4 +1,4 @@
-/* Where a ray or a moving capsule first touches one triangle or one capsule.
+/* This file finds where a ray or a moving capsule first touches one triangle or one capsule.
  *
  * A capsule that only grazes, by less than EPSILON, touches nothing, so it can slide along a floor that it stands on.
  */

@@ -1,4 +1,5 @@
-/* A triangle as shapes store it. */
+/* This file defines a triangle as shapes store it. Its normal is worked out once and always faces up, because a
+ * triangle blocks from both sides. */
 #ifndef GAIT_COLLISION_TRIANGLE_H
 #define GAIT_COLLISION_TRIANGLE_H
 

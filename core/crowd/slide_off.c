@@ -1,7 +1,6 @@
-/* This file gets a pawn off the heads of others, which are never a floor. It goes downhill if it can. If walls or other
- * heads bar that way, it goes over a head to the nearest place where it can drop. */
+#include "crowd/slide_off.h"
+
 #include "solver/recovery.h"
-#include "tick/pawn_step.h"
 
 #define PATIENCE 0.3       /* seconds for which each way off is tried */
 #define CLIMBING_TIME 0.25 /* the share of its time that counts as hung, while a pawn has a way off */
@@ -46,16 +45,12 @@ static Vec2 way_off(Vec2 downhill, const RareState *rare) {
     return fmod(lying_time, 2 * PATIENCE) < PATIENCE ? flat_unturn(downhill, aside) : flat_turn(downhill, aside);
 }
 
-static void list_heads(Worker *worker, const Proxy *own, Heads *heads) {
-    const Mover *mover = &worker->mover;
-    Cylinder cylinder = cylinder_near(&own->capsule, 6 * own->capsule.radius);
-    Blockers near;
-    find_blockers(worker, own, &cylinder, &near);
+static void list_heads(const Mover *mover, const Proxy *proxies, const Blockers *near, Heads *heads) {
     heads->count = 0;
     heads->top = mover->at.z;
     heads->widest = 0;
-    for (size_t i = 0; i < near.count; i++) {
-        const Capsule *capsule = &worker->world->crowd.proxies.items[near.slots[i]].capsule;
+    for (size_t i = 0; i < near->count; i++) {
+        const Capsule *capsule = &proxies[near->slots[i]].capsule;
         Vec3 from = query_from_world(&mover->query, capsule->axis.from),
              to = query_from_world(&mover->query, capsule->axis.to);
         struct Head head = {from.z > to.z ? from : to, capsule->radius + mover->query.radius};
@@ -115,14 +110,13 @@ static double slope_over(const Mover *mover, const Heads *heads, Vec2 way) {
     return slope;
 }
 
-double slide_off(Worker *worker, const Proxy *own, Vec2 downhill, Vec3 *move) {
-    Mover *mover = &worker->mover;
+double slide_off(Mover *mover, const Proxy *proxies, const Blockers *near, Vec2 downhill, Vec3 *move) {
     PawnState *state = mover->state;
     double step = lesser(SIDESTEP_RATE * state->radius, mover->tuning->max_speed) * mover->dt;
     if (state->rare.lying_time >= PATIENCE && !state_is_hung(state)) {
         Heads heads;
         Vec2 way = {0, 0};
-        list_heads(worker, own, &heads);
+        list_heads(mover, proxies, near, &heads);
         if (find_way_over(mover, &heads, &way)) {
             double slope = slope_over(mover, &heads, way);
             *move = with_z(flat_scale(way, step), move->z);

@@ -1,4 +1,4 @@
-/* Rotations and rigid transforms. */
+/* This file provides rotations and rigid transforms, and converts between them and the angles of a pose. */
 #ifndef GAIT_MATH_ROTATION_H
 #define GAIT_MATH_ROTATION_H
 

@@ -1,4 +1,4 @@
-/* Line segments. */
+/* This file measures distances between line segments, which are the axes of capsules. */
 #ifndef GAIT_MATH_SEGMENT_H
 #define GAIT_MATH_SEGMENT_H
 

@@ -1,4 +1,5 @@
-/* Trigonometry in degrees. It is our own because libm's last bit differs from one platform to the next. */
+/* This file provides trigonometry in degrees. It is our own because libm's last bit differs from one platform to the
+ * next. */
 #ifndef GAIT_MATH_TRIG_H
 #define GAIT_MATH_TRIG_H
 

@@ -1,4 +1,4 @@
-/* Vectors and boxes. Only + - * / and sqrt, which give the same bits on every processor. */
+/* This file provides vectors and boxes. It uses only + - * / and sqrt, which give the same bits on every processor. */
 #ifndef GAIT_MATH_VEC_H
 #define GAIT_MATH_VEC_H
 

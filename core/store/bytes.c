@@ -21,7 +21,7 @@ void write_own_tuning(Writer *writer, const OwnTuning *own, uint64_t first_tick)
     write_u32(writer, own->modifiers.count);
     for (size_t i = 0; i < own->modifiers.count; i++) {
         const Modifier *modifier = &own->modifiers.items[i];
-        uint64_t end_tick = modifier->end_tick == FOR_GOOD ? FOR_GOOD : modifier->end_tick - first_tick;
+        uint64_t end_tick = modifier->end_tick == FOR_GOOD ? FOR_GOOD : modifier_ticks_left(modifier, first_tick);
         write_name(writer, modifier->name);
         write_bytes(writer, &end_tick, sizeof end_tick);
         write_settings(writer, &modifier->factors);
@@ -60,12 +60,10 @@ bool read_own_tuning(Reader *reader, Pawn *pawn) {
     if (!ARRAY_RESERVE(&own->modifiers, count)) return false;
     for (uint32_t i = 0; i < count; i++) {
         Modifier *modifier = &own->modifiers.items[i];
-        Name name;
+        char *name = modifier->name;
         reader_require(reader, read_name(reader, name) && (i == 0 || strcmp(modifier[-1].name, name) < 0));
         read_bytes(reader, &modifier->end_tick, sizeof modifier->end_tick);
         read_settings(reader, &modifier->factors, true);
-        modifier->name = strdup(name);
-        if (!modifier->name) return false;
         own->modifiers.count++;
     }
     return true;

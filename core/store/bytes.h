@@ -1,5 +1,5 @@
-/* Writing and reading the small things of which stored state is made. Neither side checks each step: a writer remembers
- * that memory ran out, and a reader that it has failed, so a caller looks once before it acts.
+/* This file writes and reads the small things of which stored state is made. Neither side checks each step: a writer
+ * remembers that memory ran out, and a reader that it has failed, so a caller looks once before it acts.
  *
  * Numbers are little-endian. A name is a byte of length and that many bytes. Settings are a u64 with a bit for each
  * parameter that is set, and a double for each of those. */

@@ -42,11 +42,6 @@ gait_status gait_world_checkpoint(gait_world *world, gait_checkpoint **checkpoin
     return checkpoint_of(world, world->snapshot.items, world->snapshot.count, checkpoint);
 }
 
-gait_status gait_world_roll_back(gait_world *world, const gait_checkpoint *checkpoint) {
-    const gait_checkpoint_info *info = &checkpoint->info;
-    return snapshot_restore(world, info->bytes, info->size, info->shapes, info->shape_count);
-}
-
 void gait_checkpoint_destroy(gait_checkpoint *checkpoint) {
     for (size_t i = 0; checkpoint && i < checkpoint->info.shape_count; i++) gait_shape_release(checkpoint->shapes[i]);
     free(checkpoint);

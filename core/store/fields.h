@@ -1,4 +1,4 @@
-/* The table of fields: every value in the state of a pawn, a collider and a world, each under a permanent id.
+/* The table of fields lists every value in the state of a pawn, a collider and a world, each under a permanent id.
  *
  * Snapshots, recordings, hashes and the state of a single pawn all read this table and never a struct's bytes as such.
  * So a member can be added, moved or renamed without harm to a file or a hash. fields.c says how to add one. */

@@ -14,7 +14,7 @@
 
 static gait_status make_room(gait_world *world, const StagedWorld *staged) {
     size_t pawns = staged->pawn_handles.living, colliders = staged->colliders.count;
-    bool has_room = ARRAY_RESERVE(&world->sleep_states, pawns) && crowd_reserve(&world->crowd, pawns, false) &&
+    bool has_room = ARRAY_RESERVE(&world->sleep_states, pawns) && crowd_reserve(&world->crowd, pawns) &&
                     ARRAY_RESERVE(&world->pending_exits, staged->state.pending_exit_count) &&
                     ARRAY_RESERVE(&world->colliders, colliders) &&
                     colliders_reserve(world, colliders - staged->trigger_count, staged->trigger_count);
@@ -134,6 +134,11 @@ gait_status snapshot_restore(gait_world *world, const void *bytes, size_t size, 
 
 gait_status gait_world_restore(gait_world *world, const void *bytes, size_t size) {
     return snapshot_restore(world, bytes, size, NULL, 0);
+}
+
+gait_status gait_world_roll_back(gait_world *world, const gait_checkpoint *checkpoint) {
+    gait_checkpoint_info info = gait_checkpoint_describe(checkpoint);
+    return snapshot_restore(world, info.bytes, info.size, info.shapes, info.shape_count);
 }
 
 gait_status gait_world_keep_shape(gait_world *world, gait_shape *shape) {

@@ -1,4 +1,4 @@
-/* The two ways in which the fields of a struct are stored.
+/* This file stores the fields of a struct, in one of two ways.
  *
  * Packed: a file starts with a schema that says where each field lies, and each group is then a few blocks of bytes.
  * A snapshot is written so, because when its schema is this build's own, a crowd is read by copying alone.

@@ -1,5 +1,5 @@
-/* The format of a snapshot, and what the files of this folder share to write and restore one. bytes.h says how names
- * and settings are spelt, and schema.h how groups of fields are packed.
+/* This file gives the format of a snapshot, and declares what this folder shares to write and restore one. bytes.h says
+ * how names and settings are spelt, and schema.h how groups of fields are packed.
  *
  *   SnapshotHeader
  *   the state:
@@ -65,6 +65,9 @@ gait_status checkpoint_of(gait_world *world, const void *snapshot, size_t size, 
 /* gait_world_restore, with more shapes to choose from, in order of hash. */
 gait_status snapshot_restore(gait_world *world, const void *bytes, size_t size, gait_shape *const *shapes,
                              size_t shape_count);
+
+/* The world has just been given, or has just given, this snapshot. */
+void journal_restore(gait_journal *journal, gait_world *world, const void *bytes, size_t size);
 
 /* Whether a tick can safely start from it. */
 bool motion_is_sound(const Motion *motion);

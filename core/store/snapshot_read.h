@@ -1,5 +1,5 @@
-/* The first half of a restore: a snapshot is read and checked, and gets all the memory that it needs, while the world
- * stays as it is. So a restore that fails changes nothing. */
+/* This file is the first half of a restore. A snapshot is read and checked, and gets all the memory that it needs,
+ * while the world stays as it is. So a restore that fails changes nothing. */
 #ifndef GAIT_STORE_SNAPSHOT_READ_H
 #define GAIT_STORE_SNAPSHOT_READ_H
 

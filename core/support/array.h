@@ -1,4 +1,5 @@
-/* Arrays that grow and never shrink, so that a steady tick allocates nothing. All zeros is an empty one. */
+/* This file provides arrays that grow and never shrink, so that a steady tick allocates nothing. All zeros is an empty
+ * array. */
 #ifndef GAIT_SUPPORT_ARRAY_H
 #define GAIT_SUPPORT_ARRAY_H
 

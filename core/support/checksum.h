@@ -1,4 +1,5 @@
-/* XXH3 of large blocks, on the widest vectors that the processor has. All give the same value. */
+/* This file takes the XXH3 of large blocks, such as snapshots. It uses the widest vectors that the processor has, and
+ * all of them give the same value. */
 #ifndef GAIT_SUPPORT_CHECKSUM_H
 #define GAIT_SUPPORT_CHECKSUM_H
 

@@ -1,4 +1,4 @@
-/* Filling in a gait_error. */
+/* This file fills in a gait_error and checks arguments, so that all calls report bad input in the same words. */
 #ifndef GAIT_SUPPORT_ERROR_H
 #define GAIT_SUPPORT_ERROR_H
 

@@ -1,4 +1,4 @@
-/* The commonest path through a tick is made into one function, and the rarer ones are kept out of it. */
+/* These attributes make the commonest path through a tick into one function, and keep the rarer paths out of it. */
 #ifndef GAIT_SUPPORT_INLINING_H
 #define GAIT_SUPPORT_INLINING_H
 

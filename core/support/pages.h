@@ -1,4 +1,4 @@
-/* Large blocks that are read all over are faster on large pages. */
+/* This file asks the system for large pages, on which a large block that is read all over is faster. */
 #ifndef GAIT_SUPPORT_PAGES_H
 #define GAIT_SUPPORT_PAGES_H
 

@@ -1,4 +1,4 @@
-/* Chunks of memory that are handed round instead of freed, for caches whose sizes change from tick to tick.
+/* This file hands chunks of memory round instead of freeing them, because the sizes of caches change from tick to tick.
  * Any thread may take and give. All zeros is an empty pool. */
 #ifndef GAIT_SUPPORT_POOL_H
 #define GAIT_SUPPORT_POOL_H

@@ -1,4 +1,4 @@
-/* Asking for memory a little before it is needed. */
+/* This file asks for memory a little before it is needed, since a large crowd does not fit in the processor's cache. */
 #ifndef GAIT_SUPPORT_PREFETCH_H
 #define GAIT_SUPPORT_PREFETCH_H
 

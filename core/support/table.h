@@ -1,4 +1,5 @@
-/* A hash table from a name, or from a number, to a number or a pointer. All zeros is an empty one. */
+/* This file provides a hash table from a name, or from a number, to a number or a pointer. All zeros is an empty table.
+ */
 #ifndef GAIT_SUPPORT_TABLE_H
 #define GAIT_SUPPORT_TABLE_H
 

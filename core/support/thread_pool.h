@@ -1,4 +1,5 @@
-/* Threads that do one job at a time together with the caller, and share out a range of work. */
+/* This file runs one job at a time on several threads, the caller among them, and shares out a range of work between
+ * them. The threads live as long as the pool, because a tick is too short to start any. */
 #ifndef GAIT_SUPPORT_THREAD_POOL_H
 #define GAIT_SUPPORT_THREAD_POOL_H
 

@@ -1,5 +1,4 @@
-/* What a turn came to, as events. */
-#include "tick/pawn_step.h"
+#include "tick/events.h"
 
 #include <string.h>
 
@@ -16,7 +15,7 @@ const gait_event *gait_world_events(const gait_world *world, size_t *count) {
     return world->events.items;
 }
 
-/* The list always has room for one more than it holds, where an event goes that cannot be kept. */
+/* The list always has a spare place at its end, which takes the event if memory runs out. */
 gait_event *raise_event(Worker *worker, gait_pawn pawn, gait_event_type type) {
     size_t place = worker->events.count;
     if (place >> WORKER_SHIFT == 0 && ARRAY_RESERVE(&worker->events, place + 2)) worker->events.count++;
@@ -75,7 +74,18 @@ void raise_closing_events(Worker *worker, Pawn *pawn, const PawnUpdate *update) 
     event->to = state->reported_mode = state->mode;
 }
 
-/* All of one pawn's events come from one worker, but for the first worker's from before the turns. */
+void raise_pending_exits(gait_world *world) {
+    for (size_t i = 0; i < world->pending_exits.count; i++) {
+        PendingExit pending = world->pending_exits.items[i];
+        gait_pawn pawn = {pending.pawn_id, handles_generation(&world->pawn_handles, pending.pawn_id)};
+        raise_event(world->workers, pawn, GAIT_EVENT_EXIT)->collider =
+            (gait_collider){pending.collider_id, handles_generation(&world->collider_handles, pending.collider_id)};
+    }
+    world->pending_exits.count = 0;
+}
+
+/* The sort keeps each pawn's events in order, because they all come from one worker, except for those that the first
+ * worker raised before any pawn's step. */
 bool gather_events(gait_world *world) {
     size_t count = 0;
     world->events.count = 0;

@@ -1,19 +1,19 @@
-/* A pawn's move between ticks, against the world and the other pawns as they stand. */
+/* This file moves a pawn between ticks, for gait_pawn_move_by. The colliders and the other pawns stand still. */
 #include "movement/movement.h"
 #include "tick/pawn_step.h"
 
 /* Makes obstacles, in order of id, of the pawns that it could reach. */
-static gait_status invite_pawns(gait_world *world, const Pawn *pawn, double reach) {
+static gait_status add_pawn_obstacles(gait_world *world, const Pawn *pawn, double reach) {
     Worker *worker = world->workers;
     TRY(world_index_pawns(world));
     Capsule own = pawn_capsule(pawn);
     BoxSearch search;
     box_search_begin(&search, &world->pawn_index, capsule_bounds(own.axis, own.radius + reach));
-    world->keys.count = worker->obstacles.count = 0;
+    world->keys.count = worker->crowd.obstacles.count = 0;
     for (const Pawn *other; (other = pawn_search_next(world, &search));)
         if (other != pawn && pawns_block(pawn, other) && !ARRAY_PUSH(&world->keys, other->id))
             return FAIL_NO_MEMORY(&world->error);
-    if (!ARRAY_RESERVE(&worker->obstacles, world->keys.count)) return FAIL_NO_MEMORY(&world->error);
+    if (!ARRAY_RESERVE(&worker->crowd.obstacles, world->keys.count)) return FAIL_NO_MEMORY(&world->error);
     sort_keys(world->keys.items, world->keys.count);
     for (size_t i = 0; i < world->keys.count; i++) {
         const Pawn *other = world_pawn(world, (uint32_t)world->keys.items[i]);
@@ -21,10 +21,10 @@ static gait_status invite_pawns(gait_world *world, const Pawn *pawn, double reac
         Neighbour neighbour = neighbour_between(&own, &capsule, false);
         if (neighbour.gap >= reach || is_zero(neighbour.away)) continue;
         obstacle_of_pawn(&worker->mover, &capsule, other->id, neighbour.gap,
-                         &worker->obstacles.items[worker->obstacles.count++]);
+                         &worker->crowd.obstacles.items[worker->crowd.obstacles.count++]);
     }
-    worker->mover.query.obstacles = worker->obstacles.items;
-    worker->mover.query.obstacle_count = worker->obstacles.count;
+    worker->mover.query.obstacles = worker->crowd.obstacles.items;
+    worker->mover.query.obstacle_count = worker->crowd.obstacles.count;
     return GAIT_OK;
 }
 
@@ -33,7 +33,7 @@ static gait_status sweep(gait_world *world, Pawn *pawn, Vec3 delta, bool slides,
     Report report = {0};
     pawn_invalidate_cache_near(pawn, &world->changes);
     Mover *mover = worker_load(worker, pawn, &(Ground){NULL}, &report);
-    if (pawn_is_in_crowd(world, pawn)) TRY(invite_pawns(world, pawn, length(delta) + 1));
+    if (pawn_is_in_crowd(world, pawn)) TRY(add_pawn_obstacles(world, pawn, length(delta) + 1));
     Vec3 feet = pawn->state.feet;
     if (movement_move_by(mover, delta, slides)) *hit = world_reported_hit(world, pawn, &report);
     if (!worker->scratch.ran_out) return GAIT_OK;

@@ -3,48 +3,16 @@
 #include "movement/movement.h"
 #include "movement/pursuit.h"
 #include "movement/ride.h"
+#include "tick/events.h"
+#include "tick/triggers.h"
+#include "tick/volumes.h"
 
-#include <stdlib.h>
-
-void worker_begin(Worker *worker, gait_world *world) {
-    CapsuleQuery query = {.scene = &world->scene,
-                          .pool = &world->pool,
-                          .scratch = &worker->scratch,
-                          .time = 1,
-                          .home = &worker->mover.at};
-    *worker = (Worker){.world = world, .mover = {.query = query, .dt = world->dt}};
-}
-
-void worker_free(Worker *worker) {
-    query_scratch_free(&worker->scratch);
-    free(worker->events.items);
-    free(worker->triggers.items);
-    free(worker->obstacles.items);
-    free((void *)worker->ladders.items);
-    free(worker->neighbours.items);
-    free(worker->conflicts.items);
-    free(worker->inherited_moves.items);
-    free(worker->nearest.items);
-    free(worker->pushed.items);
-    free(worker->displaced.items);
-}
-
-/* A pawn in the air goes on with the speed and the grip of the surface that it left, so that a jump neither gains nor
- * loses it any speed. */
 OUT_OF_LINE static const Tuning *tuning_in_air(Worker *worker, const Pawn *pawn) {
-    const gait_world *world = worker->world;
-    const Collider *left = world_collider(world, pawn->state.rare.left_surface);
+    const Collider *left = world_collider(worker->world, pawn->state.rare.left_surface);
     Tuning room;
-    const Tuning *on_floor = pawn_tuning_on(pawn, &world->profiles, left, &room);
-    Tuning *tuning = &worker->surface_tuning;
-    *tuning = *pawn->tuning;
-    tuning->max_speed = on_floor->max_speed;
-    tuning->crouch_speed = on_floor->crouch_speed;
-    tuning->max_input = on_floor->max_input;
-    tuning->acceleration = on_floor->acceleration;
-    tuning->deceleration = on_floor->deceleration;
-    tuning->initial_speed = on_floor->initial_speed;
-    return tuning;
+    worker->surface_tuning = *pawn->tuning;
+    tuning_keep_surface(&worker->surface_tuning, pawn_tuning_on(pawn, &worker->world->profiles, left, &room));
+    return &worker->surface_tuning;
 }
 
 Mover *worker_load(Worker *worker, Pawn *pawn, const Ground *ground, Report *report) {
@@ -78,9 +46,9 @@ static Ground ground_under(const gait_world *world, const Pawn *pawn, double tim
     return floor ? (Ground){&floor->body, floor->properties.surface_velocity} : (Ground){NULL};
 }
 
-/* Riders are carried before anybody moves. One that has jumped must drift along with them for as long as it is low
- * enough to meet them, or it would run into them from behind. */
-static Bounds reach_of_movers(const gait_world *world, const Pawn *pawn) {
+/* Moving colliders carry their riders before any pawn makes its own move. A rider that has jumped must go along with
+ * the others for as long as it is low enough to meet them, or it would run into them from behind. */
+static Bounds reach_of_moving_colliders(const gait_world *world, const Pawn *pawn) {
     const PawnState *state = &pawn->state;
     Capsule capsule = pawn_capsule(pawn);
     if (state->mode == GAIT_FALLING && state->flags & PAWN_RIDING && pawn_is_in_crowd(world, pawn))
@@ -88,11 +56,11 @@ static Bounds reach_of_movers(const gait_world *world, const Pawn *pawn) {
     return surroundings_of(capsule);
 }
 
-static bool movers_are_near(const gait_world *world, Pawn *pawn) {
+static bool moving_colliders_are_near(const gait_world *world, Pawn *pawn) {
     if (box_tree_is_empty(&world->scene.moving)) return false;
     pawn_invalidate_cache_near(pawn, &world->scene.moving);
     BoxSearch search;
-    box_search_begin(&search, &world->scene.moving, reach_of_movers(world, pawn));
+    box_search_begin(&search, &world->scene.moving, reach_of_moving_colliders(world, pawn));
     for (const Body *body; (body = box_search_next(&search));)
         if (body->layer_bit & ~pawn->ignores) return true;
     return false;
@@ -103,9 +71,11 @@ OUT_OF_LINE static void plan_in_full(Worker *worker, Pawn *pawn, PawnUpdate *upd
     PawnState *state = &pawn->state;
     update->ground = ground_under(world, pawn, 0);
     bool was_placed = state->flags & PAWN_PLACED;
-    bool movers_near = movers_are_near(world, pawn) || (update->ground.body && update->ground.body->moving);
+    bool movers_near = moving_colliders_are_near(world, pawn) || (update->ground.body && update->ground.body->moving);
     if (state->flags & PAWN_SHIFTED) update->start = state->rare.shifted_from;
     update->was_idle = !movers_near && movement_is_idle(state);
+
+    /* First the pawn catches up with all that has moved or changed around it. */
     Mover *mover = worker_load(worker, pawn, &update->ground, &update->report);
     Vec3 position = pawn_position(pawn);
     movement_catch_up(mover, &update->ground, movers_near, &update->plan);
@@ -114,6 +84,8 @@ OUT_OF_LINE static void plan_in_full(Worker *worker, Pawn *pawn, PawnUpdate *upd
     if (update->ground.body)
         update->plan.surface_velocity = flat(state_from_world(state, update->ground.surface_velocity));
     update->caught_up_mode = state->mode;
+
+    /* Then its mode and its input decide its move. */
     Volumes volumes = {0};
     if (world->volume_count) {
         volumes.immersion = immersion_of(mover);
@@ -135,21 +107,7 @@ static void open_update(PawnUpdate *update, const PawnState *state, Vec3 start, 
     update->report.landing_speed = 0;
 }
 
-static bool has_timed_modifier(const Pawn *pawn) { return pawn->own && pawn->own->next_end_tick != FOR_GOOD; }
-
-/* Whether a routine turn that has come to no event has nothing left to do. */
-static bool needs_no_finish(const gait_world *world, const Pawn *pawn) {
-    return !world->trigger_count && !pawn->occupancy.count && pawn_position(pawn).z >= world->def.kill_z &&
-           !has_timed_modifier(pawn);
-}
-
-OUT_OF_LINE static void move_and_finish(Worker *worker, Pawn *pawn, const PawnUpdate *update) {
-    pawn->state.flags &= ~PAWN_CROWDED;
-    update_move(worker, update, &worker->swept);
-    update_finish(worker, pawn, update, &worker->swept);
-}
-
-static bool is_eligible(const Worker *worker, const Pawn *pawn) {
+static bool is_fast_path_eligible(const Worker *worker, const Pawn *pawn) {
     return worker->world_is_plain && movement_is_fast_path_eligible(&pawn->state, pawn->tuning);
 }
 
@@ -157,101 +115,12 @@ static Vec3 plan_fast_path(Worker *worker, Pawn *pawn, PawnUpdate *update) {
     return movement_plan_fast_path(worker_load(worker, pawn, &(Ground){NULL}, &update->report));
 }
 
-/* A steady walk ends within the cache. */
-static void keep_steady_walk_above_kill_z(const gait_world *world, Pawn *pawn) {
-    const TriangleCache *cache = &pawn->cache;
-    double lowest = pawn->state.flags & PAWN_TILTED ? pawn_position(pawn).z - 2 * length(cache->half)
-                                                    : cache->centre.z - cache->half.z - pawn->state.radius;
-    if (lowest <= world->def.kill_z) pawn->steady_walk.ticks = 0;
-}
-
-/* A move that meets nothing is over before the PawnUpdate is so much as filled in. */
-static bool try_fast_path(Worker *worker, Pawn *pawn, Vec3 move) {
-    const gait_world *world = worker->world;
-    if (world->trigger_count || !movement_try_fast_path(&worker->mover, move, &pawn->steady_walk)) return false;
-    keep_steady_walk_above_kill_z(world, pawn);
-    if (needs_no_finish(world, pawn)) return true;
+void pawn_plan(Worker *worker, Pawn *pawn, PawnUpdate *update) {
     pawn->steady_walk.ticks = 0;
-    worker->swept.count = 0;
-    open_update(&worker->update, &pawn->state, pawn_position(pawn), true);
-    update_finish(worker, pawn, &worker->update, &worker->swept);
-    return true;
-}
-
-ALL_INLINE static void take_alone(Worker *worker, Pawn *pawn) {
-    PawnUpdate *update = &worker->update;
-    pawn->steady_walk.ticks = 0;
-    if (is_eligible(worker, pawn)) {
-        Vec3 move = plan_fast_path(worker, pawn, update);
-        if (try_fast_path(worker, pawn, move)) return;
-        open_update(update, &pawn->state, pawn_position(pawn), true);
-        update->plan.move = move;
-        update->plan.fast_path_failed = !worker->world->trigger_count;
-    } else {
-        open_update(update, &pawn->state, pawn_position(pawn), false);
-        plan_in_full(worker, pawn, update);
-    }
-    move_and_finish(worker, pawn, update);
-}
-
-void update_alone(Worker *worker, const Batch *batch) {
-    Batch steady, walking, others;
-    steady.count = walking.count = others.count = 0;
-    for (size_t i = 0; i < batch->count; i++) {
-        Pawn *pawn = batch->pawns[i];
-        bool is_steady = (pawn->steady_walk.ticks != 0) & worker->allows_steady_walk;
-        bool walks_freely = (pawn->state.mode == GAIT_WALKING) & !(pawn->state.flags & PAWN_TOUCHING);
-        batch_add_if(&steady, pawn, is_steady);
-        batch_add_if(&walking, pawn, !is_steady & walks_freely);
-        batch_add_if(&others, pawn, !is_steady & !walks_freely);
-    }
-    for (size_t i = 0; i < steady.count; i++) {
-        Pawn *pawn = steady.pawns[i];
-        if (!steady_walk_on(&pawn->state, &pawn->steady_walk)) walking.pawns[walking.count++] = pawn;
-    }
-    for (size_t i = 0; i < others.count; i++) walking.pawns[walking.count++] = others.pawns[i];
-    for (size_t i = 0; i < walking.count; i++) take_alone(worker, batch_take(&walking, i));
-}
-
-void update_plan_in_crowd(Worker *worker, Pawn *pawn, PawnUpdate *update) {
-    pawn->steady_walk.ticks = 0;
-    open_update(update, &pawn->state, pawn_position(pawn), is_eligible(worker, pawn));
+    open_update(update, &pawn->state, pawn_position(pawn), is_fast_path_eligible(worker, pawn));
     if (update->is_eligible) update->plan.move = plan_fast_path(worker, pawn, update);
     else plan_in_full(worker, pawn, update);
     update->drives_steadily = worker->mover.drives_steadily;
-}
-
-ALL_INLINE void update_begin_in_crowd(Worker *worker, Pawn *pawn) {
-    gait_world *world = worker->world;
-    size_t slot = world_slot_of(world, pawn);
-    PawnUpdate *update = &world->crowd.updates.items[slot];
-    bool is_steady = pawn->steady_walk.ticks && worker->allows_steady_walk,
-         was_crushed = pawn->state.flags & PAWN_CRUSHED;
-    if (!is_steady) update_plan_in_crowd(worker, pawn, update);
-    Vec3 move = is_steady ? with_z(flat_scale(pawn->state.drive, world->dt), 0) : update->plan.move;
-    crowd_set_proxy(&world->crowd, slot, pawn, is_steady ? pawn->tuning : worker->mover.tuning, move, world->dt);
-    world->sleep_states.items[slot] = WAITING;
-    worker->waiting_pawns++;
-    if (is_steady || update->is_eligible) return;
-    if (!is_zero(update->plan.inherited))
-        worker->ran_out |= !ARRAY_PUSH(&worker->inherited_moves, ((InheritedMove){(uint32_t)slot, false}));
-    /* A crushed pawn that has found room is pushed there, as far as the others are concerned. */
-    if ((was_crushed || update->report.events & WAS_PUSHED) && !(pawn->state.flags & PAWN_CRUSHED))
-        worker->ran_out |= !ARRAY_PUSH(&worker->pushed, (uint32_t)slot);
-}
-
-void update_end_standing(Worker *worker, Pawn *pawn) {
-    PawnUpdate *update = &worker->world->crowd.updates.items[world_slot_of(worker->world, pawn)];
-    if (pawn->steady_walk.ticks) update_plan_in_crowd(worker, pawn, update);
-    worker_load(worker, pawn, &update->ground, &update->report);
-    move_and_finish(worker, pawn, update);
-}
-
-ALL_INLINE bool update_fast_in_crowd(Worker *worker, Pawn *pawn, PawnUpdate *update) {
-    if (!update->is_eligible || pawn->state.flags & PAWN_TOUCHING) return false;
-    worker_load(worker, pawn, &(Ground){NULL}, &update->report)->drives_steadily = update->drives_steadily;
-    update->plan.fast_path_failed = worker->allows_steady_walk;
-    return try_fast_path(worker, pawn, update->plan.move);
 }
 
 /* The velocity, in the world's frame, of the wall that the pawn touches. */
@@ -268,7 +137,8 @@ static Vec3 wall_velocity(const gait_world *world, const PawnState *state) {
     return scale(body_pace_at(&collider->body, state_to_world(state, wall->point)), 1 / world->dt);
 }
 
-void update_move(Worker *worker, const PawnUpdate *update, SweptPath *swept) {
+/* Makes the planned move of the pawn that the worker has loaded. If there are triggers, it notes the way in `swept`. */
+static void move(Worker *worker, const PawnUpdate *update, SweptPath *swept) {
     Mover *mover = &worker->mover;
     PawnState *state = mover->state;
     StartState start = {state->feet, state->drive, state->momentum};
@@ -282,11 +152,19 @@ void update_move(Worker *worker, const PawnUpdate *update, SweptPath *swept) {
     if (state->flags & PAWN_TOUCHING && (tag_is_obstacle(state->rare.wall.tag) || worker->world->moving.count))
         keep_pace_with_wall(state, &update->plan, &start, wall_velocity(worker->world, state));
     if (!worker->scratch.ran_out) return;
-    /* It may have been blind to something. */
+    /* A query ran out of memory and may have missed a wall, so the pawn stays where it was. */
     state->feet = start.feet;
     state_disturb(state);
     worker->scratch.ran_out = false;
     worker->ran_out = true;
+}
+
+static bool has_timed_modifier(const Pawn *pawn) { return pawn->own && pawn->own->next_end_tick != FOR_GOOD; }
+
+/* Whether the step of an eligible pawn, if it has raised no event, leaves nothing to finish. */
+static bool needs_no_finish(const gait_world *world, const Pawn *pawn) {
+    return !world->trigger_count && !pawn->occupancy.count && pawn_position(pawn).z >= world->def.kill_z &&
+           !has_timed_modifier(pawn);
 }
 
 OUT_OF_LINE static void finish_in_full(Worker *worker, Pawn *pawn, const PawnUpdate *update, const SweptPath *swept) {
@@ -312,8 +190,193 @@ OUT_OF_LINE static void finish_in_full(Worker *worker, Pawn *pawn, const PawnUpd
     world->sleep_states.items[world_slot_of(world, pawn)] = rests ? DROWSY : AWAKE;
 }
 
-void update_finish(Worker *worker, Pawn *pawn, const PawnUpdate *update, const SweptPath *swept) {
+/* Raises the pawn's events, ends its modifiers that are due, and lets it sleep if nothing has changed. */
+static void finish(Worker *worker, Pawn *pawn, const PawnUpdate *update, const SweptPath *swept) {
     const gait_world *world = worker->world;
     bool uneventful = update->is_eligible && !update->report.events && update->first_mode == pawn->state.mode;
     if (!uneventful || !needs_no_finish(world, pawn)) finish_in_full(worker, pawn, update, swept);
+}
+
+OUT_OF_LINE static void move_and_finish(Worker *worker, Pawn *pawn, const PawnUpdate *update) {
+    pawn->state.flags &= ~PAWN_CROWDED;
+    move(worker, update, &worker->swept);
+    finish(worker, pawn, update, &worker->swept);
+}
+
+/* Nothing checks kill_z during a steady walk. The walk stays within the pawn's cache, so that box has to be above it.
+ */
+static void keep_steady_walk_above_kill_z(const gait_world *world, Pawn *pawn) {
+    const TriangleCache *cache = &pawn->cache;
+    double lowest = pawn->state.flags & PAWN_TILTED ? pawn_position(pawn).z - 2 * length(cache->half)
+                                                    : cache->centre.z - cache->half.z - pawn->state.radius;
+    if (lowest <= world->def.kill_z) pawn->steady_walk.ticks = 0;
+}
+
+/* Makes and finishes the move if it surely meets nothing. Otherwise it does nothing, and is false. */
+static bool try_fast_path(Worker *worker, Pawn *pawn, Vec3 planned) {
+    const gait_world *world = worker->world;
+    if (world->trigger_count || !movement_try_fast_path(&worker->mover, planned, &pawn->steady_walk)) return false;
+    keep_steady_walk_above_kill_z(world, pawn);
+    if (needs_no_finish(world, pawn)) return true;
+    pawn->steady_walk.ticks = 0;
+    worker->swept.count = 0;
+    open_update(&worker->update, &pawn->state, pawn_position(pawn), true);
+    finish(worker, pawn, &worker->update, &worker->swept);
+    return true;
+}
+
+ALL_INLINE void pawn_step(Worker *worker, Pawn *pawn) {
+    PawnUpdate *update = &worker->update;
+    pawn->steady_walk.ticks = 0;
+    if (is_fast_path_eligible(worker, pawn)) {
+        /* Most pawns just walk or fall on. They have nothing to catch up with, and most of their moves meet nothing. */
+        Vec3 planned = plan_fast_path(worker, pawn, update);
+        if (try_fast_path(worker, pawn, planned)) return;
+        open_update(update, &pawn->state, pawn_position(pawn), true);
+        update->plan.move = planned;
+        update->plan.fast_path_failed = !worker->world->trigger_count;
+    } else {
+        /* Any other is carried, pushed and depenetrated first. Then it settles its mode, jumps and accelerates. */
+        open_update(update, &pawn->state, pawn_position(pawn), false);
+        plan_in_full(worker, pawn, update);
+    }
+    /* The solver makes the move as far as it can, and what happened becomes events. */
+    move_and_finish(worker, pawn, update);
+}
+
+/* The pawns are sorted by their likely path through the code, which keeps its branches predictable. */
+void pawns_step(Worker *worker, const Batch *batch) {
+    Batch steady, walking, others;
+    steady.count = walking.count = others.count = 0;
+    for (size_t i = 0; i < batch->count; i++) {
+        Pawn *pawn = batch->pawns[i];
+        bool is_steady = (pawn->steady_walk.ticks != 0) & worker->allows_steady_walk;
+        bool walks_freely = (pawn->state.mode == GAIT_WALKING) & !(pawn->state.flags & PAWN_TOUCHING);
+        batch_add_if(&steady, pawn, is_steady);
+        batch_add_if(&walking, pawn, !is_steady & walks_freely);
+        batch_add_if(&others, pawn, !is_steady & !walks_freely);
+    }
+    for (size_t i = 0; i < steady.count; i++) {
+        Pawn *pawn = steady.pawns[i];
+        if (!steady_walk_on(&pawn->state, &pawn->steady_walk)) walking.pawns[walking.count++] = pawn;
+    }
+    for (size_t i = 0; i < others.count; i++) walking.pawns[walking.count++] = others.pawns[i];
+    for (size_t i = 0; i < walking.count; i++) pawn_step(worker, batch_take(&walking, i));
+}
+
+ALL_INLINE void pawn_plan_in_crowd(Worker *worker, Pawn *pawn) {
+    gait_world *world = worker->world;
+    size_t slot = world_slot_of(world, pawn);
+    PawnUpdate *update = &world->updates.items[slot];
+    bool is_steady = pawn->steady_walk.ticks && worker->allows_steady_walk;
+    bool was_crushed = pawn->state.flags & PAWN_CRUSHED;
+    if (!is_steady) pawn_plan(worker, pawn, update);
+    Vec3 planned = is_steady ? with_z(flat_scale(pawn->state.drive, world->dt), 0) : update->plan.move;
+    pawn_set_proxy(world, pawn, is_steady ? pawn->tuning : worker->mover.tuning, planned);
+    world->sleep_states.items[slot] = WAITING;
+    worker->waiting_pawns++;
+    if (is_steady || update->is_eligible) return;
+    if (!is_zero(update->plan.inherited))
+        worker->ran_out |= !ARRAY_PUSH(&worker->inherited_moves, ((InheritedMove){(uint32_t)slot, false}));
+    /* A crushed pawn that has found room is pushed there, as far as the others are concerned. */
+    if ((was_crushed || update->report.events & WAS_PUSHED) && !(pawn->state.flags & PAWN_CRUSHED))
+        worker->ran_out |= !ARRAY_PUSH(&worker->pushed, (uint32_t)slot);
+}
+
+/* The move of a pawn that no neighbour hinders can take the fast path. */
+ALL_INLINE static bool try_fast_path_in_crowd(Worker *worker, Pawn *pawn, PawnUpdate *update) {
+    if (!update->is_eligible || pawn->state.flags & PAWN_TOUCHING) return false;
+    worker_load(worker, pawn, &(Ground){NULL}, &update->report)->drives_steadily = update->drives_steadily;
+    update->plan.fast_path_failed = worker->allows_steady_walk;
+    return try_fast_path(worker, pawn, update->plan.move);
+}
+
+static void move_among_neighbours(Worker *worker, size_t slot, NeighbourList neighbours, SweptPath *swept) {
+    crowd_set_obstacles(&worker->crowd, &worker->mover, slot, neighbours);
+    move(worker, &worker->world->updates.items[slot], swept);
+    if (neighbours.count) crowd_note_lying(&worker->mover);
+}
+
+static void move_in_crowd(Worker *worker, Pawn *pawn, NeighbourList neighbours) {
+    gait_world *world = worker->world;
+    size_t slot = world_slot_of(world, pawn);
+    PawnUpdate *update = &world->updates.items[slot];
+    if (!neighbours.hinders && try_fast_path_in_crowd(worker, pawn, update)) return;
+    Mover *mover = worker_load(worker, pawn, &update->ground, &update->report);
+    if (neighbours.hinders) crowd_depenetrate(&worker->crowd, mover, slot, neighbours, &update->plan.move);
+    if (!neighbours.may_conflict) {
+        move_among_neighbours(worker, slot, neighbours, &worker->swept);
+        finish(worker, pawn, update, &worker->swept);
+        return;
+    }
+
+    /* This move is only a first try, so the state from before it is kept. */
+    Conflict *conflict = &worker->conflicts.items[worker->conflicts.count++];
+    conflict->slot = (uint32_t)slot;
+    conflict->neighbours = neighbours;
+    conflict->events = update->report.events;
+    conflict->before = pawn->state;
+    move_among_neighbours(worker, slot, neighbours, &conflict->swept);
+    Proxy *proxy = &world->crowd.proxies.items[slot];
+    proxy->moved = sub(state_axis(&pawn->state).from, proxy->capsule.axis.from);
+}
+
+void pawns_move_in_crowd(Worker *worker, const Batch *batch) {
+    gait_world *world = worker->world;
+    if (!crowd_query_reserve(&worker->crowd, batch->count) ||
+        !ARRAY_RESERVE(&worker->conflicts, worker->conflicts.count + batch->count)) {
+        worker->ran_out = true;
+        return;
+    }
+
+    /* The first pass lists the neighbours, and is all that standing pawns and unhindered steady walks need. */
+    NeighbourList lists[LONGEST_SPAN];
+    Batch moving;
+    moving.count = 0;
+    for (size_t i = 0; i < batch->count; i++) {
+        Pawn *pawn = batch->pawns[i];
+        size_t slot = world_slot_of(world, pawn);
+        PawnUpdate *update = &world->updates.items[slot];
+        if (world->crowd.proxies.items[slot].reach == 0) {
+            if (pawn->steady_walk.ticks) pawn_plan(worker, pawn, update);
+            worker_load(worker, pawn, &update->ground, &update->report);
+            move_and_finish(worker, pawn, update);
+            continue;
+        }
+        NeighbourList *neighbours = &lists[moving.count];
+        *neighbours = crowd_list_neighbours(&worker->crowd, slot);
+        neighbours->hinders |= neighbours->is_too_large || pawn->state.flags & (PAWN_CROWDED | PAWN_PROPPED);
+        if (pawn->steady_walk.ticks) {
+            if (!neighbours->hinders && steady_walk_on(&pawn->state, &pawn->steady_walk)) continue;
+            pawn_plan(worker, pawn, update);
+        }
+        prefetch(update, offsetof(PawnUpdate, report.hit));
+        moving.pawns[moving.count++] = pawn;
+    }
+    for (size_t i = 0; i < moving.count; i++) move_in_crowd(worker, batch_take(&moving, i), lists[i]);
+}
+
+void pawns_find_conflicts(Worker *worker) {
+    for (size_t i = 0; i < worker->conflicts.count; i++) {
+        const Conflict *conflict = &worker->conflicts.items[i];
+        worker->world->crowd.proxies.items[conflict->slot].in_conflict =
+            crowd_has_conflict(&worker->crowd, conflict->slot, conflict->neighbours);
+    }
+}
+
+void pawns_resolve_conflicts(Worker *worker) {
+    gait_world *world = worker->world;
+    for (size_t i = 0; i < worker->conflicts.count; i++) {
+        Conflict *conflict = &worker->conflicts.items[i];
+        Pawn *pawn = &world->pawns.items[conflict->slot];
+        PawnUpdate *update = &world->updates.items[conflict->slot];
+        bool tries_again = world->crowd.proxies.items[conflict->slot].in_conflict;
+        if (tries_again) {
+            pawn->state = conflict->before;
+            update->report.events = conflict->events;
+        }
+        worker_load(worker, pawn, &update->ground, &update->report);
+        if (tries_again) move_among_neighbours(worker, conflict->slot, conflict->neighbours, &conflict->swept);
+        finish(worker, pawn, update, &conflict->swept);
+    }
 }

@@ -1,52 +1,57 @@
-/* The tick: colliders move, pawns take their turns on all threads, and the events are gathered. */
+/* This file takes a tick. Read gait_world_step first: it shows the whole of one, from top to bottom. */
+#include "tick/events.h"
+#include "tick/inherited_move.h"
 #include "tick/pawn_step.h"
+#include "tick/push.h"
 
-/* With fewer pawns at work, to wake the other threads takes longer than to do without them. */
-enum { FEW_PAWNS = 256, LARGE_CROWD = 20000 };
+enum {
+    FEW_PAWNS = 256,    /* with fewer pawns at work, waking the other threads takes longer than doing without them */
+    LARGE_CROWD = 20000 /* pawns that no longer fit in the processor's cache */
+};
 
-OUT_OF_LINE static bool is_stirred(const gait_world *world, size_t slot) {
+OUT_OF_LINE static bool is_near_moving_collider(const gait_world *world, size_t slot) {
     Bounds bounds = surroundings_of(world->crowd.proxies.items[slot].capsule);
     return box_tree_meets(&world->scene.moving, bounds) || box_tree_meets(&world->moving_triggers, bounds);
 }
 
-/* What a sleeper tells the crowd stands until it wakes. Its cache would not: things may come near and stop. */
+/* A sleeper's proxy stays valid until it wakes. Its cache does not, since colliders may come near and stop meanwhile.
+ */
 OUT_OF_LINE static void fall_asleep(gait_world *world, size_t slot) {
     Pawn *pawn = &world->pawns.items[slot];
-    crowd_set_proxy(&world->crowd, slot, pawn, pawn->tuning, (Vec3){0, 0, 0}, world->dt);
+    pawn_set_proxy(world, pawn, pawn->tuning, (Vec3){0, 0, 0});
     cache_invalidate(&pawn->cache);
     world->sleep_states.items[slot] = ASLEEP;
 }
 
-static bool needs_update(gait_world *world, size_t slot) {
-    const uint8_t *sleep_states = &world->sleep_states.items[slot];
-    if (*sleep_states == AWAKE) return true;
-    if (*sleep_states == DROWSY) fall_asleep(world, slot);
-    return *sleep_states == ASLEEP && world->moving.count && is_stirred(world, slot);
+static bool needs_step(gait_world *world, size_t slot) {
+    const uint8_t *sleep_state = &world->sleep_states.items[slot];
+    if (*sleep_state == AWAKE) return true;
+    if (*sleep_state == DROWSY) fall_asleep(world, slot);
+    return *sleep_state == ASLEEP && world->moving.count && is_near_moving_collider(world, slot);
 }
 
-static void begin_updates(void *context, int thread) {
+static void step_or_plan_job(void *context, int thread) {
     gait_world *world = context;
     Worker *worker = &world->workers[thread];
     for (Span span; thread_pool_claim(world->thread_pool, thread, &span);) {
         Batch alone, in_crowd;
         alone.count = in_crowd.count = 0;
         for (size_t slot = span.first; slot < span.end; slot++) {
-            if (!needs_update(world, slot)) continue;
+            if (!needs_step(world, slot)) continue;
             Pawn *pawn = &world->pawns.items[slot];
             if (world->colliding_pawns > 1) world->crowd.cylinders.items[slot] = NO_CYLINDER;
             batch_add(pawn_is_in_crowd(world, pawn) ? &in_crowd : &alone, pawn);
         }
         worker->busy_pawns += alone.count + in_crowd.count;
-        if (alone.count) update_alone(worker, &alone);
-        for (size_t i = 0; i < in_crowd.count; i++) update_begin_in_crowd(worker, in_crowd.pawns[i]);
+        if (alone.count) pawns_step(worker, &alone);
+        for (size_t i = 0; i < in_crowd.count; i++) pawn_plan_in_crowd(worker, in_crowd.pawns[i]);
     }
 }
 
-/* A crowd that outgrows the processor's cache is taken in order of place, so that each pawn finds its neighbours there.
- */
+/* A large crowd is taken in the grid's order, so that each pawn finds its neighbours in the processor's cache. */
 static bool goes_by_place(const gait_world *world) { return world->crowd.grid.count > LARGE_CROWD; }
 
-static void move_crowd(void *context, int thread) {
+static void move_job(void *context, int thread) {
     gait_world *world = context;
     const Crowd *crowd = &world->crowd;
     bool by_place = goes_by_place(world);
@@ -63,109 +68,115 @@ static void move_crowd(void *context, int thread) {
             }
             batch_add(&waiting, &world->pawns.items[slot]);
         }
-        crowd_move(&world->workers[thread], &waiting);
+        pawns_move_in_crowd(&world->workers[thread], &waiting);
     }
 }
 
-static void find_conflicts(void *context, int thread) {
-    crowd_find_conflicts(&((gait_world *)context)->workers[thread]);
-}
-static void resolve_conflicts(void *context, int thread) {
-    crowd_resolve_conflicts(&((gait_world *)context)->workers[thread]);
+static void find_conflicts_job(void *context, int thread) {
+    pawns_find_conflicts(&((gait_world *)context)->workers[thread]);
 }
 
-static void wake_displaced(gait_world *world, const Worker *worker) {
-    for (size_t i = 0; i < worker->displaced.count; i++) {
-        Pawn *pawn = &world->pawns.items[worker->displaced.items[i]];
-        pawn->state.flags |= PAWN_CROWDED;
-        pawn_wake(world, pawn);
+static void resolve_conflicts_job(void *context, int thread) {
+    pawns_resolve_conflicts(&((gait_world *)context)->workers[thread]);
+}
+
+static void wake_displaced(gait_world *world) {
+    for (const Worker *worker = world->workers; worker < world->workers + world->def.threads; worker++)
+        for (size_t i = 0; i < worker->crowd.displaced.count; i++) {
+            Pawn *pawn = &world->pawns.items[worker->crowd.displaced.items[i]];
+            pawn->state.flags |= PAWN_CROWDED;
+            pawn_wake(world, pawn);
+        }
+}
+
+/* A pawn that walks after another aims at where that one will be when the tick ends, and gives up if it was removed. */
+static void aim_follower(gait_world *world, Pawn *pawn) {
+    Goal *goal = &pawn->state.rare.goal;
+    if (!(pawn->state.flags & PAWN_HAS_GOAL) || !goal->pawn_id) return;
+    const Pawn *leader = world_pawn(world, goal->pawn_id);
+    if (leader) {
+        goal->velocity = state_to_world(&leader->state, leader->state.velocity);
+        goal->position = along(pawn_position(leader), goal->velocity, world->dt);
+        if (pawns_block(pawn, leader))
+            goal->within = greater(goal->within, pawn->state.radius + leader->state.radius + 2 * SKIN);
+        world->has_followers = true;
+    } else {
+        state_drop_goal(&pawn->state);
+        pawn->state.input = (Vec3){0, 0, 0};
+        raise_event(world->workers, pawn_handle(pawn), GAIT_EVENT_ARRIVE);
     }
 }
 
-/* False when memory runs out. */
-static bool update_pawns(gait_world *world) {
-    size_t slots = world_slot_count(world), waiting = 0;
-    const Worker *workers = world->workers, *end = workers + world->def.threads;
-    thread_pool_run(world->thread_pool, world->busy_pawns < FEW_PAWNS && slots < 16 * (size_t)FEW_PAWNS, slots,
-                    begin_updates, world);
-    world->busy_pawns = 0;
-    for (const Worker *worker = workers; worker < end; worker++) {
-        world->busy_pawns += worker->busy_pawns;
-        waiting += worker->waiting_pawns;
-    }
-    if (waiting == 0) return true;
-    bool has_grid = crowd_pass_on_pushes(world) && crowd_line_up(world), alone = waiting < 2 * (size_t)FEW_PAWNS;
-    if (!has_grid) {
-        world_wake_all(world);
-        return false;
-    }
-    thread_pool_run(world->thread_pool, alone, goes_by_place(world) ? world->crowd.grid.count : slots, move_crowd,
-                    world);
-    thread_pool_run(world->thread_pool, alone, 0, find_conflicts, world);
-    thread_pool_run(world->thread_pool, alone, 0, resolve_conflicts, world);
-    for (const Worker *worker = workers; worker < end; worker++) wake_displaced(world, worker);
-    return true;
-}
-
-/* A follower aims at where the other will be when the tick ends, and gives up on one that has been removed. */
 static void aim_followers(gait_world *world) {
     world->has_followers = false;
-    for (size_t slot = 0; slot < world_slot_count(world); slot++) {
-        Pawn *pawn = &world->pawns.items[slot];
-        if (world->sleep_states.items[slot] != AWAKE || !(pawn->state.flags & PAWN_HAS_GOAL) ||
-            !pawn->state.rare.goal.pawn_id)
-            continue;
-        Goal *goal = &pawn->state.rare.goal;
-        const Pawn *leader = world_pawn(world, goal->pawn_id);
-        if (leader) {
-            goal->velocity = state_to_world(&leader->state, leader->state.velocity);
-            goal->position = along(pawn_position(leader), goal->velocity, world->dt);
-            if (pawns_block(pawn, leader))
-                goal->within = greater(goal->within, pawn->state.radius + leader->state.radius + 2 * SKIN);
-            world->has_followers = true;
-        } else {
-            state_drop_goal(&pawn->state);
-            pawn->state.input = (Vec3){0, 0, 0};
-            raise_event(world->workers, pawn_handle(pawn), GAIT_EVENT_ARRIVE);
-        }
-    }
+    for (size_t slot = 0; slot < world_slot_count(world); slot++)
+        if (world->sleep_states.items[slot] == AWAKE) aim_follower(world, &world->pawns.items[slot]);
 }
 
-static void raise_pending_exits(gait_world *world) {
-    for (size_t i = 0; i < world->pending_exits.count; i++) {
-        PendingExit pending = world->pending_exits.items[i];
-        gait_pawn pawn = {pending.pawn_id, handles_generation(&world->pawn_handles, pending.pawn_id)};
-        raise_event(world->workers, pawn, GAIT_EVENT_EXIT)->collider =
-            (gait_collider){pending.collider_id, handles_generation(&world->collider_handles, pending.collider_id)};
-    }
-    world->pending_exits.count = 0;
-}
-
-static bool ready_workers(gait_world *world) {
+/* Empties the workers' lists, and reserves what every tick needs. It is false when memory runs out. */
+static bool reset_workers(gait_world *world) {
     for (Worker *worker = world->workers; worker < world->workers + world->def.threads; worker++) {
-        worker->events.count = worker->neighbours.count = worker->conflicts.count = worker->displaced.count = 0;
-        worker->inherited_moves.count = worker->pushed.count = worker->busy_pawns = worker->waiting_pawns = 0;
+        worker->events.count = worker->conflicts.count = worker->inherited_moves.count = worker->pushed.count = 0;
+        worker->crowd.neighbours.count = worker->crowd.displaced.count = 0;
+        worker->busy_pawns = worker->waiting_pawns = 0;
+        worker->ran_out = worker->scratch.ran_out = worker->crowd.ran_out = false;
         worker->world_is_plain = !world->moving.count && !world->surface_count && !world->volume_count;
-        worker->ran_out = worker->scratch.ran_out = false;
         worker->allows_steady_walk = worker->world_is_plain && !world->trigger_count;
         if (!ARRAY_RESERVE(&worker->events, 1)) return false;
     }
-    return crowd_reserve(&world->crowd, world_slot_count(world), world->colliding_pawns > 1);
+    size_t slots = world_slot_count(world);
+    return crowd_reserve(&world->crowd, slots) && (world->colliding_pawns < 2 || ARRAY_RESERVE(&world->updates, slots));
+}
+
+/* Gathers the events and counts the tick, which is taken even if memory has run out. */
+static gait_status end_tick(gait_world *world, bool had_memory) {
+    colliders_end_tick(world);
+    had_memory &= gather_events(world);
+    for (const Worker *worker = world->workers; worker < world->workers + world->def.threads; worker++)
+        had_memory &= !worker->ran_out && !worker->crowd.ran_out;
+    world->tick++;
+    return had_memory ? GAIT_OK : FAIL_NO_MEMORY(&world->error);
 }
 
 gait_status gait_world_step(gait_world *world) {
+    ThreadPool *threads = world->thread_pool;
+    size_t slots = world_slot_count(world), waiting = 0;
+
+    /* 1. Pawns learn of the colliders that have come or gone, and the moving colliders go to the end of the tick. */
     world_tell_changes(world);
-    bool whole = ready_workers(world) && colliders_advance(world);
-    if (whole) {
+    bool has_memory = reset_workers(world) && colliders_advance(world);
+
+    /* 2. Every pawn that is awake plans its move. One that collides with no other pawn takes its whole step at once. */
+    if (has_memory) {
         raise_pending_exits(world);
         if (world->has_followers) aim_followers(world);
-        whole = update_pawns(world);
-        colliders_end_tick(world);
+        bool one_thread = world->busy_pawns < FEW_PAWNS && slots < 16 * (size_t)FEW_PAWNS;
+        thread_pool_run(threads, one_thread, slots, step_or_plan_job, world);
+        world->busy_pawns = 0;
+        for (const Worker *worker = world->workers; worker < world->workers + world->def.threads; worker++) {
+            world->busy_pawns += worker->busy_pawns;
+            waiting += worker->waiting_pawns;
+        }
     }
-    whole &= gather_events(world);
-    for (int i = 0; i < world->def.threads; i++) whole &= !world->workers[i].ran_out;
+
+    /* 3. The others make up the crowd. Pushes pass from pawn to pawn, and a grid is built to find neighbours by. */
+    if (waiting) {
+        has_memory = pass_on_pushes(world) && build_grid_and_check_inherited_moves(world);
+        if (!has_memory) world_wake_all(world);
+    }
+
+    /* 4. Each of them moves among its neighbours. Two whose moves conflict move again. */
+    if (waiting && has_memory) {
+        bool one_thread = waiting < 2 * (size_t)FEW_PAWNS;
+        thread_pool_run(threads, one_thread, goes_by_place(world) ? world->crowd.grid.count : slots, move_job, world);
+        thread_pool_run(threads, one_thread, 0, find_conflicts_job, world);
+        thread_pool_run(threads, one_thread, 0, resolve_conflicts_job, world);
+        wake_displaced(world);
+    }
+
+    /* 5. The events of all threads are merged in order of pawn id. */
     if (world->busy_pawns) world->pawn_index_is_fresh = false;
-    world->tick++;
+    gait_status status = end_tick(world, has_memory);
     NOTE(world, step, world);
-    return whole ? GAIT_OK : FAIL_NO_MEMORY(&world->error);
+    return status;
 }

@@ -1,20 +1,7 @@
-/* Which triggers a pawn is in, and which it passed through. It does not notice those on layers that it ignores. */
+#include "tick/triggers.h"
+
 #include "collision/volume.h"
-#include "tick/pawn_step.h"
-
-#include <stdlib.h>
-#include <string.h>
-
-bool occupancy_reserve(Occupancy *occupancy, size_t count) {
-    if (count <= FEW_TRIGGERS || count <= occupancy->room) return true;
-    uint32_t *ids = malloc(2 * count * sizeof *ids);
-    if (!ids) return false;
-    memcpy(ids, occupancy_ids(occupancy), occupancy->count * sizeof *ids);
-    if (occupancy->room) free(occupancy->many);
-    occupancy->many = ids;
-    occupancy->room = (uint32_t)(2 * count);
-    return true;
-}
+#include "tick/events.h"
 
 /* The feet's way through the tick, in the world's frame. */
 typedef struct Path {

@@ -1,6 +1,6 @@
-/* This file finds the water and the ladders around a pawn. It does not notice those on layers that it ignores. */
+#include "tick/volumes.h"
+
 #include "collision/cast.h"
-#include "tick/pawn_step.h"
 
 static gait_volume volume_to(const Mover *mover, const Body *body) {
     return body->layer_bit & mover->query.layers ? collider_of(body)->properties.volume : GAIT_NO_VOLUME;

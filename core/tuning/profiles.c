@@ -2,6 +2,7 @@
 
 #include "support/error.h"
 
+#include <math.h>
 #include <string.h>
 
 gait_status settings_change(Settings *settings, const gait_setting *changes, size_t count, gait_error *error) {
@@ -30,6 +31,13 @@ gait_status settings_of_factors(Settings *settings, const gait_factor *factors, 
 void settings_lay_over(const Settings *settings, double values[GAIT_PARAMETER_COUNT]) {
     for (int i = 0; i < GAIT_PARAMETER_COUNT; i++)
         if (settings_have(settings, i)) values[i] = settings->values[i];
+}
+
+bool settings_equal(const Settings *a, const Settings *b) {
+    for (int i = 0; i < GAIT_PARAMETER_COUNT; i++)
+        if (settings_have(a, i) && (a->values[i] != b->values[i] || signbit(a->values[i]) != signbit(b->values[i])))
+            return false;
+    return a->own == b->own;
 }
 
 static size_t index_of(const Profiles *profiles, const char *name) {

@@ -1,4 +1,5 @@
-/* Named sets of values that extend each other. */
+/* This file keeps profiles, which are named sets of values that extend each other. A profile's tuning is worked out
+ * when it changes, so that a tick only reads it. */
 #ifndef GAIT_TUNING_PROFILES_H
 #define GAIT_TUNING_PROFILES_H
 
@@ -18,6 +19,7 @@ static inline bool settings_have(const Settings *settings, int parameter) { retu
 /* Applies all or none. */
 gait_status settings_change(Settings *settings, const gait_setting *changes, size_t count, gait_error *error);
 gait_status settings_of_factors(Settings *settings, const gait_factor *factors, size_t count, gait_error *error);
+bool settings_equal(const Settings *a, const Settings *b);
 void settings_lay_over(const Settings *settings, double values[GAIT_PARAMETER_COUNT]);
 
 typedef struct Profile {

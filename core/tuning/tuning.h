@@ -1,4 +1,5 @@
-/* The values in force for one pawn. */
+/* This file holds the values that are in force for one pawn, in the form that a tick reads. tuning.c has the table of
+ * parameters, from which the defaults and the ranges come. */
 #ifndef GAIT_TUNING_TUNING_H
 #define GAIT_TUNING_TUNING_H
 

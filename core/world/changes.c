@@ -1,4 +1,5 @@
-/* Colliders come and go one at a time, and the pawns are told of them all at once, before they next need to know. */
+/* This file tells the pawns that colliders have come, gone or been teleported. The changes are collected and told all
+ * at once, before the pawns next need to know, so that loading a level does not visit every pawn for each collider. */
 #include "world/world.h"
 
 enum { MAX_UNTOLD = 4096 }; /* or as many as there are pawns, so that a world that is never stepped stays small */

@@ -1,4 +1,5 @@
-/* A collider as its world holds it. Each member of Properties and Motion has a row in store/fields.c. */
+/* This file shows what a world keeps of a collider: its body, its properties and its motion. Each member of Properties
+ * and Motion needs a row in store/fields.c, or it is not saved. */
 #ifndef GAIT_WORLD_COLLIDER_H
 #define GAIT_WORLD_COLLIDER_H
 
@@ -8,7 +9,7 @@
 
 #define MAX_ANGLE 1e9 /* degrees */
 
-/* What it is made with and keeps. */
+/* These are given when the collider is added, and do not change. */
 typedef struct Properties {
     uint64_t shape_hash;
     Vec3 surface_velocity;
@@ -48,7 +49,7 @@ static inline bool motion_goes_on(const Motion *motion) {
 
 gait_status check_pose(gait_error *error, const gait_pose *pose);
 
-/* One that is in no world yet, and at no place. It copies the name and the surface. NULL when memory runs out. */
+/* Makes a collider that is in no world yet. It copies the name and the surface, and gives NULL when memory runs out. */
 Collider *collider_create(gait_shape *shape, const Properties *properties, const char *name,
                           const gait_factor *surface);
 void collider_destroy(Collider *collider);
@@ -56,7 +57,7 @@ void collider_destroy(Collider *collider);
 /* Makes room in the scene for this many solids and triggers in all. */
 bool colliders_reserve(gait_world *world, size_t solids, size_t triggers);
 
-/* These put it into the scene, take it out, and set its place and course. There must be room; no pawn is told. */
+/* These put it into the scene, take it out, and set its pose and motion. There must be room; no pawn is told. */
 void collider_enter(gait_world *world, Collider *collider, const Motion *motion);
 void collider_leave(gait_world *world, Collider *collider);
 void collider_set_motion(gait_world *world, Collider *collider, const Motion *motion);

@@ -1,4 +1,4 @@
-/* How colliders move, and the calls that set them going. */
+/* This file moves the colliders in a tick, and has the calls that set them going. */
 #include "math/trig.h"
 #include "world/world.h"
 

@@ -1,4 +1,4 @@
-/* Adding colliders, removing them and finding them. */
+/* This file adds, removes and finds colliders. */
 #include "world/world.h"
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-/* A pawn's value in force, and where it comes from. */
+/* This file tells a pawn's value of a parameter, and where that value comes from. */
 #include "world/world.h"
 
 static double value_in_force(const gait_world *world, const Pawn *pawn, gait_parameter parameter) {
@@ -46,7 +46,7 @@ static void explain_own(Explanation *explanation, const gait_world *world, const
         const Modifier *modifier = &own->modifiers.items[i];
         double factor = modifier->factors.values[parameter];
         double seconds =
-            modifier->end_tick == FOR_GOOD ? INFINITY : (double)(modifier->end_tick - world->tick) * world->dt;
+            modifier->end_tick == FOR_GOOD ? INFINITY : (double)modifier_ticks_left(modifier, world->tick) * world->dt;
         if (settings_have(&modifier->factors, parameter))
             tell(explanation,
                  (gait_source){GAIT_FROM_MODIFIER, modifier->name, factor, seconds, explanation->value * factor});

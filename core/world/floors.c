@@ -1,7 +1,7 @@
 /* This file tells which collider a walker stands on. A turntable or a patch of ice that is laid level with the ground
  * is never touched, since the ground already bears the pawn, so it has to be looked for. */
 #include "collision/cast.h"
-#include "tick/pawn_step.h"
+#include "world/world.h"
 
 static bool is_moving(const Collider *collider) { return collider->body.moving || motion_goes_on(&collider->motion); }
 

@@ -1,7 +1,8 @@
-/* Who is in a world: the ids, generations and names of its pawns, or of its colliders. All zeros is an empty one.
+/* This file keeps the ids, generations and names of a world's pawns, or of its colliders, so that a handle to something
+ * that was removed is never taken for something else. All zeros is an empty table.
  *
- * Each has a slot, in order of id, by which its owner finds the thing itself. One that is removed keeps its slot until
- * the owner closes the gaps. */
+ * Each entry has a slot, in order of id, by which the owner finds the thing itself. A removed entry keeps its slot
+ * until the owner closes the gaps. */
 #ifndef GAIT_WORLD_HANDLES_H
 #define GAIT_WORLD_HANDLES_H
 

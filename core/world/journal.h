@@ -1,4 +1,5 @@
-/* How a journal spells changes, and the hooks through which the API's functions note them.
+/* This file writes a world's changes into a journal, so that they can be played again. Every call that changes a world
+ * notes itself here.
  *
  * A change is its code in one byte, the id of any pawn or collider that it concerns, and then its arguments:
  *   a count   seven bits to a byte, lowest first, with the top bit set while more follow
@@ -7,7 +8,7 @@
  *   a list    its length, then its items
  * A shape is the next in the journal's list. Recordings hold these bytes, so codes and arguments are fixed for good.
  *
- * The hooks are declared here because the world calls them. The journal itself is in core/store.
+ * store/journal_play.c reads the changes back, and makes them.
  */
 #ifndef GAIT_WORLD_JOURNAL_H
 #define GAIT_WORLD_JOURNAL_H
@@ -87,8 +88,6 @@ void journal_name(gait_journal *journal, Change change, uint32_t id, const char 
 void journal_bytes(gait_journal *journal, const void *bytes, size_t size);
 void journal_step(gait_journal *journal, const gait_world *world);
 void journal_state(gait_journal *journal, const gait_checkpoint_info *state);
-/* The world has just been given, or has just given, this snapshot. */
-void journal_restore(gait_journal *journal, gait_world *world, const void *bytes, size_t size);
 void journal_profiles(gait_journal *journal, const gait_profile_change *changes, size_t count);
 void journal_collider(gait_journal *journal, gait_collider collider, gait_shape *shape, const gait_collider_def *def);
 void journal_spawn(gait_journal *journal, gait_pawn pawn, const gait_pawn_def *def);

@@ -1,4 +1,4 @@
-/* The names of a world's layers. They are only ever added to. */
+/* This file gives each layer's name an index, so that a set of layers is one word of bits. A layer is never removed. */
 #ifndef GAIT_WORLD_LAYERS_H
 #define GAIT_WORLD_LAYERS_H
 

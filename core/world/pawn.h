@@ -1,28 +1,11 @@
-/* A pawn as its world holds it. */
+/* This file shows what a world keeps of a pawn: its state of movement, its tuning, the triggers that it is in, and its
+ * caches. */
 #ifndef GAIT_WORLD_PAWN_H
 #define GAIT_WORLD_PAWN_H
 
 #include "movement/fast_path.h"
-#include "support/thread_pool.h"
-#include "tuning/profiles.h"
+#include "tuning/modifiers.h"
 #include "world/collider.h"
-
-#define FOR_GOOD UINT64_MAX
-
-typedef struct Modifier {
-    uint64_t end_tick; /* the world's tick at which it is gone, or FOR_GOOD */
-    Settings factors;
-    char *name;
-} Modifier;
-
-/* The tuning of a pawn that has overrides or modifiers. */
-typedef struct OwnTuning {
-    Tuning tuning;
-    double values[GAIT_PARAMETER_COUNT]; /* before they are brought into range */
-    uint64_t next_end_tick;
-    Settings overrides;
-    ARRAY(Modifier) modifiers; /* in order of name */
-} OwnTuning;
 
 enum { FEW_TRIGGERS = 4 };
 
@@ -41,7 +24,7 @@ static inline uint32_t *occupancy_ids(Occupancy *occupancy) {
 }
 bool occupancy_reserve(Occupancy *occupancy, size_t count);
 
-/* What every tick reads comes first. */
+/* The members that every tick reads come first, so that they share cache lines. */
 typedef struct Pawn {
     const Tuning *tuning; /* its profile's or its own, without the surface that it stands on */
     OwnTuning *own;       /* or NULL */
@@ -59,30 +42,6 @@ typedef struct Pawn {
     char *name;
 } Pawn;
 
-/* Pawns that go through each stage of a turn together. A processor gets through many alike at once, and memory can be
- * asked for ahead. */
-typedef struct Batch {
-    size_t count;
-    Pawn *pawns[LONGEST_SPAN];
-} Batch;
-
-static inline void batch_add(Batch *batch, Pawn *pawn) {
-    prefetch(pawn, offsetof(Pawn, state.rare));
-    batch->pawns[batch->count++] = pawn;
-}
-
-/* Without a branch. There must be room for the pawn either way. */
-static inline void batch_add_if(Batch *batch, Pawn *pawn, bool condition) {
-    batch->pawns[batch->count] = pawn;
-    batch->count += condition;
-}
-
-/* The pawn at `place`, whose cache is about to be read. */
-static inline Pawn *batch_take(const Batch *batch, size_t place) {
-    if (place + 1 < batch->count) cache_prefetch(&batch->pawns[place + 1]->cache);
-    return batch->pawns[place];
-}
-
 static inline gait_pawn pawn_handle(const Pawn *pawn) { return (gait_pawn){pawn->id, pawn->generation}; }
 static inline Capsule pawn_capsule(const Pawn *pawn) { return (Capsule){state_axis(&pawn->state), pawn->state.radius}; }
 static inline Vec3 pawn_position(const Pawn *pawn) { return state_to_world(&pawn->state, pawn->state.feet); }
@@ -96,7 +55,7 @@ static inline void pawn_invalidate_cache(Pawn *pawn) {
     pawn->steady_walk.ticks = 0;
 }
 
-/* Frees what it owns, but for its cache. */
+/* Frees what the pawn owns, except for its cache, which belongs to the world's pool. */
 void pawn_free(Pawn *pawn);
 
 /* Points the pawn at the tuning that its profile, overrides and modifiers give. */

@@ -1,4 +1,5 @@
-/* A pawn's input, and the other ways to change it between ticks. To set what is already so changes nothing. */
+/* This file has the calls that steer a pawn or change it between ticks. A call that sets what is already so changes
+ * nothing, and is not journalled. */
 #include "world/world.h"
 
 gait_status gait_pawn_move(gait_world *world, gait_pawn handle, double forward, double right, double up) {

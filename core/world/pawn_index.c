@@ -1,3 +1,5 @@
+/* This file keeps a tree of the pawns for queries. It is brought up to date only when a query needs it, so that a tick
+ * without queries pays nothing. */
 #include "world/world.h"
 
 /* There must be room in the tree. */

@@ -1,4 +1,4 @@
-/* What can be read of a pawn, in the world's frame. */
+/* This file has the calls that read a pawn. They give their answers in the world's frame. */
 #include "world/world.h"
 
 const char *gait_mode_name(gait_mode mode) {

@@ -1,40 +1,8 @@
-/* The layers that give a pawn its values, and the calls that change them. */
+/* This file has the calls that change profiles, overrides and modifiers, and keeps each pawn's tuning up to date. */
 #include "world/world.h"
 
 #include <stdlib.h>
 #include <string.h>
-
-void pawn_resolve_tuning(Pawn *pawn, const Profiles *profiles) {
-    const Profile *profile = &profiles->items[pawn->profile];
-    OwnTuning *own = pawn->own;
-    pawn->tuning = own ? &own->tuning : &profile->tuning;
-    if (own) {
-        const double largest = 1e100; /* so that no product of factors overflows */
-        memcpy(own->values, profile->values, sizeof own->values);
-        settings_lay_over(&own->overrides, own->values);
-        own->next_end_tick = FOR_GOOD;
-        for (size_t m = 0; m < own->modifiers.count; m++) {
-            const Modifier *modifier = &own->modifiers.items[m];
-            if (modifier->end_tick < own->next_end_tick) own->next_end_tick = modifier->end_tick;
-            for (int i = 0; i < GAIT_PARAMETER_COUNT; i++)
-                if (settings_have(&modifier->factors, i))
-                    own->values[i] = lesser(own->values[i] * modifier->factors.values[i], largest);
-        }
-        memcpy(own->tuning.values, own->values, sizeof own->values);
-        tuning_finish(&own->tuning);
-    }
-    pawn->collides = pawn->tuning->collide_pawns != 0;
-}
-
-OUT_OF_LINE const Tuning *pawn_tuning_on(const Pawn *pawn, const Profiles *profiles, const Collider *floor,
-                                         Tuning *room) {
-    if (!floor || floor->properties.surface_count == 0) return pawn->tuning;
-    memcpy(room->values, pawn->own ? pawn->own->values : profiles->items[pawn->profile].values, sizeof room->values);
-    for (uint32_t i = 0; i < floor->properties.surface_count; i++)
-        room->values[floor->surface[i].parameter] *= floor->surface[i].factor;
-    tuning_finish(room);
-    return room;
-}
 
 /* A pawn has to look round again only if what counts as a floor or an obstacle has changed. */
 static void resolve_and_disturb(Pawn *pawn, const Profiles *profiles) {
@@ -55,16 +23,9 @@ static void retune(gait_world *world, Pawn *pawn) {
     pawn_wake(world, pawn);
 }
 
-static void drop_modifier(OwnTuning *own, size_t place) {
-    free(own->modifiers.items[place].name);
-    own->modifiers.count--;
-    memmove(&own->modifiers.items[place], &own->modifiers.items[place + 1],
-            (own->modifiers.count - place) * sizeof(Modifier));
-}
-
 void pawn_expire_modifiers(Pawn *pawn, const Profiles *profiles, uint64_t tick) {
     for (size_t i = pawn->own->modifiers.count; i-- > 0;)
-        if (pawn->own->modifiers.items[i].end_tick <= tick) drop_modifier(pawn->own, i);
+        if (pawn->own->modifiers.items[i].end_tick <= tick) own_tuning_remove(pawn->own, i);
     resolve_and_disturb(pawn, profiles);
 }
 
@@ -119,41 +80,15 @@ gait_status gait_pawn_set_profile(gait_world *world, gait_pawn handle, const cha
     return GAIT_OK;
 }
 
-static bool same_settings(const Settings *a, const Settings *b) {
-    for (int i = 0; i < GAIT_PARAMETER_COUNT; i++)
-        if (settings_have(a, i) && (a->values[i] != b->values[i] || signbit(a->values[i]) != signbit(b->values[i])))
-            return false;
-    return a->own == b->own;
-}
-
 gait_status gait_pawn_tune(gait_world *world, gait_pawn handle, const gait_setting *settings, size_t count) {
     Pawn *pawn;
     TRY(pawn_find(world, handle, &pawn));
     TRY(need_own_tuning(world, pawn));
     Settings before = pawn->own->overrides;
     TRY(settings_change(&pawn->own->overrides, settings, count, &world->error));
-    if (same_settings(&before, &pawn->own->overrides)) return GAIT_OK;
+    if (settings_equal(&before, &pawn->own->overrides)) return GAIT_OK;
     retune(world, pawn);
     NOTE(world, overrides, handle.id, settings, count);
-    return GAIT_OK;
-}
-
-/* Where a modifier of this name is, or would go. */
-static size_t place_of_modifier(const OwnTuning *own, const char *name, bool *exists) {
-    size_t place = 0;
-    while (place < own->modifiers.count && strcmp(own->modifiers.items[place].name, name) < 0) place++;
-    *exists = place < own->modifiers.count && strcmp(own->modifiers.items[place].name, name) == 0;
-    return place;
-}
-
-static gait_status insert_modifier(gait_world *world, OwnTuning *own, size_t place, const char *name) {
-    if (own->modifiers.count == GAIT_MAX_MODIFIERS)
-        return FAIL(&world->error, GAIT_INVALID, "a pawn has at most %d modifiers", GAIT_MAX_MODIFIERS);
-    char *copy = ARRAY_RESERVE(&own->modifiers, own->modifiers.count + 1) ? strdup(name) : NULL;
-    if (!copy) return FAIL_NO_MEMORY(&world->error);
-    memmove(&own->modifiers.items[place + 1], &own->modifiers.items[place],
-            (own->modifiers.count++ - place) * sizeof(Modifier));
-    own->modifiers.items[place].name = copy;
     return GAIT_OK;
 }
 
@@ -167,15 +102,15 @@ gait_status gait_pawn_modify(gait_world *world, gait_pawn handle, const char *na
     if (seconds != INFINITY) TRY(check_number(&world->error, "seconds", seconds, 0, GAIT_MAX_SECONDS));
     TRY(need_own_tuning(world, pawn));
     bool exists;
-    size_t place = place_of_modifier(pawn->own, name, &exists);
-    if (!exists) TRY(insert_modifier(world, pawn->own, place, name));
+    size_t place = own_tuning_find(pawn->own, name, &exists);
+    if (!exists) TRY(own_tuning_insert(pawn->own, place, name, &world->error));
     Modifier *modifier = &pawn->own->modifiers.items[place];
     uint64_t end_tick = seconds == INFINITY ? FOR_GOOD : world->tick + world_ticks_in(world, seconds);
-    if (exists && end_tick == modifier->end_tick && same_settings(&settings, &modifier->factors)) return GAIT_OK;
+    if (exists && end_tick == modifier->end_tick && settings_equal(&settings, &modifier->factors)) return GAIT_OK;
     NOTE(world, modifier, handle.id, name, factors, count, seconds);
     modifier->factors = settings;
     modifier->end_tick = end_tick;
-    if (modifier->end_tick == world->tick) drop_modifier(pawn->own, place);
+    if (modifier->end_tick == world->tick) own_tuning_remove(pawn->own, place);
     retune(world, pawn);
     return GAIT_OK;
 }
@@ -185,10 +120,10 @@ gait_status gait_pawn_unmodify(gait_world *world, gait_pawn handle, const char *
     TRY(pawn_find(world, handle, &pawn));
     TRY(check_name(&world->error, "the modifier's name", name));
     bool exists = false;
-    size_t place = pawn->own ? place_of_modifier(pawn->own, name, &exists) : 0;
+    size_t place = pawn->own ? own_tuning_find(pawn->own, name, &exists) : 0;
     if (!exists) return GAIT_OK;
     NOTE(world, name, CHANGE_UNMODIFY, handle.id, name);
-    drop_modifier(pawn->own, place);
+    own_tuning_remove(pawn->own, place);
     retune(world, pawn);
     return GAIT_OK;
 }

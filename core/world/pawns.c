@@ -1,18 +1,10 @@
-/* Spawning pawns, removing them and finding them. */
+/* This file spawns, removes and finds pawns. */
 #include "world/world.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 gait_pawn_def gait_pawn_defaults(void) { return (gait_pawn_def){.profile = "default", .layer = "pawn"}; }
-
-void pawn_free(Pawn *pawn) {
-    for (size_t i = 0; pawn->own && i < pawn->own->modifiers.count; i++) free(pawn->own->modifiers.items[i].name);
-    if (pawn->own) free(pawn->own->modifiers.items);
-    if (pawn->occupancy.room) free(pawn->occupancy.many);
-    if (pawn->own) free(pawn->own);
-    if (pawn->name) free(pawn->name);
-}
 
 /* Fills in all that can fail. */
 static gait_status prepare(gait_world *world, const gait_pawn_def *def, Pawn *pawn) {
@@ -27,7 +19,7 @@ static gait_status prepare(gait_world *world, const gait_pawn_def *def, Pawn *pa
     TRY(layers_take_all(&world->layers, def->ignores, def->ignore_count, &pawn->ignores, error));
     size_t slots = world_slot_count(world) + 1;
     if (!ARRAY_RESERVE(&world->pawns, slots) || !ARRAY_RESERVE(&world->sleep_states, slots) ||
-        !crowd_reserve(&world->crowd, slots, false))
+        !crowd_reserve(&world->crowd, slots))
         return FAIL_NO_MEMORY(error);
     pawn->name = def->name ? strdup(def->name) : NULL;
     return def->name && !pawn->name ? FAIL_NO_MEMORY(error) : GAIT_OK;

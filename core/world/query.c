@@ -1,4 +1,5 @@
-/* Rays, sweeps and overlaps over a whole world. An overlap is a sweep of no length that lists all that it starts in. */
+/* This file casts rays and sweeps through a whole world. An overlap is a sweep of no length that lists all that it
+ * starts in. */
 #include "collision/box_walk.h"
 #include "collision/volume.h"
 #include "world/world.h"

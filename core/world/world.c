@@ -1,5 +1,5 @@
-/* Making a world, and what concerns it as a whole. */
-#include "tick/pawn_step.h"
+/* This file creates and destroys a world, and has the calls that concern it as a whole. */
+#include "world/world.h"
 
 #include <stdlib.h>
 
@@ -26,6 +26,27 @@ static gait_status check_def(gait_error *error, const gait_world_def *def) {
     TRY(check_number(error, "threads", def->threads, 1, GAIT_MAX_THREADS));
     TRY(check_gravity(error, def->gravity));
     return check_kill_z(error, def->kill_z);
+}
+
+static void worker_begin(Worker *worker, gait_world *world) {
+    CapsuleQuery query = {.scene = &world->scene,
+                          .pool = &world->pool,
+                          .scratch = &worker->scratch,
+                          .time = 1,
+                          .home = &worker->mover.at};
+    *worker = (Worker){
+        .world = world, .mover = {.query = query, .dt = world->dt}, .crowd = {&world->crowd, world->scene.kernels}};
+}
+
+static void worker_free(Worker *worker) {
+    query_scratch_free(&worker->scratch);
+    crowd_query_free(&worker->crowd);
+    free(worker->events.items);
+    free(worker->triggers.items);
+    free((void *)worker->ladders.items);
+    free(worker->conflicts.items);
+    free(worker->inherited_moves.items);
+    free(worker->pushed.items);
 }
 
 static gait_status set_up(gait_world *world, gait_error *error) {
@@ -79,6 +100,7 @@ void gait_world_destroy(gait_world *world) {
                       world->moving.items,
                       world->kept_shapes.entries,
                       world->workers,
+                      world->updates.items,
                       world->events.items,
                       world->keys.items,
                       world->found_pawns.items,
@@ -97,10 +119,10 @@ static size_t pawn_bytes(const gait_world *world) {
     size_t bytes = world->pool.used + (world->pawns.room + world->spare_pawns.room) * sizeof(Pawn) +
                    world->sleep_states.room + world->pawn_handles.slots.room * sizeof(HandleEntry) +
                    world->pawn_index.nodes.room * sizeof(BoxNode) + crowd->proxies.room * sizeof(Proxy) +
-                   crowd->cylinders.room * sizeof(Cylinder) + crowd->updates.room * sizeof(PawnUpdate) +
+                   crowd->cylinders.room * sizeof(Cylinder) + world->updates.room * sizeof(PawnUpdate) +
                    grid_bytes(&crowd->grid);
     for (const Worker *worker = world->workers; worker < world->workers + world->def.threads; worker++)
-        bytes += worker->conflicts.count * sizeof(Conflict) + worker->neighbours.count * sizeof(Neighbour);
+        bytes += worker->conflicts.count * sizeof(Conflict) + worker->crowd.neighbours.count * sizeof(Neighbour);
     return bytes;
 }
 
@@ -120,11 +142,6 @@ void world_wake_all(gait_world *world) {
         pawn_wake(world, &world->pawns.items[slot]);
         if (world->pawn_handles.slots.items[slot].generation == REMOVED) world->sleep_states.items[slot] = GONE;
     }
-}
-
-uint64_t world_ticks_in(const gait_world *world, double seconds) {
-    const double rounding = 1e-6; /* of a tick */
-    return (uint64_t)greater(0, ceil(seconds * world->def.tick_rate - rounding));
 }
 
 gait_status gait_world_set_gravity(gait_world *world, double gravity) {

@@ -1,21 +1,22 @@
-/* What a gait_world holds. */
+/* This file shows what a gait_world holds, and declares what the files of this folder share. The world only stores
+ * things and checks the calls that change them. tick/ moves them, by the rules in movement/. */
 #ifndef GAIT_WORLD_WORLD_H
 #define GAIT_WORLD_WORLD_H
 
-#include "crowd/crowd.h"
 #include "support/error.h"
 #include "support/thread_pool.h"
 #include "world/handles.h"
 #include "world/journal.h"
 #include "world/layers.h"
 #include "world/pawn.h"
+#include "world/worker.h"
 
 #include <gait/gait.h>
 
-/* A pawn that a tick would leave as it is need not take one. This changes no result, and is no part of a snapshot. */
+/* A pawn sleeps while a tick would leave it as it is. Sleep changes no result, and is no part of a snapshot. */
 typedef enum SleepState {
     AWAKE,
-    DROWSY, /* its last tick changed nothing */
+    DROWSY, /* its last tick changed nothing, so it falls asleep in the next */
     ASLEEP,
     GONE,   /* its slot is a gap */
     WAITING /* within a tick: it has a plan, and moves when all have theirs */
@@ -65,6 +66,7 @@ struct gait_world {
     Worker *workers;
     Pool pool;
     Crowd crowd;
+    ARRAY(PawnUpdate) updates; /* by slot, of the pawns in the crowd */
     ARRAY(gait_event) events;
     ARRAY(uint64_t) keys; /* for sorting */
     ARRAY(gait_pawn) found_pawns;
@@ -84,7 +86,13 @@ static inline bool pawn_is_in_crowd(const gait_world *world, const Pawn *pawn) {
     return pawn->collides && world->colliding_pawns > 1;
 }
 
-/* Each is NULL unless it is living. */
+/* Tells the other pawns that this one plans to go by `move`. */
+static inline void pawn_set_proxy(gait_world *world, const Pawn *pawn, const Tuning *tuning, Vec3 move) {
+    CrowdFilter filter = {pawn->id, 1U << pawn->layer, pawn->ignores, pawn->collides};
+    crowd_set_proxy(&world->crowd, world_slot_of(world, pawn), filter, &pawn->state, tuning, move, world->dt);
+}
+
+/* These give NULL for an id that is not in use. */
 
 static inline Pawn *world_pawn(const gait_world *world, uint32_t id) {
     size_t slot = handles_find(&world->pawn_handles, id);
@@ -96,8 +104,10 @@ static inline Collider *world_collider(const gait_world *world, uint32_t id) {
     return slot == NO_SLOT ? NULL : world->colliders.items[slot];
 }
 
-/* What a walker stands on, or NULL. Of floors that lie level with each other, the newest that has a surface. */
+/* The collider that a walker stands on, or NULL. The second sees the moving colliders where they are when `time`, from
+ * 0 to 1, of the tick has passed. */
 const Collider *world_floor_of(const gait_world *world, const Pawn *pawn);
+const Collider *world_floor_at(const gait_world *world, const Pawn *pawn, double time);
 
 static inline BoxTree *world_tree_of(gait_world *world, const Collider *collider) {
     return collider->properties.trigger ? &world->scene.triggers : &world->scene.solids;
@@ -134,21 +144,24 @@ static inline gait_status check_angle(gait_error *error, const char *what, doubl
     return fabs(degrees) <= MAX_ANGLE ? GAIT_OK : check_number(error, what, degrees, -MAX_ANGLE, MAX_ANGLE);
 }
 
-/* Rounded up, forgiving the rounding of a time that is meant to be a whole number of them. */
-uint64_t world_ticks_in(const gait_world *world, double seconds);
+/* Converts seconds to ticks. It rounds up, unless the time is within rounding error of a whole number of ticks. */
+static inline uint64_t world_ticks_in(const gait_world *world, double seconds) {
+    const double rounding = 1e-6; /* of a tick */
+    return (uint64_t)greater(0, ceil(seconds * world->def.tick_rate - rounding));
+}
 
-/* A contact of the pawn, as a hit with its feet at `feet`. It is no hit if what was touched is gone. */
+/* These convert a pawn's contact to a public hit. The result is no hit if what it touched has been removed. */
 gait_hit world_hit_of(const gait_world *world, const Pawn *pawn, const Contact *contact, Vec3 feet);
 gait_hit world_floor_hit(const gait_world *world, const Pawn *pawn);
 gait_hit world_reported_hit(const gait_world *world, const Pawn *pawn, const Report *report);
 
-/* changes.c: telling pawns that colliders have come, gone or moved. */
+/* changes.c tells pawns that colliders have come, gone or moved. */
 
 gait_status world_expect_changes(gait_world *world, size_t count); /* makes room to note them */
 void world_note_change(gait_world *world, const Body *body);
 void world_tell_changes(gait_world *world);
 
-/* Around all that can bear on a pawn that stays where it is. */
+/* The box around all that can affect a pawn that stays where it is. */
 static inline Bounds surroundings_of(Capsule capsule) {
     return capsule_bounds(capsule.axis, (1 + SUBSTEP_ACROSS) * capsule.radius + 1);
 }
@@ -156,7 +169,7 @@ static inline Bounds surroundings_of(Capsule capsule) {
 /* Empties the pawn's cache if any box of the tree meets it. */
 void pawn_invalidate_cache_near(Pawn *pawn, const BoxTree *tree);
 
-/* pawn_index.c: a tree of the pawns, which is brought up to date only when it is asked for. */
+/* pawn_index.c keeps `pawn_index`. A query calls this first, to bring it up to date. */
 
 gait_status world_index_pawns(gait_world *world);
 
@@ -166,7 +179,7 @@ static inline const Pawn *pawn_search_next(const gait_world *world, BoxSearch *s
     return item ? world_pawn(world, (uint32_t)(uintptr_t)item) : NULL;
 }
 
-/* For a pawn that is new or has been moved between ticks. */
+/* A call that adds a pawn, or moves one between ticks, calls this. */
 void pawn_reindex(gait_world *world, Pawn *pawn);
 
 #endif

@@ -1,17 +1,16 @@
-/* Before anybody moves, a pawn that has jumped off a moving floor drifts along with it, and a walker that finds its
- * floor lower steps down to it. Unlike a ride or a push, those are its own moves, and may not take it into another
- * pawn. So one that does is taken back, and left to the move that minds the others. */
+#include "tick/inherited_move.h"
+
 #include "movement/modes/modes.h"
 #include "tick/pawn_step.h"
 
-enum { MAX_ROUNDS = 8 }; /* each takes back the drifts that end where others have gone back to */
+enum { MAX_ROUNDS = 8 }; /* each takes back the moves that end where other pawns have gone back to */
 
 static bool has_moved_into_another(gait_world *world, size_t slot, Vec3 inherited) {
     const Crowd *crowd = &world->crowd;
     const Proxy *own = &crowd->proxies.items[slot];
     Capsule before = {segment_moved(own->capsule.axis, negate(inherited)), own->capsule.radius};
     Blockers blockers;
-    find_blockers(world->workers, own, &crowd->cylinders.items[slot], &blockers);
+    find_blockers(&world->workers->crowd, own, &crowd->cylinders.items[slot], &blockers);
     for (size_t i = 0; i < blockers.count; i++) {
         const Proxy *other = &crowd->proxies.items[blockers.slots[i]];
         double gap = neighbour_between(&own->capsule, &other->capsule, false).gap;
@@ -20,10 +19,11 @@ static bool has_moved_into_another(gait_world *world, size_t slot, Vec3 inherite
     return false;
 }
 
-/* Unless a moving collider has come there since, which makes the drift a push. */
+/* The pawn stays where it is if a moving collider has taken its old place, because then it has in effect been pushed.
+ */
 static void take_back(gait_world *world, size_t slot) {
     Pawn *pawn = &world->pawns.items[slot];
-    PawnUpdate *update = &world->crowd.updates.items[slot];
+    PawnUpdate *update = &world->updates.items[slot];
     Mover *mover = worker_load(world->workers, pawn, &update->ground, &update->report);
     Vec3 inherited = update->plan.inherited, back = sub(mover->at, inherited);
     update->plan.inherited = (Vec3){0, 0, 0};
@@ -32,10 +32,10 @@ static void take_back(gait_world *world, size_t slot) {
     mover_store(mover, 0);
     if (pawn->state.mode == GAIT_WALKING) start_falling(&pawn->state);
     else update->plan.move = add(update->plan.move, inherited);
-    crowd_set_proxy(&world->crowd, slot, pawn, mover->tuning, update->plan.move, world->dt);
+    pawn_set_proxy(world, pawn, mover->tuning, update->plan.move);
 }
 
-/* All are judged before any is moved, so that their order does not matter. Returns whether any was. */
+/* Every move is checked before any is taken back, so that their order does not matter. Returns whether any was. */
 static bool take_back_some(gait_world *world) {
     Worker *workers = world->workers, *end = workers + world->def.threads;
     bool any = false;
@@ -43,7 +43,7 @@ static bool take_back_some(gait_world *world) {
         for (size_t i = 0; i < worker->inherited_moves.count; i++) {
             InheritedMove *entry = &worker->inherited_moves.items[i];
             Vec3 inherited = state_to_world(&world->pawns.items[entry->slot].state,
-                                            world->crowd.updates.items[entry->slot].plan.inherited);
+                                            world->updates.items[entry->slot].plan.inherited);
             any |= entry->goes_back = !is_zero(inherited) && has_moved_into_another(world, entry->slot, inherited);
         }
     for (const Worker *worker = workers; worker < end; worker++)
@@ -52,7 +52,7 @@ static bool take_back_some(gait_world *world) {
     return any;
 }
 
-bool crowd_line_up(gait_world *world) {
+bool build_grid_and_check_inherited_moves(gait_world *world) {
     Crowd *crowd = &world->crowd;
     for (int round = 0; grid_build(&crowd->grid, crowd->cylinders.items, world_slot_count(world)); round++)
         if (round == MAX_ROUNDS || !take_back_some(world)) return true;

@@ -1,8 +1,5 @@
-/* This file passes on the push of a moving collider from pawn to pawn, before anybody makes its own move.
- *
- * It goes through the pawns twice. On the way out, each gives way to those that the push reached before it, as far as
- * the colliders let it. One that cannot is blocked. On the way back, each gives way to those that are blocked. A pawn
- * that is left with no room goes back to where the tick found it, and is crushed if a collider is there now. */
+#include "tick/push.h"
+
 #include "movement/movement.h"
 #include "solver/recovery.h"
 #include "tick/pawn_step.h"
@@ -29,14 +26,14 @@ static size_t slot_at(const gait_world *world, size_t place) { return (uint32_t)
 
 static bool has_full_plan(const gait_world *world, size_t slot) {
     return world->sleep_states.items[slot] == WAITING && !world->pawns.items[slot].steady_walk.ticks &&
-           !world->crowd.updates.items[slot].is_eligible;
+           !world->updates.items[slot].is_eligible;
 }
 
 static Vec3 carried_of(const gait_world *world, size_t slot) {
-    return has_full_plan(world, slot) ? world->crowd.updates.items[slot].carried : (Vec3){0, 0, 0};
+    return has_full_plan(world, slot) ? world->updates.items[slot].carried : (Vec3){0, 0, 0};
 }
 
-/* The two are followed from where the tick found them, so that no push is fast enough to take one through the other. */
+/* Both pawns are swept from where the tick found them, so that no push is fast enough to take one through the other. */
 static bool is_pressed_by(const gait_world *world, size_t slot, size_t other_slot, Press *press) {
     const Proxy *own = &world->crowd.proxies.items[slot], *other = &world->crowd.proxies.items[other_slot];
     Vec3 own_way = carried_of(world, slot), other_way = carried_of(world, other_slot);
@@ -52,14 +49,14 @@ static bool is_pressed_by(const gait_world *world, size_t slot, size_t other_slo
 static void find_near(const Push *push, size_t slot, Blockers *blockers) {
     const Proxy *own = &push->world->crowd.proxies.items[slot];
     Cylinder cylinder = cylinder_near(&own->capsule, own->capsule.radius + SKIN + 2 * push->longest);
-    find_blockers(push->worker, own, &cylinder, blockers);
+    find_blockers(&push->worker->crowd, own, &cylinder, blockers);
 }
 
-/* Makes the place of the worker's mover that of its pawn, and tells the others. */
-static void settle(Push *push, size_t slot) {
+/* Puts the pawn where the worker's mover is, and brings its proxy up to date. */
+static void store_mover(Push *push, size_t slot) {
     gait_world *world = push->world;
     Pawn *pawn = &world->pawns.items[slot];
-    PawnUpdate *update = &world->crowd.updates.items[slot];
+    PawnUpdate *update = &world->updates.items[slot];
     Proxy *proxy = &world->crowd.proxies.items[slot];
     Mover *mover = &push->worker->mover;
     Vec3 feet = pawn->state.feet;
@@ -70,22 +67,22 @@ static void settle(Push *push, size_t slot) {
     update->was_idle = false;
     push->longest = greater(push->longest, length(update->carried));
     Proxy before = *proxy;
-    crowd_set_proxy(&world->crowd, slot, pawn, mover->tuning, update->plan.move, world->dt);
+    pawn_set_proxy(world, pawn, mover->tuning, update->plan.move);
     proxy->push_order = before.push_order;
     proxy->pushes = before.pushes;
 }
 
-static Mover *take_up(const Push *push, size_t slot) {
-    PawnUpdate *update = &push->world->crowd.updates.items[slot];
+static Mover *load_mover(const Push *push, size_t slot) {
+    PawnUpdate *update = &push->world->updates.items[slot];
     return worker_load(push->worker, &push->world->pawns.items[slot], &update->ground, &update->report);
 }
 
 /* Each press is a plane that advances in slices too short to push the pawn across a triangle. False, with the pawn
  * where it was, if it finds no room. */
 static bool give_way(Push *push, size_t slot, const Press *presses, size_t count) {
-    Mover *mover = take_up(push, slot);
+    Mover *mover = load_mover(push, slot);
     if (mover->state->flags & PAWN_CRUSHED) return false;
-    Primitive *planes = push->worker->obstacles.items;
+    Primitive *planes = push->worker->crowd.obstacles.items;
     double deepest = 0;
     for (size_t i = 0; i < count; i++) {
         obstacle_of_plane(mover, presses[i].normal, presses[i].id, 0, &planes[i]);
@@ -101,7 +98,7 @@ static bool give_way(Push *push, size_t slot, const Press *presses, size_t count
         }
         if (!push_out(mover, &(Pushers){0})) return false;
     }
-    settle(push, slot);
+    store_mover(push, slot);
     return true;
 }
 
@@ -124,13 +121,12 @@ static size_t list_presses(const Push *push, size_t slot, bool of_blocked, Press
     return count;
 }
 
-/* Gives a whole turn to a pawn that was asleep or on a short cut, and puts it last in the order. */
-static bool draw_in(Push *push, size_t slot) {
+/* Puts the pawn last in the order of the push. If it was asleep or on the fast path, it now needs a full step. */
+static bool join_push(Push *push, size_t slot) {
     gait_world *world = push->world;
     Pawn *pawn = &world->pawns.items[slot];
-    PawnUpdate *update = &world->crowd.updates.items[slot];
-    if (world->sleep_states.items[slot] != WAITING || pawn->steady_walk.ticks)
-        update_plan_in_crowd(push->worker, pawn, update);
+    PawnUpdate *update = &world->updates.items[slot];
+    if (world->sleep_states.items[slot] != WAITING || pawn->steady_walk.ticks) pawn_plan(push->worker, pawn, update);
     if (update->is_eligible) update->carried = (Vec3){0, 0, 0};
     update->is_eligible = false;
     world->sleep_states.items[slot] = WAITING;
@@ -154,7 +150,7 @@ static bool push_outward(Push *push, size_t slot) {
         /* In a crowd the push comes by many ways, so one that has given way already may have to again. */
         bool may_give_way = proxies[other].push_order < proxies[slot].push_order && !proxies[other].is_blocked &&
                             proxies[other].pushes < MAX_PUSHES;
-        if (may_give_way && is_pressed_by(push->world, other, slot, &press) && !draw_in(push, other)) return false;
+        if (may_give_way && is_pressed_by(push->world, other, slot, &press) && !join_push(push, other)) return false;
     }
     return true;
 }
@@ -162,31 +158,32 @@ static bool push_outward(Push *push, size_t slot) {
 static void push_back(Push *push, size_t slot) {
     gait_world *world = push->world;
     Proxy *proxy = &world->crowd.proxies.items[slot];
-    PawnUpdate *update = &world->crowd.updates.items[slot];
+    PawnUpdate *update = &world->updates.items[slot];
     Press presses[MAX_NEIGHBOURS];
     size_t count = list_presses(push, slot, true, presses);
     if (count == 0 || is_zero(update->carried)) return;
     if (!give_way(push, slot, presses, count) && presses[0].gap < -SQUEEZE * proxy->capsule.radius) {
-        Mover *mover = take_up(push, slot);
+        Mover *mover = load_mover(push, slot);
         Vec3 start = sub(mover->at, query_from_world(&mover->query, update->carried));
         mover->at = start;
         if (!mover_fits(mover, start) || query_enclosing(&mover->query, start)) {
             crush(mover, update->report.events & WAS_PUSHED ? update->report.pusher.tag.owner : 0);
             movement_hold_crushed(mover->state, &update->plan);
         }
-        settle(push, slot);
+        store_mover(push, slot);
     }
     proxy->is_blocked = true;
 }
 
-/* Those that colliders have pushed come first, and of them the furthest pushed, which is behind the others. */
+/* The order starts with the pawns that colliders have pushed. The one pushed furthest is first, as it is behind the
+ * others. */
 static bool list_pushed(Push *push) {
     gait_world *world = push->world;
     world->keys.count = 0;
     for (const Worker *worker = world->workers; worker < world->workers + world->def.threads; worker++)
         for (size_t i = 0; i < worker->pushed.count; i++) {
             uint32_t slot = worker->pushed.items[i];
-            double way = length(world->crowd.updates.items[slot].carried);
+            double way = length(world->updates.items[slot].carried);
             push->longest = greater(push->longest, way);
             uint64_t rank = UINT32_MAX - (uint64_t)lesser(way / SLACK, UINT32_MAX);
             if (!ARRAY_PUSH(&world->keys, rank << 32 | slot)) return false;
@@ -197,13 +194,13 @@ static bool list_pushed(Push *push) {
     return true;
 }
 
-bool crowd_pass_on_pushes(gait_world *world) {
+bool pass_on_pushes(gait_world *world) {
     Crowd *crowd = &world->crowd;
     Push push = {world, world->workers, 0};
     if (!list_pushed(&push)) return false;
     if (world->keys.count == 0) return true;
     if (!grid_build(&crowd->grid, crowd->cylinders.items, world_slot_count(world)) ||
-        !ARRAY_RESERVE(&push.worker->obstacles, MAX_NEIGHBOURS + 1))
+        !ARRAY_RESERVE(&push.worker->crowd.obstacles, MAX_NEIGHBOURS + 1))
         return false;
     for (size_t place = 0; place < world->keys.count; place++)
         if (!push_outward(&push, slot_at(world, place))) return false;

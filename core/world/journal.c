@@ -1,7 +1,66 @@
-/* Writing changes into a journal. journal_play.c reads them in the same order. */
 #include "world/journal.h"
 
+#include "support/checksum.h"
+#include "world/world.h"
+
+#include <stdlib.h>
 #include <string.h>
+
+enum { MAX_IDLE_BYTES = 1 << 20 }; /* of memory that an emptied journal keeps */
+
+gait_journal *gait_journal_create(void) { return calloc(1, sizeof(gait_journal)); }
+
+void gait_journal_destroy(gait_journal *journal) {
+    if (!journal) return;
+    gait_journal_clear(journal);
+    gait_journal_trim(journal);
+    free(journal);
+}
+
+gait_journal_info gait_journal_describe(const gait_journal *journal) {
+    return (gait_journal_info){
+        .bytes = journal->bytes.items,
+        .size = journal->bytes.count,
+        .shapes = journal->shapes.items,
+        .shape_count = journal->shapes.count,
+        .steps = journal->steps,
+        .memory = sizeof *journal + journal->bytes.room + journal->shapes.room * sizeof *journal->shapes.items,
+        .lost = journal->lost,
+    };
+}
+
+void gait_journal_append(gait_journal *journal, const void *bytes, size_t size, gait_shape *const *shapes,
+                         size_t shape_count) {
+    journal->lost = journal->lost || size > GAIT_MAX_JOURNAL_BYTES - journal->bytes.count ||
+                    !ARRAY_RESERVE(&journal->bytes, journal->bytes.count + size) ||
+                    !ARRAY_RESERVE(&journal->shapes, journal->shapes.count + shape_count);
+    if (journal->lost) return;
+    if (size > 0) memcpy(journal->bytes.items + journal->bytes.count, bytes, size);
+    journal->bytes.count += size;
+    for (size_t i = 0; i < shape_count; i++)
+        journal->shapes.items[journal->shapes.count++] = gait_shape_retain(shapes[i]);
+}
+
+void gait_journal_clear(gait_journal *journal) {
+    for (size_t i = 0; i < journal->shapes.count; i++) gait_shape_release(journal->shapes.items[i]);
+    journal->bytes.count = journal->shapes.count = 0;
+    journal->steps = 0;
+    journal->lost = false;
+    if (gait_journal_describe(journal).memory > MAX_IDLE_BYTES) gait_journal_trim(journal);
+}
+
+static void *trimmed(void *items, size_t count, size_t *room, size_t item_size) {
+    void *smaller = count > 0 ? realloc(items, count * item_size) : (free(items), NULL);
+    if (count > 0 && !smaller) return items;
+    *room = count;
+    return smaller;
+}
+
+void gait_journal_trim(gait_journal *journal) {
+    journal->bytes.items = trimmed(journal->bytes.items, journal->bytes.count, &journal->bytes.room, 1);
+    journal->shapes.items =
+        trimmed(journal->shapes.items, journal->shapes.count, &journal->shapes.room, sizeof *journal->shapes.items);
+}
 
 enum { MAX_COUNT_BYTES = 10 };
 
@@ -76,6 +135,29 @@ void journal_bytes(gait_journal *journal, const void *bytes, size_t size) {
     put_bytes(journal, bytes, size);
 }
 
+typedef uint64_t Words __attribute__((vector_size(16)));
+
+enum { MOTION_WORDS = 3 };
+
+_Static_assert(offsetof(PawnState, velocity) == offsetof(PawnState, feet) + sizeof(Vec3), "they are read as one");
+
+/* Sums, and sums of those so that order counts, as in Fletcher's checksum: a pawn costs a few additions. Recordings
+ * hold it, so a change to it is a new version of the rules. */
+uint16_t journal_fingerprint(const gait_world *world) {
+    Words sums[MOTION_WORDS] = {{0}}, weighted = {0};
+    for (size_t slot = 0; slot < world_slot_count(world); slot++) {
+        if (world->sleep_states.items[slot] == GONE) continue;
+        const char *motion = (const char *)&world->pawns.items[slot].state + offsetof(PawnState, feet);
+        for (int i = 0; i < MOTION_WORDS; i++) {
+            Words words;
+            memcpy(&words, motion + i * sizeof words, sizeof words);
+            weighted += sums[i] += words;
+        }
+    }
+    const Words all[] = {sums[0], sums[1], sums[2], weighted};
+    return (uint16_t)checksum_of(all, sizeof all, 0);
+}
+
 void journal_step(gait_journal *journal, const gait_world *world) {
     journal->steps++;
     journal_bare(journal, journal->trusts_steps ? CHANGE_UNCHECKED_STEP : CHANGE_STEP, 0);
@@ -138,11 +220,5 @@ void journal_modifier(gait_journal *journal, uint32_t id, const char *name, cons
 }
 
 void gait_journal_check_steps(gait_journal *journal, bool on) { journal->trusts_steps = !on; }
-
-void gait_journal_add_hash(gait_journal *journal, gait_world *world) {
-    uint64_t hash = gait_world_hash(world);
-    journal_bare(journal, CHANGE_HASH, 0);
-    put_bytes(journal, &hash, sizeof hash);
-}
 
 void gait_journal_add_mark(gait_journal *journal) { journal_bare(journal, CHANGE_MARK, 0); }

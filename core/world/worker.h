@@ -1,0 +1,58 @@
+/* This file holds the working memory of a tick: a Worker for each thread, and a PawnUpdate for each pawn that is under
+ * way. The world keeps them from tick to tick, so that a steady tick allocates nothing. None of it is state. */
+#ifndef GAIT_WORLD_WORKER_H
+#define GAIT_WORLD_WORKER_H
+
+#include "crowd/crowd.h"
+
+#include <gait/world.h>
+
+/* What one pawn's step hands on from its plan to its move, and from its move to its events. */
+typedef struct PawnUpdate {
+    Plan plan;
+    Ground ground;
+    Vec3 start;   /* of its feet, in the world's frame */
+    Vec3 carried; /* how far colliders and pushes have moved it, in the world's frame; not set if `is_eligible` */
+    uint8_t first_mode, caught_up_mode; /* gait_mode: as the tick began, and after the moving colliders had acted */
+    bool was_idle;
+    bool is_eligible; /* for the fast path */
+    bool drives_steadily;
+    Report report;
+} PawnUpdate;
+
+/* A pawn whose move may conflict with a neighbour's, with all that it takes to make that move again. */
+typedef struct Conflict {
+    uint32_t slot;
+    uint32_t events;
+    NeighbourList neighbours;
+    SweptPath swept;
+    PawnState before;
+} Conflict;
+
+/* A pawn whose plan has an inherited move: see tick/inherited_move.h. */
+typedef struct InheritedMove {
+    uint32_t slot;
+    bool goes_back;
+} InheritedMove;
+
+typedef struct Worker {
+    _Alignas(CACHE_LINE) gait_world *world;
+    Mover mover;
+    QueryScratch scratch;
+    CrowdQuery crowd;
+    Tuning surface_tuning; /* room for the mover's tuning, when a surface changes it */
+    PawnUpdate update;     /* of a pawn that is not in the crowd */
+    SweptPath swept;
+    ARRAY(gait_event) events;
+    ARRAY(uint64_t) triggers;
+    ARRAY(const Body *) ladders;
+    ARRAY(Conflict) conflicts;
+    ARRAY(InheritedMove) inherited_moves;
+    ARRAY(uint32_t) pushed; /* slots of the pawns that a collider has pushed */
+    size_t busy_pawns, waiting_pawns;
+    bool world_is_plain;     /* no collider moves, has a surface or is a volume */
+    bool allows_steady_walk; /* the world is plain, and has no triggers */
+    bool ran_out;            /* of memory, at any time in this tick */
+} Worker;
+
+#endif
