@@ -1,169 +1,261 @@
-/* Works out what each pawn could have done in a tick, and hands that to the rules. */
-#include "soak/hearing.h"
+/* This file works out what each pawn could have done in a tick and what else may have moved it, and then runs the
+ * checks. */
+#include "soak/update.h"
 
 #include <stdarg.h>
 
-void rule(Court *court, const Subject *subject, Property property, bool holds, const char *format, ...) {
-    Fault *fault = &court->verdict.faults[property];
-    court->verdict.judged[property]++;
+void judge_check(Judge *judge, const TrackedPawn *pawn, Property property, bool holds, const char *format, ...) {
+    Fault *fault = &judge->verdict.faults[property];
+    judge->verdict.judged[property]++;
     if (holds || fault->count++ > 0) return;
-    fault->tick = court->tick;
-    fault->pawn = (int)(subject - court->subjects);
+    fault->tick = judge->tick;
+    fault->pawn = (int)(pawn - judge->pawns);
     va_list values;
     va_start(values, format);
     vsnprintf(fault->message, sizeof fault->message, format, values);
     va_end(values);
 }
 
-void judge_event(Court *court, Subject *subject, const gait_event *event) {
-    subject->news.events |= 1U << event->type;
+void judge_event(Judge *judge, TrackedPawn *pawn, const gait_event *event) {
+    pawn->events.types |= 1U << event->type;
     if (event->type != GAIT_EVENT_ENTER && event->type != GAIT_EVENT_EXIT) return;
     bool entered = event->type == GAIT_EVENT_ENTER;
-    for (int i = 0; i < court->model.count; i++) {
-        if (court->model.props[i].last_id != event->collider.id) continue;
-        rule(court, subject, TRIGGERS, subject->in_trigger[i] != entered, "a second %s of solid %d",
-             gait_event_name(event->type), i);
-        subject->in_trigger[i] = entered;
+    for (int i = 0; i < judge->model.count; i++) {
+        if (judge->model.bodies[i].last_id != event->collider.id) continue;
+        judge_check(judge, pawn, TRIGGERS, pawn->in_trigger[i] != entered, "a second %s of solid %d",
+                    gait_event_name(event->type), i);
+        pawn->in_trigger[i] = entered;
     }
 }
 
-static double top_speed(const double *tuning, gait_mode mode) {
+void contacts_with_pawns_too(const PawnUpdate *update, double reach, Contacts *contacts) {
+    model_contacts(&update->judge->model, update->is->capsule, reach, contacts);
+    for (int i = 0; i < update->neighbour_count; i++) {
+        Contact contact = contact_again(&(Contact){.pawn = &update->neighbours[i]->is->capsule}, update->is->capsule);
+        if (contact.gap < reach) contacts_add(contacts, contact);
+    }
+}
+
+bool is_stacked(const PawnUpdate *update, double side) {
+    for (int i = 0; i < update->neighbour_count; i++) {
+        const PawnUpdate *other = update->neighbours[i];
+        if (side * v_dot(capsule_contact(update->was->capsule, other->was->capsule).normal, update->up) > 1e-6 ||
+            side * v_dot(capsule_contact(update->is->capsule, other->is->capsule).normal, update->up) > 1e-6)
+            return true;
+    }
+    return false;
+}
+
+static double top_speed(const PawnUpdate *update, const gait_pawn_info *info) {
+    const double *tuning = update->tuning;
     double walking = max_of(tuning[GAIT_MAX_SPEED], tuning[GAIT_CROUCH_SPEED]);
-    switch (mode) {
+    switch (info->mode) {
     case GAIT_FLYING: return tuning[GAIT_FLY_SPEED];
     case GAIT_SWIMMING: return max_of(walking, tuning[GAIT_SWIM_SPEED]);
     case GAIT_CLIMBING: return max_of(walking, tuning[GAIT_CLIMB_SPEED]);
-    default: return walking;
+    default: return update->walked ? tuning[info->crouched ? GAIT_CROUCH_SPEED : GAIT_MAX_SPEED] : walking;
     }
 }
 
-/* Axial steering gives each axis the top speed, and one may still be slowing while the other is full. */
-static void update_pace(const Hearing *hearing) {
-    Record *record = hearing->record;
-    const gait_pawn_info *was = &hearing->was->info;
-    double top = max_of(top_speed(hearing->tuning, was->mode), top_speed(hearing->tuning, hearing->is->info.mode));
-
-    if (hearing->tuning[GAIT_STEERING] == GAIT_AXIAL &&
-        (was->input.y != 0 || fabs(v_dot(was->velocity, was->right)) > 1e-6))
-        top *= M_SQRT2;
-    if (was->mode == GAIT_WALKING && v_size(was->velocity) == 0 && v_size(was->input) == 0) record->pace = 0;
-    record->pace = max_of(max_of(record->pace, top), hearing->subject->news.drift / hearing->court->dt);
+/* A drive from a faster mode may outlast that mode, but the pawn never gets back what it has lost of it. */
+static void bound_drive(const PawnUpdate *update) {
+    History *history = update->history;
+    const gait_pawn_info *was = &update->was->info;
+    double top = max_of(top_speed(update, was), top_speed(update, &update->is->info));
+    if (update->tuning[GAIT_STEERING] == GAIT_AXIAL || update->pawn->has_goal)
+        top *= min_of(max_of(update->tuning[GAIT_MAX_INPUT], 1), M_SQRT2);
+    if (was->mode == GAIT_WALKING && history->momentum == 0)
+        history->drive = min_of(history->drive, v_size(v_across(was->velocity, update->up)));
+    /* Axial steering keeps its pace against a wall, so a tick may begin at the top speed of the tick before. */
+    history->drive = max_of(history->drive, history->last_top_speed);
+    history->last_top_speed = top;
+    history->drive = max_of(max_of(history->drive, top), update->pawn->events.move_by / update->judge->dt);
 }
 
-static void look_at_props(Hearing *hearing) {
-    const Model *model = &hearing->court->model;
-    gait_bounds near = capsule_box(hearing->was->capsule, 1 + hearing->most_across + v_size(hearing->move));
-    for (const Prop *prop = model->props; prop < model->props + model->count; prop++) {
-        hearing->displaced |= prop->appeared && prop->solid->role < TRIGGER && boxes_meet(&prop->left, &near);
-        if (!boxes_meet(&prop->bounds, &near)) continue;
-        hearing->displaced |= prop->appeared && prop->solid->role < TRIGGER;
-        if (!prop->collider.id) continue;
-        hearing->by_unsteppable |= prop->solid->role == UNSTEPPABLE;
-        hearing->in_volume |= prop->solid->role > TRIGGER;
-        if (prop->solid->role < TRIGGER) hearing->carried += prop->travel;
-        hearing->pushed |= prop->solid->role < TRIGGER && prop->travel > 0;
-        if (prop->solid->role == CONVEYOR) hearing->carried += v_size(CONVEYOR_VELOCITY) * hearing->court->dt;
+static void bound_momentum(const PawnUpdate *update) {
+    History *history = update->history;
+    const TickEvents *events = &update->pawn->events;
+    Vec velocity = update->was->info.velocity;
+    double level = v_size(v_across(velocity, update->up));
+    if (events->launched) history->momentum = level;
+    if (events->velocity_set) history->momentum = level + history->drive;
+    /* A new up turns a fall into momentum, beside what there was. */
+    if (events->disturbed) history->momentum = hypot(history->momentum, v_size(velocity));
+    history->launched = (history->launched || events->launched) && !events->velocity_set && !events->disturbed;
+}
+
+static void look_at_bodies(PawnUpdate *update) {
+    const Model *model = &update->judge->model;
+    gait_bounds near = capsule_box(update->was->capsule, 1 + update->most_across + v_size(update->move));
+    const Body *moving = NULL;
+    for (const Body *body = model->bodies; body < model->bodies + model->count; body++) {
+        Role role = body->solid->role;
+        update->displaced |= body->appeared && role < TRIGGER && boxes_meet(&body->left, &near);
+        if (!boxes_meet(&body->bounds, &near)) continue;
+        update->displaced |= body->appeared && role < TRIGGER;
+        if (!body->collider.id) continue;
+        update->by_unsteppable |= role == UNSTEPPABLE;
+        bool can_move_it = role > TRIGGER || role == CONVEYOR || (role < TRIGGER && body->travel > 0);
+        if (!can_move_it || !body_is_near(body, update->is->capsule, update->reach + 2 * body->travel)) continue;
+        update->in_volume |= role > TRIGGER;
+        if (role > TRIGGER) continue;
+        update->carried += body->travel + (role == CONVEYOR ? v_size(CONVEYOR_VELOCITY) * update->judge->dt : 0);
+        update->pushed |= body->travel > 0;
+        moving = body;
     }
+    update->own_move = update->move;
+    if (!moving || update->carried != moving->travel ||
+        v_distance(direction_into(&moving->old_frame, update->up), direction_into(&moving->frame, update->up)) > 1e-9)
+        return;
+    for (const Body *body = model->bodies; body < model->bodies + model->count; body++)
+        if (body != moving && body_blocks(body) && boxes_meet(&body->bounds, &near) &&
+            body_is_near(body, update->is->capsule, update->reach + update->carried))
+            return;
+    update->platform = moving;
+    update->own_move = v_sub(update->is->info.position, carried_by(moving, update->was->info.position));
 }
 
-static void look_at_pawns(Hearing *hearing) {
-    if (hearing->tuning[GAIT_COLLIDE_PAWNS] == 0) return;
-    const Subject *subjects = hearing->court->subjects;
-    gait_bounds near = capsule_box(hearing->was->capsule, 1 + hearing->most_across + v_size(hearing->move));
-    for (const Subject *other = subjects; other < subjects + MAX_PAWNS; other++) {
-        if (!can_block(hearing->subject, other)) continue;
-        double moved = v_distance(other->was.info.position, other->is.info.position);
-        gait_bounds box =
-            capsule_box(other->is.capsule, moved + max_of(other->is.capsule.radius, hearing->is->capsule.radius));
-        if (!boxes_meet(&near, &box)) continue;
-        hearing->in_company = true;
-        hearing->in_traffic |=
-            moved > 0 || other->news.steered ||
-            (other->is.info.mode == GAIT_FALLING && hearing->walked); /* it makes way for one that lies on it */
-        hearing->overlaps += capsule_contact(hearing->was->capsule, other->was.capsule).gap < 0;
-        hearing->jostled |= hearing->overlaps > 0 || capsule_contact(hearing->is->capsule, other->is.capsule).gap < 0;
+static void look_at_input(PawnUpdate *update) {
+    const gait_pawn_info *is = &update->is->info;
+    const History *history = update->history;
+    Vec wish = v_step(v_times(is->forward, is->input.x), is->right, is->input.y);
+    if (update->pawn->has_goal) wish = v_across(v_sub(update->pawn->goal, update->was->info.position), update->up);
+    update->wish = v_unit(wish);
+    update->input_reversed =
+        v_dot(update->wish, history->last_heading) * v_dot(history->last_wish, history->last_heading) < 0;
+}
+
+static void add_neighbour(PawnUpdate *update, const PawnUpdate *other, double gap_before, double gap_after) {
+    if (update->neighbour_count < MAX_NEIGHBOURS) update->neighbours[update->neighbour_count++] = other;
+    else update->displaced = true; /* Only a heap is so dense, and it spreads out. */
+    update->overlaps += gap_before < 0;
+    update->overlaps_pawn |= gap_before < 0 || gap_after < 0;
+}
+
+static void find_neighbours(PawnUpdate *updates, PawnUpdate *end) {
+    for (PawnUpdate *a = updates; a < end; a++) {
+        if (a->tuning[GAIT_COLLIDE_PAWNS] == 0) continue;
+        for (PawnUpdate *b = updates; b < a; b++) {
+            /* The radius is room for the two to plan a way past each other. */
+            double reach = a->reach + b->reach + max_of(a->is->info.radius, b->is->info.radius) / 2;
+            double most = reach + a->is->info.height + b->is->info.height;
+            Vec apart = v_sub(a->is->info.position, b->is->info.position);
+            if (b->tuning[GAIT_COLLIDE_PAWNS] == 0 || v_dot(apart, apart) > most * most) continue;
+            double after = capsule_contact(a->is->capsule, b->is->capsule).gap;
+            if (after > reach) continue;
+            double before = capsule_contact(a->was->capsule, b->was->capsule).gap;
+            add_neighbour(a, b, before, after);
+            add_neighbour(b, a, before, after);
+        }
     }
 }
 
 /* Generous, since a path that is thought too short would make a way round look like a tunnel. */
-static void bound_path(Hearing *hearing) {
-    const double *tuning = hearing->tuning, dt = hearing->court->dt;
-    const Subject *subject = hearing->subject;
-    double gravity = GRAVITY * tuning[GAIT_GRAVITY_SCALE], pushed = hearing->carried + subject->news.drift;
-    double upward = fabs(v_dot(hearing->was->info.velocity, hearing->up));
-    if (happened(subject, GAIT_EVENT_JUMP) || hearing->in_volume) upward += tuning[GAIT_JUMP_SPEED];
-    double flight = (upward + gravity * dt + hearing->record->momentum) * dt;
-    if (hearing->jostled) pushed += tuning[GAIT_MAX_SPEED] * dt;
-    if (hearing->pushed) pushed += hearing->across; /* a closing wedge shoots it out faster than either side moves */
-    hearing->most_across = (hearing->record->pace + hearing->record->momentum) * dt + pushed;
-    if (hearing->was->info.mode >= GAIT_FLYING || hearing->is->info.mode >= GAIT_FLYING)
-        hearing->most_across += flight + (hearing->record->pace + tuning[GAIT_FLOAT_SPEED]) * dt;
-    double steps = 1 + ceil(4 * hearing->most_across / hearing->is->capsule.radius);
-    hearing->most_upward = flight + hearing->most_across * (1 + hearing->tan_slope) +
-                           steps * max_of(tuning[GAIT_STEP_UP], tuning[GAIT_STEP_DOWN]);
+static void bound_path(PawnUpdate *update) {
+    const double *tuning = update->tuning, dt = update->judge->dt;
+    const TrackedPawn *pawn = update->pawn;
+    double gravity = GRAVITY * tuning[GAIT_GRAVITY_SCALE], pushed = update->carried + pawn->events.move_by;
+    double upward = fabs(v_dot(update->was->info.velocity, update->up));
+    if (happened(pawn, GAIT_EVENT_JUMP) || update->in_volume) upward += tuning[GAIT_JUMP_SPEED];
+    double flight = (upward + gravity * dt + update->history->momentum) * dt;
+    if (update->overlaps_pawn) pushed += tuning[GAIT_MAX_SPEED] * dt;
+    if (update->pushed) pushed += update->across; /* a closing wedge shoots it out faster than either side moves */
+    const History *history = update->history;
+    double speed = history->launched ? max_of(history->drive, history->momentum) : history->drive + history->momentum;
+    if (update->neighbour_count > 0)
+        speed = max_of(speed, tuning[GAIT_MAX_SPEED]); /* It makes way at that, crouched too. */
+    update->most_across = speed * dt + pushed;
+    update->most_driven = update->most_across;
+    if (update->was->info.mode >= GAIT_FLYING || update->is->info.mode >= GAIT_FLYING)
+        update->most_across += flight + (update->history->drive + tuning[GAIT_FLOAT_SPEED]) * dt;
+    double steps = 1 + ceil(4 * update->most_across / update->is->capsule.radius);
+    update->most_upward = flight + update->most_across * (1 + update->tan_slope) +
+                          steps * max_of(tuning[GAIT_STEP_UP], tuning[GAIT_STEP_DOWN]);
 }
 
-static void open_hearing(Hearing *hearing, Court *court, Subject *subject) {
-    const Sight *was = &subject->was, *is = &subject->is;
-    Record *record = &subject->record;
-    *hearing = (Hearing){court, subject, record, was, is, subject->tuning, is->info.up};
-    hearing->move = v_sub(is->info.position, was->info.position);
-    hearing->rise = v_dot(hearing->move, hearing->up);
-    hearing->across = v_size(v_across(hearing->move, hearing->up));
-    hearing->cos_slope = cos(subject->tuning[GAIT_MAX_SLOPE] * DEGREE);
-    hearing->tan_slope = sqrt(1 - hearing->cos_slope * hearing->cos_slope) / hearing->cos_slope;
-    hearing->displaced = subject->news.disturbed || record->was_crushed || happened(subject, GAIT_EVENT_CRUSH);
-    hearing->walked = was->info.mode == GAIT_WALKING && is->info.mode == GAIT_WALKING &&
-                      !happened(subject, GAIT_EVENT_LAND) && !happened(subject, GAIT_EVENT_JUMP);
-    update_pace(hearing);
-    record->momentum = max_of(record->momentum, subject->news.launch);
-    /* A new up turns a fall into momentum, beside what there was. */
-    if (subject->news.disturbed) record->momentum = hypot(record->momentum, v_size(was->info.velocity));
-    hearing->most_across = (record->pace + record->momentum) * court->dt;
-    look_at_props(hearing);
+static void begin_update(PawnUpdate *update, Judge *judge, TrackedPawn *pawn) {
+    const PawnSample *was = &pawn->was, *is = &pawn->is;
+    History *history = &pawn->history;
+    *update = (PawnUpdate){judge, pawn, history, was, is, pawn->tuning, is->info.up};
+    update->move = v_sub(is->info.position, was->info.position);
+    update->rise = v_dot(update->move, update->up);
+    update->across = v_size(v_across(update->move, update->up));
+    update->cos_slope = cos(pawn->tuning[GAIT_MAX_SLOPE] * DEGREE);
+    update->tan_slope = sqrt(1 - update->cos_slope * update->cos_slope) / update->cos_slope;
+    update->displaced = pawn->events.disturbed || history->was_crushed || happened(pawn, GAIT_EVENT_CRUSH);
+    update->walked = was->info.mode == GAIT_WALKING && is->info.mode == GAIT_WALKING &&
+                     !happened(pawn, GAIT_EVENT_LAND) && !happened(pawn, GAIT_EVENT_JUMP);
+    bound_drive(update);
+    bound_momentum(update);
+    update->most_across = (history->drive + history->momentum) * judge->dt;
+    update->reach = MOST_STANDOFF + update->most_across + v_size(update->move);
+    look_at_bodies(update);
+    look_at_input(update);
     /* It may have swum or climbed for a part of the tick. */
-    if (hearing->in_volume)
-        record->pace = max_of(record->pace, max_of(hearing->across / court->dt, v_size(is->info.velocity)));
-    look_at_pawns(hearing);
-    record->momentum = max_of(record->momentum, hearing->carried / court->dt);
-    if (hearing->carried > 0 && !hearing->walked)
-        record->momentum = max_of(record->momentum, v_size(v_across(is->info.velocity, hearing->up)));
-    bound_path(hearing);
+    if (update->in_volume)
+        history->drive = max_of(history->drive, max_of(update->across / judge->dt, v_size(is->info.velocity)));
+    history->launched &= update->carried == 0 && !update->in_volume && is->info.mode <= GAIT_FALLING;
+    history->momentum = max_of(history->momentum, update->carried / judge->dt);
+    if (update->carried > 0 && !update->walked)
+        history->momentum = max_of(history->momentum, v_size(v_across(is->info.velocity, update->up)));
 }
 
-/* A crowd makes way for a pawn that stays in another or on top of others, and that passes from pawn to pawn. */
-static void look_at_crowd(Court *court, Hearing *hearings, Hearing *end) {
-    const double lying = 0.2; /* seconds */
-    const int longest_file = 48;
-    for (const Hearing *hearing = hearings; hearing < end; hearing++) {
-        double *time = &hearing->record->lying;
-        bool is_held_up = hearing->in_company && hearing->is->info.mode == GAIT_FALLING &&
-                          fabs(v_dot(hearing->is->info.velocity, hearing->up)) <
-                              GRAVITY * hearing->tuning[GAIT_GRAVITY_SCALE] * lying / 4;
-        *time = is_held_up ? *time + court->dt : 0;
-        if (hearing->jostled || *time > lying) court->crowd_settles = court->tick + longest_file;
+/* A crowd makes way for a pawn that stays in another or on top of others. That passes from neighbour to neighbour, as
+ * does the push of a moving solid. */
+static void look_at_crowd(Judge *judge, PawnUpdate *updates, PawnUpdate *end) {
+    const double lying = 0.2;    /* seconds */
+    const int longest_file = 48; /* pawns, and so ticks that the request takes to pass along it */
+    for (const PawnUpdate *update = updates; update < end; update++) {
+        History *history = update->history;
+        bool is_held_up = update->neighbour_count > 0 && update->is->info.mode == GAIT_FALLING &&
+                          fabs(v_dot(update->is->info.velocity, update->up)) <
+                              GRAVITY * update->tuning[GAIT_GRAVITY_SCALE] * lying / 4;
+        history->lying = is_held_up ? history->lying + judge->dt : 0;
+        if (update->overlaps_pawn || history->lying > lying) history->makes_way_until = judge->tick + longest_file;
     }
-    for (Hearing *hearing = hearings; hearing < end; hearing++)
-        hearing->makes_way = hearing->in_company && court->tick < court->crowd_settles;
+    for (bool spread = true; spread;) {
+        spread = false;
+        for (PawnUpdate *update = updates; update < end; update++)
+            for (int i = 0; i < update->neighbour_count; i++) {
+                const PawnUpdate *other = update->neighbours[i];
+                if (other->history->makes_way_until > update->history->makes_way_until) {
+                    update->history->makes_way_until = other->history->makes_way_until;
+                    spread = true;
+                }
+                if (other->pushed && (!update->pushed || update->carried < other->carried)) {
+                    update->pushed = spread = true;
+                    update->carried = max_of(update->carried, other->carried);
+                }
+            }
+    }
+    for (PawnUpdate *update = updates; update < end; update++) {
+        update->makes_way = update->neighbour_count > 0 && judge->tick < update->history->makes_way_until;
+        if (update->neighbour_count > 0) update->platform = NULL;
+    }
 }
 
-void judge_tick(Court *court) {
-    Hearing hearings[MAX_PAWNS], *end = hearings;
-    for (Subject *subject = court->subjects; subject < court->subjects + MAX_PAWNS; subject++)
-        if (subject->present) open_hearing(end++, court, subject);
-    look_at_crowd(court, hearings, end);
-    for (const Hearing *hearing = hearings; hearing < end; hearing++) {
-        RULE(hearing, REFUSED, isfinite(v_size(hearing->move) + v_size(hearing->is->info.velocity)), "not finite");
-        judge_overlap(hearing);
-        judge_passage(hearing);
-        judge_triggers(hearing);
-        judge_speed(hearing);
-        judge_height(hearing);
-        judge_riding(hearing);
-        judge_poise(hearing);
-        for (const Hearing *other = hearings; hearing->in_company && other < hearing; other++)
-            judge_pair(hearing, other);
-        hearing->record->was_crushed = happened(hearing->subject, GAIT_EVENT_CRUSH);
-        court->verdict.pawn_ticks++;
+void judge_tick(Judge *judge) {
+    PawnUpdate updates[MAX_PAWNS], *end = updates;
+    for (TrackedPawn *pawn = judge->pawns; pawn < judge->pawns + judge->pawn_count; pawn++)
+        if (pawn->present) begin_update(end++, judge, pawn);
+    find_neighbours(updates, end);
+    look_at_crowd(judge, updates, end);
+    for (PawnUpdate *update = updates; update < end; update++) bound_path(update);
+    for (const PawnUpdate *update = updates; update < end; update++) {
+        CHECK(update, REFUSED, isfinite(v_size(update->move) + v_size(update->is->info.velocity)), "not finite");
+        judge_overlap(update);
+        judge_passage(update);
+        judge_triggers(update);
+        judge_speed(update);
+        judge_height(update);
+        judge_stability(update);
+        for (int i = 0; i < update->neighbour_count; i++)
+            if (update->neighbours[i] < update) judge_pair(update, update->neighbours[i]);
+        update->pawn->met_others |= update->neighbour_count > 0 || update->pushed;
+        update->pawn->had_a_choice =
+            update->displaced || update->overlaps_pawn || (!update->walked && is_stacked(update, 1));
+        update->history->was_crushed = happened(update->pawn, GAIT_EVENT_CRUSH);
+        update->history->carried = update->carried;
+        judge->verdict.pawn_ticks++;
     }
 }

@@ -1,86 +1,152 @@
-/* How far and how high a pawn may go. */
-#include "soak/hearing.h"
+/* These checks bound how far and how high a pawn goes in a tick, by what its tuning and its past allow. */
+#include "soak/update.h"
 
-void judge_speed(const Hearing *hearing) {
-    if (!hearing->walked) return;
-    if (!hearing->displaced && !hearing->pushed)
-        RULE(hearing, SPEED, hearing->across <= hearing->most_across + MOST_OVERLAP, "%.3f cm in a tick, not %.3f",
-             hearing->across, hearing->most_across);
-    if (hearing->carried > 0) return; /* the velocity of a floor that it has just left shrinks from the next tick on */
-    double braking = hearing->tuning[GAIT_DECELERATION] * hearing->court->dt;
-    hearing->record->momentum = max_of(hearing->record->momentum - braking * hearing->court->grip, 0);
+/* The normal of an edge depends on where the pawn is, so a path is sampled closely enough for a normal to turn by no
+ * more than this between samples. */
+#define DOUBT (3 * DEGREE)
+
+/* The surfaces that a pawn may have touched on its way through the air. */
+typedef struct Surfaces {
+    bool leaning;          /* one is neither level nor upright */
+    double steepest_floor; /* radians; negative if none is a floor */
+} Surfaces;
+
+static Surfaces surfaces_on_path(const PawnUpdate *update, double reach) {
+    enum { MOST_SAMPLES = 64 };
+    Surfaces surfaces = {false, -1};
+    double least_upward = cos(update->tuning[GAIT_MAX_SLOPE] * DEGREE + DOUBT);
+    int samples = (int)min_of(1 + v_size(update->move) / (DOUBT * update->is->info.radius), MOST_SAMPLES);
+    for (int i = 0; i <= samples; i++) {
+        Capsule capsule = capsule_moved(update->was->capsule, v_times(update->move, (double)i / samples));
+        Contacts contacts;
+        model_contacts(&update->judge->model, capsule, reach, &contacts);
+        for (const Contact *contact = contacts.items; contact < contacts.items + contacts.count; contact++) {
+            double upward = v_dot(contact->normal, update->up);
+            if (fabs(upward) < 1e-6 || is_hidden(&contacts, contact)) continue;
+            surfaces.leaning |= fabs(upward) < 1 - 1e-12;
+            if (upward >= least_upward)
+                surfaces.steepest_floor = max_of(surfaces.steepest_floor, acos(min_of(upward, 1)));
+        }
+    }
+    return surfaces;
+}
+
+/* A leaning surface turns a fall or a rise aside, which an upright wall cannot do. */
+static double most_deflection(const PawnUpdate *update) {
+    double dt = update->judge->dt, gravity = GRAVITY * update->tuning[GAIT_GRAVITY_SCALE];
+    double upward = fabs(v_dot(update->was->info.velocity, update->up)) + gravity * dt;
+    if (happened(update->pawn, GAIT_EVENT_JUMP)) upward += update->tuning[GAIT_JUMP_SPEED];
+    if (update->was->info.mode == GAIT_FLYING) upward += update->history->drive;
+    double height = max_of(upward * dt, fabs(update->rise));
+    bool deflected = is_stacked(update, 1) || is_stacked(update, -1) || surfaces_on_path(update, update->reach).leaning;
+    return deflected ? height * max_of(1 / update->tan_slope, 1) : 0;
+}
+
+static void judge_air_speed(const PawnUpdate *update) {
+    gait_mode was = update->was->info.mode, is = update->is->info.mode;
+    if (was == GAIT_CUSTOM || is == GAIT_CUSTOM) return;
+    if (update->displaced || update->pushed || update->makes_way) {
+        EXCUSE(update, AIR_PUSHED);
+    } else if (update->in_volume || was > GAIT_FLYING || is > GAIT_FLYING) {
+        EXCUSE(update, AIR_VOLUME);
+    } else {
+        double most = update->most_driven;
+        if (update->across > most + MOST_OVERLAP) most += most_deflection(update);
+        CHECK(update, AIR_SPEED, update->across <= most + MOST_OVERLAP, "%.3f cm in a tick, not %.3f", update->across,
+              most);
+    }
+}
+
+void judge_speed(const PawnUpdate *update) {
+    if (!update->walked) {
+        judge_air_speed(update);
+        return;
+    }
+    if (update->displaced || (update->pushed && !update->platform)) {
+        EXCUSE(update, SPEED_PUSHED);
+    } else {
+        double most = update->platform
+                          ? (update->history->drive + update->history->momentum) * update->judge->dt + update->carried
+                          : update->most_across;
+        CHECK(update, SPEED, update->across <= most + MOST_OVERLAP, "%.3f cm in a tick, not %.3f", update->across,
+              most);
+    }
+    if (update->carried > 0) return; /* The velocity of a floor that it has just left shrinks from the next tick on. */
+    double braking = update->tuning[GAIT_DECELERATION] * update->judge->dt;
+    update->history->momentum = max_of(update->history->momentum - braking * update->judge->grip, 0);
 }
 
 static double tangent_of(Vec normal, Vec up) { return v_size(v_across(normal, up)) / v_dot(normal, up); }
 
 /* From floor to floor. The round foot takes a low edge as a floor whatever step_up is, and a long move may hold a step
  * in every third of a radius. */
-static void judge_step(const Hearing *hearing) {
-    const gait_hit *from = &hearing->was->floor, *to = &hearing->is->floor;
-    Vec up = hearing->up, way = v_sub(to->point, from->point);
+static void judge_step(const PawnUpdate *update) {
+    const gait_hit *from = &update->was->floor, *to = &update->is->floor;
+    Vec up = update->up, way = v_sub(to->point, from->point);
     if (!from->collider.id || !to->collider.id || v_dot(way, up) <= 0) return;
-    if (min_of(v_dot(from->normal, up), v_dot(to->normal, up)) < hearing->cos_slope) return;
-    double radius = hearing->is->capsule.radius, steps = ceil(3 * hearing->most_across / radius);
-    double most = steps * max_of(hearing->tuning[GAIT_STEP_UP], radius * (1 - hearing->cos_slope)) +
-                  hearing->most_across * hearing->tan_slope + v_size(v_across(way, up)) * tangent_of(from->normal, up);
-    RULE(hearing, STEP_HEIGHT, v_dot(way, up) <= most + MOST_STANDOFF, "up %.2f cm from floor to floor, not %.2f",
-         v_dot(way, up), most);
-}
-
-/* Whether a floor is near enough to the path to have lifted the pawn. */
-static bool may_have_met_floor(const Hearing *hearing) {
-    double reach = hearing->most_across + v_size(hearing->move) + MOST_STANDOFF;
-    Contacts contacts;
-    model_contacts(&hearing->court->model, hearing->is->capsule, reach, &contacts);
-    double doubt = 2 * reach / hearing->is->capsule.radius; /* radians that a normal can turn along the path */
-    for (int i = 0; i < contacts.count; i++)
-        if (acos(min_of(v_dot(contacts.items[i].normal, hearing->up), 1)) < acos(hearing->cos_slope) + doubt)
-            return true;
-    return contacts.overflowed;
-}
-
-void judge_height(const Hearing *hearing) {
-    const Subject *subject = hearing->subject;
-    Record *record = hearing->record;
-    double gravity = GRAVITY * hearing->tuning[GAIT_GRAVITY_SCALE];
-    double before = height_of(hearing, hearing->was), after = height_of(hearing, hearing->is);
-    bool helped = hearing->displaced || hearing->carried > 0 || hearing->in_company || hearing->in_volume ||
-                  subject->news.drift > 0 || subject->news.mode_set;
-    if (hearing->walked && !helped) judge_step(hearing);
-    if (hearing->is->info.mode != GAIT_FALLING) return;
-    bool jumped = happened(subject, GAIT_EVENT_JUMP), in_flight = hearing->was->info.mode == GAIT_FALLING;
-    if (jumped) record->ceiling = before + pow(hearing->tuning[GAIT_JUMP_SPEED], 2) / (2 * gravity);
-    bool known = (jumped ? hearing->was->info.mode <= GAIT_FALLING : in_flight) && !helped &&
-                 subject->news.launch == 0 && !happened(subject, GAIT_EVENT_LAND) &&
-                 hearing->was->info.height == hearing->is->info.height;
-    if (jumped && record->momentum > 0) known = false;
-    double top = after + pow(max_of(v_dot(hearing->is->info.velocity, hearing->up), 0), 2) / (2 * gravity);
-    if (known && (top <= record->ceiling + MOST_OVERLAP || !may_have_met_floor(hearing)))
-        RULE(hearing, JUMP_HEIGHT, after <= record->ceiling + MOST_STANDOFF, "%.2f cm too high",
-             after - record->ceiling);
-    else record->ceiling = top;
-}
-
-/* Judged where the floor is level and stays so, and nothing else is near. */
-void judge_riding(const Hearing *hearing) {
-    const gait_hit *floor = &hearing->is->floor;
-    Record *record = hearing->record;
-    bool idle = hearing->walked && hearing->carried > 0 && v_size(hearing->is->info.input) == 0 &&
-                !hearing->subject->news.steered && !hearing->subject->guided && !hearing->displaced &&
-                !hearing->in_company && floor->collider.id == hearing->was->floor.collider.id &&
-                v_dot(floor->normal, hearing->up) > 1 - 1e-12 &&
-                v_dot(hearing->was->floor.normal, hearing->up) > 1 - 1e-12;
-    record->ridden = idle ? record->ridden + 1 : 0;
-    double braking = hearing->tuning[GAIT_DECELERATION] * hearing->court->dt;
-    if (record->ridden < 3 + (record->pace + 2 * record->momentum) / braking) return;
-    Contacts contacts;
-    model_contacts(&hearing->court->model, hearing->is->capsule, 1 + 2 * hearing->carried, &contacts);
-    for (int i = 0; i < contacts.count; i++)
-        if (contacts.items[i].prop->collider.id != floor->collider.id) return;
-    if (contacts.count == 0 || contacts.items[0].prop->solid->role != PLAIN || contacts.items[0].prop->travel == 0)
+    if (v_dot(from->normal, up) < update->cos_slope) {
+        EXCUSE(update, STEP_NO_FLOOR);
         return;
-    const Prop *prop = contacts.items[0].prop;
-    double slip = v_distance(point_into(&prop->old_frame, hearing->was->info.position),
-                             point_into(&prop->frame, hearing->is->info.position));
-    RULE(hearing, SLIP, slip < 0.01, "slipped %.3f cm in a tick", slip);
+    }
+    double radius = update->is->capsule.radius, steps = ceil(3 * update->most_across / radius);
+    /* On the edge of a step or in a wedge, the point that holds the pawn may be anywhere on its round foot. */
+    double foot = radius * (1 - min_of(v_dot(to->normal, up), update->cos_slope));
+    double most = steps * max_of(update->tuning[GAIT_STEP_UP], foot) + update->most_across * update->tan_slope +
+                  v_size(v_across(way, up)) * tangent_of(from->normal, up);
+    CHECK(update, STEP_HEIGHT, v_dot(way, up) <= most + MOST_STANDOFF, "up %.2f cm from floor to floor, not %.2f",
+          v_dot(way, up), most);
+}
+
+/* A floor may lift a pawn that flies along it, by its slope. A wall may not. */
+static double most_lift(const PawnUpdate *update) {
+    double slope = surfaces_on_path(update, MOST_STANDOFF + update->most_across / 2).steepest_floor;
+    if (slope < 0) return 0;
+    return tan(min_of(slope + DOUBT, update->tuning[GAIT_MAX_SLOPE] * DEGREE)) * update->most_across;
+}
+
+/* The judge keeps its own account of the upward speed, so a mover that reports a boost honestly is still caught. */
+static void judge_flight(const PawnUpdate *update, bool pushed) {
+    const TrackedPawn *pawn = update->pawn;
+    const gait_pawn_info *was = &update->was->info, *is = &update->is->info;
+    History *history = update->history;
+    double gravity = GRAVITY * update->tuning[GAIT_GRAVITY_SCALE], dt = update->judge->dt;
+    bool jumped = happened(pawn, GAIT_EVENT_JUMP);
+    if (pawn->events.launched || pawn->events.velocity_set) history->rise = v_dot(was->velocity, update->up);
+    if (jumped) history->rise = max_of(history->rise, update->tuning[GAIT_JUMP_SPEED]);
+    double rising = min_of(max_of(history->rise, 0) / gravity, dt); /* seconds */
+    double gain = update->rise - (history->rise - gravity * rising / 2) * rising, excess = history->excess_rise + gain;
+    history->rise -= gravity * dt;
+    history->excess_rise = 0;
+
+    bool on_foot = was->mode == GAIT_WALKING && !jumped; /* It may have gone up a step before it fell. */
+    bool changed_mode =
+        update->in_volume || was->mode > GAIT_FALLING || pawn->events.mode_set || was->height != is->height;
+    if (pushed || history->carried > 0 || changed_mode) {
+        EXCUSE(update, changed_mode ? JUMP_MODE : JUMP_PUSHED);
+        history->rise = max_of(history->rise, v_dot(is->velocity, update->up));
+        return;
+    }
+    if (on_foot || happened(pawn, GAIT_EVENT_LAND)) {
+        EXCUSE(update, JUMP_MODE);
+        return;
+    }
+    if (gain > 1e-6 && is_stacked(update, 1)) {
+        EXCUSE(update, JUMP_ON_PAWN);
+        return;
+    }
+    if (gain > 1e-6) excess -= most_lift(update);
+    CHECK(update, JUMP_HEIGHT, excess <= MOST_STANDOFF, "%.2f cm too high", excess);
+    if (excess <= MOST_STANDOFF) history->excess_rise = max_of(excess, 0);
+}
+
+void judge_height(const PawnUpdate *update) {
+    bool pushed = update->displaced || update->carried > 0 || update->overlaps_pawn || update->pawn->events.move_by > 0;
+    if (update->is->info.mode == GAIT_FALLING) {
+        judge_flight(update, pushed);
+        return;
+    }
+    update->history->rise = update->history->excess_rise = 0;
+    if (!update->walked) return;
+    if (!pushed && !update->in_volume && !update->pawn->events.mode_set) judge_step(update);
+    else if (update->rise > 0) EXCUSE(update, STEP_PUSHED);
 }

@@ -1,9 +1,11 @@
-#include "soak/invent.h"
+/* This is the soak's command line. It runs trials, prints each fault, and tallies what was judged and excused. */
+#include "soak/generate.h"
 #include "soak/run.h"
 
 #include <getopt.h>
 #include <glob.h>
 #include <inttypes.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,14 +24,26 @@ static const char USAGE[] =
     "  --without LIST   leave out some of: tunings,sizes,speeds,edits,movers,crowds,modes,ups\n"
     "  --having LIST    skip the trials that lack any of these\n"
     "  --worlds LIST    skip those in other than these: clutter,soup,stairs,terrain,maze,room,design,level\n"
-    "  --show N         faults to print for each property (3)\n"
+    "  --pawns N        pawns in each trial, up to 200 (24)\n"
+    "  --except LIST    skip these trials, whose faults are known\n"
+    "  --coverage       also fail if a property is judged too seldom or excused too often\n"
+    "  --show N         faulty trials to print for each property (all)\n"
     "  --trace PAWN     print every tick of this pawn\n"
     "  --shrink NAME    cut the one trial or case down to what breaks this property, and print it as a case\n"
     "  CASE             a file that --shrink wrote\n";
 
-#define PROPERTY_NAME(property, name, promise) name,
-#define PROPERTY_PROMISE(property, name, promise) promise,
+#define PROPERTY_NAME(property, name, fewest, promise) name,
+#define PROPERTY_FEWEST(property, name, fewest, promise) fewest,
+#define PROPERTY_PROMISE(property, name, fewest, promise) promise,
 static const char *const NAMES[] = {PROPERTIES(PROPERTY_NAME)}, *const PROMISES[] = {PROPERTIES(PROPERTY_PROMISE)};
+static const double FEWEST_CHECKS[] = {PROPERTIES(PROPERTY_FEWEST)};
+
+#define EXEMPTION_ROW(exemption, name, property, most) {name, property, most},
+static const struct {
+    const char *name;
+    Property property;
+    double most_percent;
+} EXEMPTION_ROWS[] = {EXEMPTIONS(EXEMPTION_ROW)};
 
 #define FEATURE_NAME(feature, name) name,
 static const char *const FEATURE_NAMES[] = {FEATURES(FEATURE_NAME)}, *const WORLD_NAMES[] = {WORLDS(FEATURE_NAME)};
@@ -39,14 +53,16 @@ enum { MAX_LEVELS = 32, MAX_SKIPPED = 100000, SKIPPED = 77 };
 typedef struct Level {
     char *path;
     Solid solid;
-    Figure figure;
+    Geometry geometry;
 } Level;
 
 typedef struct Soak {
     double ticks;
     uint64_t seed;
-    const char *without;
+    const char *without, *except;
     unsigned having, worlds; /* a bit for each feature, and for each kind of world */
+    int pawns;
+    bool coverage;
     long show;
     int shrink; /* a property, or -1 */
     RunOptions options;
@@ -74,7 +90,7 @@ static void add_level(Soak *soak, const char *path) {
     *level = (Level){strdup(path), {GAIT_MESH, .points = resized(NULL, count, sizeof(Vec)), .count = count}};
     gait_shape_triangles(file->parts[0].shape, level->solid.points);
     gait_level_destroy(file);
-    figure_make(&level->figure, &level->solid);
+    geometry_make(&level->geometry, &level->solid);
 #else
     (void)soak;
     give_up("built without the level readers, so it cannot read ", path);
@@ -121,19 +137,11 @@ static unsigned bits_of(const char *list, const char *const *names, int count) {
 }
 
 static void read_options(Soak *soak, int argc, char **argv) {
-    static const struct option OPTIONS[] = {{"ticks", 1, NULL, 'n'},
-                                            {"from", 1, NULL, 'f'},
-                                            {"trial", 1, NULL, 't'},
-                                            {"level", 1, NULL, 'l'},
-                                            {"levels", 2, NULL, 'L'},
-                                            {"without", 1, NULL, 'w'},
-                                            {"show", 1, NULL, 's'},
-                                            {"trace", 1, NULL, 'p'},
-                                            {"shrink", 1, NULL, 'c'},
-                                            {"having", 1, NULL, 'H'},
-                                            {"worlds", 1, NULL, 'W'},
-                                            {"help", 0, NULL, 'h'},
-                                            {0}};
+    static const struct option OPTIONS[] = {
+        {"ticks", 1, NULL, 'n'},  {"from", 1, NULL, 'f'},     {"trial", 1, NULL, 't'},  {"level", 1, NULL, 'l'},
+        {"levels", 2, NULL, 'L'}, {"without", 1, NULL, 'w'},  {"show", 1, NULL, 's'},   {"trace", 1, NULL, 'p'},
+        {"shrink", 1, NULL, 'c'}, {"having", 1, NULL, 'H'},   {"worlds", 1, NULL, 'W'}, {"except", 1, NULL, 'x'},
+        {"pawns", 1, NULL, 'P'},  {"coverage", 0, NULL, 'C'}, {"help", 0, NULL, 'h'},   {0}};
     for (int option; (option = getopt_long(argc, argv, "", OPTIONS, NULL)) != -1;) switch (option) {
         case 'n': soak->ticks = number_from(optarg, 1e15); break;
         case 't': soak->ticks = 1; /* fall through */
@@ -143,6 +151,9 @@ static void read_options(Soak *soak, int argc, char **argv) {
         case 'w': soak->without = optarg; break;
         case 'H': soak->having = bits_of(optarg, FEATURE_NAMES, FEATURE_COUNT); break;
         case 'W': soak->worlds = bits_of(optarg, WORLD_NAMES, WORLD_COUNT); break;
+        case 'x': soak->except = optarg; break;
+        case 'P': soak->pawns = (int)number_from(optarg, MAX_PAWNS); break;
+        case 'C': soak->coverage = true; break;
         case 's': soak->show = (long)number_from(optarg, 1e9); break;
         case 'p': soak->options = (RunOptions){.trace = stdout, .pawn = (int)number_from(optarg, MAX_PAWNS - 1)}; break;
         case 'c': soak->shrink = index_of(optarg, strlen(optarg), NAMES, PROPERTY_COUNT); break;
@@ -165,7 +176,7 @@ static void play(Soak *soak, Trial *trial, const Level *level, const char *kind,
         print_shrunk(soak, trial, level);
         exit(0);
     }
-    soak->options.first_figure = level ? &level->figure : NULL;
+    soak->options.first_geometry = level ? &level->geometry : NULL;
     Verdict verdict = trial_run(trial, &soak->options);
     soak->trials++;
     soak->total.pawn_ticks += verdict.pawn_ticks;
@@ -177,40 +188,82 @@ static void play(Soak *soak, Trial *trial, const Level *level, const char *kind,
             printf("%s: %s (%s, %g Hz, tick %d): %s --trace %d\n", NAMES[i], fault->message, kind, trial->rate,
                    fault->tick, again, fault->pawn);
     }
+    for (int i = 0; i < EXEMPTION_COUNT; i++) soak->total.excused[i] += verdict.excused[i];
     fflush(stdout);
     trial_free(trial);
 }
 
+static bool is_listed(const char *list, uint64_t seed) {
+    for (char *end; *list; list = end + (*end == ',')) {
+        if (strtoull(list, &end, 10) == seed && end != list) return true;
+        if (end == list) give_up("not a list of trials: ", list);
+    }
+    return false;
+}
+
 static void play_seed(Soak *soak, uint64_t seed) {
+    if (is_listed(soak->except, seed)) return;
     bool in_level = soak->level_count && seed % soak->level_share == 0;
     const Level *level = in_level ? &soak->levels[seed / soak->level_share % soak->level_count] : NULL;
-    char again[4400];
-    snprintf(again, sizeof again, "--trial %" PRIu64 "%s%s%s%s", seed, level ? " --level " : "",
+    char again[4400], pawns[32] = "";
+    if (soak->pawns != USUAL_PAWNS) snprintf(pawns, sizeof pawns, " --pawns %d", soak->pawns);
+    snprintf(again, sizeof again, "--trial %" PRIu64 "%s%s%s%s%s", seed, pawns, level ? " --level " : "",
              level ? level->path : "", *soak->without ? " --without " : "", soak->without);
     Trial trial;
-    Setting setting = invent_trial(&trial, seed, ~bits_of(soak->without, FEATURE_NAMES, FEATURE_COUNT),
-                                   level ? &level->figure : NULL);
+    Setting setting = generate_trial(&trial, seed, ~bits_of(soak->without, FEATURE_NAMES, FEATURE_COUNT),
+                                     level ? &level->geometry : NULL, soak->pawns);
     bool wanted = soak->worlds >> setting.world & 1 && !(soak->having & ~setting.features);
     soak->skipped = wanted ? 0 : soak->skipped + 1;
     if (wanted) play(soak, &trial, level, WORLD_NAMES[setting.world], again);
     else trial_free(&trial);
 }
 
+/* Returns whether the property was judged as often, and excused as seldom, as properties.h asks. */
+static bool print_property(const Soak *soak, Property property) {
+    const Verdict *total = &soak->total;
+    bool covered = (double)total->judged[property] >= FEWEST_CHECKS[property] * (double)total->pawn_ticks / 1e6;
+    printf("%-13s %12ld %9ld %9ld  %s\n", NAMES[property], total->judged[property], total->faults[property].count,
+           soak->failed_trials[property], PROMISES[property]);
+    if (soak->coverage && !covered)
+        printf("    JUDGED TOO SELDOM: under %g in a million pawn-ticks\n", FEWEST_CHECKS[property]);
+    long cases = total->judged[property];
+    for (int i = 0; i < EXEMPTION_COUNT; i++)
+        if (EXEMPTION_ROWS[i].property == property) cases += total->excused[i];
+    for (int i = 0; i < EXEMPTION_COUNT; i++) {
+        if (EXEMPTION_ROWS[i].property != property || total->excused[i] == 0) continue;
+        double percent = 100 * (double)total->excused[i] / (double)cases, most = EXEMPTION_ROWS[i].most_percent;
+        printf("    excused   %12ld  %s: %.2f%% of at most %g%%%s\n", total->excused[i], EXEMPTION_ROWS[i].name,
+               percent, most, soak->coverage && percent > most ? ", TOO OFTEN" : "");
+        covered &= percent <= most;
+    }
+    return covered;
+}
+
 static bool print_tally(const Soak *soak) {
-    bool broken = false;
+    bool broken = false, covered = true;
     printf("\n%-13s %12s %9s %9s\n", "property", "judged", "faults", "in trials");
     for (int i = 0; i < PROPERTY_COUNT; i++) {
-        printf("%-13s %12ld %9ld %9ld  %s\n", NAMES[i], soak->total.judged[i], soak->total.faults[i].count,
-               soak->failed_trials[i], PROMISES[i]);
+        covered &= print_property(soak, (Property)i) || !soak->coverage;
         broken |= soak->failed_trials[i] > 0;
     }
-    printf("%ld pawn-ticks in %ld trials: %s\n", soak->total.pawn_ticks, soak->trials, broken ? "FAULTS" : "clean");
-    return !broken;
+    printf("%ld pawn-ticks in %ld trials: %s", soak->total.pawn_ticks, soak->trials, broken ? "FAULTS" : "clean");
+    for (int i = 0; i < PROPERTY_COUNT; i++)
+        if (soak->failed_trials[i]) printf(" %s=%ld", NAMES[i], soak->failed_trials[i]);
+    puts(covered ? "" : ", but TOO LITTLE WAS JUDGED");
+    return !broken && covered;
 }
 
 int main(int argc, char **argv) {
-    static Soak soak = {.ticks = 1e6, .without = "", .worlds = ~0U, .show = 3, .shrink = -1, .level_share = 1};
+    static Soak soak = {.ticks = 1e6,
+                        .without = "",
+                        .except = "",
+                        .worlds = ~0U,
+                        .pawns = USUAL_PAWNS,
+                        .show = LONG_MAX,
+                        .shrink = -1,
+                        .level_share = 1};
     read_options(&soak, argc, argv);
+    if (soak.pawns == 0) give_up("a trial needs a pawn", "");
     for (int i = optind; i < argc; i++) {
         Trial trial;
         if (!trial_read(argv[i], &trial)) exit(2);

@@ -14,13 +14,13 @@ static gait_shape *shape_of(const Solid *solid) {
     }
 }
 
-static void add_faces(Figure *figure, const Vec *corners, size_t count) {
-    figure->faces = resized(NULL, count, sizeof *figure->faces);
+static void add_faces(Geometry *geometry, const Vec *corners, size_t count) {
+    geometry->faces = resized(NULL, count, sizeof *geometry->faces);
     for (const Vec *c = corners; c < corners + 3 * count; c += 3) {
         Vec normal = triangle_normal(c);
         double longest = max_of(v_distance(c[0], c[1]), max_of(v_distance(c[1], c[2]), v_distance(c[2], c[0])));
         if (v_size(normal) <= 1e-6 * longest) continue;
-        figure->faces[figure->face_count++] = (Face){
+        geometry->faces[geometry->face_count++] = (Face){
             {c[0], c[1], c[2]}, v_unit(normal), {v_min(c[0], v_min(c[1], c[2])), v_max(c[0], v_max(c[1], c[2]))}};
     }
 }
@@ -44,18 +44,18 @@ static size_t halve(Face *faces, size_t count) {
     return before > 0 && before < count ? before : count / 2;
 }
 
-static void grow_branch(Figure *figure, size_t first, size_t count) {
-    Branch *branch = &figure->branches[figure->branch_count++];
-    *branch = (Branch){{v_all(INFINITY), v_all(-INFINITY)}, first, count <= FACES_TO_A_LEAF ? count : 0};
-    for (const Face *face = figure->faces + first; face < figure->faces + first + count; face++)
-        branch->bounds =
-            (gait_bounds){v_min(branch->bounds.min, face->bounds.min), v_max(branch->bounds.max, face->bounds.max)};
+static void build_node(Geometry *geometry, size_t first, size_t count) {
+    BvhNode *node = &geometry->nodes[geometry->node_count++];
+    *node = (BvhNode){{v_all(INFINITY), v_all(-INFINITY)}, first, count <= FACES_TO_A_LEAF ? count : 0};
+    for (const Face *face = geometry->faces + first; face < geometry->faces + first + count; face++)
+        node->bounds =
+            (gait_bounds){v_min(node->bounds.min, face->bounds.min), v_max(node->bounds.max, face->bounds.max)};
     if (count > FACES_TO_A_LEAF) {
-        size_t before = halve(figure->faces + first, count);
-        grow_branch(figure, first, before);
-        grow_branch(figure, first + before, count - before);
+        size_t before = halve(geometry->faces + first, count);
+        build_node(geometry, first, before);
+        build_node(geometry, first + before, count - before);
     }
-    branch->skip = figure->branch_count;
+    node->skip = geometry->node_count;
 }
 
 static Capsule capsule_of(const Solid *solid) {
@@ -63,65 +63,66 @@ static Capsule capsule_of(const Solid *solid) {
 }
 
 /* A hull's faces are the library's, which a test of their own holds to the points. */
-void figure_make(Figure *figure, const Solid *solid) {
-    *figure = (Figure){shape_of(solid)};
-    if (!figure->shape) return;
+void geometry_make(Geometry *geometry, const Solid *solid) {
+    *geometry = (Geometry){shape_of(solid)};
+    if (!geometry->shape) return;
     if (solid->kind == GAIT_CAPSULE) {
-        figure->bounds = capsule_box(capsule_of(solid), 0);
+        geometry->bounds = capsule_box(capsule_of(solid), 0);
         return;
     }
-    size_t count = solid->kind == GAIT_BOX ? 12 : gait_shape_describe(figure->shape)->triangle_count;
+    size_t count = solid->kind == GAIT_BOX ? 12 : gait_shape_describe(geometry->shape)->triangle_count;
     Vec *corners = resized(NULL, 3 * count, sizeof *corners);
     if (solid->kind == GAIT_BOX) box_corners(solid->points[0], corners);
-    if (solid->kind == GAIT_HULL) gait_shape_triangles(figure->shape, corners);
-    if (solid->kind == GAIT_MESH) add_faces(figure, solid->points, solid->count / 3);
-    else add_faces(figure, corners, count);
+    if (solid->kind == GAIT_HULL) gait_shape_triangles(geometry->shape, corners);
+    if (solid->kind == GAIT_MESH) add_faces(geometry, solid->points, solid->count / 3);
+    else add_faces(geometry, corners, count);
     free(corners);
-    figure->branches = resized(NULL, 2 * figure->face_count, sizeof *figure->branches);
-    grow_branch(figure, 0, figure->face_count);
-    figure->bounds = figure->branches[0].bounds;
+    geometry->nodes = resized(NULL, 2 * geometry->face_count, sizeof *geometry->nodes);
+    build_node(geometry, 0, geometry->face_count);
+    geometry->bounds = geometry->nodes[0].bounds;
 }
 
-void figure_free(Figure *figure) {
-    gait_shape_release(figure->shape);
-    free(figure->faces);
-    free(figure->branches);
+void geometry_free(Geometry *geometry) {
+    gait_shape_release(geometry->shape);
+    free(geometry->faces);
+    free(geometry->nodes);
 }
 
-void prop_move(Prop *prop, gait_pose pose) {
-    const gait_bounds *own = &prop->figure->bounds;
-    prop->old_frame = prop->frame;
-    prop->frame = frame_of_pose(pose);
-    prop->travel = 0;
-    prop->bounds = (gait_bounds){v_all(INFINITY), v_all(-INFINITY)};
+void body_move(Body *body, gait_pose pose) {
+    const gait_bounds *own = &body->geometry->bounds;
+    body->old_frame = body->frame;
+    body->frame = frame_of_pose(pose);
+    body->travel = 0;
+    body->bounds = (gait_bounds){v_all(INFINITY), v_all(-INFINITY)};
     for (int i = 0; i < 8; i++) {
         Vec corner = {(i & 1 ? own->max : own->min).x, (i & 2 ? own->max : own->min).y,
                       (i & 4 ? own->max : own->min).z};
-        Vec was = point_out_of(&prop->old_frame, corner), is = point_out_of(&prop->frame, corner);
-        prop->travel = max_of(prop->travel, v_distance(was, is));
-        prop->bounds = (gait_bounds){v_min(prop->bounds.min, v_min(was, is)), v_max(prop->bounds.max, v_max(was, is))};
+        Vec was = point_out_of(&body->old_frame, corner), is = point_out_of(&body->frame, corner);
+        body->travel = max_of(body->travel, v_distance(was, is));
+        body->bounds = (gait_bounds){v_min(body->bounds.min, v_min(was, is)), v_max(body->bounds.max, v_max(was, is))};
     }
-    prop->travel *= 1.1; /* an arc is longer than its chord */
-    prop->bounds.min = v_sub(prop->bounds.min, v_all(prop->travel / 4));
-    prop->bounds.max = v_add(prop->bounds.max, v_all(prop->travel / 4));
+    body->travel *= 1.1; /* an arc is longer than its chord */
+    body->bounds.min = v_sub(body->bounds.min, v_all(body->travel / 4));
+    body->bounds.max = v_add(body->bounds.max, v_all(body->travel / 4));
 }
 
 const Face *next_face(FaceWalk *walk) {
-    const Figure *figure = walk->figure;
+    const Geometry *geometry = walk->geometry;
     for (;;) {
         while (walk->face < walk->end)
-            if (boxes_meet(&figure->faces[walk->face++].bounds, &walk->bounds)) return &figure->faces[walk->face - 1];
-        if (walk->branch == figure->branch_count) return NULL;
-        const Branch *branch = &figure->branches[walk->branch];
-        bool met = boxes_meet(&branch->bounds, &walk->bounds);
-        walk->branch = met ? walk->branch + 1 : branch->skip;
-        walk->face = branch->first;
-        walk->end = branch->first + (met ? branch->count : 0);
+            if (boxes_meet(&geometry->faces[walk->face++].bounds, &walk->bounds))
+                return &geometry->faces[walk->face - 1];
+        if (walk->node == geometry->node_count) return NULL;
+        const BvhNode *node = &geometry->nodes[walk->node];
+        bool met = boxes_meet(&node->bounds, &walk->bounds);
+        walk->node = met ? walk->node + 1 : node->skip;
+        walk->face = node->first;
+        walk->end = node->first + (met ? node->count : 0);
     }
 }
 
-bool figure_holds(const Figure *figure, Vec point) {
-    for (const Face *face = figure->faces; face < figure->faces + figure->face_count; face++)
+bool geometry_holds(const Geometry *geometry, Vec point) {
+    for (const Face *face = geometry->faces; face < geometry->faces + geometry->face_count; face++)
         if (v_dot(face->normal, v_sub(point, face->corner[0])) >= 0) return false;
     return true;
 }
@@ -142,20 +143,25 @@ static Capsule capsule_into(const Frame *frame, Capsule capsule) {
     return (Capsule){point_into(frame, capsule.low), point_into(frame, capsule.high), capsule.radius};
 }
 
-static Contact contact_with(const Prop *prop, const Face *face, Capsule local) {
+static Contact contact_with(const Body *body, const Face *face, Capsule local) {
     Contact contact;
     if (face) {
         Pair pair = pair_with_triangle(local.low, local.high, face->corner);
         contact = (Contact){pair.distance - local.radius, v_unit(v_sub(pair.on_segment, pair.on_other)), pair.on_other};
     } else {
-        contact = capsule_contact(local, capsule_of(prop->solid));
+        contact = capsule_contact(local, capsule_of(body->solid));
     }
-    return (Contact){contact.gap, direction_out_of(&prop->frame, contact.normal),
-                     point_out_of(&prop->frame, contact.point), prop, face};
+    return (Contact){contact.gap, direction_out_of(&body->frame, contact.normal),
+                     point_out_of(&body->frame, contact.point), body, face};
 }
 
 Contact contact_again(const Contact *contact, Capsule capsule) {
-    return contact_with(contact->prop, contact->face, capsule_into(&contact->prop->frame, capsule));
+    if (contact->pawn) {
+        Contact again = capsule_contact(capsule, *contact->pawn);
+        again.pawn = contact->pawn;
+        return again;
+    }
+    return contact_with(contact->body, contact->face, capsule_into(&contact->body->frame, capsule));
 }
 
 static bool clears_plane(Capsule capsule, const Face *face, double reach) {
@@ -164,28 +170,48 @@ static bool clears_plane(Capsule capsule, const Face *face, double reach) {
     return max_of(min_of(low, high), -max_of(low, high)) >= capsule.radius + reach;
 }
 
-void prop_contacts(const Prop *prop, Capsule capsule, double reach, Contacts *contacts) {
-    Capsule local = capsule_into(&prop->frame, capsule);
-    gait_shape_kind kind = prop->solid->kind;
+void body_contacts(const Body *body, Capsule capsule, double reach, Contacts *contacts) {
+    Capsule local = capsule_into(&body->frame, capsule);
+    gait_shape_kind kind = body->solid->kind;
     if (kind == GAIT_CAPSULE) {
-        Contact contact = contact_with(prop, NULL, local);
+        Contact contact = contact_with(body, NULL, local);
         if (contact.gap < reach) contacts_add(contacts, contact);
         return;
     }
-    if (kind != GAIT_MESH && figure_holds(prop->figure, local.low))
-        contacts_add(contacts, (Contact){-capsule.radius, v_all(0), capsule.low, prop, prop->figure->faces});
-    FaceWalk walk = {prop->figure, capsule_box(local, reach)};
+    if (kind != GAIT_MESH && geometry_holds(body->geometry, local.low))
+        contacts_add(contacts, (Contact){-capsule.radius, v_all(0), capsule.low, body, body->geometry->faces});
+    FaceWalk walk = {body->geometry, capsule_box(local, reach)};
     for (const Face *face; (face = next_face(&walk));) {
         if (clears_plane(local, face, reach)) continue;
-        Contact contact = contact_with(prop, face, local);
+        Contact contact = contact_with(body, face, local);
         if (contact.gap < reach) contacts_add(contacts, contact);
     }
+}
+
+bool body_is_near(const Body *body, Capsule capsule, double reach) {
+    Contacts contacts;
+    contacts.count = 0;
+    contacts.overflowed = false;
+    body_contacts(body, capsule, reach, &contacts);
+    return contacts.count > 0;
+}
+
+bool is_hidden(const Contacts *contacts, const Contact *contact) {
+    if (!contact->face) return false;
+    const Frame *frame = &contact->body->frame;
+    if (fabs(v_dot(direction_out_of(frame, contact->face->normal), contact->normal)) > 1 - 1e-9) return false;
+    for (const Contact *other = contacts->items; other < contacts->items + contacts->count; other++) {
+        if (!other->face || other->body != contact->body || other->gap >= contact->gap - 1e-9) continue;
+        Vec point = point_into(frame, contact->point);
+        if (pair_with_triangle(point, point, other->face->corner).distance < 1e-6) return true;
+    }
+    return false;
 }
 
 void model_contacts(const Model *model, Capsule capsule, double reach, Contacts *contacts) {
     gait_bounds box = capsule_box(capsule, reach);
     contacts->count = 0;
     contacts->overflowed = false;
-    for (const Prop *prop = model->props; prop < model->props + model->count; prop++)
-        if (boxes_meet(&prop->bounds, &box) && prop_blocks(prop)) prop_contacts(prop, capsule, reach, contacts);
+    for (const Body *body = model->bodies; body < model->bodies + model->count; body++)
+        if (boxes_meet(&body->bounds, &box) && body_blocks(body)) body_contacts(body, capsule, reach, contacts);
 }

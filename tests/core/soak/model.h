@@ -1,4 +1,5 @@
-/* The judge's own picture of a trial's solids, and the questions that it asks of them. */
+/* The model is the judge's own copy of a trial's solids, with its own distance queries. It shares no code with the
+ * core, so a fault in the core's collision cannot hide itself. */
 #ifndef GAIT_SOAK_MODEL_H
 #define GAIT_SOAK_MODEL_H
 
@@ -10,24 +11,24 @@ typedef struct Face {
 } Face;
 
 /* A node of a tree that is laid out depth first. A leaf has faces; `skip` is the node after all those below. */
-typedef struct Branch {
+typedef struct BvhNode {
     gait_bounds bounds;
     size_t first, count, skip;
-} Branch;
+} BvhNode;
 
 /* A solid as both sides know it. */
-typedef struct Figure {
+typedef struct Geometry {
     gait_shape *shape; /* NULL if the library refused it */
     Face *faces;
     size_t face_count;
-    Branch *branches;
-    size_t branch_count;
+    BvhNode *nodes;
+    size_t node_count;
     gait_bounds bounds;
-} Figure;
+} Geometry;
 
-typedef struct Prop {
+typedef struct Body {
     const Solid *solid;
-    const Figure *figure;
+    const Geometry *geometry;
     gait_collider collider; /* none while it is not in the world */
     uint32_t last_id;       /* of that collider, which events may name after it has gone */
     Frame frame, old_frame; /* after and before the tick */
@@ -36,10 +37,10 @@ typedef struct Prop {
     bool appeared;          /* was added, placed or removed before this tick */
     gait_bounds left;       /* its bounds before that */
     bool driven;            /* may move in the next */
-} Prop;
+} Body;
 
 typedef struct Model {
-    Prop props[MAX_SOLIDS];
+    Body bodies[MAX_SOLIDS];
     int count;
     int triggers[MAX_SOLIDS], trigger_count; /* which of them block nothing */
 } Model;
@@ -52,8 +53,9 @@ typedef struct Capsule {
 typedef struct Contact {
     double gap;
     Vec normal, point;
-    const Prop *prop; /* NULL for a pawn */
-    const Face *face; /* NULL if it is round */
+    const Body *body;    /* NULL for a pawn */
+    const Face *face;    /* NULL if it is round */
+    const Capsule *pawn; /* NULL for a solid */
 } Contact;
 
 enum { MAX_CONTACTS = 256 };
@@ -64,13 +66,13 @@ typedef struct Contacts {
     bool overflowed;
 } Contacts;
 
-void figure_make(Figure *figure, const Solid *solid);
-void figure_free(Figure *figure);
+void geometry_make(Geometry *geometry, const Solid *solid);
+void geometry_free(Geometry *geometry);
 
-/* Takes the prop through one tick, to this pose. */
-void prop_move(Prop *prop, gait_pose pose);
+/* Takes the body through one tick, to this pose. */
+void body_move(Body *body, gait_pose pose);
 
-static inline bool prop_blocks(const Prop *prop) { return prop->collider.id && prop->solid->role < TRIGGER; }
+static inline bool body_blocks(const Body *body) { return body->collider.id && body->solid->role < TRIGGER; }
 
 static inline Vec capsule_centre(Capsule capsule) { return v_mix(capsule.low, capsule.high, 0.5); }
 
@@ -89,17 +91,17 @@ static inline bool boxes_meet(const gait_bounds *a, const gait_bounds *b) {
              b->max.y < a->min.y || b->max.z < a->min.z);
 }
 
-/* A walk over the faces whose boxes meet one in the figure's frame. */
+/* A walk over the faces whose boxes meet one in the geometry's frame. */
 typedef struct FaceWalk {
-    const Figure *figure;
+    const Geometry *geometry;
     gait_bounds bounds;
-    size_t branch, face, end;
+    size_t node, face, end;
 } FaceWalk;
 
 const Face *next_face(FaceWalk *walk);
 
-/* Whether a point in the figure's frame is behind all its faces. */
-bool figure_holds(const Figure *figure, Vec point);
+/* Whether a point in the geometry's frame is behind all its faces. */
+bool geometry_holds(const Geometry *geometry, Vec point);
 
 void contacts_add(Contacts *contacts, Contact contact);
 Contact capsule_contact(Capsule capsule, Capsule other);
@@ -107,8 +109,14 @@ Contact capsule_contact(Capsule capsule, Capsule other);
 /* Of the same face or round thing as `contact`, with a capsule elsewhere. */
 Contact contact_again(const Contact *contact, Capsule capsule);
 
-/* Each adds the contacts whose gap is less than `reach`. */
-void prop_contacts(const Prop *prop, Capsule capsule, double reach, Contacts *contacts);
+/* Whether the capsule is within `reach` of the body, or inside a convex one. */
+bool body_is_near(const Body *body, Capsule capsule, double reach);
+
+/* Adds the contacts whose gap is less than `reach`. */
+void body_contacts(const Body *body, Capsule capsule, double reach, Contacts *contacts);
+
+/* Whether the contact is with a seam or an edge that a nearer face covers, so that the capsule cannot touch it. */
+bool is_hidden(const Contacts *contacts, const Contact *contact);
 
 /* Starts the list afresh. */
 void model_contacts(const Model *model, Capsule capsule, double reach, Contacts *contacts);

@@ -1,188 +1,212 @@
+/* This file plays a trial tick by tick. It tells the judge what was done to each pawn and what came of it, walks pawns
+ * back along their routes for `way_back`, and compares the world with its twin for `restore` and `seams`. */
 #include "soak/run.h"
-
-#include "soak/stage.h"
 
 #include <stdlib.h>
 
-enum { MAX_CRUMBS = 6, RESTORED_TICKS = 40 };
+enum { MAX_WAYPOINTS = 6, RESTORED_TICKS = 40 };
 
 /* Places on level ground that a pawn has come by, near enough to each other that the way between them is known. */
-typedef struct Trail {
-    Vec crumbs[MAX_CRUMBS];
+typedef struct Route {
+    Vec waypoints[MAX_WAYPOINTS];
     int count;
-    bool followed; /* back, to its last crumb */
+    bool followed; /* back, to its last waypoint */
     bool resumes;  /* that was reached, and the one before is next */
-} Trail;
+} Route;
 
 typedef struct Run {
     const Trial *trial;
     const RunOptions *options;
-    Court court;
-    Stage stage, twin;
-    Figure figures[MAX_SOLIDS], twin_figures[MAX_SOLIDS];
+    Judge judge;
+    Driver driver, twin;
+    Geometry geometries[MAX_SOLIDS], twin_geometries[MAX_SOLIDS];
     Vec homes[MAX_PAWNS];
-    Action drifts[MAX_PAWNS];
-    Trail trails[MAX_PAWNS];
+    Action scripted_moves[MAX_PAWNS];
+    Action mice[MAX_PAWNS];
+    Route routes[MAX_PAWNS];
+    double apart[MAX_PAWNS]; /* cm from its seamed twin a tick ago, or INFINITY once they have parted */
     bool has_belts;
-    bool stirred; /* a solid has been moved, or added or removed after the start */
+    bool has_changed; /* a solid has been moved, or added or removed after the start */
 } Run;
 
-static void expect_ok(Run *run, const Stage *stage, gait_status status) {
+static void expect_ok(Run *run, const Driver *driver, gait_status status) {
     if (status != GAIT_OK)
-        rule(&run->court, run->court.subjects, REFUSED, false, "%.150s", gait_world_error(stage->world)->message);
+        judge_check(&run->judge, run->judge.pawns, REFUSED, false, "%.150s", gait_world_error(driver->world)->message);
 }
 
-static void look_at(const Run *run, int index, Sight *sight) {
-    gait_pawn_info *info = &sight->info;
-    gait_pawn_get(run->stage.world, run->stage.pawns[index], info);
-    gait_pawn_get_floor(run->stage.world, run->stage.pawns[index], &sight->floor);
-    sight->capsule = (Capsule){v_step(info->position, info->up, info->radius),
-                               v_step(info->position, info->up, info->height - info->radius), info->radius};
+static void look_at(const Run *run, int index, PawnSample *sample) {
+    gait_pawn_info *info = &sample->info;
+    gait_pawn_get(run->driver.world, run->driver.pawns[index], info);
+    gait_pawn_get_floor(run->driver.world, run->driver.pawns[index], &sample->floor);
+    sample->capsule = (Capsule){v_step(info->position, info->up, info->radius),
+                                v_step(info->position, info->up, info->height - info->radius), info->radius};
 }
 
 static void note_pawn_action(Run *run, const Action *action) {
-    Subject *subject = &run->court.subjects[action->target];
-    News *news = &subject->news;
+    TrackedPawn *pawn = &run->judge.pawns[action->target];
+    TickEvents *events = &pawn->events;
     Verb verb = action->verb;
     if (verb == SPAWN) {
-        subject->present = true;
+        pawn->present = true;
+        if (action->target >= run->judge.pawn_count) run->judge.pawn_count = action->target + 1;
         run->homes[action->target] = vector_of(action);
-        for (int i = 0; i < GAIT_PARAMETER_COUNT; i++) subject->tuning[i] = gait_parameter_describe(i)->default_value;
+        for (int i = 0; i < GAIT_PARAMETER_COUNT; i++) pawn->tuning[i] = gait_parameter_describe(i)->default_value;
     }
-    if (verb == TUNE) subject->tuning[(int)action->value[0]] = action->value[1];
-    if (verb == LAUNCH) news->launch = v_size(vector_of(action));
-    if (verb == DRIFT) news->drift += v_size(vector_of(action));
-    if (verb == MOVE || verb == TELEPORT || verb == WALK_TO) subject->guided = verb == WALK_TO;
-    news->steered = true;
-    news->mode_set |= verb == SET_MODE;
-    news->disturbed |= verb == SPAWN || verb == TELEPORT || verb == SET_UP || verb == TUNE;
-    if (verb != DRIFT) look_at(run, action->target, &subject->is);
+    if (verb == TUNE) pawn->tuning[(int)action->value[0]] = action->value[1];
+    if (verb == MOVE_BY) events->move_by += v_size(vector_of(action));
+    bool teleported = verb == TELEPORT || verb == TELEPORT_MOVING;
+    if (verb == MOVE || teleported || verb == WALK_TO) pawn->has_goal = verb == WALK_TO;
+    if (verb == WALK_TO) pawn->goal = vector_of(action);
+    events->launched |= verb == LAUNCH;
+    events->velocity_set |= verb == SET_VELOCITY;
+    events->new_input |= verb != FACE;
+    events->mode_set |= verb == SET_MODE;
+    events->disturbed |= verb == SPAWN || teleported || verb == SET_UP || verb == TUNE;
+    if (verb == MOVE_BY) return;
+
+    Vec expected = verb == TELEPORT_MOVING ? pawn->is.info.velocity : verb == TELEPORT ? v_all(0) : vector_of(action);
+    look_at(run, action->target, &pawn->is);
+    if (!teleported && verb != LAUNCH && verb != SET_VELOCITY) return;
+    Vec error = v_sub(pawn->is.info.velocity, expected);
+    if (pawn->is.info.mode == GAIT_WALKING) error = v_across(error, pawn->is.info.up); /* The floor takes the rest. */
+    judge_check(&run->judge, pawn, SET_SPEED, v_size(error) < 1e-3, "its velocity is %g cm/s off", v_size(error));
 }
 
 static void note_solid_action(Run *run, const Action *action) {
-    Prop *prop = &run->court.model.props[action->target];
-    prop->collider = run->stage.colliders[action->target];
-    run->stirred |= action->verb != ADD || action->tick > 0;
-    prop->driven = true;
+    Body *body = &run->judge.model.bodies[action->target];
+    body->collider = run->driver.colliders[action->target];
+    run->has_changed |= action->verb != ADD || action->tick > 0;
+    body->driven = true;
     if (action->verb != ADD && action->verb != PLACE && action->verb != REMOVE) return;
-    if (!prop->appeared) prop->left = prop->bounds;
-    prop->appeared = true;
+    if (!body->appeared) body->left = body->bounds;
+    body->appeared = true;
     if (action->verb == REMOVE) return;
     gait_collider_info info;
-    gait_collider_get(run->stage.world, prop->collider, &info);
-    prop->last_id = prop->collider.id;
-    prop->frame = frame_of_pose(info.def.pose);
-    prop_move(prop, info.def.pose);
+    gait_collider_get(run->driver.world, body->collider, &info);
+    body->last_id = body->collider.id;
+    body->frame = frame_of_pose(info.def.pose);
+    body_move(body, info.def.pose);
 }
 
 static void perform(Run *run, const Action *action) {
     if (run->options->trace && (action->verb >= ADD || action->target == run->options->pawn))
         action_write(run->options->trace, action);
-    expect_ok(run, &run->stage, stage_do(&run->stage, action));
-    if (run->twin.world) expect_ok(run, &run->twin, stage_do(&run->twin, action));
+    expect_ok(run, &run->driver, (run->options->act ? run->options->act : driver_do)(&run->driver, action));
+    if (run->twin.world) expect_ok(run, &run->twin, driver_do(&run->twin, action));
     if (action->verb < ADD) note_pawn_action(run, action);
     else note_solid_action(run, action);
 }
 
-static double near_enough(const Subject *subject) { return MOST_STANDOFF + subject->is.capsule.radius / 10; }
+static double near_enough(const TrackedPawn *pawn) { return MOST_STANDOFF + pawn->is.capsule.radius / 10; }
 
-static void walk_to_last_crumb(Run *run, int index) {
-    Trail *trail = &run->trails[index];
-    trail->followed = trail->count > 0;
-    if (!trail->followed) return;
-    Vec crumb = trail->crumbs[trail->count - 1];
-    double within = near_enough(&run->court.subjects[index]);
-    perform(run, &(Action){run->court.tick, WALK_TO, index, {crumb.x, crumb.y, crumb.z, within}});
+static void walk_to_last_waypoint(Run *run, int index) {
+    Route *route = &run->routes[index];
+    route->followed = route->count > 0;
+    if (!route->followed) return;
+    Vec waypoint = route->waypoints[route->count - 1];
+    double within = near_enough(&run->judge.pawns[index]);
+    perform(run, &(Action){run->judge.tick, WALK_TO, index, {waypoint.x, waypoint.y, waypoint.z, within}});
 }
 
 static void take_action(Run *run, const Action *action) {
-    if (!stage_can_do(&run->stage, action)) return;
-    Trail *trail = &run->trails[action->verb < ADD ? action->target : 0];
-    bool steering = action->verb == MOVE || action->verb == FACE || action->verb == GO_BACK;
-    if (action->verb < ADD && trail->followed) {
+    if (!driver_can_do(&run->driver, action)) return;
+    Route *route = &run->routes[action->verb < ADD ? action->target : 0];
+    bool steering = action->verb == MOVE || action->verb == FACE || action->verb == MOUSE || action->verb == GO_BACK;
+    if (action->verb < ADD && route->followed) {
         if (steering) return;
-        *trail = (Trail){0};
+        *route = (Route){0};
     }
-    if (action->verb == DRIFT) run->drifts[action->target] = *action;
-    else if (action->verb == GO_BACK) walk_to_last_crumb(run, action->target);
+    if (action->verb == MOVE_BY) run->scripted_moves[action->target] = *action;
+    else if (action->verb == MOUSE) run->mice[action->target] = *action;
+    else if (action->verb == GO_BACK) walk_to_last_waypoint(run, action->target);
     else perform(run, action);
 }
 
-static void follow_trail(Run *run, int index, bool reached) {
-    Trail *trail = &run->trails[index];
-    Subject *subject = &run->court.subjects[index];
-    subject->guided = false;
-    if (!trail->followed) return;
-    Vec left = v_across(v_sub(trail->crumbs[--trail->count], subject->is.info.position), subject->is.info.up);
-    bool stopped =
-        v_distance(subject->is.info.position, subject->was.info.position) < LEAST_MOVE; /* and not swept away */
-    rule(&run->court, subject, WAY_BACK, reached || !stopped || v_size(left) <= near_enough(subject),
-         "gave up %.2f cm short", v_size(left));
-    trail->followed = false;
-    if (reached) trail->resumes = true;
+static void follow_route(Run *run, int index, bool reached) {
+    Route *route = &run->routes[index];
+    TrackedPawn *pawn = &run->judge.pawns[index];
+    pawn->has_goal = false;
+    pawn->events.new_input = true;
+    if (!route->followed) return;
+    Vec left = v_across(v_sub(route->waypoints[--route->count], pawn->is.info.position), pawn->is.info.up);
+    bool stopped = v_distance(pawn->is.info.position, pawn->was.info.position) < LEAST_MOVE; /* and not swept away */
+    bool arrived = reached || v_size(left) <= near_enough(pawn);
+    if (!arrived && !stopped) judge_excuse(&run->judge, WAY_BACK_SWEPT);
+    else judge_check(&run->judge, pawn, WAY_BACK, arrived, "gave up %.2f cm short", v_size(left));
+    route->followed = false;
+    if (reached) route->resumes = true;
 }
 
-static void drop_crumb(Run *run, int index) {
-    Trail *trail = &run->trails[index];
-    const Subject *subject = &run->court.subjects[index];
-    const gait_pawn_info *is = &subject->is.info;
-    Vec move = v_sub(is->position, subject->was.info.position);
-    bool level = is->mode == GAIT_WALKING && fabs(v_dot(move, is->up)) < 1e-6 && !subject->news.disturbed &&
-                 is->height == subject->was.info.height && v_dot(subject->is.floor.normal, is->up) > 1 - 1e-12;
+static void add_waypoint(Run *run, int index) {
+    Route *route = &run->routes[index];
+    const TrackedPawn *pawn = &run->judge.pawns[index];
+    const gait_pawn_info *is = &pawn->is.info;
+    Vec move = v_sub(is->position, pawn->was.info.position);
+    bool level = is->mode == GAIT_WALKING && fabs(v_dot(move, is->up)) < 1e-6 && !pawn->events.disturbed &&
+                 is->height == pawn->was.info.height && v_dot(pawn->is.floor.normal, is->up) > 1 - 1e-12;
     gait_hit wall = {0}; /* that a conveyor may have swept it behind */
-    if (run->has_belts) gait_pawn_get_wall(run->stage.world, run->stage.pawns[index], &wall);
-    if (!level || gait_hit_found(&wall) || run->stirred || subject->tuning[GAIT_COLLIDE_PAWNS] != 0 ||
+    if (run->has_belts) gait_pawn_get_wall(run->driver.world, run->driver.pawns[index], &wall);
+    if (!level || gait_hit_found(&wall) || run->has_changed || pawn->tuning[GAIT_COLLIDE_PAWNS] != 0 ||
         v_size(move) > is->radius / 2) {
-        *trail = (Trail){0};
+        *route = (Route){0};
         return;
     }
-    if (trail->followed || (trail->count && v_distance(trail->crumbs[trail->count - 1], is->position) < is->radius / 4))
+    if (route->followed ||
+        (route->count && v_distance(route->waypoints[route->count - 1], is->position) < is->radius / 4))
         return;
-    if (trail->count == MAX_CRUMBS) {
-        trail->count--;
-        for (int i = 0; i < trail->count; i++) trail->crumbs[i] = trail->crumbs[i + 1];
+    if (route->count == MAX_WAYPOINTS) {
+        route->count--;
+        for (int i = 0; i < route->count; i++) route->waypoints[i] = route->waypoints[i + 1];
     }
-    trail->crumbs[trail->count++] = is->position;
+    route->waypoints[route->count++] = is->position;
 }
 
 static void prepare_pawn(Run *run, int index) {
-    Subject *subject = &run->court.subjects[index];
+    TrackedPawn *pawn = &run->judge.pawns[index];
     Vec home = run->homes[index];
-    if (v_distance(subject->is.info.position, run->trial->centre) > run->trial->range)
-        perform(run, &(Action){run->court.tick, TELEPORT, index, {home.x, home.y, home.z}});
-    if (run->trails[index].resumes) {
-        run->trails[index].resumes = false;
-        walk_to_last_crumb(run, index);
+    if (v_distance(pawn->is.info.position, run->trial->centre) > run->trial->range)
+        perform(run, &(Action){run->judge.tick, TELEPORT, index, {home.x, home.y, home.z}});
+    if (run->routes[index].resumes) {
+        run->routes[index].resumes = false;
+        walk_to_last_waypoint(run, index);
     }
-    subject->was = subject->is;
+    const double *mouse = run->mice[index].value;
+    if ((mouse[0] != 0 || mouse[1] != 0) && !pawn->has_goal) {
+        /* The tremor depends only on the time since the action, so that a trial can be cut down. */
+        int ticks = run->judge.tick - run->mice[index].tick;
+        double turn = mouse[0] * run->judge.dt + mouse[1] * (sin(0.9 * (ticks + 1)) - sin(0.9 * ticks));
+        perform(run, &(Action){run->judge.tick, FACE, index, {pawn->is.info.yaw + turn}});
+    }
+    pawn->was = pawn->is;
 }
 
 /* move_by is done once every pawn has been seen, and counts as part of the tick. */
-static void drift(Run *run, int index) {
-    const Subject *subject = &run->court.subjects[index];
-    if (subject->was.info.mode == GAIT_CUSTOM && v_size(vector_of(&run->drifts[index])) > 0 && !subject->news.disturbed)
-        perform(run, &run->drifts[index]);
+static void do_scripted_move(Run *run, int index) {
+    const TrackedPawn *pawn = &run->judge.pawns[index];
+    if (pawn->was.info.mode == GAIT_CUSTOM && v_size(vector_of(&run->scripted_moves[index])) > 0 &&
+        !pawn->events.disturbed)
+        perform(run, &run->scripted_moves[index]);
 }
 
-static void look_at_props(Run *run) {
-    Model *model = &run->court.model;
-    for (Prop *prop = model->props; run->stirred && prop < model->props + model->count; prop++) {
+static void look_at_bodies(Run *run) {
+    Model *model = &run->judge.model;
+    for (Body *body = model->bodies; run->has_changed && body < model->bodies + model->count; body++) {
         gait_collider_info info;
-        if (!prop->collider.id || !(prop->driven || prop->travel > 0)) continue;
-        gait_collider_get(run->stage.world, prop->collider, &info);
-        prop_move(prop, info.def.pose);
-        prop->driven = info.moving;
+        if (!body->collider.id || !(body->driven || body->travel > 0)) continue;
+        gait_collider_get(run->driver.world, body->collider, &info);
+        body_move(body, info.def.pose);
+        body->driven = info.moving;
     }
 }
 
-static void hear_events(Run *run) {
+static void read_events(Run *run) {
     size_t count;
-    const gait_event *events = gait_world_events(run->stage.world, &count);
+    const gait_event *events = gait_world_events(run->driver.world, &count);
     for (const gait_event *event = events; event < events + count; event++) {
         int index = 0;
-        while (index < MAX_PAWNS - 1 && run->stage.pawns[index].id != event->pawn.id) index++;
-        judge_event(&run->court, &run->court.subjects[index], event);
-        if (event->type == GAIT_EVENT_ARRIVE) follow_trail(run, index, event->reached);
+        while (index < run->judge.pawn_count - 1 && run->driver.pawns[index].id != event->pawn.id) index++;
+        judge_event(&run->judge, &run->judge.pawns[index], event);
+        if (event->type == GAIT_EVENT_ARRIVE) follow_route(run, index, event->reached);
     }
 }
 
@@ -191,93 +215,149 @@ static void close_twin(Run *run) {
     run->twin.world = NULL;
 }
 
-static void compare_twin(Run *run) {
-    Court *court = &run->court;
-    bool restored = run->trial->twin == RESTORED_TWIN, last = court->tick == run->trial->ticks / 2 + RESTORED_TICKS;
-    for (int i = 0; i < MAX_PAWNS; i++) {
-        Vec position;
-        if (!court->subjects[i].present) continue;
-        gait_pawn_get_position(run->twin.world, run->twin.pawns[i], &position);
-        double apart = v_distance(position, court->subjects[i].is.info.position);
-        bool agree = apart <= (restored ? 0 : MOST_STANDOFF);
-        rule(court, &court->subjects[i], restored ? RESTORE : SEAMS, agree, "%g cm from its twin", apart);
-        if (agree) continue;
+static double distance_from_twin(const Run *run, int index, int twin_index) {
+    Vec position;
+    gait_pawn_get_position(run->twin.world, run->twin.pawns[twin_index], &position);
+    return v_distance(position, run->judge.pawns[index].is.info.position);
+}
+
+static void compare_restored_twin(Run *run) {
+    Judge *judge = &run->judge;
+    for (int i = 0; i < judge->pawn_count; i++) {
+        if (!judge->pawns[i].present) continue;
+        double apart = distance_from_twin(run, i, i);
+        judge_check(judge, &judge->pawns[i], RESTORE, apart == 0, "%g cm from its twin", apart);
+        if (apart == 0) continue;
         close_twin(run);
         return;
     }
-    if (!restored || !last) return;
-    rule(court, court->subjects, RESTORE, gait_world_hash(run->stage.world) == gait_world_hash(run->twin.world),
-         "the hashes differ");
+    if (judge->tick < run->trial->ticks / 2 + RESTORED_TICKS) return;
+    judge_check(judge, judge->pawns, RESTORE, gait_world_hash(run->driver.world) == gait_world_hash(run->twin.world),
+                "the hashes differ");
     close_twin(run);
 }
 
+/* Whether a pawn that is not where its twin is may have been in this one's way, in either world. */
+static bool is_near_parted_pawn(const Run *run, int index) {
+    const TrackedPawn *pawn = &run->judge.pawns[index];
+    for (int i = 0; i < run->judge.pawn_count && pawn->tuning[GAIT_COLLIDE_PAWNS] != 0; i++) {
+        const TrackedPawn *other = &run->judge.pawns[i];
+        if (i == index || !other->present || distance_from_twin(run, i, i) <= LEAST_MOVE) continue;
+        double reach = pawn->is.info.height + other->is.info.height +
+                       (pawn->history.drive + pawn->history.momentum + other->history.drive + other->history.momentum) *
+                           run->judge.dt;
+        if (min_of(distance_from_twin(run, index, i), v_distance(pawn->is.info.position, other->is.info.position)) <
+            reach)
+            return true;
+    }
+    return false;
+}
+
+/* A pawn that is alone in a convex room must keep to its twin's path for good. Anything that it can pass on either side
+ * magnifies rounding, so elsewhere the fault is to part within one tick from a place that the two still shared. */
+static void compare_seamed_twin(Run *run) {
+    Judge *judge = &run->judge;
+    int together = 0;
+    for (int i = 0; i < judge->pawn_count; i++) {
+        const TrackedPawn *pawn = &judge->pawns[i];
+        if (!pawn->present) continue;
+        double before = run->apart[i], apart = isinf(before) ? before : distance_from_twin(run, i, i);
+        bool agree = apart <= MOST_STANDOFF, in_room = run->trial->twin == SEAMED_TWIN && !pawn->met_others;
+        run->apart[i] = agree ? apart : INFINITY;
+        together += agree;
+        if (agree ||
+            (!isinf(before) && (in_room || (before < 1e-6 && !pawn->had_a_choice && !is_near_parted_pawn(run, i)))))
+            judge_check(judge, pawn, SEAMS, agree, "%g cm from its twin", apart);
+        else judge_excuse(judge, SEAMS_PARTED);
+    }
+    if (together == 0 && judge->pawn_count > 0) close_twin(run);
+}
+
 static void trace_tick(const Run *run, FILE *file) {
-    const Subject *subject = &run->court.subjects[run->options->pawn];
-    const gait_pawn_info *is = &subject->is.info;
-    Vec move = v_sub(is->position, subject->was.info.position);
-    fprintf(file, "%5d %-8s at %.4f %.4f %.4f by %.4f %.4f %.4f velocity %.1f %.1f %.1f", run->court.tick,
+    const TrackedPawn *pawn = &run->judge.pawns[run->options->pawn];
+    const gait_pawn_info *is = &pawn->is.info;
+    Vec move = v_sub(is->position, pawn->was.info.position);
+    fprintf(file, "%5d %-8s at %.4f %.4f %.4f by %.4f %.4f %.4f velocity %.1f %.1f %.1f", run->judge.tick,
             gait_mode_name(is->mode), is->position.x, is->position.y, is->position.z, move.x, move.y, move.z,
             is->velocity.x, is->velocity.y, is->velocity.z);
     for (int type = 0; type < GAIT_EVENT_TYPE_COUNT; type++)
-        if (subject->news.events >> type & 1) fprintf(file, " [%s]", gait_event_name(type));
+        if (pawn->events.types >> type & 1) fprintf(file, " [%s]", gait_event_name(type));
+    Vec twin;
+    if (run->twin.world &&
+        gait_pawn_get_position(run->twin.world, run->twin.pawns[run->options->pawn], &twin) == GAIT_OK &&
+        v_distance(twin, is->position) > LEAST_MOVE)
+        fprintf(file, "\n        its twin is at %.4f %.4f %.4f", twin.x, twin.y, twin.z);
     Contacts contacts;
-    model_contacts(&run->court.model, subject->is.capsule, MOST_STANDOFF, &contacts);
+    model_contacts(&run->judge.model, pawn->is.capsule, MOST_STANDOFF, &contacts);
     for (const Contact *c = contacts.items; c < contacts.items + contacts.count && c < contacts.items + 6; c++)
         fprintf(file, "\n        touches solid %d: gap %.4f normal %.4f %.4f %.4f, %.2f above the feet",
-                (int)(c->prop - run->court.model.props), c->gap, c->normal.x, c->normal.y, c->normal.z,
+                (int)(c->body - run->judge.model.bodies), c->gap, c->normal.x, c->normal.y, c->normal.z,
                 v_dot(v_sub(c->point, is->position), is->up));
+    for (int i = 0; i < run->judge.pawn_count; i++) {
+        const TrackedPawn *other = &run->judge.pawns[i];
+        if (other == pawn || !other->present ||
+            other->tuning[GAIT_COLLIDE_PAWNS] * pawn->tuning[GAIT_COLLIDE_PAWNS] == 0)
+            continue;
+        Contact c = capsule_contact(pawn->is.capsule, other->is.capsule);
+        if (c.gap < is->radius / 4)
+            fprintf(file, "\n        near pawn %d: gap %.4f normal %.4f %.4f %.4f, %s by %.4f", i, c.gap, c.normal.x,
+                    c.normal.y, c.normal.z, gait_mode_name(other->is.info.mode),
+                    v_distance(other->was.info.position, other->is.info.position));
+    }
     fputc('\n', file);
 }
 
 static void for_each_pawn(Run *run, void (*visit)(Run *run, int index)) {
-    for (int index = 0; index < MAX_PAWNS; index++)
-        if (run->court.subjects[index].present) visit(run, index);
+    for (int index = 0; index < run->judge.pawn_count; index++)
+        if (run->judge.pawns[index].present) visit(run, index);
 }
 
 static void look_at_pawn(Run *run, int index) {
-    look_at(run, index, &run->court.subjects[index].is);
-    drop_crumb(run, index);
+    look_at(run, index, &run->judge.pawns[index].is);
+    add_waypoint(run, index);
 }
 
 static void play_tick(Run *run) {
-    Court *court = &run->court;
+    Judge *judge = &run->judge;
     const RunOptions *options = run->options;
     for_each_pawn(run, prepare_pawn);
-    for_each_pawn(run, drift);
-    if (options->path) options->path[court->tick] = court->subjects[options->pawn].was.info.position;
-    expect_ok(run, &run->stage, gait_world_step(run->stage.world));
+    for_each_pawn(run, do_scripted_move);
+    if (options->path) options->path[judge->tick] = judge->pawns[options->pawn].was.info.position;
+    expect_ok(run, &run->driver,
+              options->step ? options->step(&run->driver, judge->tick) : gait_world_step(run->driver.world));
     if (run->twin.world) expect_ok(run, &run->twin, gait_world_step(run->twin.world));
-    look_at_props(run);
+    look_at_bodies(run);
     for_each_pawn(run, look_at_pawn);
-    hear_events(run);
-    judge_tick(court);
-    if (run->twin.world) compare_twin(run);
-    if (options->trace && court->subjects[options->pawn].present) trace_tick(run, options->trace);
-    for (int i = 0; i < MAX_PAWNS; i++) court->subjects[i].news = (News){0};
-    for (int i = 0; i < court->model.count; i++) court->model.props[i].appeared = false;
+    read_events(run);
+    judge_tick(judge);
+    if (run->twin.world && run->trial->twin == RESTORED_TWIN) compare_restored_twin(run);
+    else if (run->twin.world) compare_seamed_twin(run);
+    if (options->trace && judge->pawns[options->pawn].present) trace_tick(run, options->trace);
+    for (int i = 0; i < judge->pawn_count; i++) judge->pawns[i].events = (TickEvents){0};
+    for (int i = 0; i < judge->model.count; i++) judge->model.bodies[i].appeared = false;
 }
 
 static void set_up(Run *run) {
     const Trial *trial = run->trial;
-    Model *model = &run->court.model;
-    run->court.dt = 1 / trial->rate;
-    run->court.ground_slope = trial->ground_slope;
-    run->court.grip = 1;
+    Model *model = &run->judge.model;
+    run->judge.dt = 1 / trial->rate;
+    run->judge.ground_slope = trial->ground_slope;
+    run->judge.grip = 1;
     for (int i = 0; i < trial->solid_count; i++) {
         const Solid *solid = &trial->solids[i];
-        if (i == 0 && run->options->first_figure) run->figures[i] = *run->options->first_figure;
-        else figure_make(&run->figures[i], solid);
-        model->props[model->count++] = (Prop){solid, &run->figures[i]};
+        if (i == 0 && run->options->first_geometry) run->geometries[i] = *run->options->first_geometry;
+        else geometry_make(&run->geometries[i], solid);
+        model->bodies[model->count++] = (Body){solid, &run->geometries[i]};
         if (solid->role >= TRIGGER) model->triggers[model->trigger_count++] = i;
         run->has_belts |= solid->role == CONVEYOR;
-        if (solid->role == ICE) run->court.grip = ICE_GRIP;
-        if (trial->twin != SEAMED_TWIN) continue;
-        Solid seamed = solid_with_seams(solid);
-        figure_make(&run->twin_figures[i], &seamed);
+        if (solid->role == ICE) run->judge.grip = ICE_GRIP;
+        if (trial->twin < SEAMED_TWIN) continue;
+        Solid seamed = solid_with_seams(solid, trial->twin == SEAMED_TWIN ? 4000 : 4 * (double)solid->count);
+        geometry_make(&run->twin_geometries[i], &seamed);
         free(seamed.points);
     }
-    stage_open(&run->stage, trial, run->figures, 1, false);
-    if (trial->twin == SEAMED_TWIN) stage_open(&run->twin, trial, run->twin_figures, 1, false);
+    driver_open(&run->driver, trial, run->geometries, 1, false);
+    if (trial->twin >= SEAMED_TWIN) driver_open(&run->twin, trial, run->twin_geometries, 1, false);
 }
 
 Verdict trial_run(const Trial *trial, const RunOptions *options) {
@@ -286,21 +366,21 @@ Verdict trial_run(const Trial *trial, const RunOptions *options) {
     set_up(run);
     size_t next = 0;
     for (int tick = 0; tick < trial->ticks; tick++) {
-        run->court.tick = tick;
+        run->judge.tick = tick;
         if (trial->twin == RESTORED_TWIN && tick == trial->ticks / 2) {
-            stage_open(&run->twin, trial, run->figures, 3, true);
-            expect_ok(run, &run->twin, stage_restore(&run->twin, &run->stage));
+            driver_open(&run->twin, trial, run->geometries, 3, true);
+            expect_ok(run, &run->twin, driver_restore(&run->twin, &run->driver));
         }
         for (; next < trial->action_count && trial->actions[next].tick <= tick; next++)
             take_action(run, &trial->actions[next]);
         play_tick(run);
     }
-    Verdict verdict = run->court.verdict;
+    Verdict verdict = run->judge.verdict;
     close_twin(run);
-    gait_world_destroy(run->stage.world);
+    gait_world_destroy(run->driver.world);
     for (int i = 0; i < trial->solid_count; i++) {
-        if (i > 0 || !options->first_figure) figure_free(&run->figures[i]);
-        figure_free(&run->twin_figures[i]);
+        if (i > 0 || !options->first_geometry) geometry_free(&run->geometries[i]);
+        geometry_free(&run->twin_geometries[i]);
     }
     free(run);
     return verdict;

@@ -9,7 +9,7 @@ static const char *const VERB_NAMES[] = {VERBS(VERB_NAME) NULL};
 static const int VERB_SIZES[] = {VERBS(VERB_NUMBERS)};
 static const char *const KINDS[] = {"box", "capsule", "hull", "mesh", NULL};
 static const char *const ROLES[] = {"plain", "unsteppable", "ice", "conveyor", "trigger", "water", "ladder", NULL};
-static const char *const TWINS[] = {"none", "restored", "seamed", NULL};
+static const char *const TWINS[] = {"none", "restored", "seamed", "seamed_clutter", NULL};
 
 void *resized(void *items, size_t count, size_t size) {
     items = realloc(items, (count + 1) * size);
@@ -184,19 +184,24 @@ static bool read_line(char *line, Trial *trial) {
     return !words.wrong && at_end(&words);
 }
 
-bool trial_read(const char *path, Trial *trial) {
+bool trial_parse(FILE *file, const char *name, Trial *trial) {
     *trial = (Trial){0};
+    char line[1024];
+    bool good = true;
+    int number = 0;
+    for (; good && fgets(line, sizeof line, file); number++) good = read_line(line, trial);
+    good &= trial->ticks > 0 && trial->rate >= GAIT_MIN_TICK_RATE && trial->rate <= GAIT_MAX_TICK_RATE;
+    if (!good) fprintf(stderr, "%s:%d: not a trial\n", name, number);
+    return good;
+}
+
+bool trial_read(const char *path, Trial *trial) {
     FILE *file = fopen(path, "r");
     if (!file) {
         perror(path);
         return false;
     }
-    char line[1024];
-    bool good = true;
-    int number = 0;
-    for (; good && fgets(line, sizeof line, file); number++) good = read_line(line, trial);
+    bool good = trial_parse(file, path, trial);
     fclose(file);
-    good &= trial->ticks > 0 && trial->rate >= GAIT_MIN_TICK_RATE && trial->rate <= GAIT_MAX_TICK_RATE;
-    if (!good) fprintf(stderr, "%s:%d: not a trial\n", path, number);
     return good;
 }

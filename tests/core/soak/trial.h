@@ -8,7 +8,7 @@
 #include <gait/gait.h>
 #include <stdio.h>
 
-enum { MAX_SOLIDS = 96, MAX_PAWNS = 24 };
+enum { MAX_SOLIDS = 96, MAX_PAWNS = 200 };
 
 typedef enum Role { PLAIN, UNSTEPPABLE, ICE, CONVEYOR, TRIGGER, WATER, LADDER, ROLE_COUNT } Role;
 
@@ -28,14 +28,17 @@ typedef struct Solid {
     X(TUNE, "tune", 2)                                                                                                 \
     X(MOVE, "move", 3)                                                                                                 \
     X(FACE, "face", 1)                                                                                                 \
+    X(MOUSE, "mouse", 2) /* from now on, turn by these degrees/s, with a tremor of these degrees */                    \
     X(CROUCH, "crouch", 1)                                                                                             \
     X(SET_UP, "up", 3)                                                                                                 \
     X(SET_MODE, "mode", 1)                                                                                             \
-    X(DRIFT, "drift", 4) /* from now on, move_by this in each tick: delta and kind */                                  \
+    X(MOVE_BY, "move_by", 4) /* from now on, move_by this in each tick: delta and kind */                              \
     X(JUMP, "jump", 0)                                                                                                 \
     X(STOP_JUMP, "stop_jump", 0)                                                                                       \
     X(LAUNCH, "launch", 3)                                                                                             \
     X(TELEPORT, "teleport", 3)                                                                                         \
+    X(TELEPORT_MOVING, "teleport_moving", 3)                                                                           \
+    X(SET_VELOCITY, "set_velocity", 3)                                                                                 \
     X(WALK_TO, "walk_to", 4)                                                                                           \
     X(GO_BACK, "go_back", 0) /* the way that it came */                                                                \
     X(ADD, "add", 0)                                                                                                   \
@@ -58,8 +61,9 @@ typedef struct Action {
 /* A second world that is run beside the first and must agree with it. */
 typedef enum Twin {
     NO_TWIN,
-    RESTORED_TWIN, /* made from a snapshot halfway, on other threads and kernels: the same bits */
-    SEAMED_TWIN    /* its meshes cut into many triangles: the same paths */
+    RESTORED_TWIN,      /* made from a snapshot halfway, on other threads and kernels: the same bits */
+    SEAMED_TWIN,        /* its meshes cut into many triangles, in a convex room: the same paths */
+    SEAMED_CLUTTER_TWIN /* the same in any other world: paths that never part suddenly */
 } Twin;
 
 typedef struct Trial {
@@ -97,5 +101,8 @@ void trial_write(FILE *file, const Trial *trial);
 
 /* Says what is wrong on standard error. */
 bool trial_read(const char *path, Trial *trial);
+
+/* The same from an open file, which a message calls `name`. */
+bool trial_parse(FILE *file, const char *name, Trial *trial);
 
 #endif

@@ -1,8 +1,11 @@
-/* Makes up trials from seeds: invent_world.c the solids, and invent_pawns.c what pawns do among them. */
-#ifndef GAIT_SOAK_INVENT_H
-#define GAIT_SOAK_INVENT_H
+/* The generator makes a trial from a seed, so that any trial can be run again from its number. generate_world.c makes
+ * the solids, and generate_pawns.c what the pawns do among them. */
+#ifndef GAIT_SOAK_GENERATE_H
+#define GAIT_SOAK_GENERATE_H
 
 #include "soak/model.h"
+
+enum { USUAL_PAWNS = 24 };
 
 /* What a trial may have beyond default pawns that walk and jump in a still world. */
 #define FEATURES(X)                                                                                                    \
@@ -37,30 +40,31 @@ typedef struct Setting {
     unsigned features; /* a bit for each */
 } Setting;
 
-typedef struct Draft {
+typedef struct Generator {
     Trial *trial;
     Random random;
     bool has[FEATURE_COUNT];
     Frame frame;
-    double unit;         /* cm: the radius of a usual pawn */
-    double half;         /* of the arena's width */
-    double top;          /* pawns start between the floor and this */
-    const Figure *level; /* NULL, or the one solid */
-} Draft;
+    int pawn_count;
+    double unit;           /* cm: the radius of a usual pawn */
+    double half;           /* of the arena's width */
+    double top;            /* pawns start between the floor and this */
+    const Geometry *level; /* NULL, or the one solid */
+} Generator;
 
 /* `features` has a bit for each that is allowed. With a level, the trial's first solid
  * stands for it and has no points. */
-Setting invent_trial(Trial *trial, uint64_t seed, unsigned features, const Figure *level);
+Setting generate_trial(Trial *trial, uint64_t seed, unsigned features, const Geometry *level, int pawn_count);
 
-void invent_pawns(Draft *draft);
+void generate_pawns(Generator *generator);
 
-static inline void act(Draft *draft, int tick, Verb verb, int target, Vec vector, double fourth) {
-    trial_act(draft->trial, (Action){tick, verb, target, {vector.x, vector.y, vector.z, fourth}});
+static inline void act(Generator *generator, int tick, Verb verb, int target, Vec vector, double fourth) {
+    trial_act(generator->trial, (Action){tick, verb, target, {vector.x, vector.y, vector.z, fourth}});
 }
 
 /* A tick between these many seconds after another. */
-static inline int tick_after(Draft *draft, int tick, double least, double most) {
-    return tick + (int)ceil(of_any_size(&draft->random, least, most) * draft->trial->rate);
+static inline int tick_after(Generator *generator, int tick, double least, double most) {
+    return tick + (int)ceil(of_any_size(&generator->random, least, most) * generator->trial->rate);
 }
 
 #endif
