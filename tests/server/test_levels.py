@@ -52,6 +52,23 @@ class Levels(Case):
         self.assertEqual(self.large_levels_read_by_the_pool(), 2)
         self.assertEqual((client.value(HEIGHT), client.value("#world:colliders()")), (200, 2))
 
+    def test_pawns_do_not_fall_through_the_first_level_while_it_is_built(self):
+        body = """hero = world:spawn { name = "hero", position = { 0, 0, 100 } }
+            server.on("start", function() server.task(function()
+              server.wait(0)
+              local before = world.tick
+              world:load_level "large.obj"
+              waited = world.tick - before
+            end) end)"""
+        # The second run has another collider, but its hero comes from the saved game.
+        for scenery in "", "world:add_sphere { center = { 0, 900, 0 }, radius = 1 } ":
+            self.write("main.lua", PRELUDE + scenery + body)
+            self.server = self.start("main.lua", "--state", "game.save", "--tick-rate", "1000")
+            client = self.server.connect()
+            until(lambda c=client: c.value("rawget(_G, 'waited') ~= nil and hero.mode == 'walking'"))
+            self.assertEqual((client.value("waited"), round(client.value("hero.position.z"))), (0, 100))
+            self.assertEqual(self.server.stop(), 0)
+
     def test_the_console_waits_even_while_paused_and_hears_of_faults(self):
         client = self.serve("", "--paused")
         self.assertEqual(client.value("world:load_level('large.obj').triangle_count"), 125000)

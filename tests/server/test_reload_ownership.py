@@ -118,6 +118,16 @@ class TopLevel(Versions):
         self.reload("", ticks=0)
         self.assertEqual((self.counts(), self.calls_in_a_tick()["enemy"]), ([4 * 8, 1 + 4 * 4], 4 * 4))
 
+    def test_a_timer_that_sets_itself_again_is_a_spawner(self):
+        self.begin("""
+            local function wave()
+              world:spawn { position = { world.tick * 100, 0, 0 } }
+              server.after(0, wave)
+            end
+            server.after(0, wave)""")
+        self.reload(times=3)
+        self.assertEqual(self.counts(), [4 * 5, 1])
+
     def test_a_loop_that_sets_up_or_clears_up_is_no_spawner(self):
         self.begin("""
             local function make(x)
@@ -205,6 +215,14 @@ class Start(Versions):
         self.begin(body)
         self.reload("local a\nlocal b\n" + body, times=3)
         self.assertEqual((self.calls_in_a_tick(), self.counts()), (once_each(1), [1, 3]))
+
+    def test_closures_of_one_function_for_different_ends_are_different_handlers(self):
+        self.begin(COUNT + """
+            local function counter(what) return function() count(what) end end
+            server.on("start", function() server.on("tick", counter "of start") end)
+            server.on("reload", function() server.on("tick", counter "of reload") end)""")
+        self.reload(times=3)
+        self.assertEqual(self.calls_in_a_tick(), {"of start": 1, "of reload": 1})
 
     def test_a_helper_that_the_top_level_shares_with_start_serves_both(self):
         self.begin(COUNT + """

@@ -18,6 +18,12 @@ class File(Saves):
         self.assertEqual(done.returncode, 1, done.stderr)
         return done.stderr
 
+    def test_a_recording_is_not_made_where_the_save_would_replace_it(self):
+        self.script("")
+        done = self.gait("run", "main.lua", "--ticks", "1", "--state", "game.save", "--record", "./game.save")
+        self.assertEqual((done.returncode, os.listdir(self.folder)), (1, ["main.lua"]))
+        self.assertIn("name the same file", done.stderr)
+
     def test_a_hundred_kills_lose_nothing_older_than_the_last_save(self):
         """Three counters move together in each tick, so a save that was torn, or taken within a tick, shows."""
         self.script("""

@@ -11,6 +11,7 @@ local log = require "gait.server.log"
 local loop = require "gait.server.loop"
 local native = require "gait.native"
 local reload = require "gait.server.reload"
+local saves = require "gait.server.saves"
 local served = require "gait.server.served"
 local sources = require "gait.server.sources"
 local tasks = require "gait.server.tasks"
@@ -19,6 +20,7 @@ local watch = require "gait.server.watch"
 local levels = {}
 
 local MAX_FREE_LOADS = 16
+local SET_UP_SECONDS = 1
 
 --- The paths that any version's top level has loaded.
 ---@type table<string, true>
@@ -127,10 +129,18 @@ local in_tick = false
 hooks.add("before_tick", function() in_tick = true end)
 hooks.add("after_tick", function() in_tick = false end)
 
+--- Whether the script is still setting up, around pawns that may need this level to stand on: they came from a saved
+--- game, or have nothing else. They would fall through it while it was being built.
+local function may_be_floor()
+  local world = served.world
+  if not calls.origin.phase or world.time > SET_UP_SECONDS or world.pawn_count == 0 then return false end
+  return saves.is_resumed() or world.collider_count == 0
+end
+
 --- Where ticks are stepped and not timed, the tick in which a level arrives must not depend on the machine's speed.
 --- So a script then loads at once. A line of the console can always wait, since its reply does too.
 local function should_wait(request)
-  if not tasks.can_wait() or cache.find(request) then return false end
+  if not tasks.can_wait() or may_be_floor() or cache.find(request) then return false end
   return clock.real_time or not (calls.origin.script or in_tick)
 end
 

@@ -85,6 +85,11 @@ function process.load(options)
   if options.record then
     local ok, why = recorder.start(options.record)
     if not ok then return nil, why end
+    if saves.is_kept_in(options.record) then
+      recorder.stop()
+      os.remove(options.record) -- it was made just now, since a saved game is never replaced by a recording
+      return nil, "--record and --state name the same file"
+    end
   end
   local ok, why, traceback = reload.load()
   calls.report_notices()

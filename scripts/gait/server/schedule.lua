@@ -2,6 +2,7 @@
 local activities = require "gait.server.activities"
 local calls = require "gait.server.calls"
 local served = require "gait.server.served"
+local spawners = require "gait.server.spawners"
 
 local schedule = {}
 
@@ -84,7 +85,9 @@ function schedule.fire_due()
 end
 
 local function fire_once(timer)
+  spawners.running_timer = timer
   calls.invoke(timer)
+  spawners.running_timer = nil
   timer:cancel()
 end
 

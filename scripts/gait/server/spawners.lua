@@ -3,8 +3,10 @@
 --- A reload starts both afresh. The first makes the same things again, so its old ones must end. What the second has
 --- made is the game in play, and lives on. A task is of the second kind if it is still running, and has come back to
 --- the same point of its code in a later tick while what it made there before still exists. The rounds of a `for` loop
---- are different points, since the new version goes through the same rounds.
+--- are different points, since the new version goes through the same rounds. An `after` timer that sets itself again
+--- is treated as such a task.
 local hooks = require "gait.server.hooks"
+local native = require "gait.native"
 local origins = require "gait.server.origins"
 
 local spawners = {}
@@ -18,8 +20,13 @@ local MAX_DEPTH = 8 -- of tasks that begin tasks, which may go on without end
 ---@field depth integer
 ---@field made table<gait.Pawn|gait.Collider|gait.Activity, integer> the tick of each
 
----@type table<thread, { count: integer, points: table<string, gait.PointOrigin> }>
-local by_thread = setmetatable({}, { __mode = "k" })
+--- By a task's coroutine, or by a timer's place in the source. `timer` is the latest that such a timer set again.
+---@type table<thread|gait.Site, { count: integer, points: table<string, gait.PointOrigin>, timer: gait.Activity? }>
+local makers = setmetatable({}, { __mode = "k" })
+
+--- The `after` timer that is running, which the schedule sets.
+---@type gait.Activity?
+spawners.running_timer = nil
 
 --- The ticks since the last load.
 local ticks = 0
@@ -29,8 +36,8 @@ hooks.add("before_tick", function() ticks = ticks + 1 end)
 local function current_point()
   local parts = {}
   for level = 3, MAX_FRAMES do
-    local frame = debug.getinfo(level, "l")
-    if not frame then break end
+    local frame = debug.getinfo(level, "fl")
+    if not frame or frame.func == native.call then break end
     parts[#parts + 1] = frame.currentline
     for index = 1, math.huge do
       local name, value = debug.getlocal(level, index)
@@ -47,24 +54,37 @@ end
 ---@return gait.Origin
 function spawners.note(thing, origin)
   local depth = (origin --[[@as gait.PointOrigin]]).depth or 0
+  if ticks == 0 or depth == MAX_DEPTH or not origins.runs_again(origin) then return origin end
   local thread, is_main = coroutine.running()
-  if is_main or ticks == 0 or depth == MAX_DEPTH or not origins.runs_again(origin) then return origin end
-  local task, key = by_thread[thread] or { count = 0, points = {} }, current_point()
-  by_thread[thread] = task
-  if not task.points[key] then
-    if task.count == MAX_POINTS then return origin end
-    local point = { depth = depth + 1, made = setmetatable({}, { __mode = "k" }) }
-    task.points[key], task.count = setmetatable(point, { __index = origin }), task.count + 1
+  local owner = not is_main and thread or spawners.running_timer and spawners.running_timer.site
+  if not owner then return origin end
+  local maker = makers[owner] or { count = 0, points = {} }
+  makers[owner] = maker
+  if type(thing) == "table" and thing.site == owner then
+    maker.timer = thing --[[@as gait.Activity]]
+    return origin
   end
-  task.points[key].made[thing] = ticks
-  return task.points[key]
+
+  local key = current_point()
+  if not maker.points[key] then
+    if maker.count == MAX_POINTS then return origin end
+    local point = { depth = depth + 1, made = setmetatable({}, { __mode = "k" }) }
+    maker.points[key] = setmetatable(point, { __index = origin }) --[[@as gait.PointOrigin]]
+    maker.count = maker.count + 1
+  end
+  maker.points[key].made[thing] = ticks
+  return maker.points[key]
+end
+
+local function is_running(owner, maker)
+  if type(owner) == "thread" then return coroutine.status(owner) == "suspended" end
+  return maker.timer ~= nil and not maker.timer.ended
 end
 
 local function has_piled_up(made)
   local first
   for thing, tick in pairs(made) do
-    local is_gone = type(thing) == "table" and thing.ended or type(thing) == "userdata" and thing.removed
-    if not is_gone then
+    if not thing[type(thing) == "table" and "ended" or "removed"] then
       if first and tick ~= first then return true end
       first = tick
     end
@@ -76,8 +96,8 @@ end
 ---@return fun(ok: boolean) finish
 function spawners.begin_load()
   local old_ticks, handed_over = ticks, {}
-  for thread, task in pairs(by_thread) do
-    for _, point in pairs(coroutine.status(thread) == "suspended" and task.points or {}) do
+  for owner, maker in pairs(makers) do
+    for _, point in pairs(is_running(owner, maker) and maker.points or {}) do
       if point.phase and has_piled_up(point.made) then
         point.phase, handed_over[#handed_over + 1] = false, point
       end

@@ -22,6 +22,7 @@ local startup = {}
 ---@field kind gait.StartKind
 ---@field called gait.Line?
 ---@field defined gait.Line? of the function that they run
+---@field strings string that this function has captured
 ---@field of_top_level integer how many the first top level made here, which later top levels make again
 ---@field records gait.StartRecord[]
 ---@field descendants table<any, true> made by a task or a timer that `start` began
@@ -49,11 +50,21 @@ local function locate(name, fn)
   return key, called, defined
 end
 
+--- One function can make closures for different ends, such as `greeter "alice"` and `greeter "bob"`.
+local function captured_strings(fn)
+  local found = {}
+  for index = 1, fn and debug.getinfo(fn, "u").nups or 0 do
+    local _, value = debug.getupvalue(fn, index)
+    if type(value) == "string" then found[#found + 1] = value end
+  end
+  return table.concat(found, "\0")
+end
+
 local function place_here(name, kind, fn)
   local key, called, defined = locate(name, fn)
   if not by_key[key] then
     by_key[key] = {
-      name = name, kind = kind, called = called, defined = defined,
+      name = name, kind = kind, called = called, defined = defined, strings = captured_strings(fn),
       of_top_level = 0, records = {}, descendants = weak_keys(), repeated = 0,
     }
     table.insert(places, by_key[key])
@@ -69,7 +80,7 @@ local function matches_here(name, fn)
     if place.name == name and edits.is_same(place.defined, defined) then
       if edits.is_same(place.called, called) then
         table.insert(found, 1, place)
-      elseif defined then
+      elseif defined and place.strings == captured_strings(fn) then
         table.insert(found, place) -- the same function, given by another line
       end
     end

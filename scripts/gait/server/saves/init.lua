@@ -23,6 +23,7 @@ local lock -- luacheck: no unused
 
 --- Only a game whose script has started may replace the save.
 local is_started = false
+local is_resumed = false
 local is_busy, is_wanted = false, false
 
 ---@type fun(ok: true?, why: string?)[]
@@ -53,8 +54,22 @@ function saves.open(file_path)
     if not ok then return nil, ("%s: %s. It is untouched; move it away for a new game"):format(file_path, why) end
   end
   game.follow_declarations()
-  path, lock = file_path, held
+  path, lock, is_resumed = file_path, held, bytes ~= nil
   return true
+end
+
+--- Whether this process began with a game from the file.
+---@return boolean
+function saves.is_resumed()
+  return is_resumed
+end
+
+--- Whether a save would replace this file.
+---@param other string of a file that exists
+---@return boolean
+function saves.is_kept_in(other)
+  local own = path and native.real_path(path)
+  return own ~= nil and own == native.real_path(other)
 end
 
 local function failed(why)
