@@ -6,6 +6,7 @@ local hooks = {}
 ---| "before_load" # the script is about to run, for the first time or again
 ---| "after_load" # it has run, and the argument tells whether its changes stand
 ---| "source_saved" # with the path of the script, or of a module or level of its
+---| "reloaded" # with the path of the script or of a level; if it was refused, also with the error and its traceback
 ---| "before_tick"
 ---| "event" # with its name, pawn and table, after its handlers; only while it has users
 ---| "before_step" # the `tick` handlers are done

@@ -121,7 +121,9 @@ local function replace(level)
       why = ran and message or result
       return ran and result ~= nil
     end)
-    if ok then log.info("reloaded " .. level.request.path) else log.error(("%s; the old level stays"):format(why)) end
+    local refusal = not ok and ("%s; the old level stays"):format(why) or nil
+    hooks.run("reloaded", level.request.path, refusal)
+    if refusal then log.error(refusal) else log.info("reloaded " .. level.request.path) end
   end)
 end
 

@@ -77,10 +77,14 @@ function reload.again(cause)
     reload.count = reload.count + 1
     local reason = cause and cause ~= served.script and (", since %s changed"):format(cause) or ""
     log.info(("reloaded %s in %.0f ms%s"):format(served.script, (native.now() - began) * 1000, reason))
+    hooks.run("reloaded", served.script)
     handlers.emit "reload"
   end)
-  if not ok then log.write("error", why .. "; the reload failed, and the old version runs on", traceback) end
-  return ok, why
+  if ok then return true end
+  local message = why .. "; the reload failed, and the old version runs on"
+  hooks.run("reloaded", served.script, message, traceback)
+  log.write("error", message, traceback)
+  return nil, why
 end
 
 local pending = false

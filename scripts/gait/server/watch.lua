@@ -114,4 +114,15 @@ function watch.remove(path, listener)
   if next(file.listeners) == nil then watched[path], folders_stale = nil, true end
 end
 
+--- The watched files that have been there, and are gone now.
+---@return string[]
+function watch.missing()
+  local paths = {}
+  for path, file in pairs(watched) do
+    if file.digest and not native.stamp(path) then paths[#paths + 1] = path end
+  end
+  table.sort(paths)
+  return paths
+end
+
 return watch

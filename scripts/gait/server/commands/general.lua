@@ -54,7 +54,8 @@ commands.define {
     for i, entry in ipairs(list) do
       rows[i] = { entry.usage, entry.help }
     end
-    return strings.columns(rows) .. "\nAny other line is Lua, with gait, server and world in scope."
+    local in_scope = scope.peek "world" and ", with gait, server and world in scope" or "" -- a replay has no `world`
+    return ("%s\nAny other line is Lua%s."):format(strings.columns(rows), in_scope)
   end,
 }
 

@@ -39,6 +39,7 @@ local LARGE = 2 << 20 -- a request and reply whose garbage is not left lying
 ---@field leaving boolean set it to close the connection after the reply
 ---@field stalled boolean? whether it waits for output to go
 ---@field unfinished { code: string, line_count: integer, why: string }?
+---@field continuation string? the answer to a line of unfinished Lua, for a client that shows a prompt
 ---@field private thread thread?
 ---@field private turn fun()
 ---@field private awake boolean

@@ -54,6 +54,7 @@ local function run_lua(session, code, line_count)
     return text.refuse(session, ("unfinished Lua is limited to 1 MB and %d lines"):format(MAX_UNFINISHED_LINES))
   end
   session.unfinished = { code = code, line_count = line_count, why = why }
+  if session.continuation then session:send(session.continuation) end
 end
 
 --- For an empty line, or the end of the input.
