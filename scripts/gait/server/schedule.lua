@@ -85,9 +85,9 @@ function schedule.fire_due()
 end
 
 local function fire_once(timer)
-  spawners.running_timer = timer
+  spawners.set_running_timer(timer)
   calls.invoke(timer)
-  spawners.running_timer = nil
+  spawners.set_running_timer(nil)
   timer:cancel()
 end
 

@@ -24,9 +24,14 @@ local MAX_DEPTH = 8 -- of tasks that begin tasks, which may go on without end
 ---@type table<thread|gait.Site, { count: integer, points: table<string, gait.PointOrigin>, timer: gait.Activity? }>
 local makers = setmetatable({}, { __mode = "k" })
 
---- The `after` timer that is running, which the schedule sets.
----@type gait.Activity?
-spawners.running_timer = nil
+--- The `after` timer that is running, and the coroutine of the tick, which is a console line's during a `step`.
+---@type gait.Activity?, thread?
+local running_timer, tick_thread
+
+---@param timer gait.Activity? nil once it has returned
+function spawners.set_running_timer(timer)
+  running_timer, tick_thread = timer, coroutine.running()
+end
 
 --- The ticks since the last load.
 local ticks = 0
@@ -56,7 +61,7 @@ function spawners.note(thing, origin)
   local depth = (origin --[[@as gait.PointOrigin]]).depth or 0
   if ticks == 0 or depth == MAX_DEPTH or not origins.runs_again(origin) then return origin end
   local thread, is_main = coroutine.running()
-  local owner = not is_main and thread or spawners.running_timer and spawners.running_timer.site
+  local owner = running_timer and thread == tick_thread and running_timer.site or not is_main and thread
   if not owner then return origin end
   local maker = makers[owner] or { count = 0, points = {} }
   makers[owner] = maker
