@@ -18,18 +18,23 @@ local tuning = {}
 local MAX_UNDO = 1000
 local MAX_PROFILES = 1024
 local MAX_REWRITES = 10
+local MAX_VERSIONS = 20
+local REFUSED = "; the file is refused, and the old values stay"
 
 ---@class gait.TuningChange
 ---@field profile string
 ---@field name string a parameter, or "extends"
 ---@field from any
 ---@field to any
+---@field inherited true? the profile no longer sets it, and `to` is what it inherits
 
 ---@class gait.TuningFile
 ---@field path string
 ---@field bytes string as last applied
 ---@field profiles gait.Profiles
 ---@field of_script boolean
+---@field refusal string? why its present content is not in force
+---@field versions { bytes: string, profiles: gait.Profiles }[]? what `save` has replaced since the file was last edited
 
 --- In the order of loading. It is replaced, never changed, so that a failed reload can go back to the old one.
 ---@type gait.TuningFile[], gait.TuningFile[]
@@ -151,6 +156,7 @@ local function refresh(file)
   if not assert(host.decode(new.bytes)):find "%S" then return {} end
   local ok, changes = pcall(tuning.undoable, function() host.tune(served.world, delta(file.profiles, new.profiles)) end)
   if not ok then return nil, ("%s: %s"):format(file.path, strings.without_own_place(tostring(changes))) end
+  if new.bytes ~= file.bytes then file.versions = nil end
   file.bytes, file.profiles = new.bytes, new.profiles
   hooks.run "tuning"
   return changes
@@ -165,8 +171,9 @@ function tuning.refresh(path)
   for _, file in ipairs(loaded) do
     if not path or path == file.path then
       local changes, why = refresh(file)
+      file.refusal = not changes and why .. REFUSED or nil
       if not changes then
-        log.error(why .. "; the file is refused, and the old values stay")
+        log.error(file.refusal)
         return nil, why
       end
       for _, change in ipairs(changes) do
@@ -176,6 +183,16 @@ function tuning.refresh(path)
     end
   end
   return all
+end
+
+--- The errors of the files that are refused at present.
+---@return string[]
+function tuning.refusals()
+  local list = {}
+  for _, file in ipairs(loaded) do
+    list[#list + 1] = file.refusal
+  end
+  return list
 end
 
 local function keep_files(wanted)
@@ -220,6 +237,7 @@ local function load_at_top_level(path)
   if not find_file(loaded, path) then
     table.insert(loaded, find_file(before_load, path) or { path = path, bytes = "", profiles = {}, of_script = true })
   end
+  find_file(loaded, path).refusal = why .. REFUSED
   return nil, why
 end
 
@@ -239,6 +257,13 @@ local function reset(profile, name)
   end
   local ok, why = pcall(host.tune, served.world, { [profile] = { [name] = value } })
   if not ok then log.warn(("%s.%s cannot go back: %s"):format(profile, name, why)) end
+end
+
+--- The same, as one step of `undo`.
+---@param profile string
+---@param name string
+function tuning.revert(profile, name)
+  tuning.undoable(function() reset(profile, name) end)
 end
 
 ---@type gait.SettingKind
@@ -268,18 +293,25 @@ function tuning.begin_load()
   end
 end
 
---- The fewest changes to the files that would give the live values, `from` being the files' value.
----@return gait.TuningChange[]
-function tuning.diff()
-  local saved, live, list = {}, live_profiles(), {}
+--- What the files set, taken together.
+---@param except gait.TuningFile? one to leave out
+---@return gait.Profiles
+function tuning.saved(except)
+  local saved = {}
   for _, file in ipairs(loaded) do
-    for profile, values in pairs(file.profiles) do
+    for profile, values in pairs(file ~= except and file.profiles or {}) do
       for name, value in pairs(values) do
         put(saved, profile, name, value)
       end
     end
   end
+  return saved
+end
 
+--- The fewest changes to the files that would give the live values, `from` being the files' value.
+---@return gait.TuningChange[]
+function tuning.diff()
+  local saved, elsewhere, live, list = tuning.saved(), tuning.saved(tuning.file()), live_profiles(), {}
   local names, done = { "extends", table.unpack(strings.sorted_keys(gait.parameters)) }, {}
   local function compare(profile)
     if done[profile] then return end
@@ -287,7 +319,11 @@ function tuning.diff()
     compare(live[profile].extends or "default") -- first, since a change there is inherited
     for _, name in ipairs(names) do
       local from, to = value_in(saved, profile, name), value_in(live, profile, name)
-      if from ~= to then
+      local is_unset = name ~= "extends" and live[profile][name] == nil and (saved[profile] or {})[name] ~= nil
+      if is_unset and not (elsewhere[profile] and elsewhere[profile][name] ~= nil) then
+        saved[profile][name] = nil
+        list[#list + 1] = { profile = profile, name = name, from = from, to = to, inherited = true }
+      elseif from ~= to then
         put(saved, profile, name, to)
         list[#list + 1] = { profile = profile, name = name, from = from, to = to }
       end
@@ -312,6 +348,7 @@ local function after_changes(profiles, changes)
   local wanted = delta({}, profiles)
   for _, change in ipairs(changes) do
     put(wanted, change.profile, change.name, change.to)
+    if change.inherited then wanted[change.profile][change.name] = nil end
     if change.name == "extends" then wanted[change.to] = wanted[change.to] or {} end
   end
   return wanted
@@ -331,6 +368,17 @@ local function rewrite(file, wanted)
   end
 end
 
+--- After a `save` is undone, the file gets back the very text that it had, with its expressions and its layout.
+local function earlier_version(file, wanted)
+  for _, version in ipairs(file.versions or {}) do
+    local differs = false
+    for _, values in pairs(delta(version.profiles, wanted)) do
+      differs = differs or next(values) ~= nil
+    end
+    if not differs then return version.bytes, version.profiles end
+  end
+end
+
 --- Writes the live values into the file.
 ---@return gait.TuningChange[]?
 ---@return string? why
@@ -338,7 +386,9 @@ function tuning.save()
   local file = tuning.file()
   if not file then return nil, "there is no tuning file; start the server with --tuning FILE" end
   local changes = tuning.diff()
-  local bytes, profiles = rewrite(file, after_changes(file.profiles, changes))
+  local wanted = after_changes(file.profiles, changes)
+  local bytes, profiles = earlier_version(file, wanted)
+  if not bytes then bytes, profiles = rewrite(file, wanted) end
   if not (bytes and profiles) then
     return nil, file.path .. " computes its values in a way that cannot be edited; `diff` lists what to change by hand"
   end
@@ -348,6 +398,9 @@ function tuning.save()
   if bytes == file.bytes then return changes end
   local written, cause = native.replace_file(file.path, bytes)
   if not written then return nil, ("%s: %s"):format(file.path, cause) end
+  file.versions = file.versions or {}
+  table.insert(file.versions, { bytes = file.bytes, profiles = file.profiles })
+  if #file.versions > MAX_VERSIONS then table.remove(file.versions, 2) end -- the first is the user's own text
   file.bytes, file.profiles = bytes, profiles
   hooks.run "tuning"
   return changes

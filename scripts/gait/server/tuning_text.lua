@@ -1,4 +1,5 @@
 --- Edits values in a tuning file's text, and leaves its comments, layout, line ends and encoding as they are.
+local gait = require "gait"
 local host = require "gait.host"
 local served = require "gait.server.served"
 local strings = require "gait.server.strings"
@@ -66,8 +67,25 @@ local function table_of(places, profile)
   return last_place(places, function(place) return place.profile == profile and not place.name end)
 end
 
+--- Removes the field whose value is at `place`, and its line if nothing else is on that.
+local function remove_field(text, place)
+  local start, stop = line_start(text, place.first), line_end(text, place.last + 1)
+  local before = text:sub(start, place.first - 1):match("^(.-)%f[%w_]" .. place.name .. "[ \t]*=[ \t]*$")
+  if not before or before:find "%.%s*$" or before:find "local%s+$" then
+    return splice(text, place.first, place.last, "nil")
+  end
+  local separator, after = text:sub(place.last + 1, stop - 1):match "^[ \t]*([,;]?)[ \t]*(.*)"
+  if not (before .. after):find "%S" and (separator ~= "" or not text:find("^%s*[,;]", stop)) then
+    return splice(text, start, text:match("^\r?\n?()", stop) - 1, "")
+  end
+  if separator == "" and not after:find "^}" then return splice(text, place.first, place.last, "nil") end
+  if separator == "" then before = before:gsub("[,;]([ \t]*)$", "%1") end
+  return splice(text, start, stop - 1, before .. after)
+end
+
 local function set_value(text, places, profile, name, value)
   local place = last_place(places, function(place) return place.profile == profile and place.name == name end)
+  if value == gait.inherit then return place and remove_field(text, place) or text end
   if place then return splice(text, place.first, place.last, value_text(value)) end
   local field = name .. " = " .. value_text(value)
   local whole = table_of(places, profile)
@@ -99,7 +117,8 @@ local function next_edit(text, places, changes)
   local profile = strings.sorted_keys(changes)[1]
   if not profile then return nil end
   local values = changes[profile]
-  if not table_of(places, profile) and (profile ~= "default" or places.form == "profiles") then
+  local removes = select(2, next(values)) == gait.inherit
+  if not removes and not table_of(places, profile) and (profile ~= "default" or places.form == "profiles") then
     local last = last_place(places, function(place) return not place.name end)
     if places.form == "flat" and last then return nest(text, last) end
     changes[profile] = nil
