@@ -21,7 +21,7 @@ class Demo(Case):
         return self.client.call("show", "hero")["position"][2]
 
     def test_a_newcomer_walks_up_the_stairs_and_tunes_the_jump(self):
-        self.assertAlmostEqual(self.height_after("spawn hero 0 0 100", "move hero 1 0", "step 300"), 300, delta=1)
+        self.assertAlmostEqual(self.height_after("move hero 1 0", "step 300"), 300, delta=1)
         self.assertAlmostEqual(self.height_after("jump hero", "step 28"), 520, delta=2)
         path = self.folder / "demo/tuning.lua"
         path.write_text(path.read_text().replace("jump_speed = 930", "jump_speed = 1200"))
@@ -43,8 +43,16 @@ class Demo(Case):
         self.assertGreater(self.client.value("world:pawn('swimmer').data.leg"), 6)
         self.assertNotIn("error", self.server.log)
 
+    def test_no_script_moves_the_hero_or_teleports_a_resident_that_is_held_back(self):
+        self.client.ask('server.on("tick", function() world:pawn("guard"):move(0, 0) end)')
+        for line in "teleport guard -1000 500 0", "step 6000":
+            self.client.ask(line)
+        for name, place in ("hero", [0, 320]), ("guard", [-1000, 500]):
+            for got, wanted in zip(self.client.call("show", name)["position"], place):
+                self.assertAlmostEqual(got, wanted, delta=200)
+
     def test_the_spring_throws_a_pawn_onto_the_ledge(self):
-        self.assertAlmostEqual(self.height_after("spawn hero -460 -1060 0", "step 180"), 500, delta=1)
+        self.assertAlmostEqual(self.height_after("teleport hero -460 -1060 0", "step 180"), 500, delta=1)
 
     def test_the_python_example(self):
         command = [sys.executable, ROOT / "scripts/examples/lockstep.py", f"127.0.0.1:{self.server.port()}"]

@@ -1,12 +1,14 @@
 -- The demo. Save this file, level.lua or tuning.lua while it runs, or try this after `nc 127.0.0.1 7777`:
 --
---   spawn hero 0 0 100
 --   move hero 1 0          the stairs are straight ahead
 --   jump hero
 --   show hero
 local level = require "level"
 local server = require "gait.server"
 local world = server.world
+
+-- No script steers the hero, which is for the viewer's Play and for the console.
+world:spawn { name = "hero", position = { 0, 320, 0 } }
 
 --- After a reload, this is the same pawn, wherever it has got to.
 ---@param name string
@@ -19,7 +21,7 @@ local function resident(name, position, profile)
   return pawn
 end
 
---- Walks from place to place for ever. A pawn that loses its way is sent home, to begin again.
+--- Walks from place to place for ever. A pawn that cannot get to one tries the next, for it may be in a player's hands.
 ---@param pawn gait.Pawn
 ---@param places number[][]
 local function patrol(pawn, places)
@@ -29,11 +31,7 @@ local function patrol(pawn, places)
       pawn:walk_to(goal, { within = 60 })
       local arrival = server.wait_for(pawn, "arrive", 20)
       pawn.data.misses = arrival and arrival.reached and 0 or (pawn.data.misses or 0) + 1
-      if pawn.data.misses == 0 then pawn.data.leg = (pawn.data.leg or 0) + 1 end
-      if pawn.data.misses > 3 and not pawn.removed then
-        pawn:teleport(pawn.data.home)
-        pawn.data.leg, pawn.data.misses = 0, 0
-      end
+      if pawn.data.misses % 3 == 0 then pawn.data.leg = (pawn.data.leg or 0) + 1 end
     end
   end)
 end
