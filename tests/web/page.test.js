@@ -1,32 +1,25 @@
-// The page in Chromium, against the real server. Drawing without a GPU is slow, so the window is small and plain, and
-// one page serves all the tests, which its reconnecting makes possible.
+// The page's main jobs, in a browser.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { test } from "node:test";
-import { Gait, launchBrowser, PATIENCE_MS, SCRIPT, TUNING, until } from "./harness.js";
-
-const gait = new Gait();
-const steps = [];
-const step = (name, run) => steps.push([name, run]);
-let browser, page;
-
-const value = (lua) => gait.console.value(lua);
-const hero = (field) => value(`world:pawn("hero").${field}`);
-const text = (selector) => page.locator(selector).textContent();
-const shows = (selector, pattern) => until(async () => pattern.test(await text(selector)), `${pattern} in ${selector}`);
-const press = (name) => page.getByRole("button", { name, exact: true }).press("Enter");
-const slider = (name, tab = page) => tab.getByRole("slider", { name, exact: true });
-const isChanged = async (name) => (await page.locator(`.changed[data-name=${name}]`).count()) === 1;
-const serve = (...options) => gait.serve("main.lua", "--tuning", "tuning.lua", "--paused", ...options);
-
-async function open(url) {
-  const tab = await browser.newPage({ viewport: { width: 920, height: 560 } });
-  tab.setDefaultTimeout(PATIENCE_MS);
-  await tab.goto(url);
-  return tab;
-}
+import {
+  gait,
+  hero,
+  isChanged,
+  open,
+  page,
+  press,
+  runSteps,
+  serve,
+  shows,
+  slider,
+  step,
+  text,
+  value,
+} from "./browser.js";
+import { SCRIPT, TUNING, until } from "./harness.js";
 
 async function heightOfNextJump() {
   await gait.console.call("jump", ["hero"]);
@@ -213,10 +206,10 @@ step("a click chooses a pawn, and a respawn is followed by name", async () => {
 
 step("a script's error shows with its file and line until it is mended", async () => {
   gait.write("main.lua", `${SCRIPT}error "<i>broken</i>"\n`);
-  await shows("#fault-place", /^main\.lua:5$/);
-  assert.match(await text("#fault-message"), /^<i>broken<\/i>/);
+  await shows(".fault .place", /^main\.lua:5$/);
+  assert.match(await text(".fault p"), /^<i>broken<\/i>/);
   gait.write("main.lua", SCRIPT);
-  await page.locator("#fault").waitFor({ state: "hidden" });
+  await page.locator(".fault").waitFor({ state: "hidden" });
 });
 
 step("another site's page cannot open the socket", async (t) => {
@@ -255,32 +248,27 @@ step("it shows a recording", async () => {
   await gait.console.call("step", [15]);
   await gait.stop();
   await gait.start("replay", "run.gait", "--view", `127.0.0.1:${gait.port}`);
-  await shows("#connection", /Recording/);
+  await shows("#connection", /Replay/);
   await press("Resume");
   await shows("#tick", /tick 60$/);
   await slider("Timeline").fill("45");
   await shows("#position", new RegExp(`^${x}, 0, 0$`));
   assert.ok(await slider("jump_speed").isDisabled());
+  for (let i = 0; i < 10; i++) await page.keyboard.press(",");
+  await shows("#tick", /tick 35$/);
+  assert.equal(await text("#faults"), "");
+  assert.doesNotMatch(await text("#help"), /in force/);
+  await page.keyboard.press("`");
+  await page.getByLabel("Command").fill("help");
+  await page.keyboard.press("Enter");
+  await shows("#output", /Any other line is Lua\./);
 });
 
-test("the page", async (t) => {
-  t.after(() => Promise.all([browser?.close(), gait.remove()]));
-  gait.write("main.lua", SCRIPT);
-  gait.write("tuning.lua", TUNING);
-  [browser] = await Promise.all([launchBrowser(), serve()]);
-  page = await open(`${gait.url}?plain`);
-  const faults = [];
-  page.on("pageerror", (error) => faults.push(error.stack));
-  page.on("console", (message) => /THREE|Content Security/.test(message.text()) && faults.push(message.text()));
-
-  // Each step builds on those before it, so the first that fails is the last.
-  for (const [name, run] of steps) {
-    let passed = false;
-    await t.test(name, async (inner) => {
-      await run(inner);
-      assert.deepEqual(faults, []);
-      passed = true;
-    });
-    if (!passed) break;
-  }
+step("a damaged recording says so", async () => {
+  await gait.stop();
+  gait.write("run.gait", readFileSync(join(gait.folder, "run.gait")).subarray(0, -5));
+  await gait.start("replay", "run.gait", "--view", `127.0.0.1:${gait.port}`);
+  await shows("#faults", /the recording is (cut short|damaged.*), so it stops after tick \d+/);
 });
+
+test("the page", (t) => runSteps(t));

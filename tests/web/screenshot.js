@@ -11,7 +11,7 @@ const browser = await launchBrowser();
 try {
   const call = (method, ...params) => gait.console.call(method, params);
   await call("step", 300);
-  await call("spawn", "hero", -330, -740, 0);
+  await call("teleport", "hero", -330, -740, 0);
   await call("step", 10);
 
   const page = await browser.newPage({ viewport: { width: Number(width), height: Number(height) } });

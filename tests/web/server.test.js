@@ -1,11 +1,14 @@
 // The viewer's side of the server, with clients that are no browser.
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { request } from "node:http";
 import { connect } from "node:net";
+import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { test } from "node:test";
-import { serve, until } from "./harness.js";
+import { GAIT, SCRIPT, serve, until } from "./harness.js";
 
 const [FRAME, SHAPE] = [1, 3];
 const [PAWN_BYTES, COLLIDER_BYTES] = [20, 67];
@@ -191,9 +194,85 @@ test("one tab's change reaches another, and a tuning file's error stays until th
   await assert.rejects(one.call("view.drag", { name: "max_speed", value: -1, gesture: "a" }), /max_speed/);
 
   gait.write("tuning.lua", "return { max_sped = 1 }");
-  await until(() => /^tuning\.lua:1: /.test(latest("fault")?.entry?.message));
+  await until(() => /^tuning\.lua:1: /.test(latest("faults")?.list[0]?.message));
   gait.write("tuning.lua", "return { max_speed = 1 }");
-  await until(() => !latest("fault").entry);
+  await until(() => latest("faults").list.length === 0);
+});
+
+test("a refused level and a refused script are each shown until they are mended", async (t) => {
+  const gait = await serve(t, "", "--paused");
+  const tab = await openTab(gait);
+  const count = () => tab.news.findLast(({ method }) => method === "faults")?.params.list.length;
+  const level = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
+  gait.write("level.obj", level);
+  await gait.console.value(`assert(world:load_level("level.obj"))`);
+  for (const [name, content, faults] of [
+    ["level.obj", `${level}f 1 2 9\n`, 1],
+    ["main.lua", "if", 2],
+    ["level.obj", level, 1],
+    ["main.lua", SCRIPT, 0],
+  ]) {
+    gait.write(name, content);
+    await until(() => count() === faults, `${faults} faults after saving ${name}`);
+  }
+});
+
+test("ticks that are taken again under other tuning make a history and a recording like any others", async (t) => {
+  const gait = await serve(t, "", "--paused", "--record", "run.gait");
+  const [tab, hash] = [await openTab(gait), () => gait.console.value("world:hash()")];
+  const call = (method, ...params) => gait.console.call(method, params);
+  await call("step", 50);
+  await call("jump", "hero");
+  await call("step", 100);
+  await call("seek", 40);
+  await call("set", "jump_speed", 1500);
+  const [foretold] = (await call("seek", 150), await call("whatif", 110 / 60, "now")).pawns;
+  await call("seek", 40);
+  await tab.call("view.step", [30]);
+  const midway = await hash();
+  await tab.call("view.step", [-5]);
+  await tab.call("view.step", [5]);
+  assert.equal(await hash(), midway);
+  await tab.call("view.seek", [999]);
+  assert.deepEqual((await call("show", "hero")).position, foretold.position);
+  assert.equal((await call("history")).last, 150);
+  await call("seek", 70);
+  assert.equal(await hash(), midway);
+  await call("step", 5);
+  const last = await hash();
+  await gait.stop();
+  assert.match(String(execFileSync(GAIT, ["replay", "run.gait"], { cwd: gait.folder })), new RegExp(`hash=${last}`));
+});
+
+test("letting go of a pawn after a rewind leaves the way forward open", async (t) => {
+  const gait = await serve(t, "", "--paused");
+  const tab = await openTab(gait);
+  await tab.call("view.play", { pawn: "hero", move: [1, 0, 0] });
+  await gait.console.call("step", [30]);
+  await tab.call("view.seek", [10]);
+  await tab.call("view.let_go");
+  await tab.call("view.seek", [20]);
+  assert.equal(await gait.console.value("world.tick"), 20);
+  await gait.console.call("step");
+  assert.equal(await gait.console.value(`world:pawn("hero").input.x`), 0);
+});
+
+test("saving a value that inherits again takes it out of the file, in any layout", async (t) => {
+  const gait = await serve(t, "", "--paused");
+  for (const [before, after] of [
+    ["{ scout = { step_up = 9, radius = 9 } }", "{ scout = { radius = 9 } }"],
+    ["{ scout = { radius = 9, step_up = 9 } }", "{ scout = { radius = 9 } }"],
+    ["{ scout = {\r\n  step_up = 9,\r\n  radius = 9,\r\n} }", "{ scout = {\r\n  radius = 9,\r\n} }"],
+    ["{ scout = {\n  step_up = 9, -- why\n} }", "{ scout = {\n  -- why\n} }"],
+    ['{ scout = { ["step_up"] = 9 } }', '{ scout = { ["step_up"] = nil } }'],
+  ]) {
+    gait.write("tuning.lua", `return ${before}`);
+    await gait.console.call("reload");
+    await gait.console.value(`world:tune("scout", { step_up = gait.inherit })`);
+    await gait.console.call("save");
+    assert.equal(readFileSync(join(gait.folder, "tuning.lua"), "utf8"), `return ${after}`);
+    assert.deepEqual(await gait.console.call("diff"), []);
+  }
 });
 
 test("a message is one request, whatever line ends it holds", async (t) => {

@@ -15,7 +15,7 @@
 
 enum { MAX_SAMPLES = 256, MAX_NAMES = 2000, MAX_PAWNS = 200000 };
 enum { ON_FLOOR = 1, AT_WALL = 2, CROUCHED = 4 };
-enum { NEW_BUILD = 0x80 };
+enum { IS_CROUCHED = 0x40, NEW_BUILD = 0x80 }; /* beside a pawn's mode, in the same byte */
 
 typedef VIEW_RECORD { float x, y, z; }
 short_vec;
@@ -120,7 +120,7 @@ static void write_pawn(view_message *message, uint32_t id, const gait_pawn_info 
         .id = id,
         .position = offset(origin, info->position),
         .forward = {(int8_t)(forward.x * INT8_MAX), (int8_t)(forward.y * INT8_MAX), (int8_t)(forward.z * INT8_MAX)},
-        .mode = (uint8_t)(info->mode | new_build * NEW_BUILD),
+        .mode = (uint8_t)(info->mode | info->crouched * IS_CROUCHED | new_build * NEW_BUILD),
     };
     view_message_put(message, &record, sizeof record);
     if (!new_build) return;

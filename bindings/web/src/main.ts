@@ -4,7 +4,7 @@ import { Player } from "./play/player";
 import { Stage } from "./scene/stage";
 import { View } from "./scene/view";
 import { ConsolePane } from "./ui/console";
-import { byId, part, takesKey } from "./ui/dom";
+import { byId, part, returnFocusTo, takesKey } from "./ui/dom";
 import { Inspector } from "./ui/inspector";
 import { watchForNotices } from "./ui/notices";
 import { Timeline } from "./ui/timeline";
@@ -40,8 +40,9 @@ function watchForChanges(server: Server): () => boolean {
 
 /** How far the middle of what the panels leave free is left of the window's, and above it, in px. */
 function shiftBetweenPanels(): Vector2 {
-  const left = innerWidth > 700 ? part("inspector").offsetWidth : 0;
-  return new Vector2(part("tuning").offsetWidth - left, part("console").offsetHeight).divideScalar(2);
+  const { left, right, top, bottom } = part("middle").getBoundingClientRect();
+  const free = new Vector2(left + right, top + bottom - part("console").offsetHeight);
+  return new Vector2(innerWidth, innerHeight).sub(free).divideScalar(2);
 }
 
 function start(stage: Stage): void {
@@ -55,6 +56,7 @@ function start(stage: Stage): void {
   const pane = new ConsolePane(server);
   new TuningPanel(server);
   watchForNotices(server);
+  returnFocusTo(stage.canvas);
   bindKeys({
     p: timeline.pause,
     ",": timeline.back,

@@ -33,6 +33,7 @@ local CHANGES_SHARE = 1 / 8 -- of the memory: a stretch whose changes take more 
 ---@field index integer of the stretch, whose playhead is at the very change
 ---@field changes gait.Journal made since
 ---@field removed table
+---@field retuned boolean? whether the profiles were others at that moment than at the rewind
 
 ---@type gait.Stretch[]
 local stretches = {}
@@ -191,6 +192,15 @@ local function new_playback()
   return Playback.new(served.world.tick_rate, host.describe(served.world).threads)
 end
 
+--- The history does not take this down as a change.
+local function make_like(other)
+  triggers.before_rewind()
+  local checkpoint <close> = other:checkpoint()
+  local _, why = served.world:restore(checkpoint)
+  if not why then changes.hand_on "rewind" end
+  return why
+end
+
 --- Makes the served world as it was at the end of a tick within `history.range()`, but for its profiles.
 ---@param tick integer
 ---@return true? ok
@@ -210,19 +220,35 @@ function history.seek(tick)
   if moment == last then playback:catch_up() end
 
   local profiles = overrides.from_world(world)
-  triggers.before_rewind()
-  local past <close> = playback.world:checkpoint()
-  local why = playback.fault or select(2, world:restore(past))
+  local why = playback.fault or make_like(playback.world)
   if why then
     if branch then drop_all() end -- since its playhead may have moved
     return nil, why
   end
-  changes.hand_on "rewind"
   branch = branch or { changes = native.journal(), removed = {} }
   branch.changes:clear()
   branch.index, now = index, moment
   host.keep_removed(world, branch.removed)
-  overrides.impose(world, profiles)
+  branch.retuned = overrides.impose(world, profiles)
+  return true
+end
+
+--- Whether the last rewind went to a moment at which the profiles had other values.
+---@return boolean
+function history.is_retuned()
+  return branch ~= nil and branch.retuned == true
+end
+
+--- Takes over a tick that a copy of the served world has taken. As with any tick, that ends the way forward.
+---@param copy gait.World
+---@param journal gait.Journal the changes of that tick
+---@return true? ok
+---@return string? why
+function history.append(copy, journal)
+  changes.hand_on "request"
+  local why = make_like(copy)
+  if why then return nil, why end
+  take(journal, "tick")
   return true
 end
 
@@ -241,6 +267,19 @@ function history.copy_from(tick)
   end
   if branch then copy:append(branch.changes) end
   return copy, moment - start.first
+end
+
+--- A copy of the history from at or before the present up to its last tick, without the changes since the rewind.
+---@return gait.Journal journal
+---@return integer lead the ticks that it holds before the present
+function history.copy_with_future()
+  local first, start = stretch_at(now)
+  local copy = native.journal()
+  copy:append(start.state)
+  for index = first, #stretches do
+    copy:append(stretches[index].changes)
+  end
+  return copy, now - start.first
 end
 
 return history

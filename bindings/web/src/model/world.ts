@@ -10,6 +10,7 @@ const KEPT_SAMPLES = 4000;
 export interface Pawn {
   id: number;
   mode: number;
+  crouched: boolean;
   radius: number;
   height: number;
   position: Vector3;
@@ -52,6 +53,12 @@ export class World {
 
   modeName(mode: number): string {
     return this.greeting?.modes[mode] ?? "";
+  }
+
+  /** Its mode, with crouching told from walking. */
+  stance({ mode, crouched }: Pick<Pawn, "mode" | "crouched">): string {
+    const name = this.modeName(mode);
+    return crouched && name === "walking" ? "crouching" : name;
   }
 
   label(id: number): string {

@@ -1,4 +1,5 @@
-/** Keyboard and gamepad, read as one. Keys go by their place, so that WASD is the same four on every layout. */
+/** Keyboard, gamepad and touch controls, read as one. Keys go by their place, so that WASD is the same four on every layout. */
+import type { TouchControls } from "./touch";
 
 const DEAD_ZONE = 0.15;
 
@@ -41,16 +42,16 @@ function gamepad(): Gamepad | undefined {
   return pads.find((pad) => pad?.mapping === "standard") ?? undefined;
 }
 
-export function readWish(pressed: ReadonlySet<string>): Wish {
+export function readWish(pressed: ReadonlySet<string>, touch: TouchControls): Wish {
   const key = (name: keyof typeof KEYS): number => Number(KEYS[name].some((code) => pressed.has(code)));
   const pad = gamepad();
   const [[right, back], [turn, tilt]] = [stick(pad, 0), stick(pad, 2)];
   return {
-    forward: key("forward") - key("back") || -back,
-    right: key("right") - key("left") || right,
+    forward: key("forward") - key("back") || touch.forward || -back,
+    right: key("right") - key("left") || touch.right || right,
     turn: key("turnRight") - key("turnLeft") || turn,
     tilt,
-    jump: key("jump") === 1 || pad?.buttons[0]?.pressed === true,
-    crouch: key("crouch") === 1 || pad?.buttons[1]?.pressed === true,
+    jump: key("jump") === 1 || touch.jump || pad?.buttons[0]?.pressed === true,
+    crouch: key("crouch") === 1 || touch.crouch || pad?.buttons[1]?.pressed === true,
   };
 }

@@ -2,11 +2,14 @@ import { MathUtils } from "three";
 import type { World } from "../model/world";
 import type { Gaze } from "../scene/rig";
 import { takesKey } from "../ui/dom";
+import { toast } from "../ui/notices";
 import type { Input } from "../wire/methods";
 import type { Server } from "../wire/server";
 import { isMovementKey, readWish } from "./devices";
+import { TouchControls } from "./touch";
 
 const MOUSE_DEGREES = 0.15; // a pixel
+const FINGER_DEGREES = 0.4; // a pixel
 const TURN_DEGREES = 160; // a second, at full input
 const RENEW_MS = 1000; // the server lets go of a pawn that it has not heard of for five times this
 const ECHO_MS = 600; // after a turn, for which the pawn's yaw may still be an old one
@@ -18,6 +21,7 @@ export class Player {
 
   private pawn = 0;
   private readonly pressed = new Set<string>();
+  private readonly touch = new TouchControls(() => this.send());
   private focused = true;
   private jumping = false;
   private turned = false;
@@ -38,15 +42,26 @@ export class Player {
     addEventListener("blur", () => this.setFocus(false));
     addEventListener("focus", () => this.setFocus(true));
     document.addEventListener("visibilitychange", () => this.setFocus(!document.hidden && document.hasFocus()));
+    let finger: PointerEvent | undefined;
+    canvas.addEventListener("pointerdown", (event) => (finger = event.pointerType === "mouse" ? undefined : event));
+    canvas.addEventListener("pointermove", (event) => {
+      if (event.pointerId !== finger?.pointerId) return;
+      this.look((event.clientX - finger.clientX) * FINGER_DEGREES, (event.clientY - finger.clientY) * FINGER_DEGREES);
+      finger = event;
+    });
     canvas.addEventListener("click", () => {
       // It is refused for a moment after Esc, and in some browsers always. Dragging turns the pawn all the same.
-      if (this.gaze) Promise.resolve(canvas.requestPointerLock()).catch(() => undefined);
+      if (this.gaze && !finger) Promise.resolve(canvas.requestPointerLock()).catch(() => undefined);
     });
     canvas.addEventListener("mousemove", ({ movementX, movementY, buttons }) => {
       if (buttons || document.pointerLockElement === canvas)
         this.look(movementX * MOUSE_DEGREES, movementY * MOUSE_DEGREES);
     });
     server.on("lost", () => this.stop());
+    server.on("ousted", ({ id }) => {
+      this.stop();
+      toast(`Another tab has taken over ${world.label(id)}.`, "warn");
+    });
     setInterval(() => this.send(true), RENEW_MS);
   }
 
@@ -72,7 +87,7 @@ export class Player {
 
   update(seconds: number): void {
     if (!this.focused) return;
-    const wish = readWish(this.pressed);
+    const wish = readWish(this.pressed, this.touch);
     const focus = this.world.focus;
     if (wish.jump && this.pressed.size === 0) this.start();
     if (focus?.id !== this.pawn) this.stop();
@@ -118,7 +133,7 @@ export class Player {
 
   private send(evenIfSame = false): void {
     if (!this.gaze || !this.focused) return;
-    const { forward, right, jump, crouch } = readWish(this.pressed);
+    const { forward, right, jump, crouch } = readWish(this.pressed, this.touch);
     const input: Input = { pawn: this.pawn, move: [forward, right, Number(jump) - Number(crouch)], crouch };
     const held = JSON.stringify(input);
     if (held === this.sent && !this.turned && jump === this.jumping && !evenIfSame) return;

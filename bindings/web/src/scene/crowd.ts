@@ -34,6 +34,8 @@ const DETAILS = [
   { pawns: Infinity, around: 6 },
 ];
 
+const TINTS = new Map(Object.entries(MODES).map(([stance, color]) => [stance, new Color(color)]));
+
 const MAX_SHOWN_THROUGH = 3000; // pawns, since it draws each twice
 
 // The model is a sphere of radius 1 whose halves are a unit apart, and each instance pulls them to its own height.
@@ -107,7 +109,6 @@ export class Crowd extends Mesh<InstancedBufferGeometry> {
 
   /** `visit` sees each pawn too, which saves a second pass over a large crowd. */
   update(world: World, visit: (pawn: Pawn) => void): void {
-    const tints = world.greeting?.modes.map((mode) => new Color(MODES[mode] ?? "white")) ?? [];
     let floats = this.instances.array as Float32Array;
     let count = 0;
     world.forEachPawn((pawn) => {
@@ -120,7 +121,7 @@ export class Crowd extends Mesh<InstancedBufferGeometry> {
       scenePoint(pawn.position, this.scratch).toArray(floats, at + FEET);
       sceneDirection(pawn.forward, this.scratch).toArray(floats, at + FORWARD);
       sceneDirection(pawn.up, this.scratch).toArray(floats, at + UP);
-      tints[pawn.mode]?.toArray(floats, at + TINT);
+      TINTS.get(world.stance(pawn))?.toArray(floats, at + TINT);
       floats[at + BUILD] = pawn.radius;
       floats[at + BUILD + 1] = pawn.height;
       visit(pawn);

@@ -98,7 +98,7 @@ export class Marks extends Group {
     for (const sample of [...samples.filter(({ tick }) => tick % stride === 0), focus]) {
       const seconds = last ? (sample.tick - last.tick) * dt : Infinity;
       if (last && seconds <= Math.max(0.1, dt) && !isLeap(last.position.distanceTo(sample.position), seconds)) {
-        this.strokes.pen(MODES[this.world.modeName(sample.mode)] ?? MARKS.arc);
+        this.strokes.pen(MODES[this.world.stance(sample)] ?? MARKS.arc);
         this.strokes.segment(lifted(last.position, last.up), lifted(sample.position, sample.up));
       }
       last = sample;

@@ -13,6 +13,7 @@ export const SURFACES = {
 
 export const MODES: Record<string, string> = {
   walking: "#1fd39a",
+  crouching: "#0b8f8a",
   falling: "#ffc53d",
   flying: "#c58bff",
   swimming: "#4cc2ff",

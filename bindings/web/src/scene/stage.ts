@@ -12,6 +12,8 @@ import {
 import { SKY } from "./palette";
 
 const SHADOW_TEXELS = 2048;
+const FIELD_HEIGHT = 42; // degrees that the camera takes in, at least
+const FIELD_WIDTH = 50;
 const TO_SUN = new Vector3(-0.42, 0.8, -0.5).normalize();
 
 function isSoftware(gl: WebGLRenderingContext | WebGL2RenderingContext): boolean {
@@ -22,7 +24,7 @@ function isSoftware(gl: WebGLRenderingContext | WebGL2RenderingContext): boolean
 /** The renderer, the light and the air. The sky is the page's background, which shows through the canvas. */
 export class Stage {
   readonly scene = new Scene();
-  readonly camera = new PerspectiveCamera(42);
+  readonly camera = new PerspectiveCamera(FIELD_HEIGHT);
 
   private readonly renderer: WebGLRenderer;
   private readonly gl: WebGL2RenderingContext;
@@ -75,6 +77,9 @@ export class Stage {
     }
     this.fog.near = 1.2 * distance + 1500;
     this.fog.far = 6 * distance + 20000;
+    // The camera's own angle is the vertical one, so in an upright window it has to grow for the width to fit.
+    const halfHeight = Math.atan((Math.tan(MathUtils.degToRad(FIELD_WIDTH / 2)) * height) / width);
+    this.camera.fov = Math.max(FIELD_HEIGHT, 2 * MathUtils.radToDeg(halfHeight));
     this.camera.near = distance / 30;
     this.camera.far = this.fog.far;
     this.camera.setViewOffset(width, height, shift.x, shift.y, width, height);

@@ -5,6 +5,7 @@ import { button, byId, make, part, setPressed } from "./dom";
 import { complain } from "./notices";
 
 const MAX_LINES = 1000;
+const UNFINISHED = "..."; // the server's answer to Lua that needs more lines
 const MAX_LINE = 10000; // characters
 
 function classOf(line: string): string {
@@ -18,9 +19,15 @@ export class ConsolePane {
 
   private readonly output = part("output");
   private readonly field = byId("command", HTMLInputElement);
+  private readonly prompt = part("prompt");
+  private readonly hint = this.field.placeholder;
   private readonly link = new Link({
-    line: (text) => this.print(text, classOf(text)),
-    closed: () => this.print("The session has ended. The next line starts another.", "quiet"),
+    opening: JSON.stringify({ jsonrpc: "2.0", method: "view.prompt" }),
+    line: (text) => this.receive(text),
+    closed: () => {
+      this.setPrompt("›", this.hint);
+      this.print("The session has ended. The next line starts another.", "quiet");
+    },
   });
   private readonly history: string[] = [];
   private recalled = 0;
@@ -57,8 +64,22 @@ export class ConsolePane {
     this.output.scrollTop = this.output.scrollHeight;
   }
 
+  private receive(line: string): void {
+    if (line === UNFINISHED) { this.setPrompt("…", "The Lua is unfinished. An empty line gives it up."); return; }
+    if (!line.startsWith("* ")) this.setPrompt("›", this.hint);
+    this.print(line, classOf(line));
+  }
+
+  private setPrompt(prompt: string, hint: string): void {
+    this.prompt.textContent = prompt;
+    this.field.placeholder = hint;
+  }
+
   private print(text: string, className: string): void {
-    this.unprinted.push(make("div", { className }, text.length > MAX_LINE ? `${text.slice(0, MAX_LINE)}…` : text));
+    const line = make("div", { className }, text.length > MAX_LINE ? `${text.slice(0, MAX_LINE)}…` : text);
+    // A table's row that is too long wraps within its last column.
+    if (className === "reply") line.style.setProperty("--indent", `${text.trimEnd().lastIndexOf("  ") + 2}ch`);
+    this.unprinted.push(line);
     if (this.unprinted.length > 2 * MAX_LINES) this.unprinted = this.unprinted.slice(-MAX_LINES);
   }
 
@@ -73,7 +94,7 @@ export class ConsolePane {
     if (line.trim() && line !== this.history.at(-1)) this.history.push(line);
     this.recalled = this.history.length;
     this.output.scrollTop = this.output.scrollHeight;
-    this.print(`› ${line}`, "typed");
+    this.print(`${this.prompt.textContent} ${line}`, "typed");
     this.link.send(line);
   }
 

@@ -3,6 +3,9 @@ import { make, paintTrack } from "./dom";
 
 export interface ControlListener {
   set(value: Value): void;
+  revert(): void;
+  /** A number is being typed, or no longer is. */
+  edit(): void;
   /** `gesture` is the same throughout one drag. */
   drag(value: number, gesture: string): void;
 }
@@ -22,6 +25,8 @@ function stepOf({ type, usual_max: end = 1 }: Parameter): number {
 /** One parameter's row in the tuning panel. */
 export class Control {
   readonly element: HTMLElement;
+  /** Whether its field holds a number that has not been sent yet. */
+  typing = false;
 
   private readonly revert = make("button", { type: "button", className: "revert", hidden: true });
   private readonly showValue: (value: Value) => void;
@@ -40,9 +45,7 @@ export class Control {
       this.revert,
     );
     Object.assign(this.element.dataset, { name, doc });
-    this.revert.addEventListener("click", () => {
-      if (this.state?.saved !== undefined) listener.set(this.state.saved);
-    });
+    this.revert.addEventListener("click", () => listener.revert());
     if (type === "boolean") this.showValue = this.addSwitch();
     else if (type === "choice") this.showValue = this.addChoices();
     else this.showValue = this.addSlider();
@@ -87,7 +90,6 @@ export class Control {
       min: String(min),
       step: String(stepOf(this.parameter)),
     });
-    let typing = false;
     slider.addEventListener("input", () => {
       this.gesture ??= String(Math.random());
       field.value = slider.value;
@@ -95,16 +97,26 @@ export class Control {
       this.listener.drag(slider.valueAsNumber, this.gesture);
     });
     for (const type of ["change", "pointerup", "blur"]) slider.addEventListener(type, () => (this.gesture = undefined));
-    field.addEventListener("input", () => (typing = true));
-    field.addEventListener("blur", () => (typing = false));
+    field.addEventListener("input", () => {
+      this.typing = true;
+      this.listener.edit();
+    });
+    field.addEventListener("blur", () => (this.typing = false));
+    field.addEventListener("keydown", ({ key }) => {
+      if (key !== "Escape") return;
+      this.typing = false;
+      this.listener.edit();
+      field.blur();
+    });
     // The server reads what was typed, and says what is wrong with it as the console would.
     field.addEventListener("change", () => {
-      typing = false;
+      if (!this.typing) return;
+      this.typing = false;
       this.listener.set(field.value.trim());
     });
     this.element.append(field, make("span", { className: "unit" }, unit === "degrees" ? "deg" : unit), slider);
     return (value) => {
-      if (!typing) field.value = String(Number(Number(value).toPrecision(7)));
+      if (!this.typing) field.value = String(Number(Number(value).toPrecision(7)));
       slider.max = String(Math.max(end, Number(value)));
       slider.value = String(value);
       paintTrack(slider);

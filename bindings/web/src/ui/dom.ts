@@ -9,7 +9,7 @@ export function part(id: string): HTMLElement {
   return byId(id, HTMLElement);
 }
 
-export function button(id: string, onClick: () => void): HTMLButtonElement {
+export function button(id: string, onClick: (event: MouseEvent) => void): HTMLButtonElement {
   const element = byId(id, HTMLButtonElement);
   element.addEventListener("click", onClick);
   return element;
@@ -44,10 +44,26 @@ export function paintTrack(slider: HTMLInputElement): void {
 /** Whether the key is meant for the control that has the focus. A player keeps the space bar from buttons. */
 export function takesKey({ target, code }: KeyboardEvent, playing: boolean): boolean {
   if (target instanceof HTMLInputElement && !["range", "checkbox"].includes(target.type)) return true;
-  if (!(target instanceof Element) || !target.matches("input, select, button, summary")) return false;
+  if (target instanceof HTMLSelectElement) return true; // letters pick from a list
+  if (!(target instanceof Element) || !target.matches("input, button, summary")) return false;
   return code === "Space"
     ? !playing && !target.matches("[type=range]")
-    : code.startsWith("Arrow") && target.matches("input, select");
+    : code.startsWith("Arrow") && target.matches("input");
+}
+
+/** A control that is worked by the pointer gives the keys back to the scene. One reached by the keyboard keeps them. */
+export function returnFocusTo(scene: HTMLElement): void {
+  let byPointer = false;
+  addEventListener("pointerdown", () => (byPointer = true), { capture: true });
+  addEventListener("keydown", ({ key, target }) => {
+    byPointer = false;
+    if (key === "Escape" && target instanceof HTMLSelectElement) scene.focus();
+  });
+  const release = (controls: string) => (): void => {
+    if (byPointer && document.activeElement?.matches(controls)) scene.focus();
+  };
+  addEventListener("click", release("button, summary, [type=checkbox]"));
+  addEventListener("change", release("select"));
 }
 
 export function whole(number: number): string {

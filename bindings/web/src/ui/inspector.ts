@@ -21,12 +21,12 @@ function slope(contact: Contact | undefined, { up }: Sample): string {
 export class Inspector {
   private readonly list = byId("pawn", HTMLSelectElement);
   private readonly play = button("play", () => (this.player.gaze ? this.player.stop() : this.player.start()));
-  private readonly spawner = button("spawn", () => this.spawn());
+  private readonly spawner = button("spawn", ({ detail: clicks }) => clicks < 2 && this.spawn());
   private readonly plots = [
     new Plot("speed", "#5aa2ff", ({ velocity, up }) => velocity.clone().projectOnPlane(up).length(), 0),
     new Plot("height", "#ffc53d", ({ position, up }) => position.dot(up)),
   ];
-  private listed: { names: Map<number, string>; chosen: number } | undefined;
+  private listed: { names: Map<number, string>; shown: number } | undefined;
   /** A pawn of this name is chosen whenever one appears: after a respawn, or a restart of the server. */
   private favourite: string | undefined = "hero";
   private toPlay = 0;
@@ -38,10 +38,7 @@ export class Inspector {
     private readonly player: Player,
     private readonly server: Server,
   ) {
-    this.list.addEventListener("change", () => {
-      this.choose(Number(this.list.value));
-      canvas.focus();
-    });
+    this.list.addEventListener("change", () => this.choose(Number(this.list.value)));
     server.on("frame", (frame) => {
       const [favourite] = [...(frame.world?.names ?? [])].find(([, name]) => name === this.favourite) ?? [];
       if (favourite && !player.gaze) world.choose(favourite);
@@ -58,7 +55,7 @@ export class Inspector {
 
   update(): void {
     const { world, player } = this;
-    if (this.listed?.names !== world.names || this.listed.chosen !== world.chosen.id) this.fillList();
+    this.fillList();
     if (this.toPlay === world.focus?.id) {
       this.toPlay = 0;
       player.start();
@@ -67,7 +64,7 @@ export class Inspector {
     this.play.hidden = this.spawner.hidden = world.greeting?.recording === true;
     setText(this.play, player.gaze ? "Stop playing" : "Play");
     setPressed(this.play, player.gaze !== undefined);
-    part("keys").hidden = !player.gaze;
+    part("keys").hidden = part("touch").hidden = !player.gaze;
     part("facts").hidden = part("mode").hidden = !world.focus;
     part("nobody").hidden = world.focus !== undefined;
     if (world.focus) this.describe(world.focus);
@@ -85,18 +82,21 @@ export class Inspector {
   }
 
   private fillList(): void {
-    const { names, chosen } = this.world;
-    this.listed = { names, chosen: chosen.id };
-    const ids = [...new Set([...names.keys(), chosen.id])];
+    const { names, chosen, focus } = this.world;
+    // A pawn that is gone stays chosen, since a rewind may bring it back, but it is not listed.
+    const shown = focus || names.has(chosen.id) ? chosen.id : 0;
+    if (this.listed?.names === names && this.listed.shown === shown) return;
+    this.listed = { names, shown };
+    const ids = [...new Set([...names.keys(), shown])];
     const option = (id: number): HTMLOptionElement =>
-      make("option", { value: String(id), selected: id === chosen.id }, id ? this.world.label(id) : "No pawn");
+      make("option", { value: String(id), selected: id === shown }, id ? this.world.label(id) : "No pawn");
     this.list.replaceChildren(...ids.map(option));
   }
 
   private describe(focus: Sample): void {
     const { trace, chosen, dt } = this.world;
-    const mode = this.world.modeName(focus.mode);
-    setText(part("mode"), focus.crouched && mode === "walking" ? "crouching" : mode);
+    const mode = this.world.stance(focus);
+    setText(part("mode"), mode);
     part("mode").style.color = MODES[mode] ?? "";
     setText(
       part("position"),
@@ -118,10 +118,7 @@ export class Inspector {
   }
 
   private spawn(): void {
-    const taken = new Set(this.world.names.values());
-    let name = "player";
-    for (let number = 2; taken.has(name); number++) name = `player${number}`;
-    this.server.quick.call("spawn", { name, position: this.view.spawnPoint() }).then(({ id }) => {
+    this.server.quick.call("view.spawn", { position: this.view.spawnPoint() }).then(({ id, name }) => {
       this.choose(id);
       this.favourite = name;
       this.toPlay = id;

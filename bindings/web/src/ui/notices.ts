@@ -1,9 +1,9 @@
-/** What interrupts: a lost connection, the question for the token, a script's error, and a refused command. */
+/** What interrupts: a lost connection, the question for the token, the server's faults, and a refused command. */
 import { setToken } from "../wire/link";
-import type { LogEntry } from "../wire/methods";
+import type { Fault } from "../wire/methods";
 import { DISCONNECTED, Refusal } from "../wire/rpc";
 import type { Server } from "../wire/server";
-import { button, byId, make, part } from "./dom";
+import { byId, make, part } from "./dom";
 
 const TOAST_MS = 4000;
 
@@ -18,19 +18,45 @@ export function complain(why: unknown): void {
   toast(why instanceof Error ? why.message : String(why), "error");
 }
 
-function showConnection(state: "live" | "recording" | "lost", text: string): void {
-  document.body.dataset.connection = state;
-  part("connection").textContent = text;
-  for (const id of ["tuning", "timeline", "inspector"]) part(id).inert = state === "lost";
+/** Takes down a complaint, once what it was about has been put right. */
+export function withdrawComplaint(): void {
+  part("toast").querySelector(".error")?.remove();
 }
 
-function showFault(entry: LogEntry | undefined): void {
-  part("fault").hidden = !entry;
-  if (!entry) return;
-  const [, place = "", message = entry.message] = /^([^\n]{1,500}?:\d+): (.*)$/s.exec(entry.message) ?? [];
-  part("fault-place").textContent = place || "Error";
-  part("fault-message").textContent = message;
-  part("fault-trace").textContent = entry.traceback ?? "";
+function showConnection(state: "live" | "replay" | "stalled" | "lost", text: string): void {
+  document.body.dataset.connection = state;
+  part("connection").textContent = text;
+  for (const id of ["tuning", "timeline", "inspector"]) part(id).inert = state === "lost" || state === "stalled";
+}
+
+function makeBanner(fault: Fault, onDismiss: () => void): HTMLElement {
+  const [, place = "Error", message = fault.message] = /^([^\n]{1,500}?:\d+): (.*)$/s.exec(fault.message) ?? [];
+  const close = make("button", { ariaLabel: "Dismiss", onclick: onDismiss }, "×");
+  return make(
+    "section",
+    { className: "fault panel" },
+    make("div", { className: "row" }, make("b", { className: "place" }, place), close),
+    make("p", {}, message),
+    make("pre", {}, fault.traceback ?? ""),
+  );
+}
+
+/** A banner for each fault. One that is dismissed stays away for as long as that fault lasts. */
+function showFaults(server: Server): void {
+  let dismissed: string[] = [];
+  const show = (list: Fault[]): void => {
+    dismissed = dismissed.filter((message) => list.some((fault) => fault.message === message));
+    const banners = list
+      .filter(({ message }) => !dismissed.includes(message))
+      .map((fault) =>
+        makeBanner(fault, () => {
+          dismissed.push(fault.message);
+          show(list);
+        }),
+      );
+    part("faults").replaceChildren(...banners);
+  };
+  server.on("faults", ({ list }) => show(list));
 }
 
 function askForToken(server: Server): void {
@@ -48,14 +74,17 @@ function askForToken(server: Server): void {
 }
 
 export function watchForNotices(server: Server): void {
+  let isReplay = false;
+  const showConnected = (): void => (isReplay ? showConnection("replay", "Replay") : showConnection("live", "Live"));
   server.on("opened", ({ file, recording }) => {
-    showConnection(recording ? "recording" : "live", recording ? "Recording" : "Live");
+    isReplay = recording;
+    showConnected();
     const name = file.split("/").slice(-2).join("/");
     Object.assign(part("file"), { textContent: name, title: file });
     document.title = `${name} · gait`;
   });
   server.on("lost", (why) => showConnection("lost", why ?? "Reconnecting…"));
-  server.on("fault", ({ entry }) => showFault(entry));
-  button("fault-close", () => showFault(undefined));
+  server.on("stalled", (stalled) => (stalled ? showConnection("stalled", "Not responding") : showConnected()));
+  showFaults(server);
   askForToken(server);
 }

@@ -11,9 +11,9 @@ const GHOST_MS = 500; // between two ghosts of a running world
 
 /** Pause, step, slow motion, the way back, and the path that the present tuning would have given. */
 export class Timeline {
-  readonly pause = button("pause", () => this.ask(this.world.clock.paused ? "resume" : "pause"));
-  readonly back = button("back", () => this.seek(this.now - 1));
-  readonly step = button("step", () => this.stepForward());
+  readonly pause = button("pause", () => void this.server.quick.call("view.toggle_pause", {}).catch(complain));
+  readonly back = button("back", () => this.stepBy(-1));
+  readonly step = button("step", () => this.stepBy(1));
 
   private readonly whatIf = button("whatif", () => {
     this.haunted = !this.haunted;
@@ -25,13 +25,12 @@ export class Timeline {
     return make("button", { type: "button", title: `Run at ${scale} times real time`, onclick }, `${scale}×`);
   });
   private readonly seeks = new Latest(complain);
-  private readonly ghosts = new Latest((why) => {
-    this.haunted = false;
-    complain(why);
-  });
+  private readonly ghosts = new Latest((why) => this.drawNothing(why instanceof Error ? why.message : String(why)));
+  /** Ticks that were asked for while the server was busy with earlier ones. */
+  private owed = 0;
   private held = false;
   private haunted = false;
-  private summoned = { at: 0, tick: 0, pawn: 0 };
+  private summoned: { at: number; tick: number; pawn?: number | undefined } = { at: 0, tick: 0 };
 
   constructor(
     private readonly world: World,
@@ -54,7 +53,7 @@ export class Timeline {
   }
 
   update(): void {
-    const { clock, chosen, dt } = this.world;
+    const { clock, focus, dt } = this.world;
     const last = Math.max(clock.last, this.now);
     if (!this.held && !this.seeks.busy) {
       Object.assign(this.slider, { min: String(clock.first), max: String(last), value: String(this.now) });
@@ -63,42 +62,48 @@ export class Timeline {
     setText(part("seconds"), `${(this.now * dt).toFixed(2)} s`);
     setText(part("tick"), `tick ${whole(this.now)}`);
     this.pause.ariaLabel = clock.paused ? "Resume" : "Pause";
-    this.back.disabled = this.now <= clock.first;
+    this.back.ariaDisabled = String(this.now <= clock.first); // it still takes a press, since `now` may be old
     this.paces.forEach((pace, i) => setPressed(pace, TIMESCALES[i] === clock.timescale));
     setPressed(this.whatIf, this.haunted);
 
     if (!this.haunted) this.marks.ghost = undefined;
-    const isOld = this.summoned.tick !== this.now || this.summoned.pawn !== chosen.id;
+    part("whatif-note").hidden = !this.haunted;
+    const isOld = this.summoned.tick !== this.now || this.summoned.pawn !== focus?.id;
     if (isOld && (clock.paused || performance.now() > this.summoned.at + GHOST_MS)) this.summon();
   }
 
-  private ask(method: "pause" | "resume" | "view.step"): void {
-    this.server.quick.call(method, {}).catch(complain);
-  }
-
-  /** Along the timeline while there is some ahead, since a new tick would end that future. */
-  private stepForward(): void {
-    const { clock } = this.world;
-    if (clock.paused && this.now < clock.last) this.seek(this.now + 1);
-    else this.ask("view.step");
+  private stepBy(ticks: number): void {
+    this.owed += ticks;
+    this.seeks.run(() => {
+      const owed = this.owed;
+      this.owed = 0;
+      return this.server.slow.call("view.step", { ticks: owed });
+    });
   }
 
   private seek(tick: number): void {
+    this.owed = 0;
     this.seeks.run(() => this.server.slow.call("view.seek", { tick: Math.max(0, tick) }));
   }
 
   private summon(): void {
-    const { chosen, focus } = this.world;
-    this.summoned = { at: performance.now(), tick: this.now, pawn: chosen.id };
-    if (!this.haunted || !focus || !this.server.connected) return;
+    const pawn = this.world.focus?.id;
+    this.summoned = { at: performance.now(), tick: this.now, pawn };
+    if (!this.haunted || !this.server.connected) return;
     this.ghosts.run(async () => {
       const seconds = Math.min(GHOST_SECONDS, (this.now - this.world.clock.first) * this.world.dt);
-      const result = seconds > 0 ? await this.server.slow.call("whatif", { seconds, trace: chosen.id }) : undefined;
-      this.marks.ghost = result?.path && {
-        pawn: chosen.id,
-        path: result.path,
-        distance: result.pawns[0]?.distance ?? 0,
-      };
+      if (pawn === undefined) { this.drawNothing("no pawn is chosen"); return; }
+      if (seconds <= 0) { this.drawNothing("there is no history before this tick"); return; }
+      const { path, pawns } = await this.server.slow.call("whatif", { seconds, trace: pawn });
+      if (!path || path.length < 2) { this.drawNothing("this pawn has not been through a tick yet"); return; }
+      const distance = pawns[0]?.distance ?? 0;
+      this.marks.ghost = { pawn, path, distance };
+      setText(part("whatif-note"), distance < 1 ? "What if: the present tuning leads to the same place." : "");
     });
+  }
+
+  private drawNothing(why: string): void {
+    this.marks.ghost = undefined;
+    setText(part("whatif-note"), `What if has nothing to draw: ${why}.`);
   }
 }

@@ -1,12 +1,22 @@
 import type { World } from "../model/world";
 import type { Player } from "../play/player";
-import { SURFACES } from "../scene/palette";
+import { MODES, SURFACES } from "../scene/palette";
 import type { View } from "../scene/view";
 import type { Server } from "../wire/server";
-import { button, make, part, setPressed, setText, whole } from "./dom";
+import { button, byId, make, part, setPressed, setText, whole } from "./dom";
 
 const STATUS_MS = 2000;
 const NARROW = 900; // px, below which the tuning panel starts out closed
+const PHONE = 700; // px, up to which the plots and the legend do too
+const LOW = 720; // px of height, up to which the legend does
+
+function fillLegend(list: HTMLElement, colors: Record<string, string>): void {
+  for (const [name, color] of Object.entries(colors)) {
+    const swatch = make("i");
+    swatch.style.background = color;
+    list.append(make("li", {}, swatch, name));
+  }
+}
 
 function counted(count: number, noun: string): string {
   return `${whole(count)} ${noun}${count === 1 ? "" : "s"}`;
@@ -35,11 +45,10 @@ export class Toolbar {
     private readonly server: Server,
   ) {
     part("tuning").hidden = innerWidth < NARROW;
-    for (const [name, color] of Object.entries(SURFACES)) {
-      const swatch = make("i");
-      swatch.style.background = color;
-      part("legend").append(make("li", {}, swatch, name));
-    }
+    byId("facts", HTMLDetailsElement).open = innerWidth > PHONE;
+    byId("legend", HTMLDetailsElement).open = innerWidth > PHONE && innerHeight > LOW;
+    fillLegend(part("pawn-colors"), MODES);
+    fillLegend(part("level-colors"), SURFACES);
     server.on("opened", () => this.askStatus());
     setInterval(() => this.askStatus(), STATUS_MS);
   }

@@ -1,9 +1,9 @@
-import type { Change, Parameter, Profile, Tuning, Value } from "../wire/methods";
+import type { Change, Parameter, Profile, Tuning } from "../wire/methods";
 import { Latest } from "../wire/rpc";
 import type { Server } from "../wire/server";
 import { Control } from "./control";
 import { button, byId, make, part } from "./dom";
-import { complain, toast } from "./notices";
+import { complain, toast, withdrawComplaint } from "./notices";
 
 /** Only the order is the page's. A parameter that is not named here comes under the last heading. */
 const HEADINGS = {
@@ -12,6 +12,11 @@ const HEADINGS = {
   Ground: "max_slope step_up step_down",
   Body: "radius height crouch_height crouch_speed collide_pawns",
   More: "",
+};
+
+const HELP = {
+  live: "Every change is in force from the next tick. Point at a parameter to read what it does.",
+  replay: "These are the replay's values, which cannot be changed here. Point at a parameter to read what it does.",
 };
 
 function describe({ profile, name, to }: Change): string {
@@ -60,6 +65,7 @@ export class TuningPanel {
     });
     part("controls").replaceChildren(...sections);
     this.save.hidden = this.undo.hidden = readOnly;
+    part("help").textContent = readOnly ? HELP.replay : HELP.live;
   }
 
   private makeControl(parameter: Parameter): Control {
@@ -68,15 +74,21 @@ export class TuningPanel {
       complain(why);
       control.show();
     });
+    const send = (request: () => Promise<unknown>): void => requests.run(() => request().then(withdrawComplaint));
     const control = new Control(parameter, {
       set: (value) => {
         const name = setting();
-        requests.run(() => this.server.quick.call("set", { name, value }));
+        send(() => this.server.quick.call("set", { name, value }));
       },
       drag: (value, gesture) => {
         const name = setting();
-        requests.run(() => this.server.quick.call("view.drag", { name, value, gesture }));
+        send(() => this.server.quick.call("view.drag", { name, value, gesture }));
       },
+      revert: () => {
+        const change = this.unsaved(this.find(this.profiles.value), parameter.name);
+        if (change) send(() => this.server.quick.call("view.revert", { name: `${change.profile}.${change.name}` }));
+      },
+      edit: () => this.show(),
     });
     return control;
   }
@@ -88,7 +100,6 @@ export class TuningPanel {
     }
     this.tuning = tuning;
     this.save.textContent = tuning.diff.length > 0 ? `Save ${tuning.diff.length}` : "Save";
-    this.save.disabled = tuning.file === undefined || tuning.diff.length === 0;
     this.save.title = tuning.file
       ? `Write the changes into ${tuning.file}`
       : "Start the server with --tuning FILE to save";
@@ -98,10 +109,13 @@ export class TuningPanel {
   private show(): void {
     const profile = this.find(this.wanted) ?? this.find("default");
     if (!profile) return;
+    // A click on Save sends the number that is being typed, so Save has to be ready for it.
+    const isTyping = [...this.controls.values()].some(({ typing }) => typing);
+    this.save.disabled = this.tuning.file === undefined || (this.tuning.diff.length === 0 && !isTyping);
     if (this.profiles.value !== profile.name) this.profiles.value = profile.name;
     for (const [name, control] of this.controls) {
       const inherited = profile.extends !== undefined && !(name in profile.own);
-      control.show({ value: profile.values[name] ?? 0, saved: this.savedValue(profile, name), inherited });
+      control.show({ value: profile.values[name] ?? 0, saved: this.unsaved(profile, name)?.from, inherited });
     }
   }
 
@@ -109,11 +123,15 @@ export class TuningPanel {
     return this.tuning.profiles.find((profile) => profile.name === name);
   }
 
-  /** The diff names a change only in the profile where it was made, and not in those that inherit it. */
-  private savedValue(profile: Profile, name: string): Value | undefined {
+  /** How a value differs from the file, in this profile or in the one that it is inherited from. */
+  private unsaved(profile: Profile | undefined, name: string): Omit<Change, "to"> | undefined {
+    if (!profile) return undefined;
     const change = this.tuning.diff.find((entry) => entry.profile === profile.name && entry.name === name);
-    const parent = name in profile.own ? undefined : this.find(profile.extends);
-    return change?.from ?? (parent && this.savedValue(parent, name));
+    if (change) return change;
+    const [own, parent] = [profile.own[name], this.find(profile.extends)];
+    if (own === undefined) return this.unsaved(parent, name);
+    // The diff leaves out an override that equals the inherited value, though it keeps the value from following that.
+    return parent && !(name in profile.saved) ? { profile: profile.name, name, from: own } : undefined;
   }
 
   private explain({ target }: Event): void {

@@ -17,6 +17,8 @@ export function forgetToken(): void {
 }
 
 export interface LinkListener {
+  /** A line that opens each session. */
+  opening?: string;
   line(text: string): void;
   binary?(bytes: ArrayBuffer): void;
   closed(): void;
@@ -49,6 +51,7 @@ export class Link {
     const auth = JSON.stringify({ jsonrpc: "2.0", id: AUTH_ID, method: "auth", params: { token } });
     let authorizing = token !== null;
     this.waiting = authorizing ? [auth] : [];
+    if (this.listener.opening) this.waiting.push(this.listener.opening);
     socket.binaryType = "arraybuffer";
     socket.onopen = () => this.waiting.splice(0).forEach((line) => socket.send(line));
     socket.onclose = () => this.close();

@@ -174,6 +174,7 @@ export function readMessage(bytes: ArrayBuffer): Frame | Shape {
 export class PawnCursor {
   id = 0;
   mode = 0;
+  crouched = false;
   radius = 0;
   height = 0;
   readonly position = new Vector3();
@@ -188,14 +189,15 @@ export class PawnCursor {
   }
 
   next(): boolean {
-    const newBuild = 0x80;
+    const [crouched, newBuild] = [0x40, 0x80];
     const from = this.from;
     if (from.done) return false;
     this.id = from.u32();
     from.floats(this.position).add(this.origin);
     this.forward.set(from.i8(), from.i8(), from.i8()).normalize();
     const mode = from.u8();
-    this.mode = mode & ~newBuild;
+    this.mode = mode & ~(crouched | newBuild);
+    this.crouched = Boolean(mode & crouched);
     if (mode & newBuild) {
       this.radius = from.f32();
       this.height = from.f32();

@@ -21,6 +21,8 @@ export interface LogEntry {
   traceback?: string;
 }
 
+export type Fault = Pick<LogEntry, "message" | "traceback">;
+
 export interface Greeting {
   version: string;
   file: string;
@@ -44,6 +46,8 @@ export interface Profile {
   name: string;
   extends?: string;
   own: Record<string, Value>;
+  /** What the tuning files set in it. */
+  saved: Record<string, Value>;
   values: Record<string, Value>;
 }
 
@@ -102,13 +106,14 @@ export interface Methods {
   "view.drag": [{ name: string; value: number; gesture: string }, null];
   "view.shapes": [number[], null];
   "view.seek": [{ tick: number }, null];
-  "view.step": [None, null];
+  "view.step": [{ ticks: number }, null];
+  "view.toggle_pause": [None, null];
+  "view.revert": [{ name: string }, null];
+  "view.spawn": [{ position: Point }, { id: number; name: string }];
+  "view.ping": [None, null];
   complete: [{ line: string }, { word: string; choices: string[] }];
-  pause: [None, unknown];
-  resume: [None, unknown];
   save: [None, Change[]];
   set: [{ name: string; value: Value }, Value];
-  spawn: [{ name: string; position: Point }, { id: number }];
   status: [None, { pawns: number; tick_ms: { median: number } }];
   timescale: [{ scale: number }, number];
   undo: [None, Change[]];
@@ -120,7 +125,9 @@ export interface Methods {
 export interface News {
   chosen: Chosen;
   clock: Clock;
-  fault: { entry?: LogEntry };
+  faults: { list: Fault[] };
   log: LogEntry;
+  /** Another page has taken over the pawn that this one was playing. */
+  ousted: { id: number };
   tuning: Tuning;
 }

@@ -49,7 +49,7 @@ export class Rpc {
   call<M extends keyof Methods>(method: M, params: Methods[M][0]): Promise<Methods[M][1]> {
     const id = ++this.lastId;
     return new Promise((resolve, reject) => {
-      this.pending.set(id, { resolve, reject });
+      this.pending.set(id, { resolve: resolve as (result: unknown) => void, reject });
       this.link.send(JSON.stringify({ jsonrpc: "2.0", id, method, params }));
     });
   }

@@ -4,6 +4,8 @@ import type { Greeting, News } from "./methods";
 import { DISCONNECTED, NOT_ADMITTED, Refusal, Rpc } from "./rpc";
 
 const RETRY_MS = 700;
+const PING_MS = 500;
+const PINGS_TO_STALL = 4; // counted and not timed, since a page that was itself held up has not been listening
 const FRAMES_A_RECEIPT = 3; // each wakes the server, which sends up to eight ahead
 
 interface Events extends News {
@@ -12,6 +14,8 @@ interface Events extends News {
   lost: string | undefined;
   /** With whether a token was given, and was wrong. */
   locked: boolean;
+  /** Whether it has stopped answering, though the connection stands. */
+  stalled: boolean;
   frame: Frame;
   shape: Shape;
   /** To a slow request. */
@@ -32,6 +36,11 @@ export class Server {
 
   private readonly listeners = new Map<keyof Events, ((event: never) => void)[]>();
   private unseen = 0;
+  private missedPings = 0;
+
+  constructor() {
+    setInterval(() => this.ping(), PING_MS);
+  }
 
   on<E extends keyof Events>(name: E, listener: (event: Events[E]) => void): void {
     this.listeners.set(name, [...(this.listeners.get(name) ?? []), listener]);
@@ -54,6 +63,17 @@ export class Server {
     if (!this.connected || this.unseen < FRAMES_A_RECEIPT) return;
     this.quick.notify("view.seen", { frames: this.unseen });
     this.unseen = 0;
+  }
+
+  private ping(): void {
+    if (!this.connected) return;
+    if (this.missedPings === PINGS_TO_STALL) this.emit("stalled", true);
+    if (this.missedPings++ > 0) return;
+    const settle = (): void => {
+      if (this.missedPings > PINGS_TO_STALL && this.connected) this.emit("stalled", false);
+      this.missedPings = 0;
+    };
+    this.quick.call("view.ping", {}).then(settle, settle);
   }
 
   private fail(why: unknown): void {

@@ -34,6 +34,7 @@ end
 --- Makes only the changes that are needed, so a world that has these values already keeps its hash.
 ---@param world gait.World
 ---@param profiles gait.Profiles
+---@return boolean changed
 function overrides.impose(world, profiles)
   local exists, needed = {}, {}
   for _, name in ipairs(world:profiles()) do
@@ -42,7 +43,9 @@ function overrides.impose(world, profiles)
   for name, values in pairs(profiles) do
     if exists[name] then needed[name] = differences(host.profile(world, name), values) else needed[name] = values end
   end
-  if next(needed) then host.tune(world, needed) end
+  if next(needed) == nil then return false end
+  host.tune(world, needed)
+  return true
 end
 
 return overrides

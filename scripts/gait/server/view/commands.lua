@@ -8,7 +8,6 @@ local native = require "gait.native"
 local news = require "gait.server.view.news"
 local served = require "gait.server.served"
 local tabs = require "gait.server.view.tabs"
-local tick = require "gait.server.tick"
 local tuning = require "gait.server.tuning"
 
 local function define(name, params, help, run)
@@ -56,7 +55,10 @@ define("play", { "pawn:pawn", "move:vector", "crouch:any?", "yaw:number?", "jump
   "take over a pawn, or renew the hold on it; `jump` is true at a press and false at a release",
   function(session, pawn, move, crouch, yaw, jump)
     if news.recording then arguments.fail "a recording cannot be played in" end
-    tab_of(session):hold(pawn, move, crouch == true, yaw and yaw % 360)
+    local tab = tab_of(session)
+    if tab.ousted then return end -- this input was already on its way, and must not take the pawn back
+    tabs.hand_over(tab, pawn)
+    tab:hold(pawn, move, crouch == true, yaw and yaw % 360)
     if jump == true then pawn:jump() elseif jump == false then pawn:stop_jump() end
   end)
 
@@ -69,14 +71,42 @@ define("drag", { "name:setting", "value:number", "gesture:word" }, "`set`, where
     tuning.undoable(function() host.tune(served.world, { [setting.profile] = { [setting.name] = value } }) end, gesture)
   end)
 
-define("step", {}, "`step`, without the whole crowd in its result", function()
-  clock.set_paused(true)
-  tick.run()
+define("revert", { "name:setting" }, "give a value back to the tuning file, or to inheritance", function(_, setting)
+  tuning.revert(setting.profile, setting.name)
+end)
+
+define("spawn", { "position:vector" }, "`spawn`, under a name that is free", function(_, position)
+  if news.recording then arguments.fail "a recording cannot be played in" end
+  local name, number = "player", 1
+  while served.world:pawn(name) do
+    number = number + 1
+    name = "player" .. number
+  end
+  return { id = served.world:spawn { name = name, position = position }.id, name = name }
+end)
+
+-- The page's idea of the clock is a little old, so these two say what to do to it and not what it should become.
+define("toggle_pause", {}, "`pause` or `resume`", function(session)
+  commands.built_in(clock.paused and "resume" or "pause").run(session)
+end)
+
+define("step", { "ticks:number" }, "pause, and go so many ticks on, or back if negative", function(session, ticks)
+  ticks = math.tointeger(ticks) or arguments.reject "ticks must be a whole number"
+  if ticks < 0 then news.timeline.seek(session, select(3, news.timeline.range()) + ticks) end
+  for _ = 1, ticks do
+    news.timeline.step(session)
+    session:breathe()
+  end
 end)
 
 define("seek", { "tick:count" }, "`seek`, to the nearest tick that is still there", function(session, wanted)
-  local first, last = news.range()
-  commands.built_in("seek").run(session, math.max(first, math.min(wanted, last)))
+  news.timeline.seek(session, wanted)
+end)
+
+define("ping", {}, "do nothing, which shows that the server still answers", function() end)
+
+define("prompt", {}, "answer each line of unfinished Lua with `...`", function(session)
+  session.continuation = "...\n"
 end)
 
 define("shapes", { "colliders:words" }, "send their triangles, and reply after the last", function(session, ids)

@@ -1,6 +1,7 @@
 --- `gait replay FILE --view`: serves a recording in place of a script, on the same clock and to the same page.
 local clock = require "gait.server.clock"
 local commands = require "gait.server.commands"
+local faults = require "gait.server.view.faults"
 local handlers = require "gait.server.handlers"
 local hooks = require "gait.server.hooks"
 local log = require "gait.server.log"
@@ -38,6 +39,35 @@ local function define_commands(player)
   }
 end
 
+---@param player gait.Player
+---@return gait.Timeline
+local function timeline_of(player)
+  local function seek(session, wanted)
+    commands.built_in("seek").run(session, math.max(wanted, player.first_tick))
+  end
+  return {
+    range = function() return player.first_tick, player.last_tick, player.tick end,
+    seek = seek,
+    step = function(session) seek(session, player.tick + 1) end,
+  }
+end
+
+--- Tells the page where what it shows is not the whole of what happened.
+---@param player gait.Player
+---@param tuning_path string?
+local function report_faults(player, tuning_path)
+  local source = player.source
+  if source.ending ~= "end" then
+    local cause = source.fault and ("damaged (%s)"):format(source.fault) or "cut short"
+    faults.add(("the recording is %s, so it stops after tick %d"):format(cause, player.last_tick))
+  end
+  local caveat = source:caveat()
+  if caveat then faults.add(caveat) end
+  if player.difference and not tuning_path then
+    faults.add(("from tick %d on, this replay differs from what was recorded"):format(player.difference.tick))
+  end
+end
+
 --- It pauses at the end, and `resume` from there starts over.
 ---@param player gait.Player
 local function drive(player)
@@ -69,9 +99,8 @@ function playback.run(player, path, given)
   native.trap_signals()
   served.world, news.recording = player.world, path
   _G.print = require("gait.server.calls").print
-  function news.range()
-    return player.first_tick, player.last_tick, player.tick - player.world.tick
-  end
+  news.timeline = timeline_of(player)
+  report_faults(player, given.tuning)
   define_commands(player)
   drive(player)
 

@@ -1,5 +1,7 @@
 --- One open page: the frames that it is sent, and the pawn that it has chosen and may be playing.
+local hooks = require "gait.server.hooks"
 local native = require "gait.native"
+local news = require "gait.server.view.news"
 local rpc = require "gait.server.console.rpc"
 local served = require "gait.server.served"
 
@@ -22,6 +24,7 @@ local SILENCE = 5 -- seconds after which a page that has frozen or lost its netw
 ---@field socket gait.ViewSocket
 ---@field chosen integer a pawn's id, or 0
 ---@field held gait.HeldInput?
+---@field ousted boolean? another page has taken its pawn, and it has yet to answer by letting go
 ---@field unseen integer
 ---@field sent_at number
 ---@field private feed gait.ViewFeed
@@ -74,13 +77,38 @@ function Tab:tell(method, params)
   self.session:send(line)
 end
 
+local function clear_input(pawn)
+  if pawn.removed then return end
+  pawn:move(0, 0, 0)
+  pawn:crouch(false)
+  pawn:stop_jump()
+end
+
+--- Pawns that were let go after a rewind. They wait for the next tick, since a change now would end the way forward.
+---@type table<gait.Pawn, true>
+local abandoned = {}
+
+hooks.add("before_tick", function()
+  for pawn in pairs(abandoned) do
+    abandoned[pawn] = nil
+    clear_input(pawn)
+  end
+end)
+
 function Tab:let_go()
   local held = self.held
-  self.held = nil
-  if not held or held.pawn.removed then return end
-  held.pawn:move(0, 0, 0)
-  held.pawn:crouch(false)
-  held.pawn:stop_jump()
+  self.held, self.ousted = nil, nil
+  if not held then return end
+  local _, last, now = news.timeline.range()
+  if now < last then abandoned[held.pawn] = true else clear_input(held.pawn) end
+end
+
+--- Lets go for the sake of another page, and tells this one.
+function Tab:oust()
+  local pawn = self.held.pawn
+  self:let_go()
+  self.ousted = true
+  self.session:send(rpc.notification("ousted", { id = pawn.id }))
 end
 
 --- Takes over a pawn, or renews the hold on it.

@@ -2,6 +2,7 @@
 local Tab = require "gait.server.view.tab"
 local arc = require "gait.server.view.arc"
 local clock = require "gait.server.clock"
+local faults = require "gait.server.view.faults"
 local hooks = require "gait.server.hooks"
 local loop = require "gait.server.loop"
 local native = require "gait.native"
@@ -40,10 +41,10 @@ local function tell_tuning()
 end
 
 local function round_up()
-  local pace, fault = news.clock(), news.fault()
+  local pace, wrong = news.clock(), { list = faults.list() }
   for _, tab in pairs(open) do
     tab:tell("clock", pace)
-    tab:tell("fault", fault)
+    tab:tell("faults", wrong)
     tab:tell("chosen", describe_pawn(tab.chosen))
   end
 end
@@ -96,6 +97,15 @@ function tabs.find(session)
   return open[session]
 end
 
+--- Takes the pawn from any other page that is playing it.
+---@param taker gait.Tab
+---@param pawn gait.Pawn
+function tabs.hand_over(taker, pawn)
+  for _, tab in pairs(open) do
+    if tab ~= taker and tab.held and tab.held.pawn == pawn then tab:oust() end
+  end
+end
+
 hooks.add("before_step", function()
   for _, tab in pairs(open) do
     if tab.socket:closed() then tab:let_go() else tab:steer() end
@@ -119,6 +129,7 @@ end)
 
 hooks.add("tuning", retune)
 hooks.add("after_load", retune)
+hooks.add("reloaded", tabs.refresh)
 hooks.add("pace", tabs.refresh)
 hooks.add("log", function(entry)
   if entry.level == "error" then tabs.refresh() end
