@@ -1,10 +1,17 @@
 # libgait, as gait_static and the shared gait.
-find_package(Threads REQUIRED)
+option(GAIT_THREADS "Use threads. Without them the core needs no signals or mmap either, as for WebAssembly" ON)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.c math/*.c collision/*.c tuning/*.c solver/*.c movement/*.c
   movement/modes/*.c crowd/*.c world/*.c tick/*.c store/*.c)
-list(FILTER sources EXCLUDE REGEX "_(avx2|neon)\\.c$")
+list(FILTER sources EXCLUDE REGEX "(_avx2|_neon|/thread_pool|/thread_pool_serial)\\.c$")
+if(GAIT_THREADS)
+  find_package(Threads REQUIRED)
+  list(APPEND sources support/thread_pool.c)
+else()
+  list(APPEND sources support/thread_pool_serial.c)
+  add_compile_definitions(GAIT_NO_THREADS)
+endif()
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   list(APPEND sources collision/kernels_avx2.c support/checksum_avx2.c)
   set_source_files_properties(support/checksum_avx2.c PROPERTIES COMPILE_OPTIONS -mavx2)
@@ -14,7 +21,10 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "aarch64|arm64")
 endif()
 
 add_library(gait_objects OBJECT ${sources})
-target_include_directories(gait_objects PRIVATE . include ${XXHASH_INCLUDE_DIR})
+# Only xxHash's header is copied, because its folder also holds the host's C library, which a cross build must not see.
+configure_file(${XXHASH_INCLUDE_DIR}/xxhash.h xxhash/xxhash.h COPYONLY)
+target_include_directories(gait_objects PRIVATE . include)
+target_include_directories(gait_objects SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/xxhash)
 target_compile_definitions(gait_objects PRIVATE _POSIX_C_SOURCE=200809L GAIT_VERSION="${PROJECT_VERSION}")
 target_compile_options(gait_objects PRIVATE -Wno-psabi)
 

@@ -69,6 +69,13 @@ void crowd_query_free(CrowdQuery *query);
 void crowd_set_proxy(Crowd *crowd, size_t slot, CrowdFilter filter, const PawnState *state, const Tuning *tuning,
                      Vec3 move, double dt);
 
+/* Makes a published proxy that of a pawn that stays where it is, whatever its neighbours do. */
+static inline void crowd_hold_still(Crowd *crowd, size_t slot) {
+    Proxy *proxy = &crowd->proxies.items[slot];
+    proxy->reach = proxy->wish[0] = proxy->wish[1] = proxy->wish[2] = 0;
+    proxy->pressure = 0;
+}
+
 /* An upright cylinder that holds all that is within `reach` of the capsule's axis. */
 Cylinder cylinder_near(const Capsule *capsule, double reach);
 

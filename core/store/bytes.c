@@ -50,9 +50,11 @@ void read_settings(Reader *reader, Settings *settings, bool are_factors) {
     }
 }
 
-bool read_own_tuning(Reader *reader, Pawn *pawn) {
-    OwnTuning *own = pawn->own = calloc(1, sizeof *own);
+bool read_own_tuning(Reader *reader, OwnTuning **place) {
+    if (!*place) *place = calloc(1, sizeof **place);
+    OwnTuning *own = *place;
     if (!own) return false;
+    own->modifiers.count = 0;
     read_settings(reader, &own->overrides, false);
     uint32_t count = read_u32(reader);
     reader_require(reader, count <= GAIT_MAX_MODIFIERS);

@@ -77,7 +77,8 @@ typedef char Name[GAIT_MAX_NAME + 1];
 const char *read_name(Reader *reader, Name name);
 void read_settings(Reader *reader, Settings *settings, bool are_factors);
 
-/* Sets `pawn->own`, which pawn_free frees whatever happens. False when memory runs out. */
-bool read_own_tuning(Reader *reader, Pawn *pawn);
+/* Reads into `*place`, which it allocates if that is NULL. The caller frees it whatever happens. It is false when
+ * memory runs out. */
+bool read_own_tuning(Reader *reader, OwnTuning **place);
 
 #endif

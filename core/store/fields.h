@@ -7,6 +7,8 @@
 
 #include "world/world.h"
 
+#include <string.h>
+
 /* What a snapshot holds of the world itself. */
 typedef struct WorldState {
     double tick_rate, gravity, kill_z;
@@ -67,6 +69,13 @@ extern const size_t FIELD_COUNT;
 
 /* NULL if the table has no such id. */
 const Field *field_find(uint16_t id);
+
+/* Whether a flag is set in `state`. */
+static inline bool field_flag(const Field *field, const void *state) {
+    uint32_t flags;
+    memcpy(&flags, (const uint8_t *)state + field->offset, sizeof flags);
+    return (flags & field->mask) != 0;
+}
 
 /* Copies a stored value into `state`. The value of a flag is a uint32_t, in which `mask` is the flag's bit. */
 void field_set(const Field *field, void *state, const void *value, uint32_t mask);

@@ -1,6 +1,7 @@
 /* Reading changes from a journal and making them. Each goes through the public API, which checks its values. */
 #include "world/journal.h"
 
+#include "movement/command.h"
 #include "store/snapshot.h"
 
 #include <stdlib.h>
@@ -24,7 +25,7 @@ typedef struct JournalReader {
 typedef struct Call {
     Change change;
     uint32_t id, generation;
-    double numbers[7];
+    double numbers[19];
     uint64_t check;
     const char *name;
     const void *items;
@@ -33,6 +34,7 @@ typedef struct Call {
         gait_pawn_def pawn;
         gait_collider_def collider;
         gait_checkpoint_info state;
+        gait_command command;
     };
 } Call;
 
@@ -58,6 +60,8 @@ static const uint8_t NUMBER_COUNTS[CHANGE_COUNT] = {
     [CHANGE_WALK_TO] = 5,
     [CHANGE_MOVE_BY] = 4,
     [CHANGE_PAWN_STATE] = 1,
+    [CHANGE_TICK] = 1,
+    [CHANGE_MOTION] = 19,
 };
 
 static size_t bytes_left(const JournalReader *reader) { return reader->journal->bytes.count - reader->at.byte; }
@@ -172,6 +176,7 @@ static gait_pose pose_of(const double *numbers) {
 
 static void take_collider(JournalReader *reader, Call *call) {
     gait_collider_def *def = &call->collider;
+    def->id = call->id;
     def->pose = pose_of(call->numbers);
     call->generation = (uint32_t)take_count(reader, INT32_MAX);
     def->name = take_name_or_null(reader);
@@ -189,6 +194,7 @@ static void take_collider(JournalReader *reader, Call *call) {
 
 static void take_pawn(JournalReader *reader, Call *call) {
     gait_pawn_def *def = &call->pawn;
+    def->id = call->id;
     def->position = vec_of(call->numbers);
     def->yaw = call->numbers[3];
     call->generation = (uint32_t)take_count(reader, INT32_MAX);
@@ -205,6 +211,14 @@ static void take_state(JournalReader *reader, gait_checkpoint_info *state) {
     state->bytes = take_bytes(reader, state->size);
 }
 
+static gait_command take_command(JournalReader *reader) {
+    double numbers[COMMAND_NUMBERS] = {0};
+    size_t count = take_count(reader, COMMAND_NUMBERS);
+    for (size_t i = 0; i < count; i++) numbers[i] = take_number(reader);
+    return command_from_numbers(numbers);
+}
+
+static bool is_tick(double number) { return number >= 0 && number <= (double)GAIT_MAX_TICK; }
 static bool is_index(double number) { return number >= 0 && number <= UINT32_MAX; }
 
 static void take_call(JournalReader *reader, Call *call) {
@@ -215,7 +229,11 @@ static void take_call(JournalReader *reader, Call *call) {
     case CHANGE_STEP: call->check = take_check(reader, sizeof(uint16_t)); break;
     case CHANGE_HASH: call->check = take_check(reader, sizeof(uint64_t)); break;
     case CHANGE_STATE: take_state(reader, &call->state); break;
+    case CHANGE_TICK: require(reader, is_tick(call->numbers[0])); break;
+    case CHANGE_MOTION: require(reader, is_tick(call->numbers[18])); break;
+    case CHANGE_COMMAND: call->command = take_command(reader); break;
     case CHANGE_KEYFRAME:
+    case CHANGE_LOAD_PAWN:
     case CHANGE_COLLIDER_STATE:
     case CHANGE_PAWN_STATE:
         require(reader, is_index(call->numbers[0]));
@@ -249,7 +267,10 @@ static gait_status fail_damaged(gait_world *world) {
 /* Spawns a pawn or adds a collider, with the handle that it had. */
 static gait_status create(gait_world *world, const Call *call) {
     uint32_t own_generation = world->generation;
-    world->generation = call->generation;
+    const HandleTable *handles = call->change == CHANGE_SPAWN ? &world->pawn_handles : &world->collider_handles;
+    /* An id that is not new starts the next generation. */
+    bool starts_generation = !handles_id_is_new(handles, call->id) && call->generation > 0;
+    world->generation = call->generation - starts_generation;
     gait_pawn pawn;
     gait_status status = call->change == CHANGE_SPAWN
                              ? gait_world_spawn(world, &call->pawn, &pawn)
@@ -263,12 +284,30 @@ static gait_status walk_to(gait_world *world, gait_pawn pawn, const double *numb
     return gait_pawn_walk_to(world, pawn, &goal);
 }
 
+static gait_status load_pawn(gait_world *world, gait_pawn pawn, const Call *call) {
+    gait_saved_pawn *saved = gait_saved_pawn_create();
+    if (!saved) return FAIL_NO_MEMORY(&world->error);
+    gait_status status = gait_saved_pawn_decode(saved, NULL, call->items, call->count, &world->error);
+    if (status == GAIT_OK) status = gait_pawn_load(world, pawn, saved);
+    gait_saved_pawn_destroy(saved);
+    return status;
+}
+
+static gait_status set_motion(gait_world *world, gait_collider collider, const double *numbers) {
+    gait_motion motion = {pose_of(numbers), vec_of(numbers + 6), vec_of(numbers + 9), pose_of(numbers + 12),
+                          (uint64_t)numbers[18]};
+    return gait_collider_set_motion(world, collider, &motion);
+}
+
 static gait_status change_pawn(gait_world *world, const Call *call) {
     gait_pawn pawn = gait_world_pawn_by_id(world, call->id);
     const double *numbers = call->numbers;
     switch (call->change) {
     case CHANGE_SPAWN: return create(world, call);
     case CHANGE_REMOVE_PAWN: return gait_pawn_remove(world, pawn);
+    case CHANGE_COMMAND: return gait_pawn_set_command(world, pawn, &call->command);
+    case CHANGE_LOAD_PAWN: return load_pawn(world, pawn, call);
+    case CHANGE_STEP_PAWN: return gait_world_step_pawn(world, pawn);
     case CHANGE_MOVE: return gait_pawn_move(world, pawn, numbers[0], numbers[1], numbers[2]);
     case CHANGE_JUMP: return gait_pawn_jump(world, pawn);
     case CHANGE_STOP_JUMP: return gait_pawn_stop_jump(world, pawn);
@@ -302,6 +341,7 @@ static gait_status change_collider(gait_world *world, const Call *call) {
     case CHANGE_ADD_COLLIDER: return create(world, call);
     case CHANGE_REMOVE_COLLIDER: return gait_collider_remove(world, collider);
     case CHANGE_VELOCITY: return gait_collider_set_velocity(world, collider, vec_of(numbers));
+    case CHANGE_MOTION: return set_motion(world, collider, numbers);
     case CHANGE_SPIN: return gait_collider_set_spin(world, collider, vec_of(numbers));
     case CHANGE_MOVE_TO: return gait_collider_move_to(world, collider, pose_of(numbers), numbers[6]);
     case CHANGE_TELEPORT_COLLIDER: return gait_collider_teleport(world, collider, pose_of(numbers));
@@ -329,6 +369,7 @@ static gait_status make(gait_world *world, const Call *call) {
         return snapshot_restore(world, call->state.bytes, call->state.size, call->state.shapes,
                                 call->state.shape_count);
     case CHANGE_KEYFRAME: return restore_keyframe(world, call);
+    case CHANGE_TICK: return gait_world_set_tick(world, (uint64_t)call->numbers[0]);
     case CHANGE_GRAVITY: return gait_world_set_gravity(world, call->numbers[0]);
     case CHANGE_KILL_Z: return gait_world_set_kill_z(world, call->numbers[0]);
     case CHANGE_PROFILES: return gait_world_tune(world, call->items, call->count);

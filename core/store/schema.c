@@ -106,12 +106,6 @@ typedef struct Tag {
     uint16_t id, size;
 } Tag;
 
-static uint32_t flag_in(const Field *field, const void *state) {
-    uint32_t flags;
-    memcpy(&flags, (const uint8_t *)state + field->offset, sizeof flags);
-    return (flags & field->mask) != 0;
-}
-
 void write_tagged(Writer *writer, const Layout *layout, Group owner, const void *state, bool for_another_world) {
     const uint8_t *defaults = defaults_of(layout, owner);
     bool has_flagged = owner == GROUP_PAWN && ((const PawnState *)state)->flags & FLAGGED_GROUP_FLAG;
@@ -121,8 +115,8 @@ void write_tagged(Writer *writer, const Layout *layout, Group owner, const void 
         const void *value = (const uint8_t *)state + field->offset;
         uint32_t flag;
         if (field->type == TYPE_FLAG) {
-            flag = flag_in(field, state);
-            if (flag == flag_in(field, defaults)) continue;
+            flag = field_flag(field, state);
+            if (flag == field_flag(field, defaults)) continue;
             value = &flag;
         } else if (memcmp(value, defaults + field->offset, field->size) == 0) {
             continue;

@@ -100,7 +100,7 @@ gait_status gait_collider_set_state(gait_world *world, gait_collider handle, con
     Input input;
     TRY(collider_find(world, handle, &collider));
     TRY(open_state(world, COLLIDER_MAGIC, GROUP_MOTION, bytes, size, &input));
-    if (input.reader.failed || reader_left(&input.reader) > 0 || !motion_is_sound(&input.state.motion))
+    if (input.reader.failed || reader_left(&input.reader) > 0 || check_motion(NULL, &input.state.motion) != GAIT_OK)
         return fail_damaged(world);
     TRY(world_expect_changes(world, 2));
     world_note_change(world, &collider->body);
@@ -145,7 +145,7 @@ static gait_status read_layers_and_tuning(gait_world *world, Input *input, Pawn 
         TRY(read_layer(world, reader, &layer));
         staged->ignores |= 1U << layer;
     }
-    if (!read_own_tuning(reader, staged)) return FAIL_NO_MEMORY(&world->error);
+    if (!read_own_tuning(reader, &staged->own)) return FAIL_NO_MEMORY(&world->error);
     for (size_t i = 0; i < staged->own->modifiers.count; i++) {
         uint64_t *end_tick = &staged->own->modifiers.items[i].end_tick;
         if (*end_tick != FOR_GOOD) *end_tick = world->tick + converted_ticks(world, input, *end_tick);

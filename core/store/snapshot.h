@@ -69,9 +69,6 @@ gait_status snapshot_restore(gait_world *world, const void *bytes, size_t size, 
 /* The world has just been given, or has just given, this snapshot. */
 void journal_restore(gait_journal *journal, gait_world *world, const void *bytes, size_t size);
 
-/* Whether a tick can safely start from it. */
-bool motion_is_sound(const Motion *motion);
-
 void format1_schema(Schema *schema);
 
 /* Format 1 has no PART_FLAGGED, but tells by a flag in the pawn's first group, at which `pawn` stands. */

@@ -14,7 +14,7 @@ static gait_status read_epochs(StagedWorld *staged, Reader *reader, HandleTable 
         Epoch *epoch = &handles->epochs.items[handles->epochs.count];
         read_bytes(reader, epoch, sizeof *epoch);
         reader_require(reader, epoch->first_id > before.first_id && epoch->first_id <= last_id &&
-                                   epoch->generation < REMOVED / 2);
+                                   epoch->generation <= MAX_GENERATION);
     }
     return reader->failed || last_id == UINT32_MAX ? DAMAGED(staged) : GAIT_OK;
 }
@@ -105,12 +105,6 @@ static bool properties_are_sound(const StagedWorld *staged, const Properties *pr
            within_limit(properties->surface_velocity, GAIT_MAX_VELOCITY);
 }
 
-bool motion_is_sound(const Motion *motion) {
-    return check_pose(NULL, &motion->pose) == GAIT_OK &&
-           (!motion->ticks_left || check_pose(NULL, &motion->goal) == GAIT_OK) &&
-           within_limit(motion->velocity, GAIT_MAX_VELOCITY) && within_limit(motion->spin, GAIT_MAX_VELOCITY);
-}
-
 static gait_status read_collider(StagedWorld *staged, Reader *reader) {
     uint32_t id = read_u32(reader);
     Properties properties = {0};
@@ -126,7 +120,7 @@ static gait_status read_collider(StagedWorld *staged, Reader *reader) {
     }
     StagedCollider entry = {world_collider(staged->world, id)};
     read_packed(reader, &staged->unpacker, 1U << GROUP_MOTION, &entry.motion, sizeof entry.motion);
-    if (reader->failed || !motion_is_sound(&entry.motion)) return DAMAGED(staged);
+    if (reader->failed || check_motion(NULL, &entry.motion) != GAIT_OK) return DAMAGED(staged);
     if (!is_unchanged(entry.collider, &properties, name, surface)) {
         gait_shape *shape;
         TRY(find_shape(staged, id, name, properties.shape_hash, &shape));
@@ -147,7 +141,7 @@ static gait_status read_parts(StagedWorld *staged, Reader *reader, int parts, Pa
         pawn->name = strdup(name);
         if (!pawn->name) return NO_MEMORY(staged);
     }
-    if (parts & PART_TUNING && !read_own_tuning(reader, pawn)) return NO_MEMORY(staged);
+    if (parts & PART_TUNING && !read_own_tuning(reader, &pawn->own)) return NO_MEMORY(staged);
     if (!(parts & PART_TRIGGERS)) return GAIT_OK;
     size_t count = reader_bound(reader, read_u32(reader), sizeof(uint32_t));
     if (!occupancy_reserve(&pawn->occupancy, count)) return NO_MEMORY(staged);

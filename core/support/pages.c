@@ -2,8 +2,10 @@
 #include "support/pages.h"
 
 #include <stdint.h>
+#ifndef GAIT_NO_THREADS
 #include <sys/mman.h>
 #include <unistd.h>
+#endif
 
 enum { LARGE_BLOCK = 4 << 20 };
 

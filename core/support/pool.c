@@ -1,8 +1,8 @@
 #include "support/pool.h"
 
 #include "support/pages.h"
+#include "support/thread_pool.h"
 
-#include <sched.h>
 #include <stdbool.h>
 #include <stdlib.h>
 
@@ -24,7 +24,7 @@ static int size_class(size_t *size) {
 static void lock(Pool *pool) {
     enum { SPINS_BEFORE_YIELDING = 1000 };
     for (int spins = 0; atomic_exchange_explicit(&pool->busy, true, memory_order_acquire); spins++)
-        if (spins > SPINS_BEFORE_YIELDING) sched_yield();
+        if (spins > SPINS_BEFORE_YIELDING) thread_yield();
 }
 
 static void unlock(Pool *pool) { atomic_store_explicit(&pool->busy, false, memory_order_release); }

@@ -119,3 +119,5 @@ bool thread_pool_claim(ThreadPool *pool, int thread, Span *span) {
     }
     return false;
 }
+
+void thread_yield(void) { sched_yield(); }

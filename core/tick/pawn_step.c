@@ -47,11 +47,12 @@ static Ground ground_under(const gait_world *world, const Pawn *pawn, double tim
 }
 
 /* Moving colliders carry their riders before any pawn makes its own move. A rider that has jumped must go along with
- * the others for as long as it is low enough to meet them, or it would run into them from behind. */
-static Bounds reach_of_moving_colliders(const gait_world *world, const Pawn *pawn) {
+ * the others for as long as it is low enough to meet them, or it would run into them from behind. It does
+ * so even if there are none, since a client that predicts the pawn may not know of the others. */
+static Bounds reach_of_moving_colliders(const Pawn *pawn) {
     const PawnState *state = &pawn->state;
     Capsule capsule = pawn_capsule(pawn);
-    if (state->mode == GAIT_FALLING && state->flags & PAWN_RIDING && pawn_is_in_crowd(world, pawn))
+    if (state->mode == GAIT_FALLING && state->flags & PAWN_RIDING && pawn->collides)
         capsule.axis.from = state_to_world(state, raised(state->feet, -2 * state->height));
     return surroundings_of(capsule);
 }
@@ -60,7 +61,7 @@ static bool moving_colliders_are_near(const gait_world *world, Pawn *pawn) {
     if (box_tree_is_empty(&world->scene.moving)) return false;
     pawn_invalidate_cache_near(pawn, &world->scene.moving);
     BoxSearch search;
-    box_search_begin(&search, &world->scene.moving, reach_of_moving_colliders(world, pawn));
+    box_search_begin(&search, &world->scene.moving, reach_of_moving_colliders(pawn));
     for (const Body *body; (body = box_search_next(&search));)
         if (body->layer_bit & ~pawn->ignores) return true;
     return false;

@@ -180,3 +180,42 @@ gait_status gait_world_step(gait_world *world) {
     NOTE(world, step, world);
     return status;
 }
+
+/* Takes the rounds of the crowd for one pawn. No conflict can arise, since all its neighbours stand still. */
+static bool step_among_standing_pawns(gait_world *world, Pawn *pawn) {
+    for (size_t slot = 0; slot < world_slot_count(world); slot++) {
+        const Pawn *other = &world->pawns.items[slot];
+        uint8_t sleep_state = world->sleep_states.items[slot];
+        if (other == pawn || sleep_state == GONE || sleep_state == ASLEEP) continue;
+        pawn_set_proxy(world, other, other->tuning, (Vec3){0, 0, 0});
+        crowd_hold_still(&world->crowd, slot);
+    }
+    pawn_plan_in_crowd(world->workers, pawn);
+    if (!build_grid_and_check_inherited_moves(world)) return false;
+    pawns_move_in_crowd(world->workers, &(Batch){1, {pawn}});
+    return true;
+}
+
+gait_status gait_world_step_pawn(gait_world *world, gait_pawn handle) {
+    Pawn *pawn;
+    TRY(pawn_find(world, handle, &pawn));
+    world_tell_changes(world);
+    bool has_memory = reset_workers(world) && colliders_advance(world);
+    if (has_memory) {
+        for (size_t i = 0; i < world->moving.count; i++) {
+            const Collider *collider = world->moving.items[i];
+            if (collider->body.moving) world_refresh_pawns_near(world, collider, body_bounds(&collider->body));
+        }
+        raise_pending_exits(world);
+        aim_follower(world, pawn);
+        pawn_wake(world, pawn);
+        if (pawn_is_in_crowd(world, pawn)) has_memory = step_among_standing_pawns(world, pawn);
+        else pawn_step(world->workers, pawn);
+        /* The pawn stays awake, because one that falls asleep gives up its cache. */
+        pawn_wake(world, pawn);
+        pawn_reindex(world, pawn);
+    }
+    gait_status status = end_tick(world, has_memory);
+    NOTE(world, bare, CHANGE_STEP_PAWN, handle.id);
+    return status;
+}

@@ -47,6 +47,28 @@ void own_tuning_remove(OwnTuning *own, size_t place) {
             (own->modifiers.count - place) * sizeof(Modifier));
 }
 
+static const OwnTuning NO_TUNING;
+
+bool own_tuning_equal(const OwnTuning *a, const OwnTuning *b) {
+    if (!a) a = &NO_TUNING;
+    if (!b) b = &NO_TUNING;
+    if (a->modifiers.count != b->modifiers.count || !settings_equal(&a->overrides, &b->overrides)) return false;
+    for (size_t i = 0; i < a->modifiers.count; i++) {
+        const Modifier *first = &a->modifiers.items[i], *second = &b->modifiers.items[i];
+        if (first->end_tick != second->end_tick || strcmp(first->name, second->name) != 0 ||
+            !settings_equal(&first->factors, &second->factors))
+            return false;
+    }
+    return true;
+}
+
+void own_tuning_copy(OwnTuning *to, const OwnTuning *from) {
+    if (!from) from = &NO_TUNING;
+    to->overrides = from->overrides;
+    to->modifiers.count = from->modifiers.count;
+    for (size_t i = 0; i < from->modifiers.count; i++) to->modifiers.items[i] = from->modifiers.items[i];
+}
+
 void own_tuning_destroy(OwnTuning *own) {
     if (!own) return;
     free(own->modifiers.items);

@@ -36,6 +36,11 @@ size_t own_tuning_find(const OwnTuning *own, const char *name, bool *exists);
 /* Adds a modifier that has only its name. It fails at the limit, or for want of memory. */
 gait_status own_tuning_insert(OwnTuning *own, size_t place, const char *name, gait_error *error);
 void own_tuning_remove(OwnTuning *own, size_t place);
+
+/* In these two, NULL stands for no overrides and no modifiers. A copy needs room, and has to be resolved afterwards. */
+bool own_tuning_equal(const OwnTuning *a, const OwnTuning *b);
+void own_tuning_copy(OwnTuning *to, const OwnTuning *from);
+
 void own_tuning_destroy(OwnTuning *own); /* NULL is allowed */
 
 /* A pawn in the air keeps the speed and the grip of the surface that it left, so that a jump neither gains nor loses it

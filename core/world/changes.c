@@ -14,9 +14,22 @@ void world_note_change(gait_world *world, const Body *body) {
     if (world->pawn_handles.living) box_tree_insert(&world->changes, body_bounds(body), world);
 }
 
+static Bounds cached_bounds(const Pawn *pawn) {
+    return frame_bounds_to_world(state_frame(&pawn->state), cache_bounds(&pawn->cache, pawn->state.radius + SKIN));
+}
+
 void pawn_invalidate_cache_near(Pawn *pawn, const BoxTree *tree) {
-    Bounds cached = cache_bounds(&pawn->cache, pawn->state.radius + SKIN);
-    if (box_tree_meets(tree, frame_bounds_to_world(state_frame(&pawn->state), cached))) pawn_invalidate_cache(pawn);
+    if (box_tree_meets(tree, cached_bounds(pawn))) pawn_invalidate_cache(pawn);
+}
+
+void world_refresh_pawns_near(gait_world *world, const Collider *collider, Bounds bounds) {
+    for (size_t slot = 0; slot < world_slot_count(world); slot++) {
+        if (world->sleep_states.items[slot] == GONE) continue;
+        Pawn *pawn = &world->pawns.items[slot];
+        Bounds cached = cached_bounds(pawn), surroundings = surroundings_of(pawn_capsule(pawn));
+        if (!collider->properties.trigger && bounds_meet(&cached, &bounds)) pawn_invalidate_cache(pawn);
+        if (bounds_meet(&surroundings, &bounds)) pawn_wake(world, pawn);
+    }
 }
 
 /* Whether a pawn is disturbed depends on where it is, and never on its cache. */

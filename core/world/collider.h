@@ -6,6 +6,7 @@
 #include "collision/body.h"
 
 #include <gait/collider.h>
+#include <gait/predict.h>
 
 #define MAX_ANGLE 1e9 /* degrees */
 
@@ -21,12 +22,7 @@ static inline bool properties_have_surface(const Properties *properties) {
     return properties->surface_count > 0 || !is_zero(properties->surface_velocity);
 }
 
-typedef struct Motion {
-    gait_pose pose;
-    Vec3 velocity, spin;
-    gait_pose goal;      /* of a move_to */
-    uint64_t ticks_left; /* until it is there; 0 without one */
-} Motion;
+typedef gait_motion Motion;
 
 typedef struct Collider {
     Body body; /* first, so that the scene's trees lead to the collider too */
@@ -48,6 +44,7 @@ static inline bool motion_goes_on(const Motion *motion) {
 }
 
 gait_status check_pose(gait_error *error, const gait_pose *pose);
+gait_status check_motion(gait_error *error, const Motion *motion);
 
 /* Makes a collider that is in no world yet. It copies the name and the surface, and gives NULL when memory runs out. */
 Collider *collider_create(gait_shape *shape, const Properties *properties, const char *name,

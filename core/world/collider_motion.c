@@ -11,6 +11,14 @@ gait_status check_pose(gait_error *error, const gait_pose *pose) {
     return check_angle(error, "roll", pose->roll);
 }
 
+gait_status check_motion(gait_error *error, const Motion *motion) {
+    TRY(check_pose(error, &motion->pose));
+    if (motion->ticks_left) TRY(check_pose(error, &motion->goal));
+    if (motion->ticks_left > GAIT_MAX_TICK) return FAIL(error, GAIT_INVALID, "ticks_left is more than 2^53");
+    TRY(check_vector(error, "velocity", motion->velocity, GAIT_MAX_VELOCITY));
+    return check_vector(error, "spin", motion->spin, GAIT_MAX_VELOCITY);
+}
+
 static bool same_tilt(const gait_pose *a, const gait_pose *b) { return a->pitch == b->pitch && a->roll == b->roll; }
 static bool same_pose(const gait_pose *a, const gait_pose *b) {
     return same(a->position, b->position) && a->yaw == b->yaw && same_tilt(a, b);
@@ -72,6 +80,8 @@ static void advance(Collider *collider, double dt) {
     body->turn = scale(motion->spin, dt);
     motion->pose = motion->ticks_left ? pose_toward_goal(motion) : pose_by_velocity(collider, body->turn, dt);
     if (fabs(motion->pose.yaw) > MAX_ANGLE) motion->pose.yaw = angle_wrapped(motion->pose.yaw);
+    if (fabs(motion->pose.pitch) > MAX_ANGLE) motion->pose.pitch = angle_wrapped(motion->pose.pitch);
+    if (fabs(motion->pose.roll) > MAX_ANGLE) motion->pose.roll = angle_wrapped(motion->pose.roll);
     body_place(body, &motion->pose);
     body->shift = sub(motion->pose.position, before.position);
     if (motion->ticks_left) {
@@ -149,5 +159,27 @@ gait_status gait_collider_teleport(gait_world *world, gait_collider handle, gait
     collider_set_motion(world, collider, &(Motion){pose, collider->motion.velocity, collider->motion.spin});
     world_note_change(world, &collider->body);
     NOTE_NUMBERS(world, CHANGE_TELEPORT_COLLIDER, handle.id, POSE(pose));
+    return GAIT_OK;
+}
+
+gait_status gait_collider_get_motion(gait_world *world, gait_collider handle, gait_motion *motion) {
+    Collider *collider;
+    TRY(collider_find(world, handle, &collider));
+    *motion = collider->motion;
+    return GAIT_OK;
+}
+
+gait_status gait_collider_set_motion(gait_world *world, gait_collider handle, const gait_motion *motion) {
+    Collider *collider;
+    TRY(collider_find(world, handle, &collider));
+    TRY(check_motion(&world->error, motion));
+    Motion chosen = *motion;
+    if (!chosen.ticks_left) chosen.goal = (gait_pose){0};
+    Bounds before = body_bounds(&collider->body);
+    bool moves = !same_pose(&chosen.pose, &collider->motion.pose);
+    collider_set_motion(world, collider, &chosen);
+    if (moves) world_refresh_pawns_near(world, collider, bounds_union(before, body_bounds(&collider->body)));
+    NOTE_NUMBERS(world, CHANGE_MOTION, handle.id, POSE(chosen.pose), XYZ(chosen.velocity), XYZ(chosen.spin),
+                 POSE(chosen.goal), (double)chosen.ticks_left);
     return GAIT_OK;
 }

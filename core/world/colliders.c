@@ -60,7 +60,8 @@ static gait_status make(gait_world *world, gait_shape *shape, const gait_collide
     TRY(check_pose(error, &def->pose));
     TRY(check_vector(error, "surface_velocity", def->surface_velocity, GAIT_MAX_VELOCITY));
     TRY(settings_of_factors(&surface, def->surface, def->surface_count, error));
-    TRY(handles_prepare(&world->collider_handles, "collider", GAIT_MAX_COLLIDERS, def->name, error));
+    TRY(handles_prepare(&world->collider_handles, "collider", GAIT_MAX_COLLIDERS, def->id, world->generation, def->name,
+                        error));
     Properties properties = {shape->info.hash,
                              def->surface_velocity,
                              0,
@@ -88,8 +89,11 @@ gait_status gait_world_add_collider(gait_world *world, gait_shape *shape, const 
         world->layers.count = layer_count;
         return status;
     }
-    world->colliders.items[world->collider_handles.slots.count] = collider;
-    collider->body.id = handles_add(&world->collider_handles, world->generation, collider->name).id;
+    HandleTable *handles = &world->collider_handles;
+    size_t slot =
+        handles_add(handles, chosen.id, &world->generation, collider->name, world->colliders.items, sizeof(Collider *));
+    world->colliders.items[slot] = collider;
+    collider->body.id = handles->slots.items[slot].id;
     collider->generation = world->generation;
     collider_enter(world, collider, &(Motion){chosen.pose});
     world_note_change(world, &collider->body);

@@ -5,26 +5,82 @@
 #include <stdlib.h>
 #include <string.h>
 
-gait_status handles_prepare(HandleTable *handles, const char *what, size_t limit, const char *name, gait_error *error) {
+gait_status handles_prepare(HandleTable *handles, const char *what, size_t limit, uint32_t id, uint32_t generation,
+                            const char *name, gait_error *error) {
     if (name) TRY(check_name(error, "name", name));
     if (name && handles_by_name(handles, name).id)
         return FAIL(error, GAIT_INVALID, "the name '%s' is already in use by a %s", name, what);
     if (handles->living >= limit) return FAIL(error, GAIT_INVALID, "a world holds at most %zu %ss", limit, what);
-    if (handles->last_id == UINT32_MAX - 1) return FAIL(error, GAIT_INVALID, "the world has used up its %s ids", what);
+    if (id > GAIT_MAX_ID) return FAIL(error, GAIT_INVALID, "an id is at most %u", GAIT_MAX_ID);
+    if (id && handles_find(handles, id) != NO_SLOT)
+        return FAIL(error, GAIT_INVALID, "the id %u is already in use by a %s", id, what);
+    if ((id == 0 && handles->last_id == GAIT_MAX_ID) ||
+        (!handles_id_is_new(handles, id) && generation >= MAX_GENERATION))
+        return FAIL(error, GAIT_INVALID, "the world has used up its %s ids", what);
     bool has_room = ARRAY_RESERVE(&handles->slots, handles->slots.count + 1) &&
-                    ARRAY_RESERVE(&handles->epochs, handles->epochs.count + 1) &&
+                    ARRAY_RESERVE(&handles->epochs, handles->epochs.count + 2) &&
                     (!name || table_reserve(&handles->names, handles->names.count + 1));
     return has_room ? GAIT_OK : FAIL_NO_MEMORY(error);
 }
 
-HandleEntry handles_add(HandleTable *handles, uint32_t generation, const char *name) {
-    HandleEntry entry = {++handles->last_id, generation};
-    if (handles_generation(handles, entry.id) != generation)
-        handles->epochs.items[handles->epochs.count++] = (Epoch){entry.id, generation};
-    handles->slots.items[handles->slots.count++] = entry;
+/* How many epochs begin at or before the id. */
+static size_t epochs_up_to(const HandleTable *handles, uint32_t id) {
+    size_t low = 0, high = handles->epochs.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (handles->epochs.items[middle].first_id <= id) low = middle + 1;
+        else high = middle;
+    }
+    return low;
+}
+
+/* Gives a generation to the ids from `id` up to the next epoch's. */
+static void begin_epoch(HandleTable *handles, uint32_t id, uint32_t generation) {
+    Epoch *epochs = handles->epochs.items;
+    size_t place = epochs_up_to(handles, id);
+    if (place > 0 && epochs[place - 1].first_id == id) place--;
+    else memmove(&epochs[place + 1], &epochs[place], (handles->epochs.count++ - place) * sizeof *epochs);
+    epochs[place] = (Epoch){id, generation};
+}
+
+/* Each chosen id can add two epochs, so a world in which many come and go has to drop those that hold no slot. */
+static void drop_unused_epochs(HandleTable *handles) {
+    Epoch *epochs = handles->epochs.items;
+    size_t kept = 0;
+    for (size_t i = 0; i < handles->epochs.count; i++) {
+        size_t slot = handles_seek(handles, epochs[i].first_id);
+        uint32_t end_id = i + 1 < handles->epochs.count ? epochs[i + 1].first_id : UINT32_MAX;
+        if (slot < handles->slots.count && handles->slots.items[slot].id < end_id) epochs[kept++] = epochs[i];
+    }
+    handles->epochs.count = kept;
+}
+
+size_t handles_add(HandleTable *handles, uint32_t id, uint32_t *generation, const char *name, void *items,
+                   size_t item_size) {
+    enum { SPARE_EPOCHS = 256 };
+    size_t slot = handles->slots.count;
+    if (handles_id_is_new(handles, id)) {
+        id = handles->last_id = id ? id : handles->last_id + 1;
+        if (handles_generation(handles, id) != *generation) begin_epoch(handles, id, *generation);
+    } else {
+        /* The id gets an epoch of its own, so that an old handle with the same id stays invalid. */
+        if (handles->epochs.count > 2 * handles->slots.count + SPARE_EPOCHS) drop_unused_epochs(handles);
+        if (id < handles->last_id) begin_epoch(handles, id + 1, handles_generation(handles, id + 1));
+        begin_epoch(handles, id, ++*generation);
+        slot = handles_seek(handles, id);
+    }
+
+    HandleEntry *slots = handles->slots.items;
+    bool fills_gap = slot < handles->slots.count && slots[slot].generation == REMOVED;
+    if (!fills_gap) {
+        size_t later = handles->slots.count++ - slot;
+        memmove(&slots[slot + 1], &slots[slot], later * sizeof *slots);
+        memmove((char *)items + (slot + 1) * item_size, (char *)items + slot * item_size, later * item_size);
+    }
+    slots[slot] = (HandleEntry){id, *generation};
     handles->living++;
-    if (name) table_put(&handles->names, (TableEntry){key_of_name(name), {entry.id}});
-    return entry;
+    if (name) table_put(&handles->names, (TableEntry){key_of_name(name), {id}});
+    return slot;
 }
 
 void handles_remove(HandleTable *handles, size_t slot, const char *name) {
@@ -60,13 +116,8 @@ HandleEntry handles_after(const HandleTable *handles, uint32_t id) {
 }
 
 uint32_t handles_generation(const HandleTable *handles, uint32_t id) {
-    size_t low = 0, high = handles->epochs.count;
-    while (low < high) {
-        size_t middle = (low + high) / 2;
-        if (handles->epochs.items[middle].first_id <= id) low = middle + 1;
-        else high = middle;
-    }
-    return low ? handles->epochs.items[low - 1].generation : 0;
+    size_t count = epochs_up_to(handles, id);
+    return count ? handles->epochs.items[count - 1].generation : 0;
 }
 
 void handles_close_gaps(HandleTable *handles, void *items, size_t item_size) {

@@ -19,8 +19,9 @@ typedef struct HandleEntry {
 } HandleEntry;
 
 #define REMOVED UINT32_MAX
+#define MAX_GENERATION (REMOVED / 2 - 1)
 
-/* The ids from `first_id` up to the next epoch's were given out in one generation. */
+/* The ids from `first_id` up to the next epoch's all have one generation. */
 typedef struct Epoch {
     uint32_t first_id, generation;
 } Epoch;
@@ -33,17 +34,27 @@ typedef struct HandleTable {
     uint32_t last_id;
 } HandleTable;
 
-/* Checks that one more can be enrolled, under `name` unless that is NULL, and makes room. `what` is for the message. */
-gait_status handles_prepare(HandleTable *handles, const char *what, size_t limit, const char *name, gait_error *error);
+/* Whether the id, where 0 stands for the next, comes after all that have been given out. */
+static inline bool handles_id_is_new(const HandleTable *handles, uint32_t id) {
+    return id == 0 || id > handles->last_id;
+}
 
-/* Takes the next id, in the last slot. The name is borrowed until the removal. */
-HandleEntry handles_add(HandleTable *handles, uint32_t generation, const char *name);
+/* Checks that one more entry can be added with this id and name, either of which may be none, and makes room for it.
+ * `what` is for the message. */
+gait_status handles_prepare(HandleTable *handles, const char *what, size_t limit, uint32_t id, uint32_t generation,
+                            const char *name, gait_error *error);
+
+/* Adds that entry and returns its slot. Entries with higher ids may move up a slot, in the owner's array of `items`
+ * too. The entry gets the world's `generation`, which first rises if the id may have been used before. The name is
+ * borrowed until the entry is removed. */
+size_t handles_add(HandleTable *handles, uint32_t id, uint32_t *generation, const char *name, void *items,
+                   size_t item_size);
 void handles_remove(HandleTable *handles, size_t slot, const char *name);
 
 /* The first slot whose id is at least `id`. */
 size_t handles_seek(const HandleTable *handles, uint32_t id);
 
-/* NO_SLOT unless it is living. Until something has been removed, an id tells its slot. */
+/* Gives NO_SLOT for an id that is not in use. While ids have no gaps, the first guess is right and needs no search. */
 static inline size_t handles_find(const HandleTable *handles, uint32_t id) {
     const HandleEntry *slots = handles->slots.items;
     size_t count = handles->slots.count, slot = count - 1 - (handles->last_id - id);
@@ -61,7 +72,7 @@ HandleEntry handles_by_id(const HandleTable *handles, uint32_t id);
 HandleEntry handles_by_name(const HandleTable *handles, const char *name);
 HandleEntry handles_after(const HandleTable *handles, uint32_t id);
 
-/* Of any id that has been given out, even if it has been removed. */
+/* The generation that an id has, or last had if it has been removed. */
 uint32_t handles_generation(const HandleTable *handles, uint32_t id);
 
 /* Whether so many slots are gaps that closing them pays. */

@@ -1,5 +1,6 @@
 #include "world/journal.h"
 
+#include "movement/command.h"
 #include "support/checksum.h"
 #include "world/world.h"
 
@@ -133,6 +134,14 @@ void journal_name(gait_journal *journal, Change change, uint32_t id, const char 
 void journal_bytes(gait_journal *journal, const void *bytes, size_t size) {
     put_count(journal, size);
     put_bytes(journal, bytes, size);
+}
+
+void journal_command(gait_journal *journal, uint32_t id, const gait_command *command) {
+    double numbers[COMMAND_NUMBERS];
+    command_to_numbers(command, numbers);
+    journal_bare(journal, CHANGE_COMMAND, id);
+    put_count(journal, COMMAND_NUMBERS);
+    for (size_t i = 0; i < COMMAND_NUMBERS; i++) put_number(journal, numbers[i]);
 }
 
 typedef uint64_t Words __attribute__((vector_size(16)));

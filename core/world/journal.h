@@ -27,6 +27,7 @@ typedef enum Change {
     CHANGE_PROFILES,
     CHANGE_UNCHECKED_STEP,
     CHANGE_KEYFRAME, /* the snapshot's size, the snapshot */
+    CHANGE_TICK,
 
     CHANGE_ADD_COLLIDER = 16,
     CHANGE_REMOVE_COLLIDER,
@@ -35,6 +36,7 @@ typedef enum Change {
     CHANGE_MOVE_TO,
     CHANGE_TELEPORT_COLLIDER,
     CHANGE_COLLIDER_STATE, /* a size, and that many bytes */
+    CHANGE_MOTION,
 
     CHANGE_SPAWN = 32,
     CHANGE_REMOVE_PAWN,
@@ -58,6 +60,9 @@ typedef enum Change {
     CHANGE_PAWN_STATE, /* the id of the pawn that it follows as a number, a size, and that many bytes */
     CHANGE_PAWN_VELOCITY,
     CHANGE_TELEPORT_MOVING,
+    CHANGE_COMMAND,   /* a list of numbers, as in movement/command.h; those that it lacks are 0 */
+    CHANGE_LOAD_PAWN, /* a size, and that many bytes of gait_saved_pawn_encode */
+    CHANGE_STEP_PAWN,
     CHANGE_COUNT
 } Change;
 
@@ -86,6 +91,7 @@ void journal_numbers(gait_journal *journal, Change change, uint32_t id, const do
 void journal_name(gait_journal *journal, Change change, uint32_t id, const char *name);
 /* Ends a change with a size and that many bytes. */
 void journal_bytes(gait_journal *journal, const void *bytes, size_t size);
+void journal_command(gait_journal *journal, uint32_t id, const gait_command *command);
 void journal_step(gait_journal *journal, const gait_world *world);
 void journal_state(gait_journal *journal, const gait_checkpoint_info *state);
 void journal_profiles(gait_journal *journal, const gait_profile_change *changes, size_t count);

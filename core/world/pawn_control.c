@@ -1,26 +1,47 @@
 /* This file has the calls that steer a pawn or change it between ticks. A call that sets what is already so changes
  * nothing, and is not journalled. */
+#include "movement/command.h"
 #include "world/world.h"
+
+static gait_status check_input(gait_error *error, Vec3 input) {
+    return isnan(input.x) || isnan(input.y) || isnan(input.z) ? FAIL(error, GAIT_INVALID, "the input holds a NaN")
+                                                              : GAIT_OK;
+}
+
+gait_status gait_pawn_set_command(gait_world *world, gait_pawn handle, const gait_command *command) {
+    Pawn *pawn;
+    TRY(pawn_find(world, handle, &pawn));
+    TRY(check_input(&world->error, command->move));
+    TRY(check_angle(&world->error, "yaw", command->yaw));
+    bool changed = command_apply(&pawn->state, command);
+    if (changed) pawn_wake(world, pawn);
+    /* The first release of a jump is journalled even if it comes too late: see gait_pawn_stop_jump. */
+    if (changed || (command->stop_jump && !pawn->jump_is_let_go)) NOTE(world, command, handle.id, command);
+    if (command->jump || command->stop_jump) pawn->jump_is_let_go = command->stop_jump;
+    return GAIT_OK;
+}
+
+gait_status gait_pawn_get_command(gait_world *world, gait_pawn handle, gait_command *command) {
+    Pawn *pawn;
+    TRY(pawn_find(world, handle, &pawn));
+    *command = command_of(&pawn->state);
+    return GAIT_OK;
+}
 
 gait_status gait_pawn_move(gait_world *world, gait_pawn handle, double forward, double right, double up) {
     Pawn *pawn;
     TRY(pawn_find(world, handle, &pawn));
-    if (isnan(forward) || isnan(right) || isnan(up)) return FAIL(&world->error, GAIT_INVALID, "the input holds a NaN");
-    /* Adding zero turns -0 into 0, or equal inputs could give different hashes. */
-    Vec3 input = {clamp(forward, -1, 1) + 0, clamp(right, -1, 1) + 0, clamp(up, -1, 1) + 0};
-    if (same(input, pawn->state.input) && !(pawn->state.flags & PAWN_HAS_GOAL)) return GAIT_OK;
-    pawn->state.input = input;
-    state_drop_goal(&pawn->state);
+    TRY(check_input(&world->error, (Vec3){forward, right, up}));
+    if (!command_move(&pawn->state, (Vec3){forward, right, up})) return GAIT_OK;
     pawn_wake(world, pawn);
-    NOTE_NUMBERS(world, CHANGE_MOVE, handle.id, XYZ(input));
+    NOTE_NUMBERS(world, CHANGE_MOVE, handle.id, XYZ(pawn->state.input));
     return GAIT_OK;
 }
 
 gait_status gait_pawn_jump(gait_world *world, gait_pawn handle) {
     Pawn *pawn;
     TRY(pawn_find(world, handle, &pawn));
-    pawn->state.flags = (pawn->state.flags | PAWN_WANTS_JUMP) & ~PAWN_WANTS_CUT;
-    pawn->state.jump_ticks = 0;
+    command_jump(&pawn->state);
     pawn_wake(world, pawn);
     pawn->jump_is_let_go = false;
     NOTE(world, bare, CHANGE_JUMP, handle.id);
@@ -30,10 +51,8 @@ gait_status gait_pawn_jump(gait_world *world, gait_pawn handle) {
 gait_status gait_pawn_stop_jump(gait_world *world, gait_pawn handle) {
     Pawn *pawn;
     TRY(pawn_find(world, handle, &pawn));
-    bool cuts = pawn->state.flags & (PAWN_WANTS_JUMP | PAWN_JUMPING) && !(pawn->state.flags & PAWN_WANTS_CUT);
-    if (cuts) pawn->state.flags |= PAWN_WANTS_CUT;
-    /* One that comes too late is noted too: replayed under other tuning, it may come in time. */
-    if (cuts || !pawn->jump_is_let_go) NOTE(world, bare, CHANGE_STOP_JUMP, handle.id);
+    /* A release that comes too late is journalled too, because it may come in time when replayed under other tuning. */
+    if (command_stop_jump(&pawn->state) || !pawn->jump_is_let_go) NOTE(world, bare, CHANGE_STOP_JUMP, handle.id);
     pawn->jump_is_let_go = true;
     return GAIT_OK;
 }
@@ -41,8 +60,7 @@ gait_status gait_pawn_stop_jump(gait_world *world, gait_pawn handle) {
 gait_status gait_pawn_crouch(gait_world *world, gait_pawn handle, bool on) {
     Pawn *pawn;
     TRY(pawn_find(world, handle, &pawn));
-    if (on == (bool)(pawn->state.flags & PAWN_WANTS_CROUCH)) return GAIT_OK;
-    set_flag(&pawn->state, PAWN_WANTS_CROUCH, on);
+    if (!command_crouch(&pawn->state, on)) return GAIT_OK;
     pawn_wake(world, pawn);
     NOTE_NUMBERS(world, CHANGE_CROUCH, handle.id, on);
     return GAIT_OK;
@@ -52,8 +70,7 @@ gait_status gait_pawn_set_yaw(gait_world *world, gait_pawn handle, double yaw) {
     Pawn *pawn;
     TRY(pawn_find(world, handle, &pawn));
     TRY(check_angle(&world->error, "yaw", yaw));
-    if (yaw == pawn->state.yaw) return GAIT_OK;
-    state_face(&pawn->state, yaw);
+    if (!command_face(&pawn->state, yaw)) return GAIT_OK;
     pawn_wake(world, pawn);
     NOTE_NUMBERS(world, CHANGE_YAW, handle.id, yaw);
     return GAIT_OK;

@@ -14,7 +14,7 @@ static gait_status prepare(gait_world *world, const gait_pawn_def *def, Pawn *pa
     TRY(check_angle(error, "yaw", def->yaw));
     if (def->profile) TRY(profiles_find(&world->profiles, def->profile, &profile, error));
     pawn->profile = (uint16_t)profile;
-    TRY(handles_prepare(&world->pawn_handles, "pawn", GAIT_MAX_PAWNS, def->name, error));
+    TRY(handles_prepare(&world->pawn_handles, "pawn", GAIT_MAX_PAWNS, def->id, world->generation, def->name, error));
     TRY(layers_take(&world->layers, def->layer ? def->layer : "pawn", &pawn->layer, error));
     TRY(layers_take_all(&world->layers, def->ignores, def->ignore_count, &pawn->ignores, error));
     size_t slots = world_slot_count(world) + 1;
@@ -34,10 +34,14 @@ gait_status gait_world_spawn(gait_world *world, const gait_pawn_def *def, gait_p
         world->layers.count = layer_count;
         return status;
     }
-    Pawn *pawn = &world->pawns.items[world_slot_count(world)];
+    HandleTable *handles = &world->pawn_handles;
+    size_t old_count = world_slot_count(world);
+    size_t slot = handles_add(handles, chosen.id, &world->generation, fresh.name, world->pawns.items, sizeof(Pawn));
+    Pawn *pawn = &world->pawns.items[slot];
     *pawn = fresh;
-    pawn->id = handles_add(&world->pawn_handles, world->generation, pawn->name).id;
+    pawn->id = handles->slots.items[slot].id;
     pawn->generation = world->generation;
+    if (slot < old_count && world_slot_count(world) > old_count) world_wake_all(world);
     pawn_resolve_tuning(pawn, &world->profiles);
     world->colliding_pawns += pawn->collides;
     pawn->state = (PawnState){.radius = pawn->tuning->radius,

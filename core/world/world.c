@@ -140,7 +140,9 @@ gait_world_info gait_world_describe(const gait_world *world) {
 void world_wake_all(gait_world *world) {
     for (size_t slot = 0; slot < world_slot_count(world); slot++) {
         pawn_wake(world, &world->pawns.items[slot]);
-        if (world->pawn_handles.slots.items[slot].generation == REMOVED) world->sleep_states.items[slot] = GONE;
+        if (world->pawn_handles.slots.items[slot].generation != REMOVED) continue;
+        world->sleep_states.items[slot] = GONE;
+        world->crowd.cylinders.items[slot] = NO_CYLINDER;
     }
 }
 
@@ -158,6 +160,14 @@ gait_status gait_world_set_kill_z(gait_world *world, double kill_z) {
     world->def.kill_z = kill_z;
     world_wake_all(world);
     NOTE_NUMBERS(world, CHANGE_KILL_Z, 0, kill_z);
+    return GAIT_OK;
+}
+
+gait_status gait_world_set_tick(gait_world *world, uint64_t tick) {
+    if (tick > GAIT_MAX_TICK) return FAIL(&world->error, GAIT_INVALID, "the tick is more than 2^53");
+    if (tick == world->tick) return GAIT_OK;
+    world->tick = tick;
+    NOTE_NUMBERS(world, CHANGE_TICK, 0, (double)tick);
     return GAIT_OK;
 }
 

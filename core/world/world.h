@@ -135,6 +135,7 @@ static inline void pawn_wake(gait_world *world, Pawn *pawn) {
     world->sleep_states.items[world_slot_of(world, pawn)] = AWAKE;
 }
 
+/* This also brings the arrays that go by slot up to date, after pawns have changed slots. */
 void world_wake_all(gait_world *world);
 
 gait_status check_gravity(gait_error *error, double gravity);
@@ -165,6 +166,9 @@ void world_tell_changes(gait_world *world);
 static inline Bounds surroundings_of(Capsule capsule) {
     return capsule_bounds(capsule.axis, (1 + SUBSTEP_ACROSS) * capsule.radius + 1);
 }
+
+/* Keeps caches and sleep true to a collider that has moved within `bounds` without the pawns. No state changes. */
+void world_refresh_pawns_near(gait_world *world, const Collider *collider, Bounds bounds);
 
 /* Empties the pawn's cache if any box of the tree meets it. */
 void pawn_invalidate_cache_near(Pawn *pawn, const BoxTree *tree);

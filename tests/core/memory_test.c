@@ -62,6 +62,42 @@ TEST(rays_and_sweeps_allocate_nothing) {
     gait_world_destroy(world);
 }
 
+/* The pawn is in more triggers than it has room for at first, and its modifier ends within every replay. */
+TEST(replaying_one_pawn_allocates_nothing) {
+    gait_world *world = new_world(60);
+    add_floor(world);
+    for (int i = 0; i < 6; i++)
+        add_shape(world, gait_shape_sphere(900, NULL), (gait_pose){0}, &(gait_collider_def){.trigger = true});
+    gait_collider lift = add_box(world, (Vec){-300, -300, 0}, (Vec){300, 300, 10});
+    assert_ok(gait_collider_set_velocity(world, lift, v_all(20)));
+    gait_pawn pawn = spawn_at(world, (Vec){0, 0, 10});
+    spawn_at(world, (Vec){90, 0, 10});
+    walk(world, pawn, 0);
+    step(world, 3);
+    assert_ok(gait_pawn_modify(world, pawn, "slow", &(gait_factor){GAIT_MAX_SPEED, 0.5}, 1, 0.05));
+    gait_saved_pawn *start = gait_saved_pawn_create(), *end = gait_saved_pawn_create();
+    gait_motion motion;
+    assert_ok(gait_pawn_save(world, pawn, start));
+    assert_ok(gait_collider_get_motion(world, lift, &motion));
+    long before = 0;
+    for (int replay = 0; replay < 20; replay++) {
+        const void *bytes;
+        size_t size;
+        if (replay == 3) before = allocations;
+        assert_ok(gait_world_set_tick(world, 3));
+        assert_ok(gait_collider_set_motion(world, lift, &motion));
+        assert_ok(gait_pawn_load(world, pawn, start));
+        for (int tick = 0; tick < 10; tick++) assert_ok(gait_world_step_pawn(world, pawn));
+        assert_ok(gait_pawn_save(world, pawn, end));
+        assert_ok(gait_saved_pawn_encode(end, start, &bytes, &size, NULL));
+        assert_ok(gait_saved_pawn_decode(end, start, bytes, size, NULL));
+    }
+    assert_int_equal(allocations, before);
+    gait_saved_pawn_destroy(start);
+    gait_saved_pawn_destroy(end);
+    gait_world_destroy(world);
+}
+
 static gait_shape *make_shape(int which, gait_error *error) {
     static const Vec POINTS[] = {{0, 0, 0}, {90, 0, 0}, {0, 90, 0}, {0, 0, 90}, {80, 80, 80}, {-5, 40, 40}};
     static const double HEIGHTS[] = {0, 1, 2, 3};
@@ -94,9 +130,10 @@ typedef struct Props {
     gait_world *world;
     gait_shape *shape;
     gait_checkpoint *bustle;
+    gait_saved_pawn *slowed;
 } Props;
 
-enum { CHANGES = 9 };
+enum { CHANGES = 10 };
 
 static gait_status change(const Props *props, int which) {
     static const gait_factor SLOW = {GAIT_MAX_SPEED, 0.5};
@@ -115,6 +152,7 @@ static gait_status change(const Props *props, int which) {
     case 5: return gait_pawn_set_ignores(world, pawn, (const char *[]){"red", "blue"}, 2);
     case 6: return gait_collider_set_velocity(world, gait_world_collider_by_id(world, 1), v_all(1));
     case 7: return gait_pawn_remove(world, pawn);
+    case 8: return gait_pawn_load(world, pawn, props->slowed);
     default: return gait_world_roll_back(world, props->bustle);
     }
 }
@@ -141,10 +179,15 @@ TEST(a_change_that_finds_no_memory_changes_nothing) {
     bustle_build(props.world, 20);
     bustle_step(props.world, 60);
     assert_ok(gait_world_checkpoint(props.world, &props.bustle));
+    gait_pawn hero = gait_world_pawn_by_name(props.world, "hero");
+    assert_ok(gait_pawn_modify(props.world, hero, "slow", &(gait_factor){GAIT_MAX_SPEED, 0.5}, 1, 3));
+    props.slowed = gait_saved_pawn_create();
+    assert_ok(gait_pawn_save(props.world, hero, props.slowed));
     gait_world_destroy(props.world);
     for (int which = 0; which < CHANGES; which++)
         for (long allowed = 0; !try_change(props, which, allowed);) assert_in_range(++allowed, 1, 10000);
     gait_checkpoint_destroy(props.bustle);
+    gait_saved_pawn_destroy(props.slowed);
     gait_shape_release(props.shape);
 }
 
@@ -173,6 +216,7 @@ int main(void) {
         cmocka_unit_test(a_steady_tick_allocates_nothing),
         cmocka_unit_test(a_steady_tick_on_threads_allocates_nothing),
         cmocka_unit_test(rays_and_sweeps_allocate_nothing),
+        cmocka_unit_test(replaying_one_pawn_allocates_nothing),
         cmocka_unit_test(a_shape_or_a_world_that_finds_no_memory_says_so),
         cmocka_unit_test(a_change_that_finds_no_memory_changes_nothing),
         cmocka_unit_test(a_tick_that_finds_no_memory_is_still_taken_and_drops_nobody),

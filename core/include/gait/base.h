@@ -21,6 +21,7 @@
 #define GAIT_MAX_MODIFIERS 256 /* on one pawn */
 #define GAIT_MAX_PAWNS 4000000
 #define GAIT_MAX_COLLIDERS 4000000
+#define GAIT_MAX_ID (UINT32_MAX - 1)
 #define GAIT_MAX_TRIANGLES 20000000 /* in one shape */
 #define GAIT_MAX_HULL_POINTS 10000
 #define GAIT_MAX_THREADS 64
@@ -43,8 +44,8 @@ typedef struct gait_pose {
     double yaw, pitch, roll;
 } gait_pose;
 
-/* Handles. Ids count from 1, pawns and colliders apart, and the id 0 is "none". An id is given out again only after
- * a restore has taken the world back before its first use, and then with another generation. */
+/* Handles. Ids count from 1, pawns and colliders apart, and the id 0 is "none". An id is given out again only if
+ * it is chosen, or after a restore has taken the world back before its first use, and then with another generation. */
 typedef struct gait_pawn {
     uint32_t id, generation;
 } gait_pawn;

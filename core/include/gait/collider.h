@@ -17,6 +17,7 @@ typedef struct gait_collider_def {
     const gait_factor *surface; /* factors on a pawn that stands on it */
     size_t surface_count;
     gait_vec surface_velocity; /* a conveyor's, in the world's frame */
+    uint32_t id;               /* 0 takes the next; any other that is not in use may be chosen, in any order */
 } gait_collider_def;
 
 GAIT_API gait_collider_def gait_collider_defaults(void);
@@ -36,7 +37,7 @@ GAIT_API gait_collider gait_world_next_collider(const gait_world *world, gait_co
 
 /* Its pointers are valid until the collider is removed or the world restored. */
 typedef struct gait_collider_info {
-    gait_collider_def def; /* with the present pose */
+    gait_collider_def def; /* with the present pose, and the id 0, so that it can be used to add another */
     gait_shape *shape;
     gait_bounds bounds; /* exact, unless it is a turned mesh: then those of its turned box */
     gait_vec velocity, spin;

@@ -12,6 +12,7 @@
 #include <gait/collider.h>
 #include <gait/journal.h>
 #include <gait/pawn.h>
+#include <gait/predict.h>
 #include <gait/query.h>
 #include <gait/shape.h>
 #include <gait/snapshot.h>

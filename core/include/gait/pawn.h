@@ -25,6 +25,7 @@ typedef struct gait_pawn_def {
     const char *layer;          /* "pawn" */
     const char *const *ignores; /* the layers that it passes through */
     size_t ignore_count;
+    uint32_t id; /* 0 takes the next; any other that is not in use may be chosen, in any order */
 } gait_pawn_def;
 
 GAIT_API gait_pawn_def gait_pawn_defaults(void);
@@ -72,6 +73,23 @@ GAIT_API gait_status gait_pawn_jump(gait_world *world, gait_pawn pawn);
 GAIT_API gait_status gait_pawn_stop_jump(gait_world *world, gait_pawn pawn);
 GAIT_API gait_status gait_pawn_crouch(gait_world *world, gait_pawn pawn, bool on);
 GAIT_API gait_status gait_pawn_set_yaw(gait_world *world, gait_pawn pawn, double yaw);
+
+/* All that steers a pawn for one tick. Start from zeros or from gait_pawn_get_command: a later release may add members,
+ * and zero will always mean "not used". */
+typedef struct gait_command {
+    gait_vec move; /* forward, right and up, each clamped to -1..1 */
+    double yaw;
+    bool jump;      /* pressed in this tick */
+    bool stop_jump; /* released in this tick; it comes after `jump` if both are set */
+    bool crouch;    /* held */
+} gait_command;
+
+/* Does what the five calls above do, as one change. So it ends any gait_pawn_walk_to. */
+GAIT_API gait_status gait_pawn_set_command(gait_world *world, gait_pawn pawn, const gait_command *command);
+
+/* The command that the next tick will act on, whichever calls made it. Its yaw includes any turn that a floor has
+ * given the pawn. */
+GAIT_API gait_status gait_pawn_get_command(gait_world *world, gait_pawn pawn, gait_command *command);
 
 /* Turns the pawn by the shortest arc about its centre. `up` has any length but 0. */
 GAIT_API gait_status gait_pawn_set_up(gait_world *world, gait_pawn pawn, gait_vec up);
