@@ -12,7 +12,7 @@ add_library(test_trials STATIC
   soak/model.c soak/run.c soak/driver.c soak/trial.c)
 target_link_libraries(test_trials PUBLIC test_space)
 
-foreach(name cast design determinism errors geometry memory query rest shape snapshot)
+foreach(name cast design determinism errors geometry memory predict query rest shape snapshot)
   add_executable(core_${name}_test ${name}_test.c)
   target_link_libraries(core_${name}_test PRIVATE test_support test_trials)
   add_test(NAME core_${name} COMMAND core_${name}_test)
@@ -28,6 +28,10 @@ foreach(name cast geometry shape)
 endforeach()
 
 target_link_options(core_memory_test PRIVATE LINKER:--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=aligned_alloc)
+
+add_test(NAME core_without_threads
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run-without-threads ${CMAKE_CURRENT_BINARY_DIR}/without_threads)
+set_tests_properties(core_without_threads PROPERTIES LABELS "slow;unsanitized")
 
 add_executable(soak soak/generate_pawns.c soak/generate_world.c soak/main.c soak/shrink.c)
 target_link_libraries(soak PRIVATE test_trials)
