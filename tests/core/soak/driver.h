@@ -16,7 +16,7 @@ typedef struct Driver {
 
 void driver_open(Driver *driver, const Trial *trial, const Geometry *geometries, int threads, bool portable);
 
-/* Makes a fresh driver what `original` is, by way of a snapshot. */
+/* Restores a snapshot of the world of `original` into that of a fresh driver. */
 gait_status driver_restore(Driver *driver, const Driver *original);
 
 /* Whether its pawn or solid is there, or for a spawn or an add is not. */

@@ -196,7 +196,8 @@ static void begin_update(PawnUpdate *update, Judge *judge, TrackedPawn *pawn) {
         history->drive = max_of(history->drive, max_of(update->across / judge->dt, v_size(is->info.velocity)));
     history->launched &= update->carried == 0 && !update->in_volume && is->info.mode <= GAIT_FALLING;
     history->momentum = max_of(history->momentum, update->carried / judge->dt);
-    if (update->carried > 0 && !update->walked)
+    /* A pawn that leaves a moving floor, or goes over the top of a ladder, may take momentum with it. */
+    if ((update->carried > 0 || update->in_volume) && !update->walked)
         history->momentum = max_of(history->momentum, v_size(v_across(is->info.velocity, update->up)));
 }
 
