@@ -190,7 +190,8 @@ end
 function tuning.refusals()
   local list = {}
   for _, file in ipairs(loaded) do
-    list[#list + 1] = file.refusal
+    -- A file that comes back as it was counts as unchanged, so nothing reads it again.
+    if file.refusal and files.read(file.path) ~= file.bytes then list[#list + 1] = file.refusal end
   end
   return list
 end
@@ -271,6 +272,7 @@ local PROFILE_VALUE = { get = own_value, reset = reset, call = "tune", of_world 
 
 --- Takes back the values of a file that the script no longer loads.
 local function unload(file)
+  watch.remove(file.path, tuning.refresh)
   for profile, values in pairs(file.profiles) do
     for name, value in pairs(values) do
       if own_value(profile, name) == value and not settings.is_set(PROFILE_VALUE, profile, name) then

@@ -65,7 +65,10 @@ export class ConsolePane {
   }
 
   private receive(line: string): void {
-    if (line === UNFINISHED) { this.setPrompt("…", "The Lua is unfinished. An empty line gives it up."); return; }
+    if (line === UNFINISHED) {
+      this.setPrompt("…", "The Lua is unfinished. An empty line gives it up.");
+      return;
+    }
     if (!line.startsWith("* ")) this.setPrompt("›", this.hint);
     this.print(line, classOf(line));
   }

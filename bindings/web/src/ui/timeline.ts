@@ -92,10 +92,19 @@ export class Timeline {
     if (!this.haunted || !this.server.connected) return;
     this.ghosts.run(async () => {
       const seconds = Math.min(GHOST_SECONDS, (this.now - this.world.clock.first) * this.world.dt);
-      if (pawn === undefined) { this.drawNothing("no pawn is chosen"); return; }
-      if (seconds <= 0) { this.drawNothing("there is no history before this tick"); return; }
+      if (pawn === undefined) {
+        this.drawNothing("no pawn is chosen");
+        return;
+      }
+      if (seconds <= 0) {
+        this.drawNothing("there is no history before this tick");
+        return;
+      }
       const { path, pawns } = await this.server.slow.call("whatif", { seconds, trace: pawn });
-      if (!path || path.length < 2) { this.drawNothing("this pawn has not been through a tick yet"); return; }
+      if (!path || path.length < 2) {
+        this.drawNothing("this pawn has not been through a tick yet");
+        return;
+      }
       const distance = pawns[0]?.distance ?? 0;
       this.marks.ghost = { pawn, path, distance };
       setText(part("whatif-note"), distance < 1 ? "What if: the present tuning leads to the same place." : "");

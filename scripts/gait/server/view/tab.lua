@@ -118,6 +118,7 @@ end
 ---@param yaw number? without it, the pawn is not turned
 function Tab:hold(pawn, move, crouch, yaw)
   if self.held and self.held.pawn ~= pawn then self:let_go() end
+  abandoned[pawn] = nil
   yaw = yaw or self.held and self.held.yaw or pawn.yaw
   self.held = { pawn = pawn, move = move, crouch = crouch, yaw = yaw, heard = native.now() }
 end
