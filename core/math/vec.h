@@ -31,6 +31,14 @@ static inline double opaque(double value) {
 }
 static inline double lesser(double a, double b) { return opaque(a) < opaque(b) ? a : b; }
 static inline double greater(double a, double b) { return opaque(a) > opaque(b) ? a : b; }
+#elif defined(__wasm__)
+/* clang 14 would use f64.min and f64.max, which can give the other zero, unless the comparison is hidden from it. */
+static inline bool opaque(int condition) {
+    __asm__("" : "+r"(condition));
+    return condition;
+}
+static inline double lesser(double a, double b) { return opaque(a < b) ? a : b; }
+static inline double greater(double a, double b) { return opaque(a > b) ? a : b; }
 #else
 static inline double lesser(double a, double b) { return a < b ? a : b; }
 static inline double greater(double a, double b) { return a > b ? a : b; }
