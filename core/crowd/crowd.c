@@ -69,6 +69,9 @@ OUT_OF_LINE Cylinder cylinder_near(const Capsule *capsule, double reach) {
 void crowd_set_proxy(Crowd *crowd, size_t slot, CrowdFilter filter, const PawnState *state, const Tuning *tuning,
                      Vec3 move, double dt) {
     Proxy *proxy = &crowd->proxies.items[slot];
+    proxy->id = filter.id;
+    proxy->layer_bit = filter.layer_bit;
+    proxy->ignores = filter.ignores;
     double planned = flat_length(flat(move)), reach = reach_of(state, tuning, planned, move.z, dt);
     proxy->capsule = (Capsule){state_axis(state), state->radius};
     proxy->plan = reach > 0 ? flat(move) : (Vec2){0, 0};
@@ -83,10 +86,7 @@ void crowd_set_proxy(Crowd *crowd, size_t slot, CrowdFilter filter, const PawnSt
     proxy->wish[0] = (float)wish.x;
     proxy->wish[1] = (float)wish.y;
     proxy->wish[2] = (float)wish.z;
-    proxy->id = filter.id;
     proxy->push_order = proxy->pushes = 0;
-    proxy->layer_bit = filter.layer_bit;
-    proxy->ignores = filter.ignores;
     proxy->pressure = reach > 0 ? pressure_of(state) : 0;
     proxy->upright = !(state->flags & PAWN_TILTED);
     proxy->is_slow = planned <= SHORT_MOVE * state->radius;
@@ -326,6 +326,17 @@ static void add_sidestep(const Mover *mover, const Proxy *own, const Proxy *othe
     separation->crowded = true;
 }
 
+OUT_OF_LINE static void get_off_others(CrowdQuery *query, Mover *mover, const Proxy *own, double widest, Vec2 downhill,
+                                       Vec3 *move) {
+    PawnState *state = mover->state;
+    /* The way off a wider pawn is longer, so time on it counts for less. */
+    double share = lesser(1, 2 * state->radius / (state->radius + widest));
+    Cylinder cylinder = cylinder_near(&own->capsule, SLIDE_OFF_REACH * own->capsule.radius);
+    Blockers near;
+    find_blockers(query, own, &cylinder, &near);
+    state->rare.lying_time += share * slide_off(mover, query->crowd->proxies.items, &near, downhill, move) * mover->dt;
+}
+
 void crowd_depenetrate(CrowdQuery *query, Mover *mover, size_t slot, NeighbourList list, Vec3 *move) {
     const Proxy *proxies = query->crowd->proxies.items, *own = &proxies[slot];
     PawnState *state = mover->state;
@@ -362,14 +373,7 @@ void crowd_depenetrate(CrowdQuery *query, Mover *mover, size_t slot, NeighbourLi
     across = at_least_along(across, separation.sidestep, lesser(rate, pace) * mover->dt);
     if (separation.widest == 0) across = at_least_along(across, separation.downhill, lesser(rate * mover->dt, longest));
     *move = with_z(across, move->z);
-    if (separation.widest > 0) {
-        /* The way off a wider pawn is longer, so time on it counts for less. */
-        double share = lesser(1, 2 * state->radius / (state->radius + separation.widest));
-        Cylinder cylinder = cylinder_near(&own->capsule, SLIDE_OFF_REACH * own->capsule.radius);
-        Blockers near;
-        find_blockers(query, own, &cylinder, &near);
-        state->rare.lying_time += share * slide_off(mover, proxies, &near, separation.downhill, move) * mover->dt;
-    }
+    if (separation.widest > 0) get_off_others(query, mover, own, separation.widest, separation.downhill, move);
     *move = with_z(flat_limit(flat(*move), greater(longest, planned)), move->z);
 }
 

@@ -150,8 +150,10 @@ static void move(Worker *worker, const PawnUpdate *update, SweptPath *swept) {
     if (worker->world->trigger_count) mover->swept = swept;
     if (worker->world->volume_count) list_ladders(worker, length(update->plan.move) + state->radius);
     movement_move(mover, &update->plan);
-    if (state->flags & PAWN_TOUCHING && (tag_is_obstacle(state->rare.wall.tag) || worker->world->moving.count))
-        keep_pace_with_wall(state, &update->plan, &start, wall_velocity(worker->world, state));
+    if (state->flags & PAWN_TOUCHING && (tag_is_obstacle(state->rare.wall.tag) || worker->world->moving.count)) {
+        Vec3 wall = wall_velocity(worker->world, state);
+        if (!is_zero(wall)) keep_pace_with_wall(state, &update->plan, &start, wall);
+    }
     if (!worker->scratch.ran_out) return;
     /* A query ran out of memory and may have missed a wall, so the pawn stays where it was. */
     state->feet = start.feet;
@@ -226,7 +228,7 @@ static bool try_fast_path(Worker *worker, Pawn *pawn, Vec3 planned) {
     return true;
 }
 
-ALL_INLINE void pawn_step(Worker *worker, Pawn *pawn) {
+void pawn_step(Worker *worker, Pawn *pawn) {
     PawnUpdate *update = &worker->update;
     pawn->steady_walk.ticks = 0;
     if (is_fast_path_eligible(worker, pawn)) {
@@ -246,7 +248,7 @@ ALL_INLINE void pawn_step(Worker *worker, Pawn *pawn) {
 }
 
 /* The pawns are sorted by their likely path through the code, which keeps its branches predictable. */
-void pawns_step(Worker *worker, const Batch *batch) {
+ALL_INLINE void pawns_step(Worker *worker, const Batch *batch) {
     Batch steady, walking, others;
     steady.count = walking.count = others.count = 0;
     for (size_t i = 0; i < batch->count; i++) {
@@ -273,7 +275,8 @@ ALL_INLINE void pawn_plan_in_crowd(Worker *worker, Pawn *pawn) {
     bool was_crushed = pawn->state.flags & PAWN_CRUSHED;
     if (!is_steady) pawn_plan(worker, pawn, update);
     Vec3 planned = is_steady ? with_z(flat_scale(pawn->state.drive, world->dt), 0) : update->plan.move;
-    pawn_set_proxy(world, pawn, is_steady ? pawn->tuning : worker->mover.tuning, planned);
+    const Tuning *tuning = is_steady ? pawn->tuning : worker->mover.tuning;
+    crowd_set_proxy(&world->crowd, slot, pawn_filter(pawn), &pawn->state, tuning, planned, world->dt);
     world->sleep_states.items[slot] = WAITING;
     worker->waiting_pawns++;
     if (is_steady || update->is_eligible) return;

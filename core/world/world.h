@@ -86,10 +86,14 @@ static inline bool pawn_is_in_crowd(const gait_world *world, const Pawn *pawn) {
     return pawn->collides && world->colliding_pawns > 1;
 }
 
+static inline CrowdFilter pawn_filter(const Pawn *pawn) {
+    return (CrowdFilter){pawn->id, 1U << pawn->layer, pawn->ignores, pawn->collides};
+}
+
 /* Tells the other pawns that this one plans to go by `move`. */
 static inline void pawn_set_proxy(gait_world *world, const Pawn *pawn, const Tuning *tuning, Vec3 move) {
-    CrowdFilter filter = {pawn->id, 1U << pawn->layer, pawn->ignores, pawn->collides};
-    crowd_set_proxy(&world->crowd, world_slot_of(world, pawn), filter, &pawn->state, tuning, move, world->dt);
+    crowd_set_proxy(&world->crowd, world_slot_of(world, pawn), pawn_filter(pawn), &pawn->state, tuning, move,
+                    world->dt);
 }
 
 /* These give NULL for an id that is not in use. */

@@ -263,7 +263,7 @@ TEST(going_back_leaves_no_trace_in_a_world_of_everything) {
         gait_saved_pawn_destroy(before);
         gait_saved_pawn_destroy(predicted);
     }
-    assert_at_least(compared, ROUNDS / 4);
+    assert_at_least(compared, ROUNDS / 4.0);
     gait_world_destroy(world);
     gait_world_destroy(twin);
 }
@@ -290,6 +290,36 @@ TEST(other_pawns_stand_still_and_block) {
     gait_saved_pawn_destroy(after);
     gait_world_destroy(world);
 }
+
+/* A wall comes into the way of a pawn that has a cache, and a trigger onto one that sleeps. */
+static void assert_others_notice_colliders(bool by_stepping) {
+    gait_world *world = new_world(60);
+    add_floor(world);
+    gait_pawn walker = spawn_at(world, v_all(0)), hero = spawn_at(world, (Vec){0, 2000, 0});
+    spawn_at(world, (Vec){0, -2000, 0});
+    gait_collider wall = add_box(world, (Vec){900, -100, 0}, (Vec){920, 100, 200});
+    gait_collider zone = add_part(world, v_all(900), v_all(1000), (gait_collider_def){.trigger = true});
+    assert_ok(gait_pawn_move(world, walker, 0.05, 0, 0));
+    step(world, 6);
+    double wall_x = position_of(world, walker).x + 36;
+    const gait_pose wall_pose = {{wall_x + 10, 0, 100}}, zone_pose = {{0, -2000, 50}};
+    if (by_stepping) {
+        assert_ok(gait_collider_move_to(world, wall, wall_pose, 0));
+        assert_ok(gait_collider_move_to(world, zone, zone_pose, 0));
+        assert_ok(gait_world_step_pawn(world, hero));
+    } else {
+        assert_ok(gait_collider_set_motion(world, wall, &(gait_motion){wall_pose}));
+        assert_ok(gait_collider_set_motion(world, zone, &(gait_motion){zone_pose}));
+    }
+    step(world, 1);
+    assert_int_equal(count_events(world, GAIT_EVENT_ENTER), 1);
+    step(world, 10);
+    assert_near(position_of(world, walker).x, wall_x - 34, 0.2);
+    gait_world_destroy(world);
+}
+
+TEST(other_pawns_notice_colliders_that_moved_while_one_stepped_alone) { assert_others_notice_colliders(true); }
+TEST(pawns_notice_colliders_whose_motion_was_set) { assert_others_notice_colliders(false); }
 
 PROPERTY(a_command_does_what_the_single_calls_do_and_reads_back, 3) {
     gait_world *worlds[] = {new_world(60), new_world(60)};
@@ -452,6 +482,8 @@ int main(void) {
         property_test(what_a_client_does_not_mirror_makes_no_difference),
         cmocka_unit_test(going_back_leaves_no_trace_in_a_world_of_everything),
         cmocka_unit_test(other_pawns_stand_still_and_block),
+        cmocka_unit_test(other_pawns_notice_colliders_that_moved_while_one_stepped_alone),
+        cmocka_unit_test(pawns_notice_colliders_whose_motion_was_set),
         property_test(a_command_does_what_the_single_calls_do_and_reads_back),
         cmocka_unit_test(bad_input_is_refused_and_changes_nothing),
         property_test(chosen_ids_come_and_go_in_any_order_and_all_calls_are_journalled),
