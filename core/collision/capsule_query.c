@@ -26,13 +26,13 @@ void query_scratch_free(QueryScratch *scratch) {
     free(scratch->bodies.items);
 }
 
-static Bounds bounds_to_cover(const CapsuleQuery *query, Vec3 base, double height) {
+static Bounds bounds_to_cover(const CapsuleQuery *query, Vec3 base, double height, double spread) {
     double ticks = query->cache->triangle_count <= 12 ? SPARSE_LEAD_TICKS : LEAD_TICKS,
            longest = LONGEST_LEAD * query->radius;
     Vec3 home = *query->home, most = {longest, longest, 2 * longest}, none = {0, 0, 0};
     Vec3 margin = scale((Vec3){SIDE_MARGIN, SIDE_MARGIN, UPWARD_MARGIN}, query->radius);
-    Vec3 low = least_of(base, raised(home, -query->depth)),
-         high = most_of(raised(base, height), raised(home, query->height));
+    Bounds asked = bounds_grown((Bounds){base, raised(base, height)}, spread);
+    Vec3 low = least_of(asked.min, raised(home, -query->depth)), high = most_of(asked.max, raised(home, query->height));
     Vec3 lead = scale(least_of(most_of(query->pace, negate(most)), most), ticks);
     return (Bounds){sub(add(low, least_of(lead, none)), margin), add(add(high, most_of(lead, none)), margin)};
 }
@@ -154,9 +154,9 @@ static bool fill(CapsuleQuery *query, Bounds bounds) {
     return true;
 }
 
-OUT_OF_LINE void query_refill(CapsuleQuery *query, Vec3 base, double height) {
+OUT_OF_LINE void query_refill(CapsuleQuery *query, Vec3 base, double height, double spread) {
     TriangleCache *cache = query->cache;
-    Bounds covered = bounds_to_cover(query, base, height);
+    Bounds covered = bounds_to_cover(query, base, height, spread);
     Vec3 half = bounds_half(covered);
     cache->centre = bounds_centre(covered);
     cache->half = half;
@@ -196,7 +196,8 @@ static inline Candidates candidate_triangles(CapsuleQuery *query, Vec3 base, dou
                                              double least_rise) {
     const TriangleCache *cache = query->cache;
     QueryScratch *scratch = query->scratch;
-    if (!cache_covers(cache, base, height)) query_refill(query, base, height);
+    double spread = greater(0, reach - query->radius - CACHE_MARGIN);
+    if (!cache_covers(cache, base, height, spread)) query_refill(query, base, height, spread);
     if (!ARRAY_RESERVE(&scratch->found,
                        cache->triangle_count + cache->capsule_count + query->obstacle_count + 2 * (size_t)LANES)) {
         scratch->ran_out = true;
@@ -229,7 +230,7 @@ static double steps_within(double offset, double half, double step) {
 double query_clearance(CapsuleQuery *query, Vec3 base, Vec3 step, double reach) {
     const TriangleCache *cache = query->cache;
     double height = query->height;
-    if (!cache_covers(cache, base, height)) query_refill(query, base, height);
+    if (!cache_covers(cache, base, height, 0)) query_refill(query, base, height, 0);
     if (cache->capsule_count || !cache->blocks) return -1;
     Vec3 offset = sub(base, cache->centre), half = cache->half;
     double steps = lesser(lesser(steps_within(offset.x, half.x, step.x), steps_within(offset.y, half.y, step.y)),
@@ -243,8 +244,8 @@ double query_clearance(CapsuleQuery *query, Vec3 base, Vec3 step, double reach) 
 /* One stouter capsule holds them all. */
 bool query_is_clear(CapsuleQuery *query, Vec3 first, Vec3 last, double reach) {
     const TriangleCache *cache = query->cache;
-    if (!cache_covers(cache, last, query->height)) query_refill(query, last, query->height);
-    if (!cache_covers(cache, first, query->height) || cache->capsule_count) return false;
+    if (!cache_covers(cache, last, query->height, 0)) query_refill(query, last, query->height, 0);
+    if (!cache_covers(cache, first, query->height, 0) || cache->capsule_count) return false;
     if (cache->triangle_count == 0) return true;
     Vec2 half = flat_scale(flat(sub(last, first)), 0.5);
     Vec3 base = with_z(flat_add(flat(first), half), lesser(first.z, last.z));

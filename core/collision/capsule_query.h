@@ -80,11 +80,11 @@ static inline Bounds cache_bounds(const TriangleCache *cache, double radius) {
     return bounds_grown(bounds_around(cache->centre, cache->half), radius + CACHE_MARGIN);
 }
 
-static inline bool cache_covers(const TriangleCache *cache, Vec3 base, double height) {
+static inline bool cache_covers(const TriangleCache *cache, Vec3 base, double height, double spread) {
     double beyond_x = fabs(base.x - cache->centre.x) - cache->half.x;
     double beyond_y = fabs(base.y - cache->centre.y) - cache->half.y;
     double beyond_z = fabs(base.z + height / 2 - cache->centre.z) + height / 2 - cache->half.z;
-    return greater(greater(beyond_x, beyond_y), beyond_z) < 0;
+    return greater(greater(beyond_x, beyond_y), beyond_z) < -spread;
 }
 
 static inline size_t cache_block_count(const TriangleCache *cache) {
@@ -95,8 +95,8 @@ static inline void cache_prefetch(const TriangleCache *cache) {
     for (size_t i = 0; i < cache_block_count(cache); i++) prefetch(&cache->blocks[i], sizeof(PlaneBlock));
 }
 
-/* Makes the cache cover the upright axis. */
-void query_refill(CapsuleQuery *query, Vec3 base, double height);
+/* Makes the cache cover the upright axis, and all within `spread` of it. */
+void query_refill(CapsuleQuery *query, Vec3 base, double height, double spread);
 
 /* How many times the capsule can surely go by `step` from `base`, with nothing of the scene within `reach` of its axis
  * at any stop. Negative unless that is sure of `base` itself. */
@@ -105,9 +105,8 @@ double query_clearance(CapsuleQuery *query, Vec3 base, Vec3 step, double reach);
 /* True only if that is so of every place from `first` to `last`. */
 bool query_is_clear(CapsuleQuery *query, Vec3 first, Vec3 last, double reach);
 
-/* The primitives that may be within `reach`, which is at most CACHE_MARGIN more than the radius, of the upright axis.
- * Triangles whose normals rise less than `least_rise` may be left out. The list is good until the next query, and the
- * caller may reorder it. */
+/* The primitives that may be within `reach` of the upright axis. Triangles whose normals rise less than `least_rise` may
+ * be left out. The list is good until the next query, and the caller may change it. */
 Candidates query_candidates(CapsuleQuery *query, Vec3 base, double height, double reach, double least_rise);
 
 static inline PrimitiveRef query_primitive(const CapsuleQuery *query, int32_t candidate) {

@@ -106,7 +106,7 @@ static inline Nearest primitive_nearest(const Kernels *kernels, PrimitiveRef pri
 static inline bool primitive_drop(const Kernels *kernels, PrimitiveRef primitive, Vec2 at, double radius,
                                   GroundHit *hit) {
     if (tag_is_round(primitive.tag)) return capsule_drop(&primitive.geometry->capsule, at, radius, hit);
-    if (tag_is_obstacle(primitive.tag)) return false;
+    if (tag_is_obstacle(primitive.tag)) return half_space_drop(&primitive.geometry->half_space, at, radius, hit);
     const Triangle *triangle = &primitive.geometry->triangle;
     return triangle_drop_on_face(triangle, at, radius, hit) || kernels->drop_on_edges(triangle, at, radius, hit);
 }

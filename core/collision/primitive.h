@@ -92,6 +92,14 @@ static inline Nearest half_space_nearest(const HalfSpace *half_space, Vec3 base,
 /* A face whose normal rises less than this is upright: nothing rests on it. */
 #define LEAST_FACE_RISE 1e-4
 
+static inline bool half_space_drop(const HalfSpace *half_space, Vec2 at, double radius, GroundHit *hit) {
+    Vec3 normal = half_space->normal, point = half_space->point;
+    if (normal.z < LEAST_FACE_RISE) return false;
+    double z = point.z + (radius - flat_dot(flat(normal), flat_sub(at, flat(point)))) / normal.z;
+    *hit = (GroundHit){z, normal, along(with_z(at, z), normal, -radius), true};
+    return true;
+}
+
 /* cm², an edge's length times a contact's distance outside it. So near, rounding could lose a contact between two
  * triangles, and in the corner of a square room it lies just there. */
 #define ON_EDGE 1e-6

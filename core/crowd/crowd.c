@@ -408,19 +408,12 @@ static bool obstacle_after_conflict(const Mover *mover, const Proxy *own, const 
     return !is_zero(now.away);
 }
 
-static bool proxy_moves(const Proxy *proxy) {
-    return proxy->velocity[0] != 0 || proxy->velocity[1] != 0 || proxy->velocity[2] != 0;
-}
-
 void crowd_set_obstacles(CrowdQuery *query, Mover *mover, size_t slot, NeighbourList list) {
     const Proxy *proxies = query->crowd->proxies.items, *own = &proxies[slot];
     Primitive *obstacle = query->obstacles.items;
     for (size_t i = 0; i < list.count; i++) {
         const Neighbour *neighbour = &query->neighbours.items[list.first + i];
         const Proxy *other = &proxies[neighbour->slot];
-        /* What has set it back may be gone by now. */
-        if (mover->state->flags & PAWN_THWARTED && neighbour->gap < own->capsule.radius / 2 && proxy_moves(other))
-            state_forget_rut(mover->state);
         if (neighbour->kind == SEPARATED) {
             obstacle_of_plane(mover, with_z(neighbour->plane_normal, 0), other->id, neighbour->room, obstacle++);
         } else if (neighbour->kind == UNSEPARATED && own->in_conflict) {

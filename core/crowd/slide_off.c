@@ -1,6 +1,6 @@
 #include "crowd/slide_off.h"
 
-#include "solver/recovery.h"
+#include "movement/recovery.h"
 
 #define PATIENCE 0.3       /* seconds for which each way off is tried */
 #define CLIMBING_TIME 0.25 /* the share of its time that counts as hung, while a pawn has a way off */

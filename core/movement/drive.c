@@ -93,7 +93,8 @@ OUT_OF_LINE static Vec2 add_momentum(Mover *mover, Vec2 driven, double top_speed
     mover->drives_steadily = false;
     if (!(state->flags & PAWN_THROWN)) return way;
     if (flat_is_zero(state->momentum)) state->flags &= ~PAWN_THROWN;
-    double by_input = top_speed * greater(1, flat_length(flat(input_of(mover))));
+    double longest_input = mover->tuning->steering == GAIT_AXIAL ? flat_length(flat(input_of(mover))) : 1;
+    double by_input = top_speed * greater(1, longest_input);
     double fastest = greater(by_input, flat_length(state->momentum));
     Vec2 velocity = flat_add(state->drive, state->momentum);
     if (flat_length2(velocity) > square(fastest))

@@ -12,7 +12,6 @@ static bool move_on_face(Mover *mover, Vec2 step, int count, SteadyWalk *steady_
     Vec3 sloped = with_z(step, flat_dot(state->ground.gradient, step));
     GroundHit hit;
     if (!triangle_drop_on_face(&state->ground.face, next, mover->query.radius, &hit)) return false;
-    if (is_leap(mover, 2 * greater(fabs(hit.z - mover->at.z), fabs(sloped.z)))) return false;
     double spare = query_clearance(&mover->query, with_z(next, hit.z), sloped, reach_of(mover)) - (count - 1);
     if (!(spare >= 0) || !walk_on_face(state, flat(mover->at), step, count)) return false;
     mover->at = raised(state->feet, state->radius);
@@ -32,8 +31,8 @@ static bool move_in_air(Mover *mover, Vec3 step, int count) {
 
 bool fast_path_move(Mover *mover, Vec3 move, SteadyWalk *steady_walk) {
     const PawnState *state = mover->state;
-    if (state->flags & (PAWN_TOUCHING | PAWN_STALLED | PAWN_THWARTED) || mover->query.obstacle_count ||
-        mover->ladder_count || length2(move) < square(LEAST_MOVE))
+    if (state->flags & (PAWN_TOUCHING | PAWN_STALLED) || mover->query.obstacle_count || mover->ladder_count ||
+        length2(move) < square(LEAST_MOVE))
         return false;
     Vec3 step;
     int count = mover_divide(mover, move, &step);

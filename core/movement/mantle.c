@@ -1,22 +1,8 @@
 /* Getting onto a ledge from water or from the top of a ladder. */
 #include "movement/modes/modes.h"
-#include "solver/floor.h"
+#include "solver/walk.h"
 
 #define PUSHING 0.5 /* of its input, toward the ledge */
-
-/* The height of the foot's centre on the highest floor at `at` that is no higher than `high`, or else `low`. */
-static double ledge_height(Mover *mover, Vec2 at, double low, double high) {
-    Candidates candidates =
-        query_candidates(&mover->query, with_z(at, low), high - low, mover->query.radius, mover->tuning->cos_slope);
-    for (size_t i = 0; i < candidates.count; i++) {
-        PrimitiveRef primitive = query_primitive(&mover->query, candidates.items[i]);
-        GroundHit rest;
-        if (tag_can_step(primitive.tag) && is_floor_primitive(mover, primitive) &&
-            query_drop(&mover->query, primitive, at, &rest) && is_walkable(mover, rest.normal) && rest.z <= high)
-            low = greater(low, rest.z);
-    }
-    return low;
-}
 
 void mantle(Mover *mover, double reach) {
     PawnState *state = mover->state;
@@ -27,7 +13,8 @@ void mantle(Mover *mover, double reach) {
     Vec2 input = flat_turn(flat(state->input), state->heading);
     if (flat_dot(input, ahead) <= PUSHING * flat_length(input)) return;
     Vec2 beyond = flat_along(flat(mover->at), ahead, 2 * state->radius);
-    double top = ledge_height(mover, beyond, mover->at.z, mover->at.z + reach);
+    Solver solver = solver_of(mover);
+    double top = floor_height(&solver, beyond, mover->at.z, mover->at.z + reach);
     if (top == mover->at.z || !mover_fits(mover, with_z(beyond, top)) ||
         !mover_fits(mover, with_z(flat(mover->at), top)))
         return;

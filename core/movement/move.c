@@ -3,8 +3,6 @@
 #include "movement/impact.h"
 #include "movement/modes/modes.h"
 #include "movement/movement.h"
-#include "solver/ground.h"
-#include "solver/rut.h"
 
 static void leave_mark(Mover *mover) {
     SweptPath *swept = mover->swept;
@@ -33,8 +31,8 @@ static void record_contacts(Mover *mover, const Walls *walls, Vec3 velocity, dou
     const PawnState *state = mover->state;
     Report *report = mover->report;
     const Contact *hardest = NULL, *next = NULL;
-    for (const Wall *wall = walls->items; wall < walls->items + walls->count; wall++) {
-        const Contact *contact = &wall->contact;
+    for (const Plane *plane = walls->planes; plane < walls->planes + walls->count; plane++) {
+        const Contact *contact = &plane->contact;
         bool is_hardest = !hardest || dot(contact->normal, velocity) < dot(hardest->normal, velocity);
         next = is_hardest ? hardest : contact;
         if (is_hardest) hardest = contact;
@@ -49,20 +47,6 @@ static void record_contacts(Mover *mover, const Walls *walls, Vec3 velocity, dou
     if (hardest) *contacts = (WallContacts){true, *hardest, next ? next->normal : hardest->normal};
 }
 
-static void take_step(Mover *mover, Vec3 *step, Walls *walls) {
-    const PawnState *state = mover->state;
-    Vec3 start = mover->at;
-    bool walked = state->mode == GAIT_WALKING;
-    if (state->flags & PAWN_THWARTED) rut_review(mover);
-    if (walked) walking_step(mover, step, walls);
-    else if (state->mode == GAIT_FALLING) falling_step(mover, step, walls);
-    else flying_step(mover, step, walls);
-    bool lost_floor = walked && state->mode != GAIT_WALKING;
-    /* A sub-step that a fast path could have made has to leave no trace. */
-    if (state->flags & PAWN_THWARTED || walls->count || lost_floor || (walked && !(state->flags & PAWN_ON_FACE)))
-        rut_note(mover, start, lost_floor);
-}
-
 /* Leaves in `walls` what the last sub-step pressed on. */
 static void take_steps(Mover *mover, Vec3 move, Vec3 velocity, Walls *walls) {
     PawnState *state = mover->state;
@@ -73,7 +57,9 @@ static void take_steps(Mover *mover, Vec3 move, Vec3 velocity, Walls *walls) {
     for (int i = 1; i <= count; i++) {
         Vec3 from = mover->at;
         uint8_t mode = state->mode;
-        take_step(mover, &step, walls);
+        if (mode == GAIT_WALKING) walking_step(mover, &step, walls);
+        else if (mode == GAIT_FALLING) falling_step(mover, &step, walls);
+        else flying_step(mover, &step, walls);
         if (walls->count) record_contacts(mover, walls, velocity, (double)i / count, &contacts);
         if (mover->ladder_count && mode != GAIT_CLIMBING && grip_ladder(mover, mode == GAIT_WALKING)) break;
         if (state->mode == mode && length2(sub(mover->at, from)) < square(EPSILON)) break;
@@ -97,7 +83,7 @@ static bool repeats_stall(const Mover *mover, Vec3 move) {
 
 /* Returns what the walls leave of the velocity across. */
 static Vec2 lose_to_walls(PawnState *state, const Walls *walls, Vec2 velocity) {
-    if (!walls->count && !walls->dead_stop) return velocity;
+    if (!walls->normal_count && !walls->dead_stop) return velocity;
     Vec2 left = walls_clip(walls, velocity);
     drive_keep(state, flat_is_zero(flat_sub(velocity, state->drive)) ? left : walls_clip(walls, state->drive));
     if (!flat_is_zero(state->momentum)) state->momentum = walls_clip(walls, state->momentum);
@@ -159,17 +145,16 @@ static bool leans_on_pawn(const Mover *mover) {
     return false;
 }
 
-/* A pawn that does not move does not look for its floor. It has to if it has just stopped on its way up a step, or if
+/* A pawn that does not move does not look for its floor. It has to if it has stopped on its way up a step, or if
  * another pawn was holding it up. */
-OUT_OF_LINE static void recheck_ground(Mover *mover, bool is_still) {
+OUT_OF_LINE static void recheck_ground(Mover *mover, bool has_input, bool is_still) {
     PawnState *state = mover->state;
-    bool has_stopped = state->flags & PAWN_ON_STEP_EDGE && !flat_is_zero(flat(state->velocity));
+    bool has_stopped = state->flags & PAWN_ON_STEP_EDGE && !has_input;
     if (state->mode == GAIT_WALKING && is_still && (has_stopped || state->flags & PAWN_PROPPED)) {
-        if (!ground_holds(mover)) start_falling(state);
+        check_ground(mover);
         mover_store(mover, LEAST_MOVE);
     }
-    set_flag(state, PAWN_PROPPED,
-             state->mode == GAIT_WALKING && !(state->flags & PAWN_ON_STEP_EDGE) && leans_on_pawn(mover));
+    set_flag(state, PAWN_PROPPED, state->mode == GAIT_WALKING && leans_on_pawn(mover));
 }
 
 OUT_OF_LINE void movement_move(Mover *mover, const Plan *plan) {
@@ -180,9 +165,9 @@ OUT_OF_LINE void movement_move(Mover *mover, const Plan *plan) {
             velocity = solve_move(mover, plan, velocity);
     } else if (state->mode != GAIT_CUSTOM || !(state->flags & PAWN_SHIFTED)) {
         state_forget_walls(state);
-        state_forget_rut(state);
     }
-    if ((state->flags & (PAWN_ON_FACE | PAWN_PROPPED)) != PAWN_ON_FACE) recheck_ground(mover, flat_is_zero(velocity));
+    if ((state->flags & (PAWN_ON_FACE | PAWN_PROPPED)) != PAWN_ON_FACE)
+        recheck_ground(mover, !flat_is_zero(flat(state->input)), flat_is_zero(velocity));
     if (mover->report->events & WAS_PUSHED) touch_pusher(state, &mover->report->pusher);
     state->velocity = add(with_z(velocity, state->rise), plan->floor);
     if (state->flags & PAWN_HAS_GOAL) goal_check(mover);

@@ -2,9 +2,8 @@
 
 #include "movement/drive.h"
 #include "movement/modes/modes.h"
+#include "movement/recovery.h"
 #include "movement/ride.h"
-#include "solver/ground.h"
-#include "solver/recovery.h"
 
 static void depenetrate_and_keep_ground(Mover *mover, Vec3 origin) {
     Vec3 start = mover->at;
@@ -57,8 +56,8 @@ void movement_catch_up(Mover *mover, const Ground *ground, bool movers_near, Pla
     if (state->mode != GAIT_WALKING) return;
     double height = mover->at.z;
     bool was_moved = !same(raised(mover->at, query->height / 2), origin);
-    if (ground_holds(mover)) take_hold(state, GAIT_WALKING);
-    else start_falling(state);
+    check_ground(mover);
+    if (state->mode == GAIT_WALKING) take_hold(state, GAIT_WALKING);
     if (mover->at.z < height - SKIN) plan->inherited.z = mover->at.z - height;
     if (state->mode == GAIT_FALLING) state->rise = lost_rise;
     mover_store(mover, was_moved ? LEAST_MOVE : SLACK); /* so that a change nearby leaves a pawn at rest as it is */
@@ -127,8 +126,7 @@ void movement_plan(Mover *mover, Volumes *volumes, Plan *plan) {
 }
 
 bool movement_is_fast_path_eligible(const PawnState *state, const Tuning *tuning) {
-    const uint32_t usual =
-        PAWN_ON_FACE | PAWN_ON_STEP_EDGE | PAWN_TOUCHING | PAWN_STALLED | PAWN_THWARTED | PAWN_JUMPING | PAWN_TILTED;
+    const uint32_t usual = PAWN_ON_FACE | PAWN_ON_STEP_EDGE | PAWN_TOUCHING | PAWN_STALLED | PAWN_JUMPING | PAWN_TILTED;
     bool under_way = state->mode == GAIT_FALLING
                          ? state->jumps > 0
                          : state->mode == GAIT_WALKING && (state->input.x != 0 || state->input.y != 0);

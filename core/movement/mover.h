@@ -1,8 +1,5 @@
-/* One pawn while it is being moved, and the tolerances of the method.
- *
- * The method is to move, then correct. A move is cut into sub-steps too short to cross a triangle. Each goes to its
- * target, takes the deepest primitive that touches there, adds one constraint and solves again. Because the deepest
- * comes first, the seams between primitives are never felt. */
+/* This file holds a pawn while it is being moved: its state, its tuning, its view of the scene and what has happened to
+ * it in this tick. Every rule of movement works on a Mover. */
 #ifndef GAIT_MOVEMENT_MOVER_H
 #define GAIT_MOVEMENT_MOVER_H
 
@@ -10,19 +7,10 @@
 #include "movement/state.h"
 #include "tuning/tuning.h"
 
-#define SKIN 0.05 /* cm added to the radius; contacts are solved to this distance */
-#define SLACK                                                                                                          \
-    0.01 /* cm of the skin that may be lost before a primitive touches, so solved contacts and their coplanar          \
-            neighbours drop out */
-#define LEAST_MOVE 1e-4          /* cm; a shorter move is none, so that rest is exact */
-#define SUBSTEP_ACROSS (1.0 / 3) /* of the radius: the longest sub-step across. It cuts a corner by under a fiftieth   \
-                                  */
-#define SUBSTEP_UP 0.5           /* of the radius: the longest sub-step along up */
-#define LONGEST_MOVE 1000        /* radii in one tick */
+#define LONGEST_MOVE 1000   /* radii in one tick */
 #define LADDER_STRETCH 0.25 /* of the radius: how far a climber reaches, so that an edge does not shoulder it off */
-#define PARALLEL 1e-9       /* a sine below which two directions are one */
 
-enum { MAX_PLANES = 6, SWEPT_PATH_POINTS = 16 };
+enum { SWEPT_PATH_POINTS = 16 };
 
 /* The volumes that a pawn is in as the tick begins. */
 typedef struct Volumes {
@@ -121,19 +109,26 @@ static inline void mover_store(Mover *mover, double least) {
     else mover->at = before;
 }
 
-/* The deepest primitive that touches the capsule when its lower sphere is at `at`. */
-static inline bool mover_penetration(Mover *mover, Vec3 at, Penetration *touch) {
-    return query_deepest(&mover->query, at, mover->query.height, mover->query.radius - SLACK, touch);
+static inline Solver solver_of(Mover *mover) {
+    return (Solver){&mover->query, mover->tuning, mover->query.radius, mover->query.height};
 }
 
 static inline bool mover_fits(Mover *mover, Vec3 at) {
-    Penetration touch;
-    return !mover_penetration(mover, at, &touch);
+    Solver solver = solver_of(mover);
+    return solver_fits(&solver, at);
 }
 
-/* Whether a sub-step that rises or falls so far could skip over something. */
-static inline bool is_leap(const Mover *mover, double rise) {
-    return fabs(rise) > mover->query.height + mover->query.radius * SUBSTEP_UP;
+/* The solver moves a Walker, which these two take from the pawn and give back to it. */
+
+static inline Walker walker_of(Mover *mover) {
+    PawnState *state = mover->state;
+    return (Walker){mover->at, &state->ground, state->flags & PAWN_ON_FACE, state->flags & PAWN_ON_STEP_EDGE};
+}
+
+static inline void mover_take_walker(Mover *mover, const Walker *walker) {
+    mover->at = walker->at;
+    set_flag(mover->state, PAWN_ON_FACE, walker->on_face);
+    set_flag(mover->state, PAWN_ON_STEP_EDGE, walker->on_step_edge);
 }
 
 /* Cuts a move into equal sub-steps, and returns how many they are. */
@@ -147,6 +142,9 @@ static inline int mover_divide(Mover *mover, Vec3 move, Vec3 *step) {
     return count;
 }
 
-static inline bool is_walkable(const Mover *mover, Vec3 normal) { return normal.z >= mover->tuning->cos_slope; }
+/* Whether the pawn could stand on this contact alone. */
+static inline bool is_floor_contact(const Mover *mover, const Contact *contact) {
+    return contact->normal.z >= mover->tuning->cos_slope && tag_can_step(contact->tag);
+}
 
 #endif

@@ -3,8 +3,8 @@
 #include "math/trig.h"
 #include "movement/drive.h"
 #include "movement/impact.h"
-#include "solver/recovery.h"
-#include "solver/stance.h"
+#include "movement/recovery.h"
+#include "solver/walk.h"
 
 enum { MAX_SLICES = 8192 };
 
@@ -61,7 +61,7 @@ static void catch_faller(Mover *mover, const Ride *ride) {
     PawnState *state = mover->state;
     const Contact *lifter = &ride->pushers.lifter;
     double floor_rise = (ride->pushed.z + ride->inherited.z) / mover->dt;
-    if (ride->pushed.z <= 0 || !is_walkable(mover, lifter->normal) || !tag_can_step(lifter->tag)) return;
+    if (ride->pushed.z <= 0 || !is_floor_contact(mover, lifter)) return;
     if (state->rise > floor_rise) return;
     /* The pawn has not begun this tick's fall, so that is laid out here to find when the two met. */
     double fallen = greater(state->rise - mover->gravity * mover->tuning->gravity_scale * mover->dt,
@@ -71,8 +71,10 @@ static void catch_faller(Mover *mover, const Ride *ride) {
                        {0, 0, fallen}};
     mover->report->landing_speed =
         greater(0, ride->inherited.z / mover->dt - velocity_at_contact(mover, &fall, lifter).z);
-    stand_wedged(mover,
-                 &(Contact){lifter->normal, along(mover->at, lifter->normal, -mover->query.radius), lifter->tag});
+    Walker walker = walker_of(mover);
+    stand_on_contact(&walker,
+                     &(Contact){lifter->normal, along(mover->at, lifter->normal, -mover->query.radius), lifter->tag});
+    mover_take_walker(mover, &walker);
     state->mode = GAIT_WALKING;
     state->rise = 0;
 }

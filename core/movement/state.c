@@ -20,7 +20,6 @@ void state_forget_walls(PawnState *state) {
 
 void state_disturb(PawnState *state) {
     state_forget_stall(state);
-    state_forget_rut(state);
     state->flags = (state->flags | PAWN_DISTURBED | PAWN_CROWDED) & ~PAWN_ON_FACE;
 }
 
@@ -38,7 +37,6 @@ void state_drop_goal(PawnState *state) {
 /* Into the air, with the floor's jump spent and nothing of the floor's motion. */
 static void take_off(PawnState *state) {
     state_forget_stall(state);
-    state_forget_rut(state);
     state->mode = GAIT_FALLING;
     state->jumps = state->jumps ? state->jumps : 1;
     state->rare.left_surface = 0;
@@ -98,7 +96,6 @@ static void throw_clear(PawnState *state) {
 /* Makes up `velocity` of the given drive, of the floor's velocity if the pawn is on one, and of momentum. */
 static void share_out(PawnState *state, Vec2 velocity, Vec2 drive) {
     state_forget_stall(state);
-    state_forget_rut(state);
     state_set_drive(state, drive);
     state->momentum = flat_sub(flat_sub(velocity, drive), flat(ridden_velocity(state)));
     set_flag(state, PAWN_THROWN, !flat_is_zero(state->momentum));
@@ -245,7 +242,6 @@ bool state_is_sound(const PawnState *s, bool has_rare) {
            s->reported_mode < GAIT_MODE_COUNT && s->flags <= PAWN_ALL_FLAGS && within_limit(s->input, 1) &&
            is_unit(with_z(s->heading, 0)) && is_within_range(s->radius, GAIT_RADIUS) &&
            is_within_range(s->height, GAIT_HEIGHT) && s->height >= 2 * s->radius &&
-           (!(s->flags & PAWN_THWARTED) || are_moderate(&s->rut, &s->rut.setbacks)) &&
            (!(s->flags & PAWN_ON_FACE) || is_unit(face->normal)) &&
            (!(s->flags & PAWN_TILTED) || frame_is_sound(&rare->frame));
 }

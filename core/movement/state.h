@@ -5,7 +5,7 @@
 #ifndef GAIT_MOVEMENT_STATE_H
 #define GAIT_MOVEMENT_STATE_H
 
-#include "collision/primitive.h"
+#include "solver/solver.h"
 
 #include <gait/pawn.h>
 
@@ -30,7 +30,6 @@ enum {
     PAWN_CROWDED = 1 << 17, /* it may overlap another pawn, or lie on one */
     PAWN_LET_GO = 1 << 18,  /* thrown clear of a ladder or of water, which do not hold it until it stops rising */
     PAWN_OUT_OF_WORLD = 1 << 19,
-    PAWN_THWARTED = 1 << 20, /* `rut` is set */
     PAWN_PROPPED = 1 << 21,  /* in a wedge of which another pawn may be one side */
     PAWN_THROWN = 1 << 22,   /* its momentum is from a launch, so input may not add speed to it */
     PAWN_CREEPING = 1 << 23, /* it crouched on its last floor and has not stood up, so it goes at crouch_speed */
@@ -38,26 +37,6 @@ enum {
 };
 
 #define HUNG_AFTER 0.7 /* seconds of lying on other pawns; longer than it takes to slide off a head */
-
-/* What a walker stands on. */
-typedef struct GroundState {
-    Triangle face;
-    Vec3 floor;       /* where the last true floor was touched */
-    Vec2 gradient;    /* of that floor */
-    Vec3 support;     /* where it is carried: on the floor, or on a step's edge */
-    PrimitiveTag tag; /* of the support */
-} GroundState;
-
-/* For a pawn that has been moved by other means than a step. */
-static inline void ground_state_shift(GroundState *ground, Vec3 by) {
-    ground->floor = add(ground->floor, by);
-    ground->support = add(ground->support, by);
-}
-
-typedef struct Contact {
-    Vec3 normal, point;
-    PrimitiveTag tag;
-} Contact;
 
 typedef struct Goal {
     Vec3 position; /* in the world's frame */
@@ -83,15 +62,6 @@ typedef struct RareState {
     uint32_t left_surface; /* in the air, the id of the collider whose surface it last walked on */
 } RareState;
 
-/* How a pawn has fared since it was turned aside or lost its floor: see rut.h. */
-typedef struct Rut {
-    Vec3 mark; /* where that was */
-    Vec2 wish; /* the direction of its input */
-    Vec2 last_move;
-    double brink; /* how far along `wish` it lost its floor, if it has fallen */
-    uint32_t setbacks, has_fallen;
-} Rut;
-
 typedef struct PawnState {
     Vec3 feet;
     Vec3 velocity; /* as it is reported; the tick works from the parts below */
@@ -111,7 +81,6 @@ typedef struct PawnState {
     uint32_t air_ticks;  /* since the last floor, while coyote time may run */
     uint32_t jump_ticks; /* that a jump has waited */
     RareState rare;
-    Rut rut;
 } PawnState;
 
 static inline void set_flag(PawnState *state, uint32_t flag, bool on) {
@@ -136,8 +105,6 @@ static inline void state_stop_riding(PawnState *state) {
     state->rare.floor_velocity = (Vec3){0, 0, 0};
     state->flags &= ~PAWN_RIDING;
 }
-
-static inline void state_forget_rut(PawnState *state) { state->flags &= ~PAWN_THWARTED; }
 
 static inline const Rotation *state_frame(const PawnState *state) {
     return state->flags & PAWN_TILTED ? &state->rare.frame : NULL;

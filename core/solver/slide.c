@@ -1,148 +1,396 @@
 #include "solver/slide.h"
 
-#define SAME_SURFACE 0.7 /* the cosine of more than a contact's normal turns by in a sub-step */
+#define PARALLEL 1e-7 /* a sine below which two directions are one */
 
-enum { MAX_ADVANCES = 8, MAX_HANDOVERS = 4 };
+/* Of the wanted move: a slide along curved things is good enough once a round adds less than this to it. */
+#define SMALL_GAIN 0.2
 
-/* Where a move first brings the capsule to the skin of a primitive. */
-typedef struct FirstTouch {
+enum { MAX_FOUND = 256, MAX_ROUNDS = 10, MAX_SWEEP_ROUNDS = 32 };
+
+typedef struct Planes {
+    int count;
+    Plane items[MAX_PLANES + 1];
+    double reach; /* cm; they speak for any move up to this length */
+} Planes;
+
+/* Whether the plane of a contact shields the capsule from the whole primitive. This is why seams are never felt: the
+ * other pieces of a flat or convex surface all lie behind the plane of the nearest one. */
+static bool lies_behind(PrimitiveRef primitive, const Contact *contact) {
+    const Geometry *geometry = primitive.geometry;
+    Vec3 normal = contact->normal, point = contact->point;
+    if (tag_is_triangle(primitive.tag)) {
+        const Vec3 *corner = geometry->triangle.corner;
+        return greater(greater(dot(normal, sub(corner[0], point)), dot(normal, sub(corner[1], point))),
+                       dot(normal, sub(corner[2], point))) < EPSILON;
+    }
+    if (!tag_is_round(primitive.tag)) return false;
+    const Segment *axis = &geometry->capsule.axis;
+    return greater(dot(normal, sub(axis->from, point)), dot(normal, sub(axis->to, point))) + geometry->capsule.radius <
+           EPSILON;
+}
+
+static bool is_face_contact(PrimitiveRef primitive, Vec3 normal) {
+    if (!tag_is_triangle(primitive.tag)) return !tag_is_round(primitive.tag);
+    return fabs(dot(normal, primitive.geometry->triangle.normal)) > 1 - 1e-12;
+}
+
+static Plane plane_of(const Solver *solver, PrimitiveRef primitive, const Nearest *nearest, double least) {
+    return (Plane){{nearest->normal, nearest->point, primitive.tag},
+                   least,
+                   is_walkable(solver, nearest->normal) && tag_can_step(primitive.tag),
+                   is_face_contact(primitive, nearest->normal)};
+}
+
+/* A primitive within reach. */
+typedef struct Found {
     PrimitiveRef primitive;
-    double share; /* of the move */
     Nearest nearest;
-} FirstTouch;
+} Found;
 
-/* Distance is convex along a line, so going by gap over closing speed never overshoots. */
-static FirstTouch advance(const Mover *mover, PrimitiveRef primitive, Vec3 move) {
-    FirstTouch first = {primitive, 0};
-    for (int i = 1;; i++) {
-        first.nearest =
-            query_nearest(&mover->query, primitive, along(mover->at, move, first.share), mover->query.height);
-        double closing = -dot(first.nearest.normal, move), gap = first.nearest.distance - mover->query.radius;
-        if (i == MAX_ADVANCES || gap < EPSILON || closing <= gap) return first;
-        first.share += gap / closing;
+/* Drops those that lie behind the plane, and returns how many are left. */
+static size_t drop_hidden(Found *found, size_t count, Plane *plane, double distance) {
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!lies_behind(found[i].primitive, &plane->contact)) found[kept++] = found[i];
+        else if (found[i].nearest.distance < distance + EPSILON) /* as a wall is to the edge of its top */
+            plane->is_face |= is_face_contact(found[i].primitive, plane->contact.normal);
     }
+    return kept;
 }
 
-/* Another piece of the surface that was touched at the target, which the move has reached earlier. It has no form if
- * there is none. */
-static PrimitiveRef earlier_piece(Mover *mover, const FirstTouch *first, const Nearest *at_target, Vec3 move) {
-    CapsuleQuery *query = &mover->query;
-    Vec3 at = along(mover->at, move, first->share);
-    double least = lesser(first->nearest.distance, query->radius + SLACK) - EPSILON;
-    PrimitiveRef piece = {NULL};
-    Candidates candidates = query_candidates(query, at, query->height, least, 0);
+static size_t nearest_of(const Found *found, size_t count) {
+    size_t best = 0;
+    for (size_t i = 1; i < count; i++) best = found[i].nearest.distance < found[best].nearest.distance ? i : best;
+    return best;
+}
+
+/* Takes the nearest primitive, drops all that lie behind its plane, and goes on until none is left. Where there are too
+ * many to hold, the planes speak only for a shorter move. */
+static void gather_planes(const Solver *solver, Vec3 at, double reach, Planes *planes) {
+    CapsuleQuery *query = solver->query;
+    Found found[MAX_FOUND];
+    size_t count = 0;
+    Candidates candidates = query_candidates(query, at, solver->height, solver->radius + reach, 0);
     for (size_t i = 0; i < candidates.count; i++) {
-        PrimitiveRef primitive = query_primitive(query, candidates.items[i]);
-        if (primitive.tag.owner != first->primitive.tag.owner || tag_is_obstacle(primitive.tag) ||
-            tags_match(primitive.tag, first->primitive.tag))
-            continue;
-        Nearest nearest = query_nearest(query, primitive, at, query->height);
-        bool is_behind = dot(at_target->normal, sub(nearest.point, at_target->point)) < EPSILON;
-        bool bars_move = nearest.distance + (1 - first->share) * dot(nearest.normal, move) < query->radius - SLACK;
-        if (nearest.distance >= least || !is_behind || !bars_move ||
-            dot(nearest.normal, at_target->normal) < SAME_SURFACE)
-            continue;
-        least = nearest.distance;
-        piece = primitive;
+        Found *next = &found[count];
+        next->primitive = query_primitive(query, candidates.items[i]);
+        next->nearest = query_nearest(query, next->primitive, at, solver->height);
+        count += next->nearest.distance < solver->radius + reach;
+        if (count < MAX_FOUND) continue;
+        size_t furthest = 0;
+        for (size_t k = 1; k < count; k++)
+            if (found[k].nearest.distance > found[furthest].nearest.distance) furthest = k;
+        reach = greater(found[furthest].nearest.distance - solver->radius, 0);
+        found[furthest] = found[--count];
     }
-    return piece;
-}
-
-OUT_OF_LINE static Barrier barrier_at_first_touch(Mover *mover, const Penetration *touch, Vec3 move) {
-    FirstTouch first = advance(mover, primitive_ref(&touch->primitive), move);
-    bool has_pieces = tag_is_triangle(touch->primitive.tag);
-    for (int i = 0; has_pieces && i < MAX_HANDOVERS; i++) {
-        PrimitiveRef piece = earlier_piece(mover, &first, &touch->nearest, move);
-        if (!piece.geometry) break;
-        first = advance(mover, piece, move);
+    for (planes->count = 0; count > 0;) {
+        size_t place = nearest_of(found, count);
+        Found first = found[place];
+        found[place] = found[--count];
+        double gap = greater(first.nearest.distance - solver->radius, 0);
+        if (planes->count == MAX_PLANES) {
+            reach = lesser(reach, gap);
+            break;
+        }
+        Plane *plane = &planes->items[planes->count++];
+        *plane = plane_of(solver, first.primitive, &first.nearest, -gap);
+        count = drop_hidden(found, count, plane, first.nearest.distance);
     }
-    const Nearest *nearest = &first.nearest;
-    double least = mover->query.radius - nearest->distance + dot(nearest->normal, move) * first.share;
-    return (Barrier){{nearest->normal, nearest->point, first.primitive.tag}, lesser(least, 0)};
+    planes->reach = reach;
 }
 
-/* The tangent plane at the target serves if the start is on its free side. If not, the primitive is an edge that the
- * move cuts past, and the plane is taken where the capsule first touches it. Planes of first touch alone would catch on
- * the seams of a wall, and planes at the target alone would hang a pawn on edges. */
-Barrier barrier_of(Mover *mover, const Penetration *touch, Vec3 to) {
-    const Nearest *nearest = &touch->nearest;
-    Vec3 move = sub(to, mover->at);
-    double least = mover->query.radius - nearest->distance + dot(nearest->normal, move);
-    if (least > SLACK || nearest->distance <= EPSILON) return barrier_at_first_touch(mover, touch, move);
-    return (Barrier){{nearest->normal, nearest->point, touch->primitive.tag}, lesser(least, 0)};
+/* The search for the best move that keeps to the planes. It lies on at most three of them, so each plane is tried, and
+ * then each crease between two, as far as the others leave it free. */
+typedef struct Projection {
+    const Plane *planes;
+    int count;
+    Vec3 want;
+    SlideRule rule;
+    const Tuning *tuning; /* not read by SLIDE_FREE */
+
+    Vec3 move;
+    const Plane *active[3]; /* those that it lies on; the rest are NULL */
+    Vec2 crease;            /* if it follows a gentle one, that one's way across */
+    double shortfall;       /* cm along up that it is off `want` with no floor or ceiling to explain it */
+    double cost;
+} Projection;
+
+/* Keeps the move if it is the best so far. */
+static bool offer(Projection *best, Vec3 move, double shortfall, const Plane *a, const Plane *b, const Plane *c) {
+    Vec3 push = sub(move, best->want);
+    double cost = best->rule == SLIDE_FREE ? length2(push) : flat_length2(flat(push));
+    if (shortfall > best->shortfall + EPSILON || (shortfall > best->shortfall - EPSILON && cost >= best->cost))
+        return false;
+    for (const Plane *plane = best->planes; plane < best->planes + best->count; plane++)
+        if (dot(plane->contact.normal, move) < plane->least - EPSILON) return false;
+    best->move = move;
+    best->active[0] = a;
+    best->active[1] = b;
+    best->active[2] = c;
+    best->crease = (Vec2){0, 0};
+    best->shortfall = shortfall;
+    best->cost = cost;
+    return true;
 }
 
-/* `offsets` is 1 for a move, and 0 for a velocity, to which every wall passes through the origin. */
-static Vec2 slide_on_wall(const Wall *walls, int index, double offsets, Vec2 want) {
-    Vec2 away = walls[index].away, tangent = {-away.y, away.x}, foot = flat_scale(away, walls[index].least * offsets);
-    double low = -INFINITY, high = INFINITY;
-    for (int i = 0; i < index; i++) {
-        double rate = flat_dot(walls[i].away, tangent), need = walls[i].least * offsets - flat_dot(walls[i].away, foot);
-        if (rate > PARALLEL) low = greater(low, need / rate);
-        else if (rate < -PARALLEL) high = lesser(high, need / rate);
+static void offer_plane(Projection *best, const Plane *plane) {
+    Vec3 normal = plane->contact.normal, push;
+    double depth = plane->least - dot(normal, best->want);
+    if (best->rule == SLIDE_GROUND ? !plane->is_floor : depth <= 0) return;
+    if (best->rule == SLIDE_FREE) push = normal;
+    else if (fabs(normal.z) >= best->tuning->cos_slope) push = (Vec3){0, 0, 1};
+    else push = with_z(flat(normal), 0);
+    offer(best, along(best->want, push, depth / dot(normal, push)), 0, plane, NULL, NULL);
+}
+
+static bool can_carry(const Plane *plane) {
+    return tag_can_step(plane->contact.tag) && plane->contact.normal.z > LEAST_SUPPORT;
+}
+
+/* The line where two planes meet, and the stretch of it that the other planes leave free. */
+typedef struct Crease {
+    const Plane *a, *b;
+    Vec3 point, way;
+    double low, high;
+    const Plane *low_end, *high_end;
+} Crease;
+
+static bool find_crease(const Projection *best, const Plane *a, const Plane *b, Crease *crease) {
+    Vec3 way = cross(a->contact.normal, b->contact.normal);
+    double sine = length(way);
+    if (sine < PARALLEL) return false;
+    way = scale(way, 1 / sine);
+    Vec3 point = along(scale(cross(b->contact.normal, way), a->least), cross(way, a->contact.normal), b->least);
+    *crease = (Crease){a, b, scale(point, 1 / sine), way, -INFINITY, INFINITY, NULL, NULL};
+    for (const Plane *other = best->planes; other < best->planes + best->count; other++) {
+        double rate = dot(other->contact.normal, way);
+        if (other == a || other == b || fabs(rate) < PARALLEL) continue;
+        double place = (other->least - dot(other->contact.normal, crease->point)) / rate;
+        if (rate > 0 && place > crease->low) {
+            crease->low = place;
+            crease->low_end = other;
+        } else if (rate < 0 && place < crease->high) {
+            crease->high = place;
+            crease->high_end = other;
+        }
     }
-    return flat_along(foot, tangent, clamp(flat_dot(want, tangent), low, high));
+    return true;
 }
 
-Vec2 slide_on_newest_wall(const Walls *walls, Vec2 want) {
-    return slide_on_wall(walls->items, walls->count - 1, 1, want);
+/* The free point of the crease that is nearest to `place` along it. `end` is the plane that stops it there, or NULL. */
+static Vec3 point_on(const Crease *crease, double place, const Plane **end) {
+    *end = place < crease->low ? crease->low_end : place > crease->high ? crease->high_end : NULL;
+    return along(crease->point, crease->way, clamp(place, crease->low, crease->high));
+}
+
+static void offer_crease(Projection *best, const Crease *crease) {
+    const Plane *a = crease->a, *b = crease->b, *end;
+    Vec3 way = crease->way, to_want = sub(best->want, crease->point);
+    if (best->rule == SLIDE_FREE) {
+        Vec3 move = point_on(crease, dot(to_want, way), &end);
+        offer(best, move, 0, a, b, end);
+        return;
+    }
+    /* In the air the crease is followed to the wanted height, or to the bottom of a pit. */
+    if (best->rule != SLIDE_GROUND && fabs(way.z) > PARALLEL) {
+        Vec3 move = point_on(crease, to_want.z / way.z, &end);
+        offer(best, move, end ? fabs(move.z - best->want.z) : 0, a, b, end);
+    }
+    if (fabs(way.z) > best->tuning->sin_slope) return;
+
+    /* A gentle crease is like a floor if its planes lean against each other, and like a ceiling if they lean over. */
+    Vec3 a_normal = a->contact.normal, b_normal = b->contact.normal;
+    double cosine = dot(a_normal, b_normal), cos_slope = best->tuning->cos_slope;
+    double a_share = a_normal.z - cosine * b_normal.z, b_share = b_normal.z - cosine * a_normal.z;
+    Vec3 move = point_on(crease, flat_dot(flat(to_want), flat(way)) / flat_length2(flat(way)), &end);
+    bool is_valid;
+    if (best->rule == SLIDE_GROUND)
+        is_valid = a->is_floor || b->is_floor || (lesser(a_share, b_share) > 0 && (can_carry(a) || can_carry(b)));
+    else if (move.z >= best->want.z)
+        is_valid = greater(a_normal.z, b_normal.z) >= cos_slope || lesser(a_share, b_share) > 0;
+    else is_valid = lesser(a_normal.z, b_normal.z) <= -cos_slope || greater(a_share, b_share) < 0;
+    if (is_valid && offer(best, move, 0, a, b, end)) best->crease = flat_scale(flat(way), 1 / flat_length(flat(way)));
+}
+
+static bool project(Projection *best) {
+    const Plane *first = best->planes, *end = first + best->count;
+    best->shortfall = best->cost = INFINITY;
+    if (best->rule != SLIDE_GROUND && offer(best, best->want, 0, NULL, NULL, NULL)) return true;
+    for (const Plane *plane = first; plane < end; plane++) offer_plane(best, plane);
+    if (best->cost < INFINITY) return true;
+    for (const Plane *b = first + 1; b < end; b++)
+        for (const Plane *a = first; a < b; a++) {
+            Crease crease;
+            if (find_crease(best, a, b, &crease)) offer_crease(best, &crease);
+        }
+    return best->cost < INFINITY;
+}
+
+bool project_in_air(const Solver *solver, const Plane *planes, int count, Vec3 want, Vec3 *move) {
+    Projection best = {planes, count, want, SLIDE_AIR, solver->tuning};
+    bool found = project(&best);
+    *move = best.move;
+    return found;
 }
 
 Vec2 walls_clip(const Walls *walls, Vec2 velocity) {
     if (walls->dead_stop) return (Vec2){0, 0};
-    Vec2 left = velocity;
-    for (int i = 0; i < walls->count; i++)
-        if (flat_dot(walls->items[i].away, left) < 0) left = slide_on_wall(walls->items, i, 0, velocity);
-    return left;
+    Plane planes[COUNT_OF(walls->normals)];
+    for (int i = 0; i < walls->normal_count; i++) planes[i] = (Plane){.contact.normal = with_z(walls->normals[i], 0)};
+    Projection best = {planes, walls->normal_count, with_z(velocity, 0), SLIDE_FREE};
+    return project(&best) ? flat(best.move) : (Vec2){0, 0};
 }
 
-/* The cheapest of the moves that have been offered. */
-typedef struct Choice {
-    const Barrier *barriers;
-    int count;
-    Vec3 want;
-    double lift_cost;
-    Vec3 move;
-    double cost;
-} Choice;
-
-static void offer(Choice *choice, Vec3 move) {
-    for (int i = 0; i < choice->count; i++)
-        if (dot(choice->barriers[i].contact.normal, move) < choice->barriers[i].least - EPSILON) return;
-    Vec3 push = sub(move, choice->want);
-    double cost = flat_length(flat(push)) + choice->lift_cost * fabs(push.z);
-    if (cost >= choice->cost) return;
-    choice->cost = cost;
-    choice->move = move;
-}
-
-/* Offers the best point on the crease of the newest barrier and another, and its corners with those before that. */
-static void offer_crease(Choice *choice, const Tuning *tuning, int other) {
-    const Barrier *a = &choice->barriers[choice->count - 1], *b = &choice->barriers[other];
-    Vec3 line = cross(a->contact.normal, b->contact.normal);
-    double line2 = length2(line);
-    if (line2 < square(EPSILON)) return;
-    Vec3 on = scale(along(scale(cross(b->contact.normal, line), a->least), cross(line, a->contact.normal), b->least),
-                    1 / line2);
-    Vec3 to_want = sub(choice->want, on);
-    bool steep = square(line.z) > line2 * square(tuning->sin_slope);
-    offer(choice,
-          along(on, line, steep ? to_want.z / line.z : flat_dot(flat(to_want), flat(line)) / flat_length2(flat(line))));
-    for (int i = 0; i < other; i++) {
-        const Barrier *c = &choice->barriers[i];
-        double rate = dot(c->contact.normal, line);
-        if (fabs(rate) > PARALLEL) offer(choice, along(on, line, (c->least - dot(c->contact.normal, on)) / rate));
+/* Tells what a projection pressed on, and what held it up or down. */
+static void describe(const Projection *best, Slide *result) {
+    Vec3 push = sub(best->move, best->want);
+    Walls *walls = &result->walls;
+    bool is_deflected = flat_length2(flat(push)) > square(EPSILON);
+    walls_clear(walls);
+    walls->dead_stop = best->shortfall > EPSILON;
+    result->is_held_up = best->rule == SLIDE_GROUND || push.z > EPSILON;
+    result->is_held_down = best->rule != SLIDE_GROUND && push.z < -EPSILON;
+    result->stands = false;
+    for (const Plane *plane = best->planes; result->is_held_up && plane < best->planes + best->count; plane++) {
+        Vec3 normal = plane->contact.normal;
+        if (!can_carry(plane) || dot(normal, best->move) > plane->least + SLACK) continue;
+        if (!result->stands || normal.z > result->support.normal.z) result->support = plane->contact;
+        result->stands = true;
+    }
+    for (int i = 0; i < 3 && best->active[i]; i++) {
+        const Plane *plane = best->active[i];
+        Vec3 normal = plane->contact.normal;
+        if (plane->is_floor || !plane->contact.tag.owner || (best->rule == SLIDE_GROUND && !is_deflected)) continue;
+        walls->planes[walls->count++] = *plane;
+        double lean = flat_length(flat(normal));
+        if (is_deflected && flat_is_zero(best->crease) && lean > PARALLEL)
+            walls->normals[walls->normal_count++] = flat_scale(flat(normal), 1 / lean);
+    }
+    /* A crease that follows a sloping floor is not square to its wall's normal, so it is taken for the wall. */
+    Vec2 ways[] = {best->crease, {-best->crease.y, best->crease.x}};
+    for (size_t i = 0; i < COUNT_OF(ways); i++) {
+        double pushed = flat_dot(flat(push), ways[i]);
+        if (fabs(pushed) > EPSILON) walls->normals[walls->normal_count++] = flat_scale(ways[i], copysign(1, pushed));
     }
 }
 
-bool slide_on_newest_barrier(const Tuning *tuning, const Barrier *barriers, int count, Vec3 want, Vec3 *move) {
-    Choice choice = {barriers, count, want, 1 / tuning->tan_slope, {0, 0, 0}, INFINITY};
-    Vec3 normal = barriers[count - 1].contact.normal;
-    double need = barriers[count - 1].least - dot(normal, want);
-    if (fabs(normal.z) >= tuning->cos_slope) offer(&choice, raised(want, need / normal.z));
-    else offer(&choice, along(want, with_z(flat(normal), 0), need / flat_length2(flat(normal))));
-    if (choice.cost == INFINITY)
-        for (int other = 0; other < count - 1; other++) offer_crease(&choice, tuning, other);
-    *move = choice.move;
-    return choice.cost < INFINITY;
+/* The share of `move`, which starts `gone` from the centre, that stays within a circle. */
+static double share_within(Vec2 gone, Vec2 move, double radius) {
+    if (flat_length2(flat_add(gone, move)) <= square(radius + EPSILON)) return 1;
+    double outward = flat_dot(gone, move), room = greater(square(radius) - flat_length2(gone), 0);
+    return lesser(1, (sqrt(square(outward) + flat_length2(move) * room) - outward) / (flat_length2(move) + VANISHING));
+}
+
+static void slide_clear(Slide *result, Vec3 end) {
+    result->end = end;
+    result->is_held_up = result->is_held_down = result->stands = false;
+    walls_clear(&result->walls);
+}
+
+/* A plane stands off from an edge or a round thing, so a move that one has stopped is taken up again where it ended,
+ * with the planes of that place. Every round ends at a free place, so the rounds can stop at any time. */
+void slide(const Solver *solver, Vec3 from, Vec3 want, SlideRule rule, const Walker *walker, Slide *result) {
+    slide_clear(result, from);
+    Vec3 gone = {0, 0, 0};
+    double reach = 1.1 * length(want) + SKIN, most_across = rule == SLIDE_FREE ? length(want) : flat_length(flat(want));
+    double deflection = rule == SLIDE_FREE ? 0 : fabs(want.z) * most_deflection(solver->tuning);
+    bool has_leant = false;
+    for (int round = 0; round < MAX_ROUNDS; round++) {
+        Planes planes;
+        gather_planes(solver, add(from, gone), lesser(reach, solver->radius), &planes);
+        for (Plane *plane = planes.items; rule == SLIDE_GROUND && plane < planes.items + planes.count; plane++)
+            if (plane->is_floor && !plane->is_face)
+                plane->is_floor = plane->contact.point.z <= step_limit(solver, walker, plane->contact.point);
+        if (rule == SLIDE_UNLIFTED) /* which is a ceiling that belongs to no collider */
+            planes.items[planes.count++] =
+                (Plane){{.normal = {0, 0, -1}}, lesser(gone.z - greater(want.z, 0), 0), .is_face = true};
+
+        Projection best = {planes.items, planes.count, sub(want, gone), rule, solver->tuning};
+        bool is_found = project(&best);
+        /* If there is no ground to follow, or only some that leads back, the rest of the move is level. */
+        if (rule == SLIDE_GROUND && !(best.cost <= square(flat_length(flat(best.want)) + SMALL_GAIN * most_across))) {
+            best.rule = rule = SLIDE_AIR;
+            want.z = gone.z;
+            best.want.z = 0;
+            is_found = project(&best);
+        }
+        if (!is_found) break;
+        describe(&best, result);
+        double distance = length(best.move), in_reach = distance > planes.reach ? planes.reach / distance : 1;
+        bool is_exact = true;
+        for (int i = 0; i < 3 && best.active[i]; i++) {
+            is_exact &= best.active[i]->is_face;
+            has_leant |= fabs(best.active[i]->contact.normal.z) > LEAST_SUPPORT && !best.active[i]->is_floor;
+        }
+        double in_pace = share_within(flat(gone), flat(best.move), most_across + (has_leant ? deflection : 0));
+        gone = along(gone, best.move, lesser(in_reach, in_pace));
+        if (lesser(in_reach, in_pace) < 1) {
+            result->is_held_up = result->is_held_down = result->stands = false;
+            if (in_pace <= in_reach) break;
+            reach *= 2;
+            continue;
+        }
+
+        if (rule == SLIDE_GROUND && best.cost < square(EPSILON)) break;
+        /* A capsule that is let down has to end on what holds it up. A curved thing falls away from its plane by the
+         * square of the move, so that must be short. */
+        if (result->is_held_up && flat_is_zero(flat(want)) ? square(distance) < solver->radius * SLACK / 100
+                                                           : is_exact || distance < SMALL_GAIN * length(want))
+            break;
+        reach = lesser(reach, 1.1 * length(sub(want, gone)) + SKIN);
+    }
+    result->end = add(from, gone);
+}
+
+bool guess_slide(const Solver *solver, Vec3 from, Vec3 want, Vec3 target, const Penetration *obstacle,
+                 const Vec3 *floor_normal, Slide *result) {
+    const Nearest *nearest = &obstacle->nearest;
+    PrimitiveRef primitive = primitive_ref(&obstacle->primitive);
+    Vec3 way = sub(target, from);
+    double least = solver->radius - nearest->distance + dot(nearest->normal, way);
+    if (least > SLACK || nearest->distance <= EPSILON) return false; /* standing still would not keep to it */
+    Plane planes[2] = {plane_of(solver, primitive, nearest, lesser(least, 0))};
+    if (floor_normal) {
+        planes[0].is_floor = false;
+        planes[1] = (Plane){{.normal = *floor_normal}, dot(*floor_normal, way), .is_floor = true};
+    }
+    Projection best = {planes, floor_normal ? 2 : 1, want, floor_normal ? SLIDE_GROUND : SLIDE_AIR, solver->tuning};
+    if (!project(&best)) return false;
+    describe(&best, result);
+    result->end = add(from, best.move);
+    /* A slide that is very short could end within the slack of a second wall, and rock between the two. */
+    double across2 = flat_length2(flat(best.move)), wanted2 = flat_length2(flat(want));
+    return across2 == wanted2 || (across2 < wanted2 && square(across2) > square(4 * SLACK) * wanted2);
+}
+
+void slide_in_air(const Solver *solver, Vec3 from, Vec3 want, Slide *result) {
+    Vec3 target = add(from, want);
+    Penetration obstacle;
+    if (!solver_penetration(solver, target, &obstacle)) slide_clear(result, target);
+    else if (!guess_slide(solver, from, want, target, &obstacle, NULL, result) || !solver_fits(solver, result->end))
+        slide(solver, from, want, SLIDE_AIR, NULL, result);
+}
+
+/* Goes as far as the nearest plane again and again, which never overshoots. */
+double sweep(const Solver *solver, Vec3 from, Vec3 way, Contact *contact) {
+    double distance = length(way), share = 0, longest = greater(solver->radius, distance / 8), reach = longest;
+    *contact = (Contact){0};
+    for (int round = 0; round < MAX_SWEEP_ROUNDS; round++) {
+        Planes planes;
+        gather_planes(solver, along(from, way, share), lesser(reach, distance * (1 - share)) + SLACK, &planes);
+        double advance = lesser(1 - share, planes.reach / (distance + VANISHING));
+        const Plane *first = NULL;
+        for (const Plane *plane = planes.items; plane < planes.items + planes.count; plane++) {
+            double closing = -dot(plane->contact.normal, way);
+            if (closing * advance <= EPSILON - plane->least) continue;
+            advance = -plane->least / closing;
+            first = plane;
+        }
+        if (!first && advance == 1 - share) return 1;
+        share += advance;
+        reach = first ? 2 * advance * distance : longest;
+        if (first) *contact = first->contact;
+        if (first && square(advance * distance) < solver->radius * EPSILON) break;
+    }
+    return share;
 }

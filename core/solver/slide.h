@@ -1,45 +1,75 @@
-/* Constraints, and the nearest move that obeys them. */
+/* This file slides a capsule along what is in its way. It gathers the contacts within reach, drops those that lie
+ * behind another, turns the rest into planes, and projects the move onto all of them at once.
+ *
+ * Every primitive is convex, so nothing of it lies in front of the plane at its nearest point. A move that keeps to the
+ * planes therefore meets nothing on its whole way, and standing still is always such a move. */
 #ifndef GAIT_SOLVER_SLIDE_H
 #define GAIT_SOLVER_SLIDE_H
 
-#include "movement/mover.h"
+#include "solver/solver.h"
 
-/* A move obeys it when dot(contact.normal, move) >= least. */
-typedef struct Barrier {
+enum { MAX_PLANES = 16 };
+
+/* A move keeps to it when dot(contact.normal, move) >= least. */
+typedef struct Plane {
     Contact contact;
     double least;
-} Barrier;
+    bool is_floor; /* a walker may go along it in any direction */
+    bool is_face;  /* the surface is flat there, so the plane is exact and not only a tangent */
+} Plane;
 
-/* The same across the ground: flat_dot(away, move) >= least. */
-typedef struct Wall {
-    Vec2 away;
-    double least;
-    Contact contact;
-} Wall;
+/* How planes turn a move aside. */
+typedef enum SlideRule {
+    SLIDE_FREE,     /* along their normals */
+    SLIDE_AIR,      /* floors, ceilings and wedges push along up, and all else pushes across */
+    SLIDE_UNLIFTED, /* the same, but the move ends no higher than it begins or wants to */
+    SLIDE_GROUND    /* as in the air, and the move ends on a floor or in a wedge, at whatever height that is */
+} SlideRule;
 
-/* What a sub-step pressed on. A floor or a ceiling is among them with no `away`. */
+/* What a move pressed on. */
 typedef struct Walls {
     int count;
-    bool dead_stop; /* they leave no way across at all */
-    Wall items[MAX_PLANES];
+    Plane planes[3];
+    int normal_count;
+    Vec2 normals[3]; /* of length 1; the ways across in which they pushed */
+    bool dead_stop;  /* they leave no way across at all */
 } Walls;
 
 static inline void walls_clear(Walls *walls) {
-    walls->count = 0;
+    walls->count = walls->normal_count = 0;
     walls->dead_stop = false;
 }
-
-/* A plane that keeps the capsule off the primitive that it touched at `to`, and that standing still obeys. */
-Barrier barrier_of(Mover *mover, const Penetration *touch, Vec3 to);
-
-/* The point nearest to `want` on the line of the newest wall that obeys the others, as far as that can be. */
-Vec2 slide_on_newest_wall(const Walls *walls, Vec2 want);
 
 /* What is left of a velocity when the part that goes into the walls is taken out. */
 Vec2 walls_clip(const Walls *walls, Vec2 velocity);
 
-/* The move nearest to `want` on the newest barrier that obeys the others; false if there is none. Nearness is measured
- * so that floors, ceilings and walkable creases push along up, and walls and steep creases across. */
-bool slide_on_newest_barrier(const Tuning *tuning, const Barrier *barriers, int count, Vec3 want, Vec3 *move);
+typedef struct Slide {
+    Vec3 end;
+    bool is_held_up, is_held_down;
+    bool stands;     /* it is held up by `support`, which may be stood on */
+    Contact support; /* the flattest of those that hold it up */
+    Walls walls;
+} Slide;
+
+/* The move nearest to `want` that keeps to the planes, by the rule SLIDE_AIR. False if there is none. */
+bool project_in_air(const Solver *solver, const Plane *planes, int count, Vec3 want, Vec3 *move);
+
+/* Slides one sub-step from `from`, and goes no further across than `want` does, unless a steep face turns a fall into a
+ * way across. Only SLIDE_GROUND reads `walker`. */
+void slide(const Solver *solver, Vec3 from, Vec3 want, SlideRule rule, const Walker *walker, Slide *result);
+
+/* Most moves meet one thing at most. This slides along only the `obstacle` that was found at `target`, and along the
+ * floor there if `floor_normal` is given. The caller has to test where it ends. */
+bool guess_slide(const Solver *solver, Vec3 from, Vec3 want, Vec3 target, const Penetration *obstacle,
+                 const Vec3 *floor_normal, Slide *result);
+
+/* A sub-step by SLIDE_AIR. If the move itself or a guess ends at a free place, that is taken. */
+void slide_in_air(const Solver *solver, Vec3 from, Vec3 want, Slide *result);
+
+/* The share of a straight way that is free. If it is under 1, `contact` is what the capsule met. */
+double sweep(const Solver *solver, Vec3 from, Vec3 way, Contact *contact);
+
+/* The most cm across that one cm of falling or rising can be turned into. */
+static inline double most_deflection(const Tuning *tuning) { return clamp(1.5 / tuning->tan_slope, 1.5, 4); }
 
 #endif

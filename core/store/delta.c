@@ -1,12 +1,6 @@
 #include "store/delta.h"
 
-static bool is_in_use(const Field *field, const void *state) {
-    return field->group != GROUP_PAWN_FLAGGED || ((const PawnState *)state)->flags & FLAGGED_GROUP_FLAG;
-}
-
 static bool differs(const Field *field, const void *state, const void *base) {
-    if (!is_in_use(field, state)) return false;
-    if (!is_in_use(field, base)) return true;
     if (field->type == TYPE_FLAG) return field_flag(field, state) != field_flag(field, base);
     return memcmp((const uint8_t *)state + field->offset, (const uint8_t *)base + field->offset, field->size) != 0;
 }

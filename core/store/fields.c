@@ -15,7 +15,6 @@
 #define MOTION(...) ROW(GROUP_MOTION, Motion, __VA_ARGS__)
 #define PAWN(...) ROW(GROUP_PAWN, PawnState, __VA_ARGS__)
 #define RARE(...) ROW(GROUP_PAWN_RARE, PawnState, __VA_ARGS__)
-#define FLAGGED(...) ROW(GROUP_PAWN_FLAGGED, PawnState, __VA_ARGS__)
 #define FLAG(id, mask, role, default_value)                                                                            \
     { id, GROUP_PAWN, TYPE_FLAG, role, offsetof(PawnState, flags), sizeof(uint32_t), mask, default_value }
 
@@ -89,13 +88,7 @@ const Field FIELDS[] = {
     RARE(416, rare.frame, TYPE_F64, ESSENTIAL, 0),
     RARE(417, rare.left_surface, TYPE_U32, REFERENCE, 0),
 
-    FLAGGED(500, rut.mark, TYPE_F64, HINT, 0),
-    FLAGGED(501, rut.wish, TYPE_F64, HINT, 0),
-    FLAGGED(502, rut.last_move, TYPE_F64, HINT, 0),
-    FLAGGED(503, rut.brink, TYPE_F64, HINT, 0),
-    FLAGGED(504, rut.setbacks, TYPE_U32, HINT, 0),
-    FLAGGED(505, rut.has_fallen, TYPE_U32, HINT, 0),
-
+    /* The ids 500 to 505 and 620 are taken: files of format 1 have them. */
     FLAG(600, PAWN_DISTURBED, HINT, 0),
     FLAG(601, PAWN_PLACED, ESSENTIAL, 0),
     FLAG(602, PAWN_CRUSHED, ESSENTIAL, 0),
@@ -116,7 +109,6 @@ const Field FIELDS[] = {
     FLAG(617, PAWN_CROWDED, HINT, 0),
     FLAG(618, PAWN_LET_GO, ESSENTIAL, 0),
     FLAG(619, PAWN_OUT_OF_WORLD, ESSENTIAL, 0),
-    FLAG(620, PAWN_THWARTED, HINT, 0),
     FLAG(621, PAWN_PROPPED, HINT, 0),
     FLAG(622, PAWN_THROWN, ESSENTIAL, 0),
     FLAG(623, PAWN_CREEPING, ESSENTIAL, 0),

@@ -26,19 +26,16 @@ typedef union AnyState {
     PawnState pawn;
 } AnyState;
 
-/* The fields of a group are stored together. A pawn has three groups, since most pawns need only the first. Files hold
+/* The fields of a group are stored together. A pawn has two groups, since most pawns need only the first. Files hold
  * these numbers. */
 typedef enum Group {
-    GROUP_WORLD,        /* in a WorldState */
-    GROUP_COLLIDER,     /* in a Properties */
-    GROUP_MOTION,       /* in a Motion */
-    GROUP_PAWN,         /* in a PawnState, like the next two */
-    GROUP_PAWN_RARE,    /* left out while all of its fields have their defaults */
-    GROUP_PAWN_FLAGGED, /* left out unless the pawn has FLAGGED_GROUP_FLAG, without which it means nothing */
+    GROUP_WORLD,     /* in a WorldState */
+    GROUP_COLLIDER,  /* in a Properties */
+    GROUP_MOTION,    /* in a Motion */
+    GROUP_PAWN,      /* in a PawnState, like the next */
+    GROUP_PAWN_RARE, /* left out while all of its fields have their defaults */
     GROUP_COUNT
 } Group;
-
-#define FLAGGED_GROUP_FLAG PAWN_THWARTED
 
 /* The first group of the struct that holds `group`. It stands for that struct. */
 static inline Group struct_of(Group group) { return group < GROUP_PAWN ? group : GROUP_PAWN; }

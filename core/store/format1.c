@@ -81,13 +81,13 @@ static const StoredField FORMAT_1_FIELDS[] = {
 };
 
 void format1_schema(Schema *schema) {
-    *schema = (Schema){.field_count = COUNT_OF(FORMAT_1_FIELDS), .group_sizes = {64, 40, 152, 368, 336, 72}};
+    *schema = (Schema){.field_count = COUNT_OF(FORMAT_1_FIELDS), .group_sizes = {64, 40, 152, 368, 336}};
     memcpy(schema->fields, FORMAT_1_FIELDS, sizeof FORMAT_1_FIELDS);
 }
 
-uint8_t format1_pawn_parts(uint8_t parts, const Reader *pawn) {
-    enum { FLAGS_OFFSET = 176, HAS_FLAGGED_GROUP = 1 << 20 };
+size_t format1_trailing_hints(const Reader *pawn) {
+    enum { FLAGS_OFFSET = 176, HAS_HINTS = 1 << 20, HINTS_SIZE = 72 };
     Reader ahead = *pawn;
     reader_skip(&ahead, FLAGS_OFFSET);
-    return read_u32(&ahead) & HAS_FLAGGED_GROUP ? parts | PART_FLAGGED : parts;
+    return read_u32(&ahead) & HAS_HINTS ? HINTS_SIZE : 0;
 }

@@ -98,7 +98,7 @@ void read_packed(Reader *reader, const Unpacker *unpacker, unsigned groups, void
         for (const Block *block = first_block(layout, group); block < first_block(layout, group + 1); block++) {
             uint8_t *members = (uint8_t *)state + block->offset;
             if (groups >> group & 1) read_bytes(reader, members, block->size);
-            else if (group != GROUP_PAWN_FLAGGED) memcpy(members, defaults + block->offset, block->size);
+            else memcpy(members, defaults + block->offset, block->size);
         }
 }
 
@@ -108,9 +108,8 @@ typedef struct Tag {
 
 void write_tagged(Writer *writer, const Layout *layout, Group owner, const void *state, bool for_another_world) {
     const uint8_t *defaults = defaults_of(layout, owner);
-    bool has_flagged = owner == GROUP_PAWN && ((const PawnState *)state)->flags & FLAGGED_GROUP_FLAG;
     for (const Field *field = FIELDS; field < FIELDS + FIELD_COUNT; field++) {
-        if (struct_of(field->group) != owner || (field->group == GROUP_PAWN_FLAGGED && !has_flagged)) continue;
+        if (struct_of(field->group) != owner) continue;
         if (for_another_world && (field->role == HINT || field->role == REFERENCE)) continue;
         const void *value = (const uint8_t *)state + field->offset;
         uint32_t flag;

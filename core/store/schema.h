@@ -28,7 +28,7 @@ typedef struct Schema {
     StoredField fields[MAX_FIELDS];
 } Schema;
 
-_Static_assert(sizeof(StoredField) == 10 && offsetof(Schema, fields) == 14, "files hold these as they are");
+_Static_assert(sizeof(StoredField) == 10 && offsetof(Schema, fields) == 12, "files hold these as they are");
 
 static inline size_t schema_size(const Schema *schema) {
     return offsetof(Schema, fields) + schema->field_count * sizeof(StoredField);
@@ -75,7 +75,7 @@ typedef struct Unpacker {
 gait_status unpacker_prepare(Unpacker *unpacker, gait_error *error);
 
 /* Reads into `state` the groups of its struct that are in `groups`, which has the bit 1 << group for each. A field that
- * they lack gets its default; but one of GROUP_PAWN_FLAGGED may be left as it was. */
+ * they lack gets its default. */
 void read_packed(Reader *reader, const Unpacker *unpacker, unsigned groups, void *state, size_t state_size);
 
 /* Writes the fields of the struct `owner`, and then the id 0. If they are for another world, it leaves out hints and

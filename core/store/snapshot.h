@@ -33,11 +33,10 @@ typedef struct SnapshotHeader {
 
 enum {
     PART_RARE = 1,     /* GROUP_PAWN_RARE */
-    PART_FLAGGED = 16, /* GROUP_PAWN_FLAGGED */
     PART_NAME = 2,     /* a name */
     PART_TUNING = 4,   /* see write_own_tuning */
     PART_TRIGGERS = 8, /* a u32 count, and a u32 id each */
-    ALL_PARTS = 31
+    ALL_PARTS = 15
 };
 
 typedef struct PawnHeader {
@@ -71,7 +70,8 @@ void journal_restore(gait_journal *journal, gait_world *world, const void *bytes
 
 void format1_schema(Schema *schema);
 
-/* Format 1 has no PART_FLAGGED, but tells by a flag in the pawn's first group, at which `pawn` stands. */
-uint8_t format1_pawn_parts(uint8_t parts, const Reader *pawn);
+/* In format 1 a block of hints may follow a pawn's fields. This gives its size, by the fields at which `pawn` stands.
+ */
+size_t format1_trailing_hints(const Reader *pawn);
 
 #endif

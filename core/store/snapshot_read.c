@@ -154,13 +154,13 @@ static gait_status read_pawn(StagedWorld *staged, Reader *reader) {
     Pawn *pawn = &staged->world->spare_pawns.items[staged->pawn_handles.living];
     PawnHeader head;
     read_bytes(reader, &head, sizeof head);
-    if (staged->version == 1) head.parts = format1_pawn_parts(head.parts, reader);
+    size_t old_hints = staged->version == 1 ? format1_trailing_hints(reader) : 0;
     const Unpacker *unpacker = &staged->unpacker;
-    bool has_rare = head.parts & PART_RARE, has_flagged = head.parts & PART_FLAGGED;
-    unsigned groups = 1U << GROUP_PAWN | has_rare << GROUP_PAWN_RARE | has_flagged << GROUP_PAWN_FLAGGED;
+    bool has_rare = head.parts & PART_RARE;
+    unsigned groups = 1U << GROUP_PAWN | has_rare << GROUP_PAWN_RARE;
     read_packed(reader, unpacker, groups, &pawn->state, sizeof pawn->state);
+    reader_skip(reader, old_hints);
     if (head.parts > ALL_PARTS || head.layer >= staged->layers.count || head.profile >= staged->profiles.count ||
-        (pawn->state.flags & FLAGGED_GROUP_FLAG && !has_flagged) ||
         !state_is_sound(&pawn->state, has_rare || !unpacker->is_direct))
         return DAMAGED(staged);
     /* Without its hints, the pawn has to look at its surroundings again. */

@@ -45,15 +45,11 @@ static void write_pawn(Output *out, Pawn *pawn) {
     bool has_tuning = pawn->own && (pawn->own->overrides.own || pawn->own->modifiers.count);
     int parts =
         (pawn->name ? PART_NAME : 0) | (has_tuning ? PART_TUNING : 0) | (pawn->occupancy.count ? PART_TRIGGERS : 0);
-    if (!out->is_for_hash) {
-        if (!group_has_defaults(out->layout, GROUP_PAWN_RARE, state)) parts |= PART_RARE;
-        if (state->flags & FLAGGED_GROUP_FLAG) parts |= PART_FLAGGED;
-    }
+    if (!out->is_for_hash && !group_has_defaults(out->layout, GROUP_PAWN_RARE, state)) parts |= PART_RARE;
     PawnHeader header = {pawn->id, pawn->ignores, pawn->profile, pawn->layer, (uint8_t)parts};
     write_bytes(writer, &header, sizeof header);
     write_struct(out, GROUP_PAWN, state);
     if (parts & PART_RARE) write_packed(writer, out->layout, GROUP_PAWN_RARE, state);
-    if (parts & PART_FLAGGED) write_packed(writer, out->layout, GROUP_PAWN_FLAGGED, state);
     if (parts & PART_NAME) write_name(writer, pawn->name);
     if (parts & PART_TUNING) write_own_tuning(writer, pawn->own, 0);
     if (parts & PART_TRIGGERS) {

@@ -1,7 +1,7 @@
 #include "tick/push.h"
 
 #include "movement/movement.h"
-#include "solver/recovery.h"
+#include "movement/recovery.h"
 #include "tick/pawn_step.h"
 
 #define SQUEEZE 0.125 /* of the radius: an overlap up to this is left for the pawns to undo by themselves */

@@ -44,12 +44,10 @@ endif()
 file(GLOB faults CONFIGURE_DEPENDS faults/*.case)
 add_test(NAME core_faults COMMAND soak ${faults})
 
-# Each trial after --except breaks a promise today. Take it off the list once it is mended.
-add_test(NAME core_soak COMMAND soak --ticks 2e6 --coverage --except 38)
+add_test(NAME core_soak COMMAND soak --ticks 2e6 --coverage)
 add_test(NAME core_soak_crowds COMMAND soak --ticks 4e5 --pawns 150 --having crowds)
 
 if(GAIT_LEVEL)
-  add_test(NAME core_soak_levels COMMAND soak --levels --from 1000 --ticks 9e6
-    --except 1003,1015,1079,1160,1168,1207,1244,1249,1262,1285,1346,1414,1465,1478)
+  add_test(NAME core_soak_levels COMMAND soak --levels --from 1000 --ticks 9e6)
   set_tests_properties(core_soak_levels PROPERTIES LABELS slow SKIP_RETURN_CODE 77)
 endif()

@@ -120,9 +120,9 @@ TEST(other_rules_drop_the_hints_and_nothing_else) {
     Saved saved = save_busy_world();
     gait_world *world = saved.fair.world;
     assert_int_equal(restore_under(&saved, gait_rules_version()), GAIT_OK);
-    assert_true(count_with(world, PAWN_TOUCHING) > 0 && count_with(world, PAWN_THWARTED) > 0);
+    assert_true(count_with(world, PAWN_TOUCHING) > 0 && count_with(world, PAWN_ON_FACE) > 0);
     assert_int_equal(restore_under(&saved, gait_rules_version() - 1), GAIT_OK);
-    assert_int_equal(count_with(world, PAWN_TOUCHING | PAWN_THWARTED), 0);
+    assert_int_equal(count_with(world, PAWN_TOUCHING | PAWN_ON_FACE), 0);
     assert_int_equal(count_with(world, PAWN_DISTURBED), world_slot_count(world));
     for (size_t slot = 0; slot < world_slot_count(world); slot++) {
         const char *now = (const char *)&world->pawns.items[slot].state;

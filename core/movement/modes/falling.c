@@ -1,9 +1,7 @@
 #include "movement/drive.h"
 #include "movement/impact.h"
 #include "movement/modes/modes.h"
-#include "solver/air.h"
-#include "solver/ground.h"
-#include "solver/wedge.h"
+#include "solver/walk.h"
 
 void start_falling(PawnState *state) {
     state->mode = GAIT_FALLING;
@@ -28,34 +26,6 @@ Vec3 falling_plan(Mover *mover) {
     return with_z(drive(mover, tuning->air_control, 0), travel(mover, before, state->rise));
 }
 
-/* To be pushed up is a landing if the ground agrees. Nothing else may lift or hold a pawn, or input could carry it up a
- * steep slope, so then the sub-step is taken again with none. If even that is held, it is by planes that stand off from
- * curved things, and the pawn creeps down between them, unless its input took it lower after all. */
-static bool lands(Mover *mover, Vec3 from, double rise, Flight flight, Walls *walls) {
-    if (ground_agrees(mover, &flight)) return true;
-    if (mover->at.z <= from.z + greater(rise, -SKIN)) return false;
-    Vec3 steered = mover->at;
-    mover->at = from;
-    walls->dead_stop = true;
-    Walls others;
-    flight = air_step(mover, (Vec3){0, 0, rise}, &others);
-    if (ground_agrees(mover, &flight)) return true;
-    if (!flight.held || rise >= 0) return false;
-    air_step(mover, (Vec3){0, 0, -feeler_of(mover)}, &others);
-    if (steered.z < mover->at.z - EPSILON) mover->at = steered;
-    mover->state->rise = 0;
-    return false;
-}
-
-/* A walker that has lost its floor in this tick has no fall yet, which a crease could turn into speed. */
-static void keep_walking_pace(Mover *mover, Vec3 from, double asked) {
-    Vec3 end = mover->at;
-    Flight flight = {.end = end};
-    mover->at = from;
-    bool fits = keep_to_pace(mover, asked, &flight);
-    mover->at = fits ? flight.end : end;
-}
-
 static void report_landing(const Mover *mover) {
     const GroundState *ground = &mover->state->ground;
     Report *report = mover->report;
@@ -71,19 +41,19 @@ static void report_landing(const Mover *mover) {
 
 void falling_step(Mover *mover, Vec3 *step, Walls *walls) {
     PawnState *state = mover->state;
-    Vec3 from = mover->at;
-    Flight flight = air_step(mover, *step, walls);
-    if (step->z == 0) keep_walking_pace(mover, from, flat_length(flat(*step)));
-    bool is_lifted = mover->at.z > from.z + greater(step->z, 0) + EPSILON && !flight.on_slope;
-    if (flight.pressed) {
+    Solver solver = solver_of(mover);
+    Slide flight;
+    Walker walker = walker_of(mover);
+    Support support = fall(&solver, &walker, *step, &flight);
+    mover_take_walker(mover, &walker);
+    *walls = flight.walls;
+    if (flight.is_held_down) {
         state->rise = lesser(state->rise, 0);
         step->z = lesser(step->z, 0);
     }
-    if (!flight.stands && !is_lifted) {
-        if (flight.held) state->rise = greater(state->rise, 0);
-    } else if (lands(mover, from, step->z, flight, walls)) {
-        report_landing(mover);
-        state->rise = step->z = 0;
-        take_hold(state, GAIT_WALKING);
-    }
+    if (support == SUPPORT_HOLDS) state->rise = greater(state->rise, 0);
+    if (support != SUPPORT_STANDS) return;
+    report_landing(mover);
+    state->rise = step->z = 0;
+    take_hold(state, GAIT_WALKING);
 }

@@ -1,7 +1,6 @@
 /* Flying: no gravity, and input along up as well. */
 #include "movement/drive.h"
 #include "movement/modes/modes.h"
-#include "solver/air.h"
 
 Vec3 flying_plan(Mover *mover) {
     PawnState *state = mover->state;
@@ -19,9 +18,13 @@ Vec3 flying_plan(Mover *mover) {
 
 void flying_step(Mover *mover, Vec3 *step, Walls *walls) {
     PawnState *state = mover->state;
-    Flight flight = air_step(mover, *step, walls);
-    if (flight.pressed) state->rise = lesser(state->rise, 0);
-    if (flight.held) state->rise = greater(state->rise, 0);
+    Solver solver = solver_of(mover);
+    Slide flight;
+    slide_in_air(&solver, mover->at, *step, &flight);
+    mover->at = flight.end;
+    *walls = flight.walls;
+    if (flight.is_held_down) state->rise = lesser(state->rise, 0);
+    if (flight.is_held_up) state->rise = greater(state->rise, 0);
     if (state->mode == GAIT_CLIMBING && flight.stands && step->z < 0) { /* the foot of the ladder */
         start_falling(state);
         falling_step(mover, step, walls);

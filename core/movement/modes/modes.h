@@ -2,6 +2,7 @@
 #ifndef GAIT_MOVEMENT_MODES_MODES_H
 #define GAIT_MOVEMENT_MODES_MODES_H
 
+#include "movement/mover.h"
 #include "solver/slide.h"
 
 Vec3 walking_plan(Mover *mover);
@@ -14,6 +15,9 @@ Vec3 climbing_plan(Mover *mover, const Volumes *volumes);
 void walking_step(Mover *mover, Vec3 *step, Walls *walls);
 void falling_step(Mover *mover, Vec3 *step, Walls *walls);
 void flying_step(Mover *mover, Vec3 *step, Walls *walls); /* swimmers and climbers take these too */
+
+/* Has a walker look at what is under it again, and start to fall if that does not carry it. */
+void check_ground(Mover *mover);
 
 /* Each starts or ends its mode as the volumes have it. */
 void swimming_begin_or_end(Mover *mover, const Volumes *volumes);

@@ -1,9 +1,19 @@
+/* Walking: input drives the pawn across, and the solver keeps it on the ground. */
 #include "movement/drive.h"
 #include "movement/modes/modes.h"
-#include "solver/ground.h"
+#include "solver/walk.h"
 
 Vec3 walking_plan(Mover *mover) { return with_z(drive(mover, 1, mover->tuning->deceleration), 0); }
 
 void walking_step(Mover *mover, Vec3 *step, Walls *walls) {
-    if (!ground_step(mover, flat(*step), walls)) start_falling(mover->state);
+    Solver solver = solver_of(mover);
+    Walker walker = walker_of(mover);
+    bool stands = walk(&solver, &walker, flat(*step), walls);
+    mover_take_walker(mover, &walker);
+    if (!stands) start_falling(mover->state);
+}
+
+void check_ground(Mover *mover) {
+    Walls none;
+    walking_step(mover, &(Vec3){0, 0, 0}, &none);
 }

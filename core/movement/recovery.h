@@ -1,17 +1,15 @@
-/* Getting a pawn out of what it overlaps. */
-#ifndef GAIT_SOLVER_RECOVERY_H
-#define GAIT_SOLVER_RECOVERY_H
+/* This file frees a pawn that overlaps a collider, and crushes one that cannot be freed. */
+#ifndef GAIT_MOVEMENT_RECOVERY_H
+#define GAIT_MOVEMENT_RECOVERY_H
 
 #include "movement/mover.h"
-
-/* What a pawn was pushed by: the last of them, the flattest that lifted it, and the first that is no floor. An owner of
- * 0 is none. */
-typedef struct Pushers {
-    Contact last, lifter, wall;
-} Pushers;
+#include "solver/depenetration.h"
 
 /* Pushes the pawn clear, crossing nothing on the way. If there is no room nearby it stays, and this is false. */
-bool push_out(Mover *mover, Pushers *pushers);
+static inline bool push_out(Mover *mover, Pushers *pushers) {
+    Solver solver = solver_of(mover);
+    return depenetrate(&solver, &mover->at, pushers);
+}
 
 /* Finds it a free place, if need be further off. `origin` is where its centre was before it grew. A pawn that was just
  * placed can go anywhere; any other goes only where it can get from `origin`, and is crushed if there is no such place.
