@@ -37,3 +37,4 @@ endif()
 
 gait_fuzz_target(snapshot SOURCES snapshot.c LIBRARIES gait_static)
 gait_fuzz_target(single_state SOURCES single_state.c LIBRARIES gait_static)
+gait_fuzz_target(saved_pawn SOURCES saved_pawn.c LIBRARIES gait_static)
