@@ -289,7 +289,7 @@ static void slide_clear(Slide *result, Vec3 end) {
 
 /* A plane stands off from an edge or a round thing, so a move that one has stopped is taken up again where it ended,
  * with the planes of that place. Every round ends at a free place, so the rounds can stop at any time. */
-void slide(const Solver *solver, Vec3 from, Vec3 want, SlideRule rule, const Walker *walker, Slide *result) {
+void solver_slide(const Solver *solver, Vec3 from, Vec3 want, SlideRule rule, const Walker *walker, Slide *result) {
     slide_clear(result, from);
     Vec3 gone = {0, 0, 0};
     double reach = 1.1 * length(want) + SKIN, most_across = rule == SLIDE_FREE ? length(want) : flat_length(flat(want));
@@ -368,11 +368,11 @@ void slide_in_air(const Solver *solver, Vec3 from, Vec3 want, Slide *result) {
     Penetration obstacle;
     if (!solver_penetration(solver, target, &obstacle)) slide_clear(result, target);
     else if (!guess_slide(solver, from, want, target, &obstacle, NULL, result) || !solver_fits(solver, result->end))
-        slide(solver, from, want, SLIDE_AIR, NULL, result);
+        solver_slide(solver, from, want, SLIDE_AIR, NULL, result);
 }
 
 /* Goes as far as the nearest plane again and again, which never overshoots. */
-double sweep(const Solver *solver, Vec3 from, Vec3 way, Contact *contact) {
+double solver_sweep(const Solver *solver, Vec3 from, Vec3 way, Contact *contact) {
     double distance = length(way), share = 0, longest = greater(solver->radius, distance / 8), reach = longest;
     *contact = (Contact){0};
     for (int round = 0; round < MAX_SWEEP_ROUNDS; round++) {

@@ -56,7 +56,7 @@ bool project_in_air(const Solver *solver, const Plane *planes, int count, Vec3 w
 
 /* Slides one sub-step from `from`, and goes no further across than `want` does, unless a steep face turns a fall into a
  * way across. Only SLIDE_GROUND reads `walker`. */
-void slide(const Solver *solver, Vec3 from, Vec3 want, SlideRule rule, const Walker *walker, Slide *result);
+void solver_slide(const Solver *solver, Vec3 from, Vec3 want, SlideRule rule, const Walker *walker, Slide *result);
 
 /* Most moves meet one thing at most. This slides along only the `obstacle` that was found at `target`, and along the
  * floor there if `floor_normal` is given. The caller has to test where it ends. */
@@ -67,7 +67,7 @@ bool guess_slide(const Solver *solver, Vec3 from, Vec3 want, Vec3 target, const 
 void slide_in_air(const Solver *solver, Vec3 from, Vec3 want, Slide *result);
 
 /* The share of a straight way that is free. If it is under 1, `contact` is what the capsule met. */
-double sweep(const Solver *solver, Vec3 from, Vec3 way, Contact *contact);
+double solver_sweep(const Solver *solver, Vec3 from, Vec3 way, Contact *contact);
 
 /* The most cm across that one cm of falling or rising can be turned into. */
 static inline double most_deflection(const Tuning *tuning) { return clamp(1.5 / tuning->tan_slope, 1.5, 4); }

@@ -182,13 +182,13 @@ static void stand_after(const Solver *solver, Walker *walker, const Slide *desce
 /* Whether a short probe downward is stopped. If the capsule can stand there, the walker is put on that ground. */
 static Support find_support(const Solver *solver, Walker *walker) {
     Slide probe;
-    slide(solver, walker->at, (Vec3){0, 0, -probe_depth(solver)}, SLIDE_AIR, NULL, &probe);
+    solver_slide(solver, walker->at, (Vec3){0, 0, -probe_depth(solver)}, SLIDE_AIR, NULL, &probe);
     if (!probe.stands) return probe.is_held_up ? SUPPORT_HOLDS : SUPPORT_NONE;
     stand_after(solver, walker, &probe);
     return SUPPORT_STANDS;
 }
 
-Support fall(const Solver *solver, Walker *walker, Vec3 want, Slide *flight) {
+Support solver_fall(const Solver *solver, Walker *walker, Vec3 want, Slide *flight) {
     Vec3 start = walker->at;
     slide_in_air(solver, start, want, flight);
     walker->at = flight->end;
@@ -205,7 +205,7 @@ Support fall(const Solver *solver, Walker *walker, Vec3 want, Slide *flight) {
     Support support = flight->is_held_up ? find_support(solver, walker) : SUPPORT_NONE;
     if (support == SUPPORT_STANDS || flight->end.z <= start.z + greater(want.z, 0) + EPSILON) return support;
     /* Only ground may lift a capsule, or input could carry it up a cleft or over another's head. */
-    slide(solver, start, want, SLIDE_UNLIFTED, NULL, flight);
+    solver_slide(solver, start, want, SLIDE_UNLIFTED, NULL, flight);
     walker->at = flight->end;
     return flight->is_held_up ? find_support(solver, walker) : SUPPORT_NONE;
 }
@@ -220,7 +220,8 @@ static bool column_is_free(const Solver *solver, Vec3 at, double rise) {
 static Vec3 lifted(const Solver *solver, Vec3 at, double rise) {
     Contact ceiling;
     if (rise <= 0) return at;
-    return raised(at, column_is_free(solver, at, rise) ? rise : rise * sweep(solver, at, (Vec3){0, 0, rise}, &ceiling));
+    return raised(at, column_is_free(solver, at, rise) ? rise
+                                                       : rise * solver_sweep(solver, at, (Vec3){0, 0, rise}, &ceiling));
 }
 
 /* Lets the foot straight down from `at`, to `low` at most, and tells the first thing that it comes to rest on. Of two
@@ -350,7 +351,7 @@ static Outcome put_down(const Solver *solver, Walker *walker, Vec3 end, Vec2 wan
     /* It would slide from here, so this looks a short way ahead. A slide that ends in a wedge is part of the walk. One
      * that undoes the move is not begun, or the walker would fall and land on one spot for ever. */
     Slide descent;
-    slide(solver, rest, (Vec3){0, 0, -solver->radius * SUBSTEP_UP}, SLIDE_AIR, NULL, &descent);
+    solver_slide(solver, rest, (Vec3){0, 0, -solver->radius * SUBSTEP_UP}, SLIDE_AIR, NULL, &descent);
     if (!descent.is_held_up) return FALLS;
     Vec2 net = flat(sub(descent.end, walker->at));
     if (!flat_is_zero(want) && flat_dot(net, want) <= 0) return IS_REFUSED;
@@ -384,7 +385,7 @@ static bool step_up(const Solver *solver, Walker *walker, Vec2 want, const Slide
     return false;
 }
 
-bool walk(const Solver *solver, Walker *walker, Vec2 want, Walls *walls) {
+bool solver_walk(const Solver *solver, Walker *walker, Vec2 want, Walls *walls) {
     Vec3 normal;
     walls_clear(walls);
     double rise = flat_length(want) * solver->tuning->tan_slope;
@@ -405,14 +406,14 @@ bool walk(const Solver *solver, Walker *walker, Vec2 want, Walls *walls) {
 
     const Vec3 start = walker->at;
     if (walker->on_step_edge) { /* it may have come into a wedge, whose crease it can follow */
-        slide(solver, start, (Vec3){0, 0, -probe_depth(solver)}, SLIDE_AIR, NULL, &move);
+        solver_slide(solver, start, (Vec3){0, 0, -probe_depth(solver)}, SLIDE_AIR, NULL, &move);
         if (move.stands && length2(sub(move.end, start)) < square(SKIN)) stand_on_contact(walker, &move.support);
     }
     Vec2 tried = want;
     for (int tries = 0; tries < MAX_TRIES; tries++) {
         /* On a step's edge there is no floor to follow, so the walker goes level. */
         SlideRule rule = walker->on_step_edge ? SLIDE_UNLIFTED : SLIDE_GROUND;
-        slide(solver, start, with_z(tried, 0), rule, walker, &move);
+        solver_slide(solver, start, with_z(tried, 0), rule, walker, &move);
         *walls = move.walls;
         if (tries == 0 && step_up(solver, walker, want, &move, walls)) return true;
         if (!gains(flat(sub(move.end, start)), want)) break;

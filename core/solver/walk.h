@@ -6,7 +6,7 @@
 
 /* Moves one sub-step across by `want`, or by as much of it as walls allow. Returns whether the walker still stands. A
  * step of no length tells whether it can stand where it is. */
-bool walk(const Solver *solver, Walker *walker, Vec2 want, Walls *walls);
+bool solver_walk(const Solver *solver, Walker *walker, Vec2 want, Walls *walls);
 
 typedef enum Support {
     SUPPORT_NONE,
@@ -16,7 +16,7 @@ typedef enum Support {
 
 /* Moves one sub-step through the air, and tells what is under the capsule then. If it can stand there, it has landed,
  * and the walker is on that ground. */
-Support fall(const Solver *solver, Walker *walker, Vec3 want, Slide *flight);
+Support solver_fall(const Solver *solver, Walker *walker, Vec3 want, Slide *flight);
 
 /* Stands on a contact that is no floor by itself, as in a wedge. */
 void stand_on_contact(Walker *walker, const Contact *contact);

@@ -33,14 +33,14 @@ bool movement_move_by(Mover *mover, Vec3 delta, bool slides) {
         if (!has_hit) {
             Contact contact;
             Vec3 end = along(start, want, (i + 1.0) / count);
-            share = solver_fits(&solver, end) ? 1 : sweep(&solver, mover->at, step, &contact);
+            share = solver_fits(&solver, end) ? 1 : solver_sweep(&solver, mover->at, step, &contact);
             has_hit = share < 1;
             mover->at = has_hit ? along(mover->at, step, share) : end;
             if (has_hit) note_hit(mover, &contact, (i + share) / count * allowed, distance);
         }
         if (!has_hit || !slides) continue;
         Slide rest;
-        slide(&solver, mover->at, scale(step, 1 - share), SLIDE_FREE, NULL, &rest);
+        solver_slide(&solver, mover->at, scale(step, 1 - share), SLIDE_FREE, NULL, &rest);
         mover->at = rest.end;
     }
     mover_store(mover, 0);

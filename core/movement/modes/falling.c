@@ -44,7 +44,7 @@ void falling_step(Mover *mover, Vec3 *step, Walls *walls) {
     Solver solver = solver_of(mover);
     Slide flight;
     Walker walker = walker_of(mover);
-    Support support = fall(&solver, &walker, *step, &flight);
+    Support support = solver_fall(&solver, &walker, *step, &flight);
     mover_take_walker(mover, &walker);
     *walls = flight.walls;
     if (flight.is_held_down) {

@@ -8,7 +8,7 @@ Vec3 walking_plan(Mover *mover) { return with_z(drive(mover, 1, mover->tuning->d
 void walking_step(Mover *mover, Vec3 *step, Walls *walls) {
     Solver solver = solver_of(mover);
     Walker walker = walker_of(mover);
-    bool stands = walk(&solver, &walker, flat(*step), walls);
+    bool stands = solver_walk(&solver, &walker, flat(*step), walls);
     mover_take_walker(mover, &walker);
     if (!stands) start_falling(mover->state);
 }
