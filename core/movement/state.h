@@ -30,10 +30,10 @@ enum {
     PAWN_CROWDED = 1 << 17, /* it may overlap another pawn, or lie on one */
     PAWN_LET_GO = 1 << 18,  /* thrown clear of a ladder or of water, which do not hold it until it stops rising */
     PAWN_OUT_OF_WORLD = 1 << 19,
-    PAWN_PROPPED = 1 << 21,  /* in a wedge of which another pawn may be one side */
-    PAWN_THROWN = 1 << 22,   /* its momentum is from a launch, so input may not add speed to it */
-    PAWN_CREEPING = 1 << 23, /* it crouched on its last floor and has not stood up, so it goes at crouch_speed */
-    PAWN_ALL_FLAGS = (1 << 24) - 1
+    PAWN_PROPPED = 1 << 20,  /* in a wedge of which another pawn may be one side */
+    PAWN_THROWN = 1 << 21,   /* its momentum is from a launch, so input may not add speed to it */
+    PAWN_CREEPING = 1 << 22, /* it crouched on its last floor and has not stood up, so it goes at crouch_speed */
+    PAWN_ALL_FLAGS = (1 << 23) - 1
 };
 
 #define HUNG_AFTER 0.7 /* seconds of lying on other pawns; longer than it takes to slide off a head */

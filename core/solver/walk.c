@@ -355,7 +355,12 @@ static Outcome put_down(const Solver *solver, Walker *walker, Vec3 end, Vec2 wan
     if (!descent.is_held_up) return FALLS;
     Vec2 net = flat(sub(descent.end, walker->at));
     if (!flat_is_zero(want) && flat_dot(net, want) <= 0) return IS_REFUSED;
-    if (!descent.stands || descent.end.z < walker->at.z - tuning->step_down - slope_drop) return FALLS;
+    if (!descent.stands) return FALLS;
+    GroundHit landing = {descent.end.z, descent.support.normal, descent.support.point};
+    bool is_in_reach = is_walkable(solver, landing.normal)
+                           ? is_within_a_step(solver, walker, flat(descent.end), &landing)
+                           : landing.z >= walker->at.z - tuning->step_down - slope_drop;
+    if (!is_in_reach) return FALLS;
     if (flat_length(net) <= flat_length(want) + SKIN) {
         stand_after(solver, walker, &descent);
         return STANDS;
