@@ -96,7 +96,14 @@ static void push_event(lua_State *L, const gait_event *event) {
         gait_lua_push_collider(L, WORLD, event->collider);
         lua_setfield(L, -2, "collider");
         break;
-    case GAIT_EVENT_ARRIVE: put_boolean(L, "reached", event->reached); break;
+    case GAIT_EVENT_ARRIVE:
+        put_boolean(L, "reached", event->reached);
+        if (!event->reached) put_string(L, "reason", gait_arrive_reason_name(event->reason));
+        break;
+    case GAIT_EVENT_LINK:
+        lua_pushinteger(L, event->link);
+        lua_setfield(L, -2, "link");
+        break;
     case GAIT_EVENT_MODE:
         put_string(L, "from", gait_mode_name(event->from));
         put_string(L, "to", gait_mode_name(event->to));

@@ -322,7 +322,10 @@ static void add_sidestep(const Mover *mover, const Proxy *own, const Proxy *othe
     if (dot(other_wish, neighbour->away) <= HEAD_ON * length(other_wish)) return;
     Vec2 right = {away.y, -away.x};
     double inclination = flat_dot(right, flat(query_from_world(&mover->query, sub(unit(own_wish), unit(other_wish)))));
-    separation->sidestep = flat_along(separation->sidestep, right, inclination < -LEAST_INCLINATION ? -1 : 1);
+    double side = inclination < -LEAST_INCLINATION ? -1 : 1;
+    /* A step against its own slide would be undone as soon as it no longer counts as head on, and so it would shake. */
+    if (side * flat_dot(right, flat(query_from_world(&mover->query, unit(own_wish)))) < -LEAST_INCLINATION) return;
+    separation->sidestep = flat_along(separation->sidestep, right, side);
     separation->crowded = true;
 }
 

@@ -1,5 +1,7 @@
 #include "movement/drive.h"
 
+#include "movement/braking.h"
+
 typedef struct Acceleration {
     Vec2 input;
     double top_speed, initial_speed;
@@ -51,6 +53,12 @@ OUT_OF_LINE static Vec2 change_speed(Mover *mover, double top_speed, double cont
                           .fastest = top_speed * tuning->max_input,
                           .gain = tuning->acceleration * seconds,
                           .loss = tuning->deceleration * seconds};
+    if (state->flags & PAWN_HAS_GOAL && mover->course.is_indirect) {
+        bool is_steady; /* which a pawn with a goal never counts as */
+        state->drive = flat_turn(state->kept_speeds, state->heading);
+        Vec2 start = drive_in_plane(state, &rates, &is_steady);
+        return flat_travel(mover, start, state->drive);
+    }
     if (state->flags & PAWN_HAS_GOAL) { /* which is walked to straight, whatever the steering */
         double pace = greater(top_speed, flat_length(state->drive)); /* which initial_speed does not add to */
         return goal_brake(mover, flat_limit(drive_axes(state, &rates), pace), top_speed);
@@ -72,16 +80,6 @@ static Vec2 follow_input(Mover *mover, double top_speed, double control) {
     state->kept_speeds = speeds;
     state->drive = velocity;
     return flat_scale(velocity, mover->dt);
-}
-
-static Vec2 slowed(Vec2 momentum, double loss) { return flat_sub(momentum, flat_limit(momentum, loss)); }
-
-Vec2 coasting_way(const Mover *mover, double friction) {
-    Vec2 before = mover->state->momentum;
-    double loss = friction * mover->dt, speed = flat_length(before);
-    Vec2 way = flat_travel(mover, before, slowed(before, loss));
-    /* A slide that ends within the tick lasts only part of it, or it would be longer at a low tick rate. */
-    return speed < loss ? flat_scale(way, speed / loss) : way;
 }
 
 /* Adds the momentum's way to that of the drive. After a launch the drive may turn the pawn, and keep it going as the

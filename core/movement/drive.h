@@ -42,17 +42,18 @@ static inline double top_speed_of(const Mover *mover) {
  * the drive's acceleration and braking, and `friction`, in cm/s², slows the momentum. */
 Vec2 drive(Mover *mover, double control, double friction);
 
+static inline Vec2 slowed(Vec2 momentum, double loss) { return flat_sub(momentum, flat_limit(momentum, loss)); }
+
 /* The way that the momentum would cover in this tick under `friction`. */
-Vec2 coasting_way(const Mover *mover, double friction);
+static inline Vec2 coasting_way(const Mover *mover, double friction) {
+    Vec2 before = mover->state->momentum;
+    double loss = friction * mover->dt, speed = flat_length(before);
+    Vec2 way = flat_travel(mover, before, slowed(before, loss));
+    /* A slide that ends within the tick lasts only part of it, or it would be longer at a low tick rate. */
+    return speed < loss ? flat_scale(way, speed / loss) : way;
+}
 
 /* Takes what the walls blocked out of the drive. */
 void drive_keep(PawnState *state, Vec2 kept);
-
-/* Walking to a goal. Aiming turns the pawn and sets its input; braking shortens its move so that it stops on the goal.
- */
-void goal_aim(Mover *mover, const Plan *plan);
-Vec2 goal_brake(Mover *mover, Vec2 before, double top_speed);
-double goal_brake_rise(Mover *mover, double before); /* in flight */
-void goal_check(Mover *mover);
 
 #endif

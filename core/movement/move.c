@@ -1,5 +1,6 @@
 /* The second half of a tick: the planned move, sub-step by sub-step, and what the walls take of the velocity. */
 #include "movement/drive.h"
+#include "movement/goal.h"
 #include "movement/impact.h"
 #include "movement/modes/modes.h"
 #include "movement/movement.h"

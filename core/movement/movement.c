@@ -1,6 +1,7 @@
 #include "movement/movement.h"
 
 #include "movement/drive.h"
+#include "movement/goal.h"
 #include "movement/modes/modes.h"
 #include "movement/recovery.h"
 #include "movement/ride.h"

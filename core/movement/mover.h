@@ -38,7 +38,7 @@ enum {
     DID_JUMP = 1,
     DID_HIT = 2,
     DID_ARRIVE = 4,
-    DID_REACH = 8,
+    DID_COME_TO_LINK = 8,
     WAS_CRUSHED = 16,
     WAS_PUSHED = 32,
     DID_LAND = 64,
@@ -49,6 +49,7 @@ enum {
 typedef struct Report {
     uint32_t events;
     uint32_t crusher; /* a body's id */
+    uint8_t reason;   /* gait_arrive_reason, with DID_ARRIVE */
     double landing_speed;
     Contact hit;
     Vec3 hit_feet;
@@ -66,8 +67,11 @@ typedef struct SweptPath {
 
 /* What a pawn with a goal has to allow for. */
 typedef struct Course {
+    Vec3 left;    /* the way to where it stops or turns next */
     Vec3 retreat; /* the goal's velocity, less that of the pawn's floor */
     Vec2 surface_velocity;
+    bool stops;       /* at the end of `left` */
+    bool is_indirect; /* its input does not lead straight there, so it does not brake for it */
 } Course;
 
 /* The move of this tick as it would go with nothing in the way. Its velocity changes evenly from start to end. */
@@ -86,6 +90,7 @@ typedef struct Mover {
     Report *report;
     SweptPath *swept; /* or NULL */
     Course course;
+    const struct Route *route; /* see goal_has_route */
     Trajectory trajectory;
     const Body *const *ladders; /* those that it could touch in this tick */
     size_t ladder_count;

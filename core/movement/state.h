@@ -38,13 +38,34 @@ enum {
 
 #define HUNG_AFTER 0.7 /* seconds of lying on other pawns; longer than it takes to slide off a head */
 
+/* How other pawns keep one from its goal. */
+typedef enum Hindrance {
+    HINDRANCE_NONE,
+    HINDRANCE_STANDING, /* one that is going nowhere is in its way */
+    HINDRANCE_QUEUE,    /* one with a goal is in its way */
+    HINDRANCE_YIELDING  /* it makes way for one */
+} Hindrance;
+
 typedef struct Goal {
     Vec3 position; /* in the world's frame */
     Vec3 velocity; /* of a pawn that is followed, in the world's frame */
     Vec3 mark;     /* where the pawn last made headway, in the world's frame */
     double within;
+    double least_left; /* cm: the length of its route when it last had no failures */
+    Vec2 detour;       /* if it `avoids`: the velocity that it wants, as a share of its top speed */
+    Vec2 push;         /* if it is yielding: the direction in which it needs room */
+    double priority;   /* if not 0, that of a pawn that it makes way for: see crowd/avoidance.h */
     uint32_t pawn_id;
     uint32_t idle_ticks; /* since the mark */
+    uint32_t queued_ticks;
+    uint32_t waited_ticks; /* since it asked for a route */
+    uint16_t next;         /* the index of the waypoint that it heads for */
+    uint8_t stage;         /* RouteStage */
+    uint8_t need;          /* gait_route_need */
+    uint8_t refusal;       /* gait_arrive_reason, once the planner has found no route */
+    uint8_t failures;      /* of routes, since one brought it nearer */
+    uint8_t avoids;
+    uint8_t hindrance; /* Hindrance */
 } Goal;
 
 /* What few pawns need at a time. A part that is not in use is all zeros. */

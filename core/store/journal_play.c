@@ -58,6 +58,8 @@ static const uint8_t NUMBER_COUNTS[CHANGE_COUNT] = {
     [CHANGE_PAWN_VELOCITY] = 3,
     [CHANGE_TELEPORT_MOVING] = 3,
     [CHANGE_WALK_TO] = 5,
+    [CHANGE_GO_TO] = 5,
+    [CHANGE_REFUSE_ROUTE] = 1,
     [CHANGE_MOVE_BY] = 4,
     [CHANGE_PAWN_STATE] = 1,
     [CHANGE_TICK] = 1,
@@ -221,6 +223,18 @@ static gait_command take_command(JournalReader *reader) {
 static bool is_tick(double number) { return number >= 0 && number <= (double)GAIT_MAX_TICK; }
 static bool is_index(double number) { return number >= 0 && number <= UINT32_MAX; }
 
+static const gait_waypoint *take_waypoints(JournalReader *reader, size_t *count) {
+    gait_waypoint *waypoints = take_list(reader, count, sizeof *waypoints);
+    for (size_t i = 0; i < *count; i++) {
+        double numbers[6];
+        for (size_t k = 0; k < COUNT_OF(numbers); k++) numbers[k] = take_number(reader);
+        if (!require(reader, is_index(numbers[4]) && is_index(numbers[5]))) break;
+        waypoints[i] =
+            (gait_waypoint){vec_of(numbers), numbers[3], (gait_route_action)numbers[4], (uint32_t)numbers[5]};
+    }
+    return waypoints;
+}
+
 static void take_call(JournalReader *reader, Call *call) {
     call->change = (Change)take_count(reader, CHANGE_COUNT - 1);
     if (call->change >= CHANGE_ADD_COLLIDER) call->id = (uint32_t)take_count(reader, UINT32_MAX);
@@ -243,8 +257,11 @@ static void take_call(JournalReader *reader, Call *call) {
     case CHANGE_PROFILES: call->items = take_profiles(reader, &call->count); break;
     case CHANGE_ADD_COLLIDER: take_collider(reader, call); break;
     case CHANGE_SPAWN: take_pawn(reader, call); break;
+    case CHANGE_ROUTE: call->items = take_waypoints(reader, &call->count); break;
+    case CHANGE_REFUSE_ROUTE:
     case CHANGE_MODE: require(reader, is_index(call->numbers[0])); break;
     case CHANGE_WALK_TO:
+    case CHANGE_GO_TO:
     case CHANGE_MOVE_BY: require(reader, is_index(call->numbers[3])); break;
     case CHANGE_LAYER:
     case CHANGE_PROFILE:
@@ -279,9 +296,10 @@ static gait_status create(gait_world *world, const Call *call) {
     return status;
 }
 
-static gait_status walk_to(gait_world *world, gait_pawn pawn, const double *numbers) {
+static gait_status set_goal(gait_world *world, gait_pawn pawn, const Call *call) {
+    const double *numbers = call->numbers;
     gait_goal goal = {vec_of(numbers), gait_world_pawn_by_id(world, (uint32_t)numbers[3]), numbers[4]};
-    return gait_pawn_walk_to(world, pawn, &goal);
+    return call->change == CHANGE_GO_TO ? gait_pawn_go_to(world, pawn, &goal) : gait_pawn_walk_to(world, pawn, &goal);
 }
 
 static gait_status load_pawn(gait_world *world, gait_pawn pawn, const Call *call) {
@@ -321,7 +339,12 @@ static gait_status change_pawn(gait_world *world, const Call *call) {
     case CHANGE_LAUNCH: return gait_pawn_launch(world, pawn, vec_of(numbers));
     case CHANGE_PAWN_VELOCITY: return gait_pawn_set_velocity(world, pawn, vec_of(numbers));
     case CHANGE_TELEPORT_MOVING: return gait_pawn_teleport_moving(world, pawn, vec_of(numbers));
-    case CHANGE_WALK_TO: return walk_to(world, pawn, numbers);
+    case CHANGE_WALK_TO:
+    case CHANGE_GO_TO: return set_goal(world, pawn, call);
+    case CHANGE_ROUTE: return gait_pawn_set_route(world, pawn, call->items, call->count);
+    case CHANGE_REFUSE_ROUTE: return gait_pawn_refuse_route(world, pawn, (gait_arrive_reason)numbers[0]);
+    case CHANGE_REPLAN: return gait_pawn_replan(world, pawn);
+    case CHANGE_FINISH_LINK: return gait_pawn_finish_link(world, pawn);
     case CHANGE_MOVE_BY: return gait_pawn_move_by(world, pawn, vec_of(numbers), (gait_move_kind)numbers[3], NULL);
     case CHANGE_PROFILE: return gait_pawn_set_profile(world, pawn, call->name);
     case CHANGE_OVERRIDES: return gait_pawn_tune(world, pawn, call->items, call->count);

@@ -79,7 +79,7 @@ static void commit_pawns(gait_world *world, StagedWorld *staged) {
     SWAP(Pawns, world->pawns, world->spare_pawns);
     SWAP(HandleTable, world->pawn_handles, staged->pawn_handles);
     world_wake_all(world);
-    world->has_followers = true;
+    world->has_goals = true;
     world->pawn_index_is_fresh = false;
     box_tree_clear(&world->pawn_index);
 }

@@ -4,14 +4,16 @@
  *   if anything else differs: a u16 that is 0, a byte of the parts below, and those parts in order
  */
 #include "store/delta.h"
+#include "store/stored_route.h"
 
 #include <stdlib.h>
 
 enum {
     DIFFERS_IN_LAYERS = 1,   /* a u32 of ignored layers, the u16 profile and the u8 layer */
     DIFFERS_IN_TUNING = 2,   /* see write_own_tuning */
+    DIFFERS_IN_ROUTE = 8,    /* see stored_route.h */
     DIFFERS_IN_TRIGGERS = 4, /* a u32 count, and a u32 id each */
-    DIFFERS_IN_ALL = 7
+    DIFFERS_IN_ALL = 15
 };
 
 /* Of its Pawns, only the members that copy_pawn copies are used. */
@@ -37,6 +39,8 @@ static const uint32_t *trigger_ids(const Pawn *pawn) { return occupancy_ids((Occ
 /* Copies the state and leaves the tuning to be resolved. If memory runs out, it changes nothing and is false. */
 static bool copy_pawn(Pawn *to, const Pawn *from) {
     if (!occupancy_reserve(&to->occupancy, from->occupancy.count)) return false;
+    const Route *route = pawn_route(from);
+    if (route && !route_reserve(&to->route, route->count)) return false;
     if (from->own) {
         OwnTuning *own = to->own ? to->own : calloc(1, sizeof *own);
         if (!own) return false;
@@ -47,6 +51,8 @@ static bool copy_pawn(Pawn *to, const Pawn *from) {
         to->own = own;
     }
     if (to->own) own_tuning_copy(to->own, from->own);
+    if (route) route_copy(to->route, route);
+    else if (to->route) to->route->count = 0;
     to->occupancy.count = from->occupancy.count;
     memcpy(occupancy_ids(&to->occupancy), trigger_ids(from), from->occupancy.count * sizeof(uint32_t));
     to->state = from->state;
@@ -63,6 +69,7 @@ static uint8_t parts_that_differ(const Pawn *a, const Pawn *b) {
     if (a->occupancy.count != b->occupancy.count ||
         memcmp(trigger_ids(a), trigger_ids(b), a->occupancy.count * sizeof(uint32_t)) != 0)
         parts |= DIFFERS_IN_TRIGGERS;
+    if (pawn_route(a) && !(pawn_route(b) && route_equal(a->route, b->route))) parts |= DIFFERS_IN_ROUTE;
     return parts;
 }
 
@@ -94,6 +101,7 @@ static bool encode(Bytes *bytes, const Pawn *pawn, const gait_saved_pawn *base) 
         write_bytes(&writer, &pawn->layer, sizeof pawn->layer);
     }
     if (parts & DIFFERS_IN_TUNING) write_own_tuning(&writer, pawn->own, 0);
+    if (parts & DIFFERS_IN_ROUTE) write_route(&writer, pawn->route);
     if (parts & DIFFERS_IN_TRIGGERS) {
         write_u32(&writer, pawn->occupancy.count);
         write_bytes(&writer, trigger_ids(pawn), pawn->occupancy.count * sizeof(uint32_t));
@@ -126,6 +134,7 @@ static bool read_parts(Reader *reader, Pawn *pawn) {
         read_bytes(reader, &pawn->layer, sizeof pawn->layer);
     }
     if (parts & DIFFERS_IN_TUNING && !read_own_tuning(reader, &pawn->own)) return false;
+    if (parts & DIFFERS_IN_ROUTE && !read_route(reader, &pawn->route)) return false;
     if (!(parts & DIFFERS_IN_TRIGGERS)) return true;
     size_t count = reader_bound(reader, read_u32(reader), sizeof(uint32_t));
     if (!occupancy_reserve(&pawn->occupancy, count)) return false;
@@ -146,7 +155,8 @@ gait_status gait_saved_pawn_decode(gait_saved_pawn *saved, const gait_saved_pawn
     Reader reader = {bytes, size ? (const uint8_t *)bytes + size : bytes, false};
     read_delta(&reader, GROUP_PAWN, &decoded->state);
     if (reader_left(&reader) > 0 && !read_parts(&reader, decoded)) return FAIL_NO_MEMORY(error);
-    if (reader.failed || reader_left(&reader) > 0 || !state_is_sound(&decoded->state, true))
+    if (reader.failed || reader_left(&reader) > 0 || !state_is_sound(&decoded->state, true) ||
+        !route_fits_state(decoded->route, &decoded->state))
         return FAIL(error, GAIT_BAD_DATA, "the saved pawn is damaged, or a gait of other rules encoded it");
     room = saved->pawn;
     saved->pawn = *decoded;
@@ -200,7 +210,7 @@ gait_status gait_pawn_load(gait_world *world, gait_pawn handle, const gait_saved
     world->colliding_pawns -= pawn->collides;
     pawn_resolve_tuning(pawn, &world->profiles);
     world->colliding_pawns += pawn->collides;
-    world->has_followers |= pawn->state.rare.goal.pawn_id != 0;
+    world->has_goals |= (pawn->state.flags & PAWN_HAS_GOAL) != 0;
     pawn->jump_is_let_go = false;
     if (!keeps_cache) pawn_invalidate_cache(pawn);
     pawn_wake(world, pawn);

@@ -3,7 +3,8 @@
  *   StateHeader
  *   a collider: its Motion as tagged fields
  *   a pawn: its PawnState as tagged fields; a u32 that is 1 if it follows a pawn; the names of its profile and its
- *           layer; a u32 count and the names of the layers that it ignores; its own tuning, with ticks counted from now
+ *           layer; a u32 count and the names of the layers that it ignores; its own tuning, with ticks counted from
+ * now; its route, if it is on one
  */
 #include "collision/cast.h"
 #include "store/snapshot.h"
@@ -126,6 +127,7 @@ gait_status gait_pawn_get_state(gait_world *world, gait_pawn handle, const void 
     for (int i = 0; i < world->layers.count; i++)
         if (ignores >> i & 1) write_name(&writer, world->layers.names[i]);
     write_own_tuning(&writer, pawn->own, world->tick);
+    if (pawn_route(pawn)) write_route(&writer, pawn->route);
     return end_state(world, &writer, bytes, size);
 }
 
@@ -150,6 +152,9 @@ static gait_status read_layers_and_tuning(gait_world *world, Input *input, Pawn 
         uint64_t *end_tick = &staged->own->modifiers.items[i].end_tick;
         if (*end_tick != FOR_GOOD) *end_tick = world->tick + converted_ticks(world, input, *end_tick);
     }
+    const PawnState *state = &input->state.pawn;
+    if (goal_has_route(&state->rare.goal) && !read_route(reader, &staged->route)) return FAIL_NO_MEMORY(&world->error);
+    reader_require(reader, route_fits_state(staged->route, state));
     return reader->failed || reader_left(reader) > 0 ? fail_damaged(world) : GAIT_OK;
 }
 
@@ -206,7 +211,6 @@ gait_status gait_pawn_set_state(gait_world *world, gait_pawn handle, const void 
 
     if (follows && leader) {
         state->rare.goal.pawn_id = leader->id;
-        world->has_followers = true;
     } else if (follows) {
         state_drop_goal(state);
         state->input = (Vec3){0, 0, 0};
@@ -224,6 +228,10 @@ gait_status gait_pawn_set_state(gait_world *world, gait_pawn handle, const void 
         pawn->own = staged.own;
         staged.own = old;
     }
+    Route *old_route = pawn->route;
+    pawn->route = staged.route;
+    staged.route = old_route;
+    world->has_goals |= (state->flags & PAWN_HAS_GOAL) != 0;
     pawn_free(&staged);
     world->colliding_pawns -= pawn->collides;
     pawn_resolve_tuning(pawn, &world->profiles);

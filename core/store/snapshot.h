@@ -19,6 +19,7 @@
 #define GAIT_STORE_SNAPSHOT_H
 
 #include "store/schema.h"
+#include "store/stored_route.h"
 #include "support/checksum.h"
 
 #define SNAPSHOT_MAGIC "GAITSNAP"
@@ -35,8 +36,9 @@ enum {
     PART_RARE = 1,     /* GROUP_PAWN_RARE */
     PART_NAME = 2,     /* a name */
     PART_TUNING = 4,   /* see write_own_tuning */
+    PART_ROUTE = 16,   /* see stored_route.h */
     PART_TRIGGERS = 8, /* a u32 count, and a u32 id each */
-    ALL_PARTS = 15
+    ALL_PARTS = 31
 };
 
 typedef struct PawnHeader {

@@ -142,6 +142,7 @@ static gait_status read_parts(StagedWorld *staged, Reader *reader, int parts, Pa
         if (!pawn->name) return NO_MEMORY(staged);
     }
     if (parts & PART_TUNING && !read_own_tuning(reader, &pawn->own)) return NO_MEMORY(staged);
+    if (parts & PART_ROUTE && !read_route(reader, &pawn->route)) return NO_MEMORY(staged);
     if (!(parts & PART_TRIGGERS)) return GAIT_OK;
     size_t count = reader_bound(reader, read_u32(reader), sizeof(uint32_t));
     if (!occupancy_reserve(&pawn->occupancy, count)) return NO_MEMORY(staged);
@@ -167,8 +168,10 @@ static gait_status read_pawn(StagedWorld *staged, Reader *reader) {
     if (unpacker->drops_hints) state_disturb(&pawn->state);
     pawn->own = NULL;
     pawn->name = NULL;
+    pawn->route = NULL;
     pawn->occupancy = (Occupancy){0};
     gait_status status = head.parts > PART_RARE ? read_parts(staged, reader, head.parts, pawn) : GAIT_OK;
+    if (has_rare) reader_require(reader, route_fits_state(pawn->route, &pawn->state));
     if (status == GAIT_OK)
         status = reader->failed ? DAMAGED(staged) : add_to_handles(staged, &staged->pawn_handles, head.id, pawn->name);
     if (status != GAIT_OK) {

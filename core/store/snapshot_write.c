@@ -45,6 +45,7 @@ static void write_pawn(Output *out, Pawn *pawn) {
     bool has_tuning = pawn->own && (pawn->own->overrides.own || pawn->own->modifiers.count);
     int parts =
         (pawn->name ? PART_NAME : 0) | (has_tuning ? PART_TUNING : 0) | (pawn->occupancy.count ? PART_TRIGGERS : 0);
+    if (pawn_route(pawn)) parts |= PART_ROUTE;
     if (!out->is_for_hash && !group_has_defaults(out->layout, GROUP_PAWN_RARE, state)) parts |= PART_RARE;
     PawnHeader header = {pawn->id, pawn->ignores, pawn->profile, pawn->layer, (uint8_t)parts};
     write_bytes(writer, &header, sizeof header);
@@ -52,6 +53,7 @@ static void write_pawn(Output *out, Pawn *pawn) {
     if (parts & PART_RARE) write_packed(writer, out->layout, GROUP_PAWN_RARE, state);
     if (parts & PART_NAME) write_name(writer, pawn->name);
     if (parts & PART_TUNING) write_own_tuning(writer, pawn->own, 0);
+    if (parts & PART_ROUTE) write_route(writer, pawn->route);
     if (parts & PART_TRIGGERS) {
         write_u32(writer, pawn->occupancy.count);
         write_bytes(writer, occupancy_ids(&pawn->occupancy), pawn->occupancy.count * sizeof(uint32_t));

@@ -5,9 +5,15 @@
 enum { WORKER_SHIFT = 26 }; /* in a sort key, above an event's place in its worker's list */
 
 const char *gait_event_name(gait_event_type type) {
-    static const char *const NAMES[GAIT_EVENT_TYPE_COUNT] = {"jump", "fall",  "land",         "hit",    "enter",
-                                                             "exit", "crush", "out_of_world", "arrive", "mode"};
+    static const char *const NAMES[GAIT_EVENT_TYPE_COUNT] = {"jump",  "fall",         "land",   "hit",  "enter", "exit",
+                                                             "crush", "out_of_world", "arrive", "mode", "link"};
     return (unsigned)type < GAIT_EVENT_TYPE_COUNT ? NAMES[type] : NULL;
+}
+
+const char *gait_arrive_reason_name(gait_arrive_reason reason) {
+    static const char *const NAMES[GAIT_REASON_COUNT] = {NULL,      "blocked",        "no_path",       "goal_removed",
+                                                         "crowded", "start_off_mesh", "goal_off_mesh", "too_far"};
+    return (unsigned)reason < GAIT_REASON_COUNT ? NAMES[reason] : NULL;
 }
 
 const gait_event *gait_world_events(const gait_world *world, size_t *count) {
@@ -66,8 +72,14 @@ void raise_closing_events(Worker *worker, Pawn *pawn, const PawnUpdate *update) 
     bool is_out = pawn_position(pawn).z < world->def.kill_z;
     if (is_out && !(state->flags & PAWN_OUT_OF_WORLD)) raise_event(worker, pawn_handle(pawn), GAIT_EVENT_OUT_OF_WORLD);
     set_flag(state, PAWN_OUT_OF_WORLD, is_out);
-    if (report->events & DID_ARRIVE)
-        raise_event(worker, pawn_handle(pawn), GAIT_EVENT_ARRIVE)->reached = report->events & DID_REACH;
+    if (report->events & DID_ARRIVE) {
+        gait_event *event = raise_event(worker, pawn_handle(pawn), GAIT_EVENT_ARRIVE);
+        event->reason = report->reason;
+        event->reached = report->reason == GAIT_REASON_NONE;
+    } else if (report->events & DID_COME_TO_LINK) {
+        raise_event(worker, pawn_handle(pawn), GAIT_EVENT_LINK)->link =
+            pawn->route->waypoints[state->rare.goal.next].link;
+    }
     if (state->mode == state->reported_mode) return;
     gait_event *event = raise_event(worker, pawn_handle(pawn), GAIT_EVENT_MODE);
     event->from = state->reported_mode;

@@ -26,6 +26,7 @@ Mover *worker_load(Worker *worker, Pawn *pawn, const Ground *ground, Report *rep
     mover->gravity = worker->world->def.gravity;
     mover->report = report;
     mover->swept = NULL;
+    if (pawn->state.flags & PAWN_HAS_GOAL) mover->route = pawn->route;
     mover->query.cache = &pawn->cache;
     mover->query.layers = ~pawn->ignores;
     mover->query.obstacle_count = mover->ladder_count = 0;

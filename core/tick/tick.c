@@ -92,23 +92,24 @@ static void wake_displaced(gait_world *world) {
 /* A pawn that walks after another aims at where that one will be when the tick ends, and gives up if it was removed. */
 static void aim_follower(gait_world *world, Pawn *pawn) {
     Goal *goal = &pawn->state.rare.goal;
-    if (!(pawn->state.flags & PAWN_HAS_GOAL) || !goal->pawn_id) return;
+    if (!(pawn->state.flags & PAWN_HAS_GOAL)) return;
+    world->has_goals = true;
+    if (!goal->pawn_id) return;
     const Pawn *leader = world_pawn(world, goal->pawn_id);
     if (leader) {
         goal->velocity = state_to_world(&leader->state, leader->state.velocity);
         goal->position = along(pawn_position(leader), goal->velocity, world->dt);
         if (pawns_block(pawn, leader))
             goal->within = greater(goal->within, pawn->state.radius + leader->state.radius + 2 * SKIN);
-        world->has_followers = true;
     } else {
         state_drop_goal(&pawn->state);
         pawn->state.input = (Vec3){0, 0, 0};
-        raise_event(world->workers, pawn_handle(pawn), GAIT_EVENT_ARRIVE);
+        raise_event(world->workers, pawn_handle(pawn), GAIT_EVENT_ARRIVE)->reason = GAIT_REASON_GOAL_REMOVED;
     }
 }
 
 static void aim_followers(gait_world *world) {
-    world->has_followers = false;
+    world->has_goals = false;
     for (size_t slot = 0; slot < world_slot_count(world); slot++)
         if (world->sleep_states.items[slot] == AWAKE) aim_follower(world, &world->pawns.items[slot]);
 }
@@ -149,7 +150,7 @@ gait_status gait_world_step(gait_world *world) {
     /* 2. Every pawn that is awake plans its move. One that collides with no other pawn takes its whole step at once. */
     if (has_memory) {
         raise_pending_exits(world);
-        if (world->has_followers) aim_followers(world);
+        if (world->has_goals) aim_followers(world);
         bool one_thread = world->busy_pawns < FEW_PAWNS && slots < 16 * (size_t)FEW_PAWNS;
         thread_pool_run(threads, one_thread, slots, step_or_plan_job, world);
         world->busy_pawns = 0;

@@ -144,6 +144,15 @@ void journal_command(gait_journal *journal, uint32_t id, const gait_command *com
     for (size_t i = 0; i < COMMAND_NUMBERS; i++) put_number(journal, numbers[i]);
 }
 
+void journal_route(gait_journal *journal, uint32_t id, const gait_waypoint *waypoints, size_t count) {
+    journal_bare(journal, CHANGE_ROUTE, id);
+    put_count(journal, count);
+    for (const gait_waypoint *waypoint = waypoints; waypoint < waypoints + count; waypoint++) {
+        const double numbers[] = {XYZ(waypoint->position), waypoint->run_up, waypoint->action, waypoint->link};
+        for (size_t i = 0; i < COUNT_OF(numbers); i++) put_number(journal, numbers[i]);
+    }
+}
+
 typedef uint64_t Words __attribute__((vector_size(16)));
 
 enum { MOTION_WORDS = 3 };

@@ -63,6 +63,11 @@ typedef enum Change {
     CHANGE_COMMAND,   /* a list of numbers, as in movement/command.h; those that it lacks are 0 */
     CHANGE_LOAD_PAWN, /* a size, and that many bytes of gait_saved_pawn_encode */
     CHANGE_STEP_PAWN,
+    CHANGE_GO_TO,
+    CHANGE_ROUTE, /* a list of waypoints, each as six numbers: position, run-up, action and link */
+    CHANGE_REFUSE_ROUTE,
+    CHANGE_FINISH_LINK,
+    CHANGE_REPLAN,
     CHANGE_COUNT
 } Change;
 
@@ -92,6 +97,7 @@ void journal_name(gait_journal *journal, Change change, uint32_t id, const char 
 /* Ends a change with a size and that many bytes. */
 void journal_bytes(gait_journal *journal, const void *bytes, size_t size);
 void journal_command(gait_journal *journal, uint32_t id, const gait_command *command);
+void journal_route(gait_journal *journal, uint32_t id, const gait_waypoint *waypoints, size_t count);
 void journal_step(gait_journal *journal, const gait_world *world);
 void journal_state(gait_journal *journal, const gait_checkpoint_info *state);
 void journal_profiles(gait_journal *journal, const gait_profile_change *changes, size_t count);

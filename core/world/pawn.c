@@ -18,6 +18,7 @@ void pawn_free(Pawn *pawn) {
     own_tuning_destroy(pawn->own);
     if (pawn->occupancy.room) free(pawn->occupancy.many);
     if (pawn->name) free(pawn->name);
+    if (pawn->route) free(pawn->route);
 }
 
 void pawn_resolve_tuning(Pawn *pawn, const Profiles *profiles) {

@@ -4,6 +4,7 @@
 #define GAIT_WORLD_PAWN_H
 
 #include "movement/fast_path.h"
+#include "movement/route.h"
 #include "tuning/modifiers.h"
 #include "world/collider.h"
 
@@ -40,11 +41,17 @@ typedef struct Pawn {
     uint32_t leaf;       /* in the world's index of pawns, or 0 */
     bool jump_is_let_go; /* only so that a journal need not note it twice; no part of a snapshot */
     char *name;
+    Route *route; /* or NULL; see goal_has_route */
 } Pawn;
 
 static inline gait_pawn pawn_handle(const Pawn *pawn) { return (gait_pawn){pawn->id, pawn->generation}; }
 static inline Capsule pawn_capsule(const Pawn *pawn) { return (Capsule){state_axis(&pawn->state), pawn->state.radius}; }
 static inline Vec3 pawn_position(const Pawn *pawn) { return state_to_world(&pawn->state, pawn->state.feet); }
+
+/* The route that it is on, or NULL. */
+static inline const Route *pawn_route(const Pawn *pawn) {
+    return goal_has_route(&pawn->state.rare.goal) ? pawn->route : NULL;
+}
 
 static inline bool pawns_block(const Pawn *a, const Pawn *b) {
     return a->collides && b->collides && !(a->ignores >> b->layer & 1) && !(b->ignores >> a->layer & 1);

@@ -135,8 +135,14 @@ static gait_status teleport(gait_world *world, gait_pawn handle, gait_vec positi
     TRY(pawn_find(world, handle, &pawn));
     TRY(check_vector(&world->error, "position", position, GAIT_MAX_COORDINATE));
     if (pawn->state.flags & PAWN_HAS_GOAL) pawn->state.input = (Vec3){0, 0, 0}; /* which was the goal's */
+    Goal goal = pawn->state.rare.goal;
     if (keeps_velocity) state_place_moving(&pawn->state, position);
     else state_place(&pawn->state, position);
+    if (goal.stage == ROUTE_LINK_HELD) { /* This is how a script's teleporter takes the pawn over its link. */
+        pawn->state.rare.goal = goal;
+        pawn->state.flags |= PAWN_HAS_GOAL;
+        goal_start_stage(&pawn->state, ROUTE_WALKING);
+    }
     if (position.z >= world->def.kill_z) pawn->state.flags &= ~PAWN_OUT_OF_WORLD;
     pawn_wake(world, pawn);
     pawn_reindex(world, pawn);
@@ -170,23 +176,5 @@ gait_status gait_pawn_launch(gait_world *world, gait_pawn handle, gait_vec veloc
     state_launch(&pawn->state, velocity);
     pawn_wake(world, pawn);
     NOTE_NUMBERS(world, CHANGE_LAUNCH, handle.id, XYZ(velocity));
-    return GAIT_OK;
-}
-
-gait_status gait_pawn_walk_to(gait_world *world, gait_pawn handle, const gait_goal *goal) {
-    Pawn *pawn, *leader = NULL;
-    TRY(pawn_find(world, handle, &pawn));
-    TRY(check_number(&world->error, "within", goal->within, 0, GAIT_MAX_COORDINATE));
-    if (goal->pawn.id) TRY(pawn_find(world, goal->pawn, &leader));
-    else TRY(check_vector(&world->error, "the goal", goal->position, GAIT_MAX_COORDINATE));
-    if (leader == pawn) return FAIL(&world->error, GAIT_INVALID, "a pawn cannot walk to itself");
-    pawn->state.rare.goal = (Goal){.position = leader ? pawn_position(leader) : goal->position,
-                                   .mark = pawn_position(pawn),
-                                   .within = goal->within,
-                                   .pawn_id = goal->pawn.id};
-    pawn->state.flags |= PAWN_HAS_GOAL;
-    world->has_followers |= leader != NULL;
-    pawn_wake(world, pawn);
-    NOTE_NUMBERS(world, CHANGE_WALK_TO, handle.id, XYZ(pawn->state.rare.goal.position), goal->pawn.id, goal->within);
     return GAIT_OK;
 }

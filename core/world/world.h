@@ -49,7 +49,7 @@ struct gait_world {
     Bytes sleep_states;     /* by slot */
     size_t colliding_pawns; /* that have collide_pawns */
     size_t busy_pawns;      /* in the last tick */
-    bool has_followers;     /* a pawn may be walking after another */
+    bool has_goals;         /* a pawn may have a goal */
     BoxTree pawn_index;     /* for queries; see world_index_pawns */
     bool pawn_index_is_fresh;
 
@@ -159,6 +159,9 @@ static inline uint64_t world_ticks_in(const gait_world *world, double seconds) {
 gait_hit world_hit_of(const gait_world *world, const Pawn *pawn, const Contact *contact, Vec3 feet);
 gait_hit world_floor_hit(const gait_world *world, const Pawn *pawn);
 gait_hit world_reported_hit(const gait_world *world, const Pawn *pawn, const Report *report);
+
+/* `error` may be NULL. */
+gait_status check_waypoints(gait_error *error, const gait_waypoint *waypoints, size_t count);
 
 /* changes.c tells pawns that colliders have come, gone or moved. */
 

@@ -14,6 +14,7 @@
 #include <gait/pawn.h>
 #include <gait/predict.h>
 #include <gait/query.h>
+#include <gait/route.h>
 #include <gait/shape.h>
 #include <gait/snapshot.h>
 #include <gait/tuning.h>

@@ -48,13 +48,30 @@ typedef enum gait_event_type {
     GAIT_EVENT_EXIT,         /* `collider`; it or the pawn may have been removed since the tick before */
     GAIT_EVENT_CRUSH,        /* `collider`; in every tick that the pawn is squeezed */
     GAIT_EVENT_OUT_OF_WORLD, /* once for each crossing of kill_z */
-    GAIT_EVENT_ARRIVE,       /* `reached` */
+    GAIT_EVENT_ARRIVE,       /* `reached`, and if not, `reason` */
     GAIT_EVENT_MODE,         /* `from`, `to` */
+    GAIT_EVENT_LINK,         /* the pawn waits at a script's link on its route: `link` */
     GAIT_EVENT_TYPE_COUNT
 } gait_event_type;
 
 /* "jump" and so on; NULL past the last type. */
 GAIT_API const char *gait_event_name(gait_event_type type);
+
+/* Why a pawn did not reach its goal. Files hold these numbers. */
+typedef enum gait_arrive_reason {
+    GAIT_REASON_NONE,
+    GAIT_REASON_BLOCKED,        /* it made no headway */
+    GAIT_REASON_NO_PATH,        /* no way leads there */
+    GAIT_REASON_GOAL_REMOVED,   /* the pawn that it went after is gone */
+    GAIT_REASON_CROWDED,        /* it stands with those who took the room round the goal first */
+    GAIT_REASON_START_OFF_MESH, /* the planner knows no floor where the pawn is */
+    GAIT_REASON_GOAL_OFF_MESH,  /* or none near the goal */
+    GAIT_REASON_TOO_FAR,        /* the search passed the planner's limits */
+    GAIT_REASON_COUNT
+} gait_arrive_reason;
+
+/* "blocked", "no_path" and so on; NULL for none, and past the last reason. */
+GAIT_API const char *gait_arrive_reason_name(gait_arrive_reason reason);
 
 typedef struct gait_event {
     gait_event_type type;
@@ -62,6 +79,8 @@ typedef struct gait_event {
     gait_collider collider;
     gait_mode from, to;
     bool reached;
+    gait_arrive_reason reason;
+    uint32_t link;
     double speed;
     gait_hit hit;
 } gait_event;

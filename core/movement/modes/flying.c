@@ -1,4 +1,5 @@
 /* Flying: no gravity, and input along up as well. */
+#include "movement/braking.h"
 #include "movement/drive.h"
 #include "movement/modes/modes.h"
 

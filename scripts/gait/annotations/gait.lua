@@ -14,7 +14,7 @@ local gait = {}
 
 ---@alias gait.Vector gait.Vec|{ x: number, y: number, z: number }|number[]
 ---@alias gait.Mode "walking"|"falling"|"flying"|"swimming"|"climbing"|"custom"
----@alias gait.EventName "jump"|"fall"|"land"|"hit"|"enter"|"exit"|"crush"|"out_of_world"|"arrive"|"mode"
+---@alias gait.EventName "jump"|"fall"|"land"|"hit"|"enter"|"exit"|"crush"|"out_of_world"|"arrive"|"mode"|"link"
 ---@alias gait.Value number|boolean|string
 
 ---@class gait.WorldOptions
@@ -129,6 +129,8 @@ function Vec:unpack() end
 ---@field speed number For `land` and `hit`: into the surface.
 ---@field collider gait.Collider For `enter`, `exit` and `crush`.
 ---@field reached boolean For `arrive`: false if the pawn gave up.
+---@field reason? string For `arrive`: why it gave up.
+---@field link integer For `link`.
 ---@field from gait.Mode For `mode`.
 ---@field to gait.Mode For `mode`.
 

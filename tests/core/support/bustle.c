@@ -87,6 +87,13 @@ void bustle_build(gait_world *world, int pawns) {
     }
 }
 
+static gait_status send_on_route(gait_world *world, gait_pawn pawn, Vec goal, gait_route_action action) {
+    Vec start = position_of(world, pawn);
+    gait_waypoint route[] = {{start}, {v_mix(start, goal, 0.1), 20, action}, {goal}};
+    assert_ok(gait_pawn_go_to(world, pawn, &(gait_goal){goal}));
+    return gait_pawn_set_route(world, pawn, route, LENGTH_OF(route));
+}
+
 static gait_status steer(gait_world *world, gait_pawn pawn, Random *random) {
     const gait_factor haste = {GAIT_MAX_SPEED, 1.5};
     Vec way = in_cube(random, 1);
@@ -103,6 +110,7 @@ static gait_status steer(gait_world *world, gait_pawn pawn, Random *random) {
         return gait_pawn_set_mode(world, pawn, way.x > 0.6 ? GAIT_FLYING : way.x > 0.4 ? GAIT_CUSTOM : GAIT_FALLING);
     case 8: return gait_pawn_move_by(world, pawn, v_times(way, 60), GAIT_MOVE_SLIDE, NULL);
     case 9:
+        return send_on_route(world, pawn, any_spot(random, 0), (gait_route_action)(pawn.id % GAIT_ROUTE_ACTION_COUNT));
     case 10:
     case 11: return gait_pawn_move(world, pawn, 0, 0, 0);
     case 12:

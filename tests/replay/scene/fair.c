@@ -205,7 +205,15 @@ static void displace(Fair *fair, gait_pawn pawn) {
     case 1: gait_pawn_launch(world, pawn, (gait_vec){vec.x / 2, vec.y / 2, 3 * vec.z}); break;
     case 2: gait_pawn_set_mode(world, pawn, (gait_mode)(choice % (GAIT_MODE_COUNT + 1))); break;
     case 3: gait_pawn_set_up(world, pawn, choice % 3 ? (gait_vec){0, 0, 1} : (gait_vec){vec.x, vec.y, 5000}); break;
-    case 4: gait_pawn_walk_to(world, pawn, &(gait_goal){.position = {vec.x, vec.y, 0}, .within = choice}); break;
+    case 4: {
+        gait_goal goal = {.position = {vec.x, vec.y, 0}, .within = choice};
+        gait_waypoint route[] = {{.link = 0},
+                                 {goal.position, 20, (gait_route_action)(choice / 2 % GAIT_ROUTE_ACTION_COUNT)}};
+        gait_pawn_get_position(world, pawn, &route[0].position);
+        if (choice % 2) gait_pawn_walk_to(world, pawn, &goal);
+        else if (gait_pawn_go_to(world, pawn, &goal) == GAIT_OK) gait_pawn_set_route(world, pawn, route, 2);
+        break;
+    }
     case 5: gait_pawn_walk_to(world, pawn, &(gait_goal){.pawn = other, .within = choice}); break;
     case 6:
         gait_pawn_move_by(world, pawn, (gait_vec){vec.x / 9, vec.y / 9, -5}, (gait_move_kind)(choice % 3), NULL);
