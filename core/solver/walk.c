@@ -1,6 +1,7 @@
 #include "solver/walk.h"
 
 #define WELL_WALKABLE 0.95 /* of the sine of max_slope: how far a step's probe rolls an edge under the foot */
+#define GENTLE_BEND 0.9    /* the cosine of the sharpest turn of the foot that is no step down */
 #define FACING 0.8         /* the cosine within which a wall stands in that probe's way, and is no side wall */
 
 enum { MAX_STEP_PROBES = 8, MAX_TRIES = 4 };
@@ -102,7 +103,12 @@ static bool is_within_a_step(const Solver *solver, const Walker *walker, Vec2 at
     double by_new_slope = hit->on_face ? -flat_dot(flat(hit->normal), flat(way)) / hit->normal.z : 0;
     double lowest = walker->ground->floor.z + lesser(lesser(0, by_new_slope), slope_rise_to(walker, point)) -
                     solver->tuning->step_down;
-    return point.z >= lowest - SLACK || above_plane <= 2 * SLACK;
+    if (point.z >= lowest - SLACK || above_plane <= 2 * SLACK) return true;
+    /* Rough ground bends several times in one sub-step, though the foot hardly turns. */
+    Vec3 before = scale(sub(walker->at, walker->ground->support), 1 / solver->radius);
+    double flatness = lesser(before.z, hit->normal.z), run = flat_length(flat_sub(at, flat(walker->at)));
+    return dot(before, hit->normal) > GENTLE_BEND &&
+           (walker->at.z - hit->z) * flatness <= run * sqrt(greater(0, 1 - square(flatness)));
 }
 
 static bool find_floor_in_reach(const Solver *solver, const Walker *walker, Vec2 at, double low, double high,
@@ -426,9 +432,11 @@ bool solver_walk(const Solver *solver, Walker *walker, Vec2 want, Walls *walls) 
         Outcome outcome = put_down(solver, walker, move.end, want, false, &normal);
         if (outcome == STANDS) return true;
         if (outcome == FALLS) {
-            /* It leaves an edge level, and not down the slope that the round foot had there. */
+            /* While the edge is still under its foot it leaves down the slope that the foot had there, and else level.
+             */
             Vec3 level = with_z(flat(move.end), start.z);
-            walker->at = start.z > move.end.z && solver_fits(solver, level) ? level : move.end;
+            bool is_clear = start.z > move.end.z && column_is_free(solver, level, -rise - probe_depth(solver));
+            walker->at = is_clear ? level : move.end;
             return false;
         }
         /* What was refused lies beyond a line, so the walker tries going along that line, and then going less far. */
