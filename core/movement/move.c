@@ -153,7 +153,7 @@ OUT_OF_LINE static void recheck_ground(Mover *mover, bool has_input, bool is_sti
     bool has_stopped = state->flags & PAWN_ON_STEP_EDGE && !has_input;
     if (state->mode == GAIT_WALKING && is_still && (has_stopped || state->flags & PAWN_PROPPED)) {
         check_ground(mover);
-        mover_store(mover, LEAST_MOVE);
+        mover_store(mover, SLACK); /* so that a neighbour who stirs leaves it at rest */
     }
     set_flag(state, PAWN_PROPPED, state->mode == GAIT_WALKING && leans_on_pawn(mover));
 }

@@ -360,7 +360,9 @@ static Outcome put_down(const Solver *solver, Walker *walker, Vec3 end, Vec2 wan
     solver_slide(solver, rest, (Vec3){0, 0, -solver->radius * SUBSTEP_UP}, SLIDE_AIR, NULL, &descent);
     if (!descent.is_held_up) return FALLS;
     Vec2 net = flat(sub(descent.end, walker->at));
-    if (!flat_is_zero(want) && flat_dot(net, want) <= 0) return IS_REFUSED;
+    if (!flat_is_zero(want) && flat_dot(net, want) <= 0)
+        return can_step && descent.stands && walker->on_step_edge ? stand_on_step_edge(walker, rest, &contact)
+                                                                  : IS_REFUSED;
     if (!descent.stands) return FALLS;
     GroundHit landing = {descent.end.z, descent.support.normal, descent.support.point};
     bool is_in_reach = is_walkable(solver, landing.normal)
