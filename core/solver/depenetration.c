@@ -37,6 +37,15 @@ static bool turn_aside(Contact *contact, double *depth) {
     return true;
 }
 
+/* The scene comes before temporary obstacles, so that those can never push the capsule on through a wall. */
+static bool find_deepest(const Solver *solver, Vec3 at, Penetration *deepest) {
+    size_t obstacle_count = solver->query->obstacle_count;
+    solver->query->obstacle_count = 0;
+    bool is_in_scene = solver_penetration(solver, at, deepest);
+    solver->query->obstacle_count = obstacle_count;
+    return is_in_scene || (obstacle_count && solver_penetration(solver, at, deepest));
+}
+
 /* Deep inside, a seam looks like an edge, so the planes are taken one at a time, the deepest first. Pushes are turned
  * aside unless `turned` is NULL. It is set if one was. */
 static bool try_pushes(const Solver *solver, Vec3 *at, Pushers *pushers, bool *turned) {
@@ -44,7 +53,7 @@ static bool try_pushes(const Solver *solver, Vec3 *at, Pushers *pushers, bool *t
     int count = 0;
     Vec3 pushed = {0, 0, 0}, goal;
     Penetration deepest;
-    for (int i = 0; solver_penetration(solver, add(*at, pushed), &deepest); i++) {
+    for (int i = 0; find_deepest(solver, add(*at, pushed), &deepest); i++) {
         const Nearest *nearest = &deepest.nearest;
         Contact contact = {nearest->normal, nearest->point, deepest.primitive.tag};
         pushers->last = contact;

@@ -76,6 +76,22 @@ describe("a moving wall", function()
     for _, pawn in ipairs(pawns) do stage.is_free(pawn) end
   end)
 
+  it("never squeezes a pawn between two others through a thin wall", function()
+    for offset = 4, 16 do
+      world = stage.flat_world()
+      world:add_mesh { vertices = { { 40, -900, -9 }, { 40, 900, -9 }, { 40, 0, 2000 } }, triangles = { { 1, 2, 3 } } }
+      local middle = stand(world, { 5, 0, 0 })
+      for _, side in ipairs { -1, 1 } do
+        stand(world, { 5 - offset, 69 * side, 0 })
+        world:add_box { center = { -100, 154 * side, 150 }, size = { 260, 100, 300 } }.velocity = { 0, -9 * side / world.dt, 0 }
+      end
+      for _ = 1, 4 do
+        world:step()
+        between(-100, 6, middle.position.x)
+      end
+    end
+  end)
+
   it("takes the pawns that it shoves through triggers and over an edge", function()
     local ledge = box(world, { -500, -500, 0 }, { 300, 500, 500 })
     local line = box(world, { 250, -500, 500 }, { 251, 500, 900 }, { trigger = true })
