@@ -8,9 +8,10 @@
 
 enum { FEW = 16 }; /* handles that fit on the C stack */
 
-/* The options `layers` and `ignore`. `filter` points into the rest, so it is not to be copied. */
+/* The options `layers`, `ignore` and `as_seen_by`. `filter` points into the rest, so it is not to be copied. */
 typedef struct query_filter {
     gait_filter filter;
+    gait_view view;
     gait_pawn few_pawns[FEW];
     gait_collider few_colliders[FEW];
 } query_filter;
@@ -119,8 +120,29 @@ static void read_ignored(lua_State *L, const bind_world *world, query_filter *qu
     }
 }
 
+/* Anything with a `view` will do as a player, so the module needs to know nothing of a server. */
+static void read_view(lua_State *L, query_filter *query) {
+    int player = lua_gettop(L), view = player + 1;
+    bool has_fields = lua_istable(L, player) || (lua_type(L, player) == LUA_TUSERDATA && !handle_test(L, player));
+    if (!has_fields || lua_getfield(L, player, "view") != LUA_TTABLE)
+        bind_raise_type(L, player, "as_seen_by", "a player");
+    if (!field_push(L, view, "from_tick")) return;
+    lua_Integer from = arg_integer(L, -1, "from_tick", 0, GAIT_MAX_TICK);
+    lua_Integer to = field_push(L, view, "to_tick") ? arg_integer(L, -1, "to_tick", from, GAIT_MAX_TICK) : from;
+    double share = field_number_or(L, view, "share", 0);
+    double collider_tick = field_number_or(L, view, "collider_tick", (double)from + share * (double)(to - from));
+    query->view = (gait_view){(uint64_t)from, (uint64_t)to, share, collider_tick};
+    if (field_push(L, view, "viewer")) {
+        const bind_handle *handle = handle_test(L, -1);
+        if (!handle || handle->class != &bind_pawn_class) bind_raise_type(L, -1, "viewer", "a pawn");
+        query->view.viewer = handle_pawn(handle);
+    }
+    query->filter.as_seen_by = &query->view;
+}
+
 static void read_filter(lua_State *L, const bind_world *world, query_filter *query) {
     query->filter = (gait_filter){0};
+    if (field_push(L, 2, "as_seen_by")) read_view(L, query);
     if (field_push(L, 2, "layers")) read_layers(L, world, &query->filter);
     if (field_push(L, 2, "ignore")) read_ignored(L, world, query);
 }
@@ -131,7 +153,7 @@ static gait_capsule read_capsule(lua_State *L) {
 }
 
 static int raycast(lua_State *L) {
-    static const char *const options[] = {"from", "to", "layers", "ignore", NULL};
+    static const char *const options[] = {"from", "to", "layers", "ignore", "as_seen_by", NULL};
     const bind_world *world = world_self(L);
     arg_options(L, 2, options);
     gait_vec from = field_vec(L, 2, "from"), to = field_vec(L, 2, "to");
@@ -145,7 +167,7 @@ static int raycast(lua_State *L) {
 }
 
 static int sweep(lua_State *L) {
-    static const char *const options[] = {"from", "to", "radius", "height", "layers", "ignore", NULL};
+    static const char *const options[] = {"from", "to", "radius", "height", "layers", "ignore", "as_seen_by", NULL};
     const bind_world *world = world_self(L);
     arg_options(L, 2, options);
     gait_vec from = field_vec(L, 2, "from"), to = field_vec(L, 2, "to");
@@ -160,7 +182,7 @@ static int sweep(lua_State *L) {
 }
 
 static int overlap(lua_State *L) {
-    static const char *const options[] = {"position", "radius", "height", "layers", "ignore", NULL};
+    static const char *const options[] = {"position", "radius", "height", "layers", "ignore", "as_seen_by", NULL};
     const bind_world *world = world_self(L);
     arg_options(L, 2, options);
     gait_vec position = field_vec(L, 2, "position");
@@ -199,4 +221,11 @@ static int overlap(lua_State *L) {
     return 2;
 }
 
-const luaL_Reg bind_query_methods[] = {{"raycast", raycast}, {"sweep", sweep}, {"overlap", overlap}, {NULL, NULL}};
+static int keep_past(lua_State *L) {
+    const bind_world *world = world_self(L);
+    world_check_status(L, world, gait_world_keep_past(world_core(L, world), arg_number(L, 2, "seconds")));
+    return 0;
+}
+
+const luaL_Reg bind_query_methods[] = {
+    {"keep_past", keep_past}, {"raycast", raycast}, {"sweep", sweep}, {"overlap", overlap}, {NULL, NULL}};

@@ -92,6 +92,7 @@ static void pass_generations(gait_world *world, const HandleTable *handles) {
 
 static void commit(gait_world *world, StagedWorld *staged) {
     world->tick = staged->state.tick;
+    past_forget(&world->past);
     world->def.gravity = staged->state.gravity;
     world->def.kill_z = staged->state.kill_z;
     world->layers = staged->layers;

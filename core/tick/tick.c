@@ -144,6 +144,7 @@ gait_status gait_world_step(gait_world *world) {
     size_t slots = world_slot_count(world), waiting = 0;
 
     /* 1. Pawns learn of the colliders that have come or gone, and the moving colliders go to the end of the tick. */
+    if (world->past.frames) past_begin_tick(world);
     world_tell_changes(world);
     bool has_memory = reset_workers(world) && colliders_advance(world);
 
@@ -177,6 +178,7 @@ gait_status gait_world_step(gait_world *world) {
 
     /* 5. The events of all threads are merged in order of pawn id. */
     if (world->busy_pawns) world->pawn_index_is_fresh = false;
+    if (world->past.frames) past_end_tick(world);
     gait_status status = end_tick(world, has_memory);
     NOTE(world, step, world);
     return status;
@@ -200,6 +202,7 @@ static bool step_among_standing_pawns(gait_world *world, Pawn *pawn) {
 gait_status gait_world_step_pawn(gait_world *world, gait_pawn handle) {
     Pawn *pawn;
     TRY(pawn_find(world, handle, &pawn));
+    past_forget(&world->past);
     world_tell_changes(world);
     bool has_memory = reset_workers(world) && colliders_advance(world);
     if (has_memory) {

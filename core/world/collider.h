@@ -27,7 +27,9 @@ typedef gait_motion Motion;
 typedef struct Collider {
     Body body; /* first, so that the scene's trees lead to the collider too */
     uint32_t generation;
-    uint32_t moving_place; /* in the world's list of moving colliders, counted from 1; 0 if it is not in it */
+    uint32_t moving_place;   /* in the world's list of moving colliders, counted from 1; 0 if it is not in it */
+    uint64_t moved_in_frame; /* the last frame of the world's past in which it moved, or 0 */
+    uint32_t move_place;     /* among that frame's moves */
     char *name;
     Properties properties;
     Motion motion;

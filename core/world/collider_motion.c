@@ -40,6 +40,7 @@ static void list_if_moving(gait_world *world, Collider *collider) {
 
 void collider_set_motion(gait_world *world, Collider *collider, const Motion *motion) {
     if (!same_pose(&motion->pose, &collider->motion.pose)) {
+        past_note_collider(world, collider, &collider->motion.pose, &motion->pose);
         body_place(&collider->body, &motion->pose);
         box_tree_move(world_tree_of(world, collider), collider->body.leaf, body_bounds(&collider->body), TREE_SLACK);
         world->collider_edits++;
@@ -100,8 +101,10 @@ bool colliders_advance(gait_world *world) {
         return false;
     for (size_t i = 0; i < count; i++) {
         Collider *collider = world->moving.items[i];
+        gait_pose before = collider->motion.pose;
         advance(collider, world->dt);
         if (!collider->body.moving) continue;
+        past_note_collider(world, collider, &before, &collider->motion.pose);
         Bounds swept = body_bounds(&collider->body);
         box_tree_move(world_tree_of(world, collider), collider->body.leaf, swept, TREE_SLACK);
         box_tree_insert(collider->properties.trigger ? &world->moving_triggers : &world->scene.moving, swept, collider);

@@ -22,6 +22,7 @@ gait_status world_index_pawns(gait_world *world) {
 }
 
 void pawn_reindex(gait_world *world, Pawn *pawn) {
+    past_note_pawn(world, pawn);
     if (world->pawn_index_is_fresh && box_tree_reserve(&world->pawn_index, world->pawn_handles.living))
         index_pawn(world, pawn);
     else world->pawn_index_is_fresh = false;

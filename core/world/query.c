@@ -16,6 +16,7 @@ typedef struct Query {
     uint32_t layers;
     Cast cast;
     Bounds start;
+    Moment pawn_time, collider_time; /* both are the newest frame unless the filter has a view */
 } Query;
 
 static gait_status check_capsule(gait_error *error, gait_capsule capsule) {
@@ -23,22 +24,93 @@ static gait_status check_capsule(gait_error *error, gait_capsule capsule) {
     return check_number(error, "height", capsule.height, 0, 2 * GAIT_MAX_COORDINATE);
 }
 
+static gait_status check_view(gait_error *error, const gait_filter *filter) {
+    const gait_view *view = filter ? filter->as_seen_by : NULL;
+    if (!view) return GAIT_OK;
+    if (view->from_tick > view->to_tick) return FAIL(error, GAIT_INVALID, "a view's from_tick is after its to_tick");
+    TRY(check_number(error, "a view's share", view->share, 0, 1));
+    return check_number(error, "a view's collider_tick", view->collider_tick, 0, (double)GAIT_MAX_TICK);
+}
+
 static Query query_of(const gait_world *world, gait_capsule capsule, Vec3 feet, Vec3 way, const gait_filter *filter) {
     double radius = capsule.radius;
     Segment axis = {raised(feet, radius), raised(feet, greater(capsule.height - radius, radius))};
     if (!filter) filter = &SOLIDS_AND_PAWNS;
+    const gait_view *view = filter->as_seen_by;
+    Moment now = {world->past.newest, world->past.newest};
     return (Query){world,
                    filter,
                    filter->by_layer ? filter->layers : UINT32_MAX,
                    {axis, radius, way},
-                   capsule_bounds(axis, radius + LOOK_PAST)};
+                   capsule_bounds(axis, radius + LOOK_PAST),
+                   view ? past_moment_of_pawns(world, view) : now,
+                   view ? past_moment_of_colliders(world, view) : now};
 }
 
 static bool sees_pawns(const Query *query) { return query->world->pawn_handles.living > 0; }
 
+/* Such a collider is not where the scene's trees have it, so it is found among the past's moves instead. */
+static bool has_moved_since(const Query *query, const Body *body) {
+    return collider_of(body)->moved_in_frame > query->collider_time.from;
+}
+
+/* A walk over the colliders that have moved since the query's time. */
+typedef struct MovedBodies {
+    uint64_t frame;
+    size_t place;
+} MovedBodies;
+
+static MovedBodies moved_bodies(const Query *query) { return (MovedBodies){query->collider_time.from + 1}; }
+
+/* Gives the next one that the filter sees, and fills `then` with its body as it was. It is NULL at the end. */
+static const Collider *next_moved_body(const Query *query, MovedBodies *walk, Body *then) {
+    const Past *past = &query->world->past;
+    for (; walk->frame <= past->newest; walk->frame++, walk->place = 0) {
+        const Frame *frame = past_frame(past, walk->frame);
+        while (walk->place < frame->moves.count) {
+            const ColliderMove *move = &frame->moves.items[walk->place++];
+            if (move->previous_frame > query->collider_time.from) continue;
+            const Collider *collider = world_collider(query->world, move->handle.id);
+            if (!collider || collider->generation != move->handle.generation) continue;
+            if (!(collider->body.layer_bit & query->layers)) continue;
+            if (collider->properties.trigger && !query->filter->by_layer) continue;
+            *then = (Body){collider->body.shape, past_transform(move, walk->frame, query->collider_time)};
+            return collider;
+        }
+    }
+    return NULL;
+}
+
+/* A walk over the pawns that may have been in the query's way at its time. It may give one twice. */
+typedef struct PawnWalk {
+    BoxWalk near;
+    uint64_t frame;
+    size_t place;
+} PawnWalk;
+
+static void pawn_walk_begin(PawnWalk *walk, const Query *query) {
+    const Past *past = &query->world->past;
+    double moved = 0;
+    for (uint64_t frame = query->pawn_time.from + 1; frame <= past->newest; frame++)
+        moved += past_frame(past, frame)->longest_move;
+    box_walk_begin(&walk->near, &query->world->pawn_index, bounds_grown(query->start, moved), query->cast.way);
+    walk->frame = query->pawn_time.from + 1;
+    walk->place = 0;
+}
+
+/* The next pawn's id, or 0 at the end. */
+static uint32_t pawn_walk_next(PawnWalk *walk, const Query *query, double limit) {
+    const Past *past = &query->world->past;
+    for (; walk->frame <= past->newest; walk->frame++, walk->place = 0) {
+        const Frame *frame = past_frame(past, walk->frame);
+        if (walk->place < frame->fast_pawns.count) return frame->fast_pawns.items[walk->place++];
+    }
+    return (uint32_t)(uintptr_t)box_walk_next(&walk->near, limit);
+}
+
 static bool hits_body(const Query *query, const Body *body, CastHit *hit) {
     const Kernels *kernels = query->world->scene.kernels;
-    if (!(body->layer_bit & query->layers)) return false;
+    if (!(body->layer_bit & query->layers) || has_moved_since(query, body)) return false;
     return body->unmoved ? cast_against_placed(kernels, &query->cast, body->shape, hit)
                          : cast_against(kernels, &query->cast, body->shape, &body->transform, hit);
 }
@@ -46,6 +118,9 @@ static bool hits_body(const Query *query, const Body *body, CastHit *hit) {
 static bool hits_pawn(const Query *query, const Pawn *pawn, CastHit *hit) {
     if (!pawn || !(query->layers >> pawn->layer & 1)) return false;
     Capsule capsule = pawn_capsule(pawn);
+    if (query->pawn_time.from != query->world->past.newest && pawn->id != query->filter->as_seen_by->viewer.id &&
+        !past_capsule(query->world, pawn, query->pawn_time, &capsule))
+        return false;
     return cast_against_capsule(&query->cast, &capsule, hit);
 }
 
@@ -91,11 +166,22 @@ static void offer_bodies(const Query *query, const BoxTree *tree, BestHit *first
     }
 }
 
+static void offer_moved_bodies(const Query *query, BestHit *first) {
+    MovedBodies walk = moved_bodies(query);
+    Body then;
+    for (const Collider *collider; (collider = next_moved_body(query, &walk, &then));) {
+        CastHit hit = {.fraction = first->limit};
+        if (cast_against(query->world->scene.kernels, &query->cast, then.shape, &then.transform, &hit) &&
+            !ignores_collider(query->filter, collider_handle(collider)))
+            offer_hit(first, &hit, collider->body.id);
+    }
+}
+
 static void offer_pawns(const Query *query, BestHit *first) {
-    BoxWalk walk;
-    box_walk_begin(&walk, &query->world->pawn_index, query->start, query->cast.way);
-    for (void *item; (item = box_walk_next(&walk, first->limit));) {
-        const Pawn *pawn = world_pawn(query->world, (uint32_t)(uintptr_t)item);
+    PawnWalk walk;
+    pawn_walk_begin(&walk, query);
+    for (uint32_t id; (id = pawn_walk_next(&walk, query, first->limit));) {
+        const Pawn *pawn = world_pawn(query->world, id);
         CastHit hit = {.fraction = first->limit};
         if (hits_pawn(query, pawn, &hit) && !ignores_pawn(query->filter, pawn_handle(pawn)))
             offer_hit(first, &hit, (uint64_t)pawn->id << 32);
@@ -106,11 +192,13 @@ static gait_status first_hit(gait_world *world, gait_capsule capsule, Vec3 from,
                              gait_hit *hit) {
     TRY(check_vector(&world->error, "from", from, GAIT_MAX_COORDINATE));
     TRY(check_vector(&world->error, "to", to, GAIT_MAX_COORDINATE));
+    TRY(check_view(&world->error, filter));
     Query query = query_of(world, capsule, from, sub(to, from), filter);
     if (sees_pawns(&query)) TRY(world_index_pawns(world));
     BestHit first = {length(query.cast.way), .limit = 1, .rank = INFINITY, .hit.fraction = 1};
     offer_bodies(&query, &world->scene.solids, &first);
     if (query.filter->by_layer) offer_bodies(&query, &world->scene.triggers, &first);
+    offer_moved_bodies(&query, &first);
     if (sees_pawns(&query)) offer_pawns(&query, &first);
 
     const CastHit *best = &first.hit;
@@ -154,7 +242,7 @@ static void settle_keys(gait_world *world) {
 }
 
 static bool is_inside_trigger(const Query *query, const Body *body) {
-    return collider_of(body)->properties.trigger && body->layer_bit & query->layers &&
+    return collider_of(body)->properties.trigger && body->layer_bit & query->layers && !has_moved_since(query, body) &&
            mesh_encloses(query->world->scene.kernels, body, query->cast.axis.from);
 }
 
@@ -167,11 +255,23 @@ static gait_status gather_bodies(gait_world *world, const Query *query, const Bo
     return GAIT_OK;
 }
 
+static gait_status gather_moved_bodies(gait_world *world, const Query *query) {
+    const Kernels *kernels = world->scene.kernels;
+    MovedBodies walk = moved_bodies(query);
+    Body then;
+    for (const Collider *collider; (collider = next_moved_body(query, &walk, &then));)
+        if (cast_against(kernels, &query->cast, then.shape, &then.transform, &(CastHit){0}) ||
+            (collider->properties.trigger && mesh_encloses(kernels, &then, query->cast.axis.from)))
+            TRY(add_key(world, collider->body.id, true));
+    return GAIT_OK;
+}
+
 static gait_status find_colliders(gait_world *world, const Query *query) {
     const gait_filter *filter = query->filter;
     world->keys.count = world->found_colliders.count = 0;
     TRY(gather_bodies(world, query, &world->scene.solids));
     if (filter->by_layer) TRY(gather_bodies(world, query, &world->scene.triggers));
+    TRY(gather_moved_bodies(world, query));
     for (size_t i = 0; i < filter->ignored_collider_count; i++)
         if (gait_collider_exists(world, filter->ignored_colliders[i]))
             TRY(add_key(world, filter->ignored_colliders[i].id, false));
@@ -187,10 +287,10 @@ static gait_status find_pawns(gait_world *world, const Query *query) {
     const gait_filter *filter = query->filter;
     TRY(world_index_pawns(world));
     world->keys.count = world->found_pawns.count = 0;
-    BoxSearch search;
-    box_search_begin(&search, &world->pawn_index, query->start);
-    for (const Pawn *pawn; (pawn = pawn_search_next(world, &search));)
-        if (hits_pawn(query, pawn, &(CastHit){0})) TRY(add_key(world, pawn->id, true));
+    PawnWalk walk;
+    pawn_walk_begin(&walk, query);
+    for (uint32_t id; (id = pawn_walk_next(&walk, query, 1));)
+        if (hits_pawn(query, world_pawn(world, id), &(CastHit){0})) TRY(add_key(world, id, true));
     for (size_t i = 0; i < filter->ignored_pawn_count; i++)
         if (gait_pawn_exists(world, filter->ignored_pawns[i])) TRY(add_key(world, filter->ignored_pawns[i].id, false));
     settle_keys(world);
@@ -204,6 +304,7 @@ gait_status gait_world_overlap(gait_world *world, gait_capsule capsule, gait_vec
                                gait_overlaps *overlaps) {
     TRY(check_capsule(&world->error, capsule));
     TRY(check_vector(&world->error, "position", position, GAIT_MAX_COORDINATE));
+    TRY(check_view(&world->error, filter));
     Query query = query_of(world, capsule, position, (Vec3){0, 0, 0}, filter);
     TRY(find_colliders(world, &query));
     TRY(find_pawns(world, &query));

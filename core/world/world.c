@@ -91,6 +91,7 @@ void gait_world_destroy(gait_world *world) {
     handles_free(&world->pawn_handles);
     handles_free(&world->collider_handles);
     crowd_free(&world->crowd);
+    past_free(&world->past);
     pool_free(&world->pool);
     void *blocks[] = {world->profiles.items,
                       world->pawns.items,
@@ -167,6 +168,7 @@ gait_status gait_world_set_tick(gait_world *world, uint64_t tick) {
     if (tick > GAIT_MAX_TICK) return FAIL(&world->error, GAIT_INVALID, "the tick is more than 2^53");
     if (tick == world->tick) return GAIT_OK;
     world->tick = tick;
+    past_forget(&world->past);
     NOTE_NUMBERS(world, CHANGE_TICK, 0, (double)tick);
     return GAIT_OK;
 }

@@ -8,6 +8,7 @@
 #include "world/handles.h"
 #include "world/journal.h"
 #include "world/layers.h"
+#include "world/past.h"
 #include "world/pawn.h"
 #include "world/worker.h"
 
@@ -52,6 +53,7 @@ struct gait_world {
     bool has_goals;         /* a pawn may have a goal */
     BoxTree pawn_index;     /* for queries; see world_index_pawns */
     bool pawn_index_is_fresh;
+    Past past;
 
     Scene scene;
     Colliders moving;

@@ -1,4 +1,5 @@
-/* Exact questions about a world as it stands. They change nothing that a tick or a hash can see. */
+/* Exact questions about a world as it stands, or as a player saw it.
+ * They change nothing that a tick or a hash can see. */
 #ifndef GAIT_QUERY_H
 #define GAIT_QUERY_H
 
@@ -18,6 +19,20 @@ typedef struct gait_hit {
 
 static inline bool gait_hit_found(const gait_hit *hit) { return hit->collider.id != 0 || hit->pawn.id != 0; }
 
+#define GAIT_MAX_PAST_SECONDS 10
+
+/* What a player had on its screen. Its ticks count as gait_world_tick does. */
+typedef struct gait_view {
+    uint64_t from_tick, to_tick; /* other pawns were drawn on the line between their places at these two ticks, */
+    double share;                /* this far along it, from 0 to 1 */
+    double collider_tick;        /* colliders were drawn at this time, which may lie between two ticks */
+    gait_pawn viewer;            /* its own pawn, if any, which is seen where it is now */
+} gait_view;
+
+/* Has the world remember poses for so long, for `as_seen_by`. It starts at 0, which costs nothing. A view that is older
+ * than what is remembered sees the oldest poses, and one of the future sees the present. A restore forgets the past. */
+GAIT_API gait_status gait_world_keep_past(gait_world *world, double seconds);
+
 /* NULL, or all zeros, sees solids and pawns on every layer, and no triggers. */
 typedef struct gait_filter {
     bool by_layer;   /* see all that is on `layers`, triggers too, and nothing else */
@@ -26,6 +41,9 @@ typedef struct gait_filter {
     size_t ignored_pawn_count;
     const gait_collider *ignored_colliders;
     size_t ignored_collider_count;
+    /* Or NULL for the present. Only poses go back: what has been removed since is not seen, nor is a pawn that has been
+     * spawned since, while a collider that has been added since is. */
+    const gait_view *as_seen_by;
 } gait_filter;
 
 /* Upright along +Z, and placed by its feet. A height under 2 * radius counts as that: a sphere. */

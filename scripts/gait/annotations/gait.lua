@@ -298,7 +298,20 @@ function World:colliders() end
 ---@return string[]
 function World:layers() end
 
+---What a player had on its screen. An empty table is the present.
+---@class gait.View
+---@field from_tick? integer Other pawns were drawn between their places at this tick and `to_tick`.
+---@field to_tick? integer
+---@field share? number How far between them, from 0 to 1.
+---@field collider_tick? number When colliders were drawn; by default when pawns were.
+---@field viewer? gait.Pawn Its own pawn, which is seen where it is now.
+
+---Remembers poses for so long, for `as_seen_by`. It is 0 at first, which costs nothing.
+---@param seconds number At most 10.
+function World:keep_past(seconds) end
+
 ---@class gait.QueryOptions
+---@field as_seen_by? { view: gait.View } A player: see pawns and colliders where it saw them.
 ---@field layers? string[] See all on these, triggers too. Without it a query sees solids and pawns.
 ---@field ignore? gait.Pawn|gait.Collider|(gait.Pawn|gait.Collider)[]
 
