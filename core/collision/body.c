@@ -20,7 +20,7 @@ Vec3 body_carry(const Body *body, Vec3 point, double from_time, double to_time) 
     return transform_point(&to, untransform_point(&from, point));
 }
 
-Vec3 body_pace_at(const Body *body, Vec3 point) {
+Vec3 body_point_velocity(const Body *body, Vec3 point) {
     if (!body->moving) return (Vec3){0, 0, 0};
     return along(body->shift, cross(body->turn, sub(point, body->transform.origin)), RADIANS_PER_DEGREE);
 }

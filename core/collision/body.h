@@ -9,7 +9,7 @@
 typedef struct Body {
     gait_shape *shape;
     Transform transform; /* at the end of the tick */
-    bool unmoved;        /* the transform is none, so the shape's triangles can be used where they lie */
+    bool unmoved;        /* the transform is the identity, so the shape's triangles need no copying */
     bool can_step;
     bool moving; /* in this tick: from `start`, by `shift` and by `turn` about its origin */
     uint32_t id, layer_bit;
@@ -20,16 +20,17 @@ typedef struct Body {
 
 void body_place(Body *body, const gait_pose *pose);
 
-/* Where it is when `time`, 0 to 1, of the tick has passed. */
+/* Returns the body's transform at `time`, which runs from 0 to 1 over the tick. */
 Transform body_transform_at(const Body *body, double time);
 
-/* Where the point of the body that was at `point` at one time is at another. */
+/* Follows a point that is fixed to the body. It is at `point` at `from_time`, and this returns where it is at
+ * `to_time`. */
 Vec3 body_carry(const Body *body, Vec3 point, double from_time, double to_time);
 
-/* How far the point of the body at `point` would go in a tick, at its present pace and heading. */
-Vec3 body_pace_at(const Body *body, Vec3 point);
+/* Returns the velocity, in cm a tick, of the point of the body that is at `point`. */
+Vec3 body_point_velocity(const Body *body, Vec3 point);
 
-/* Around all that it covers in this tick. */
+/* Returns a box around all that the body covers in this tick. */
 Bounds body_bounds(const Body *body);
 
 /* The axis of a capsule that has been carried through `transform`. */

@@ -11,7 +11,7 @@
 typedef struct BoxWalk {
     const BoxNode *nodes;
     Bounds start;
-    Vec3 pace; /* 1 / way */
+    Vec3 inverse_way; /* 1 / way */
     int depth;
     struct BoxStep {
         uint32_t node;
@@ -19,14 +19,14 @@ typedef struct BoxWalk {
     } stack[BOX_TREE_MAX_DEPTH];
 } BoxWalk;
 
-static inline double pace_of(double way) { return 1 / (fabs(way) > LEAST_WAY ? way : LEAST_WAY); }
+static inline double safe_inverse(double way) { return 1 / (fabs(way) > LEAST_WAY ? way : LEAST_WAY); }
 
 /* When the walk first meets the node, or infinity. */
 static inline struct BoxStep box_walk_step(const BoxWalk *walk, uint32_t node) {
-    Vec3 low = sub(walk->nodes[node].bounds.min, walk->start.max), pace = walk->pace;
+    Vec3 low = sub(walk->nodes[node].bounds.min, walk->start.max), inverse_way = walk->inverse_way;
     Vec3 high = sub(walk->nodes[node].bounds.max, walk->start.min);
-    Bounds times = bounds_between((Vec3){low.x * pace.x, low.y * pace.y, low.z * pace.z},
-                                  (Vec3){high.x * pace.x, high.y * pace.y, high.z * pace.z});
+    Bounds times = bounds_between((Vec3){low.x * inverse_way.x, low.y * inverse_way.y, low.z * inverse_way.z},
+                                  (Vec3){high.x * inverse_way.x, high.y * inverse_way.y, high.z * inverse_way.z});
     double enter = greater(greater(times.min.x, times.min.y), greater(times.min.z, 0));
     return (struct BoxStep){node, enter <= lesser(lesser(times.max.x, times.max.y), times.max.z) ? enter : INFINITY};
 }
@@ -34,7 +34,7 @@ static inline struct BoxStep box_walk_step(const BoxWalk *walk, uint32_t node) {
 static inline void box_walk_begin(BoxWalk *walk, const BoxTree *tree, Bounds start, Vec3 way) {
     walk->nodes = tree->nodes.items;
     walk->start = start;
-    walk->pace = (Vec3){pace_of(way.x), pace_of(way.y), pace_of(way.z)};
+    walk->inverse_way = (Vec3){safe_inverse(way.x), safe_inverse(way.y), safe_inverse(way.z)};
     walk->depth = 0;
     if (tree->root) walk->stack[walk->depth++] = box_walk_step(walk, tree->root);
 }

@@ -33,11 +33,12 @@ static Bounds bounds_to_cover(const CapsuleQuery *query, Vec3 base, double heigh
     Vec3 margin = scale((Vec3){SIDE_MARGIN, SIDE_MARGIN, UPWARD_MARGIN}, query->radius);
     Bounds asked = bounds_grown((Bounds){base, raised(base, height)}, spread);
     Vec3 low = least_of(asked.min, raised(home, -query->depth)), high = most_of(asked.max, raised(home, query->height));
-    Vec3 lead = scale(least_of(most_of(query->pace, negate(most)), most), ticks);
+    Vec3 lead = scale(least_of(most_of(query->tick_move, negate(most)), most), ticks);
     return (Bounds){sub(add(low, least_of(lead, none)), margin), add(add(high, most_of(lead, none)), margin)};
 }
 
-/* Capsules after triangles, and each in order of id. */
+/* The cache lists triangles before capsules, and each kind in order of body id, so that its order never depends on the
+ * tree's history. */
 static uint64_t order_of(const CachedBody *entry) {
     return (uint64_t)(entry->body->shape->info.kind == GAIT_CAPSULE) << 32 | entry->body->id;
 }
@@ -191,9 +192,10 @@ OUT_OF_LINE static size_t list_others(const CapsuleQuery *query, const Vec3 *bas
     return count;
 }
 
-/* Leaves room after them for all the others. There are no `items` if memory has run out. */
+/* Lists the candidate triangles, and leaves room after them for the capsules and obstacles. `items` is NULL if memory
+ * has run out. */
 static inline Candidates candidate_triangles(CapsuleQuery *query, Vec3 base, double height, double reach,
-                                             double least_rise) {
+                                             double min_normal_z) {
     const TriangleCache *cache = query->cache;
     QueryScratch *scratch = query->scratch;
     double spread = greater(0, reach - query->radius - CACHE_MARGIN);
@@ -206,18 +208,18 @@ static inline Candidates candidate_triangles(CapsuleQuery *query, Vec3 base, dou
     const float rise_rounding = 1e-6F;
     Vec3 offset = sub(base, cache->centre);
     float widened = (float)reach + cache->rounding;
-    Column column = {(float)offset.x, (float)offset.y,   (float)offset.z,
-                     (float)height,   widened * widened, (float)least_rise - rise_rounding};
+    UprightAxis axis = {(float)offset.x, (float)offset.y,   (float)offset.z,
+                        (float)height,   widened * widened, (float)min_normal_z - rise_rounding};
     int32_t *found = scratch->found.items;
-    return (Candidates){found, query->scene->kernels->cull(cache->blocks, cache_block_count(cache), &column, found)};
+    return (Candidates){found, query->scene->kernels->cull(cache->blocks, cache_block_count(cache), &axis, found)};
 }
 
 static inline bool has_others(const CapsuleQuery *query) {
     return query->cache->capsule_count || query->obstacle_count;
 }
 
-Candidates query_candidates(CapsuleQuery *query, Vec3 base, double height, double reach, double least_rise) {
-    Candidates candidates = candidate_triangles(query, base, height, reach, least_rise);
+Candidates query_candidates(CapsuleQuery *query, Vec3 base, double height, double reach, double min_normal_z) {
+    Candidates candidates = candidate_triangles(query, base, height, reach, min_normal_z);
     if (candidates.items && has_others(query))
         candidates.count += list_others(query, &base, height, reach, candidates.items + candidates.count);
     return candidates;
@@ -235,13 +237,13 @@ double query_clearance(CapsuleQuery *query, Vec3 base, Vec3 step, double reach) 
     Vec3 offset = sub(base, cache->centre), half = cache->half;
     double steps = lesser(lesser(steps_within(offset.x, half.x, step.x), steps_within(offset.y, half.y, step.y)),
                           steps_within(offset.z + height / 2, half.z - height / 2, step.z));
-    Column column = {(float)offset.x, (float)offset.y, (float)offset.z, (float)height};
-    StepRun stride = {(float)step.x, (float)step.y, (float)step.z, 1 / sqrtf((float)length2(step)),
-                      (float)reach + cache->rounding};
-    return lesser(steps, query->scene->kernels->clearance(cache->blocks, cache_block_count(cache), &column, &stride));
+    UprightAxis axis = {(float)offset.x, (float)offset.y, (float)offset.z, (float)height};
+    StepRun run = {(float)step.x, (float)step.y, (float)step.z, 1 / sqrtf((float)length2(step)),
+                   (float)reach + cache->rounding};
+    return lesser(steps, query->scene->kernels->clearance(cache->blocks, cache_block_count(cache), &axis, &run));
 }
 
-/* One stouter capsule holds them all. */
+/* This tests one wider and taller capsule that contains the capsule at every place from `first` to `last`. */
 bool query_is_clear(CapsuleQuery *query, Vec3 first, Vec3 last, double reach) {
     const TriangleCache *cache = query->cache;
     if (!cache_covers(cache, last, query->height, 0)) query_refill(query, last, query->height, 0);

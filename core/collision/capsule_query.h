@@ -41,16 +41,15 @@ typedef struct CapsuleQuery {
     QueryScratch *scratch;
     TriangleCache *cache;
     const Rotation *frame;      /* the capsule's axes in the world, or NULL where they are the world's */
-    uint32_t layers;            /* that block it */
-    double time;                /* of the tick, at which moving bodies are seen */
+    uint32_t layers;            /* the layers that block the capsule */
+    double time;                /* when in the tick, from 0 to 1, moving bodies are seen */
     double radius, height;      /* of the capsule and of its axis */
-    const Primitive *obstacles; /* that the caller adds to the scene */
+    const Primitive *obstacles; /* extra primitives from the caller, such as other pawns */
     size_t obstacle_count;
-    /* A refill covers the axis at `home`, `depth` below it and some ticks of `pace` ahead. These change only how often
-     * one is needed.
-     */
+    /* These three say where the capsule is likely to go. A refill covers the axis at `home`, `depth` below it, and some
+     * ticks of `tick_move` ahead. They affect only how often the cache is refilled, never an answer. */
     const Vec3 *home;
-    Vec3 pace;
+    Vec3 tick_move;
     double depth;
 } CapsuleQuery;
 
@@ -98,17 +97,18 @@ static inline void cache_prefetch(const TriangleCache *cache) {
 /* Makes the cache cover the upright axis, and all within `spread` of it. */
 void query_refill(CapsuleQuery *query, Vec3 base, double height, double spread);
 
-/* How many times the capsule can surely go by `step` from `base`, with nothing of the scene within `reach` of its axis
- * at any stop. Negative unless that is sure of `base` itself. */
+/* Returns how many times the capsule can surely move by `step` from `base`, with nothing of the scene within `reach` of
+ * its axis after any of them. The result is negative if `base` itself may not be clear. */
 double query_clearance(CapsuleQuery *query, Vec3 base, Vec3 step, double reach);
 
-/* True only if that is so of every place from `first` to `last`. */
+/* Returns true only if nothing of the scene is within `reach` of the axis anywhere from `first` to `last`. */
 bool query_is_clear(CapsuleQuery *query, Vec3 first, Vec3 last, double reach);
 
-/* The primitives that may be within `reach` of the upright axis. Triangles whose normals rise less than `least_rise` may
- * be left out. The list is good until the next query, and the caller may change it. */
-Candidates query_candidates(CapsuleQuery *query, Vec3 base, double height, double reach, double least_rise);
+/* Lists the primitives that may be within `reach` of the upright axis. Triangles whose normal has a z below
+ * `min_normal_z` may be left out. The list is valid until the next query, and the caller may change it. */
+Candidates query_candidates(CapsuleQuery *query, Vec3 base, double height, double reach, double min_normal_z);
 
+/* A candidate is an index into the cache or, if it is negative, the complement of an index into the obstacles. */
 static inline PrimitiveRef query_primitive(const CapsuleQuery *query, int32_t candidate) {
     return candidate >= 0 ? query->cache->primitives[candidate] : primitive_ref(&query->obstacles[~candidate]);
 }
@@ -117,12 +117,13 @@ static inline Nearest query_nearest(const CapsuleQuery *query, PrimitiveRef prim
     return primitive_nearest(query->scene->kernels, primitive, base, height);
 }
 
+/* Drops the capsule's lower sphere straight down at `at` onto one primitive. Returns false if it falls past. */
 static inline bool query_drop(const CapsuleQuery *query, PrimitiveRef primitive, Vec2 at, GroundHit *hit) {
     return primitive_drop(query->scene->kernels, primitive, at, query->radius, hit);
 }
 
-/* The primitive that is nearest to the axis, if any is nearer than `reach`. Of equals, the tallest. An obstacle comes
- * before all else, since it is the cheapest to find. */
+/* Finds the primitive that is nearest to the axis, if any is nearer than `reach`. The tallest wins a tie. An obstacle
+ * within reach is returned even if a triangle is nearer, since obstacles are the cheapest to test. */
 bool query_deepest(CapsuleQuery *query, Vec3 base, double height, double reach, Penetration *penetration);
 
 /* The body of lowest id that has the point inside it, or NULL. */

@@ -3,7 +3,7 @@
 
 #include "collision/sweep.h"
 
-/* Of the coordinates that it is made from: more than floats can misplace a walk's box by. */
+/* A walk's box is widened by this share of its coordinates, which is more than floats can misplace it by. */
 #define WALK_ROUNDING 0x1p-21
 #define LEAST_WALK 1e-20 /* cm along an axis; keeps 1 / way finite */
 
@@ -71,9 +71,9 @@ static Vec3 face_normal_of(const gait_shape *shape, int32_t index, const SweepHi
 static bool cast_at_triangles(const Kernels *kernels, const Cast *cast, const gait_shape *shape, CastHit *hit) {
     bool is_ray = cast->radius == 0 && same(cast->axis.from, cast->axis.to);
     if (is_ray && is_zero(cast->way)) return false;
-    Probe probe;
-    if (is_ray) probe_of_ray(&probe, cast);
-    else probe_of_capsule(&probe, kernels, cast);
+    Sweep sweep;
+    if (is_ray) sweep_init_ray(&sweep, cast);
+    else sweep_init_capsule(&sweep, kernels, cast);
     MeshWalk walk;
     begin_walk(&walk, &shape->tree, cast, hit->fraction);
     double most = hit->fraction, limit = most, best_rank = INFINITY;
@@ -81,18 +81,19 @@ static bool cast_at_triangles(const Kernels *kernels, const Cast *cast, const ga
     for (int32_t index; (index = kernels->walk(&walk)) >= 0;) {
         SweepHit touch;
         if (is_ray && shape->planes && dot(outward_normal(shape, index), cast->way) >= 0) continue;
-        if (!(is_ray ? ray_touches : capsule_touches)(&probe, &shape->triangles[index], limit, &touch)) continue;
+        if (!(is_ray ? sweep_ray_triangle : sweep_capsule_triangle)(&sweep, &shape->triangles[index], limit, &touch))
+            continue;
         Vec3 face = face_normal_of(shape, index, &touch);
         if (shape->planes && touch.depth > greater(cast->radius - EPSILON, 0))
             touch.normal = face;                   /* the axis lies in it */
         if (dot(face, touch.normal) < 0) continue; /* a solid's edge belongs to the face that looks this way */
-        double squareness = touch.depth > 0 ? dot(face, touch.normal) : -dot(face, probe.heading);
-        double rank = touch.fraction * probe.distance - touch.depth - squareness * EPSILON / 2;
+        double squareness = touch.depth > 0 ? dot(face, touch.normal) : -dot(face, sweep.heading);
+        double rank = touch.fraction * sweep.distance - touch.depth - squareness * EPSILON / 2;
         if (rank > best_rank || (rank == best_rank && index > best)) continue;
         best_rank = rank;
         best = index;
         *hit = (CastHit){touch.fraction, touch.point, touch.normal, face, touch.depth > 0};
-        limit = lesser(most, touch.fraction + 2 * EPSILON / greater(probe.distance, EPSILON));
+        limit = lesser(most, touch.fraction + 2 * EPSILON / greater(sweep.distance, EPSILON));
         walk.limit = (float)limit;
     }
     return best >= 0;
@@ -102,17 +103,17 @@ Crossings count_crossings(const Kernels *kernels, Vec3 from, Vec3 way, const gai
     enum { MAX_PLACES = 256 };      /* beyond them, triangles that coincide each count */
     const double same_place = 1e-3; /* cm; more than an exporter's floats part two copies of a face by */
     Cast ray = {{from, from}, 0, way};
-    Probe probe;
-    probe_of_ray(&probe, &ray);
+    Sweep sweep;
+    sweep_init_ray(&sweep, &ray);
     MeshWalk walk;
     begin_walk(&walk, &shape->tree, &ray, 1);
     Crossings crossings = {0};
     double places[MAX_PLACES];
     for (int32_t index; (index = kernels->walk(&walk)) >= 0;) {
         SweepHit touch;
-        if (!ray_touches(&probe, &shape->triangles[index], 1, &touch)) continue;
+        if (!sweep_ray_triangle(&sweep, &shape->triangles[index], 1, &touch)) continue;
         crossings.winding += dot(outward_normal(shape, index), way) > 0 ? 1 : -1;
-        double place = touch.fraction * probe.distance;
+        double place = touch.fraction * sweep.distance;
         bool is_new = true;
         for (int i = 0; i < crossings.count && i < MAX_PLACES; i++) is_new &= fabs(places[i] - place) > same_place;
         if (is_new && crossings.count < MAX_PLACES) places[crossings.count] = place;
@@ -127,7 +128,7 @@ static Capsule capsule_of(const gait_shape *shape) {
 
 bool cast_against_capsule(const Cast *cast, const Capsule *capsule, CastHit *hit) {
     SweepHit touch;
-    if (!cast_touches_capsule(cast, capsule, hit->fraction, &touch)) return false;
+    if (!sweep_against_capsule(cast, capsule, hit->fraction, &touch)) return false;
     *hit = (CastHit){touch.fraction, touch.point, touch.normal, touch.normal, touch.depth > 0};
     return true;
 }
@@ -170,13 +171,13 @@ static bool link_to_triangles(const Kernels *kernels, Segment axis, double reach
         return reach > 0;
     }
     Cast still = {axis, reach, {0, 0, 0}};
-    Probe probe;
-    probe_of_capsule(&probe, kernels, &still);
+    Sweep sweep;
+    sweep_init_capsule(&sweep, kernels, &still);
     MeshWalk walk;
     begin_walk(&walk, &shape->tree, &still, 0);
     int32_t best = -1;
     for (int32_t index; (index = kernels->walk(&walk)) >= 0;) {
-        Nearest nearest = probe_nearest(&probe, &shape->triangles[index]);
+        Nearest nearest = sweep_nearest(&sweep, &shape->triangles[index]);
         if (nearest.distance > reach || (nearest.distance == reach && index > best)) continue;
         reach = nearest.distance;
         best = index;

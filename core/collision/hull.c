@@ -1,5 +1,6 @@
-/* Grows a tetrahedron by the point that lies furthest outside a face, until none is outside. The points are snapped to
- * a fine grid of integers, where every test of a side is exact, so no input can tear the surface. */
+/* This file builds a hull by Quickhull: it grows a tetrahedron by the point that lies furthest outside a face, until
+ * none is outside. The points are snapped to a fine grid of integers, where every test of a side is exact, so no input
+ * can tear the surface. */
 #include "collision/hull.h"
 
 #include "collision/triangle.h"
@@ -40,7 +41,7 @@ typedef struct Hull {
     uint32_t point_count, used, face_count;
 } Hull;
 
-/* Returns the cells to a cm. */
+/* Snaps the points to the grid, and returns the number of its cells in one cm. */
 static double snap(Hull *hull, const Vec3 *points) {
     Bounds bounds = {points[0], points[0]};
     for (uint32_t i = 1; i < hull->point_count; i++) bounds = bounds_with(bounds, points[i]);
@@ -69,7 +70,7 @@ static Face face_through(const Hull *hull, uint32_t i, uint32_t j, uint32_t k) {
     return (Face){.normal = {uy * vz - uz * vy, uz * vx - ux * vz, ux * vy - uy * vx}, .corner = {i, j, k}};
 }
 
-/* In cells, times the length of the normal. */
+/* Returns the point's height over the face, in cells, times the length of the face's normal. */
 static Wide height_over(const Hull *hull, const Face *face, const Point *point) {
     const Point *corner = &hull->points[face->corner[0]];
     return face->normal[0] * (point->x - corner->x) + face->normal[1] * (point->y - corner->y) +

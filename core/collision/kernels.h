@@ -16,11 +16,11 @@ typedef struct PlaneBlock {
 } PlaneBlock;
 
 /* An upright axis, measured from the blocks' origin. */
-typedef struct Column {
+typedef struct UprightAxis {
     float x, y, z, height;
-    float reach2;     /* how near a triangle must come, squared */
-    float least_rise; /* of a triangle's normal */
-} Column;
+    float reach2;       /* how near a triangle must come, squared */
+    float min_normal_z; /* triangles whose normal has a lower z are rejected */
+} UprightAxis;
 
 /* A straight run of equal steps. */
 typedef struct StepRun {
@@ -46,7 +46,7 @@ typedef struct Cylinder {
     float x, y, radius, low, high;
 } Cylinder;
 
-/* Many, each with an index. The arrays can be read LANES past their ends. */
+/* These are many cylinders, stored as one array for each member. The arrays can be read LANES past their ends. */
 typedef struct Cylinders {
     float *x, *y, *radius, *low, *high;
     int32_t *index;
@@ -56,7 +56,7 @@ typedef struct Range {
     uint32_t first, end;
 } Range;
 
-/* Places in a list of primitives. */
+/* Candidates are indices into a list of primitives. */
 typedef struct Candidates {
     int32_t *items;
     size_t count;
@@ -72,25 +72,25 @@ typedef struct Kernels {
     /* Fills a block for every eight triangles. The lanes left over are out of every reach. */
     void (*pack)(PlaneBlock *blocks, const PrimitiveRef *triangles, size_t count, const Vec3 *origin);
 
-    /* Lists in order the triangles that may be within reach of the column. */
-    size_t (*cull)(const PlaneBlock *blocks, size_t block_count, const Column *column, int32_t *found);
+    /* Lists in order the triangles that may be within reach of the axis. */
+    size_t (*cull)(const PlaneBlock *blocks, size_t block_count, const UprightAxis *axis, int32_t *found);
 
-    /* How many steps the column can surely take before a triangle comes within reach. Negative if one may be already.
-     */
-    float (*clearance)(const PlaneBlock *blocks, size_t block_count, const Column *column, const StepRun *stride);
+    /* Returns how many steps the axis can surely take before a triangle comes within reach. The result is negative if
+     * one may be within reach already. */
+    float (*clearance)(const PlaneBlock *blocks, size_t block_count, const UprightAxis *axis, const StepRun *run);
 
     /* The next triangle whose box the walk meets within its limit, or -1 at the end. */
     int32_t (*walk)(MeshWalk *walk);
 
-    /* Lists the indices of those in the ranges that meet one, until it has `enough`. */
+    /* Lists the indices of the cylinders in `ranges` that overlap `one`, until it has `enough`. */
     size_t (*meet)(const Cylinders *all, const Range *ranges, size_t range_count, const Cylinder *one, int32_t *found,
                    size_t enough);
 
-    /* The exact ones. An upright axis stands `at` from `z` for `height`. */
+    /* The remaining kernels are exact. Their axis is upright: it starts at (`at`, `z`) and is `height` long. */
     void (*nearest)(const Triangle *triangle, Vec2 at, double z, double height, Nearest *nearest);
     bool (*drop_on_edges)(const Triangle *triangle, Vec2 at, double radius, GroundHit *hit);
 
-    /* Of the candidates that are nearer than `reach`, the first by contact_rank, or -1. */
+    /* Returns the candidate with the lowest contact_rank among those nearer than `reach`, or -1. */
     int32_t (*deepest)(const PrimitiveRef *triangles, Candidates candidates, Vec2 at, double z, double height,
                        double reach, Nearest *nearest);
 } Kernels;

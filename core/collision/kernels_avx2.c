@@ -1,4 +1,5 @@
-/* The kernels for x86-64 with AVX2. This file alone is compiled for it. */
+/* This file builds the kernels for x86-64 with AVX2. No other file is compiled with AVX2, so the program still runs
+ * without it. */
 #define GAIT_AVX2_LANES
 #include "collision/lanes.h"
 

@@ -18,7 +18,7 @@
 
 #include <string.h>
 
-/* Of a triangle's distance from the origin: more than floats can misplace its edges by. */
+/* This share of a triangle's distance from the origin is more than floats can misplace its edges by. */
 #define EDGE_ROUNDING 1e-6F
 #define PACE_ROUNDING 2e-6F /* of a step: more than floats can be wrong by about how fast it closes a gap */
 #define LEAST_SIZE 1e-6F    /* cm; keeps a division finite */
@@ -102,17 +102,17 @@ static inline Lanes side_of(const PlaneBlock *block, int plane, LaneVec point) {
         lanes_madd(normal.y, point.y, lanes_madd(normal.z, point.z, lanes_load(block->plane[plane].shift))));
 }
 
-/* How a column lies to eight triangles. An edge's plane is square to the face's, so a distance from each adds up as the
- * sides of a right angle do. */
-typedef struct Outlook {
+/* These are the distances from an upright axis to the planes of eight triangles. An edge's plane is square to the
+ * face's, so a distance from each adds up as the sides of a right angle do. */
+typedef struct AxisDistances {
     Lanes low;       /* the base's side of the face's plane */
-    Lanes face;      /* the least distance of the whole column from that plane */
-    Lanes distance2; /* a bound for the whole column, squared */
+    Lanes face;      /* the least distance of the whole axis from that plane */
+    Lanes distance2; /* a bound for the whole axis, squared */
     Lanes base2;     /* and one for the base alone, which lies along `away` */
     LaneVec away;
-} Outlook;
+} AxisDistances;
 
-static inline Outlook outlook_on(const PlaneBlock *block, LaneVec base, Lanes height) {
+static inline AxisDistances axis_distances(const PlaneBlock *block, LaneVec base, Lanes height) {
     Lanes none = lanes_of(0), least_edge = none, edge = none, low = side_of(block, 0, base);
     LaneVec normal = normal_of(block, 0), outward = normal;
 #pragma GCC unroll 3
@@ -130,19 +130,20 @@ static inline Outlook outlook_on(const PlaneBlock *block, LaneVec base, Lanes he
     Lanes face = lanes_max(lanes_max(low, -lanes_madd(normal.z, height, low)), none);
     LaneVec away = {lanes_madd(normal.x, low, outward.x * edge), lanes_madd(normal.y, low, outward.y * edge),
                     lanes_madd(normal.z, low, outward.z * edge)};
-    return (Outlook){low, face, lanes_madd(face, face, least_edge * least_edge), lanes_madd(low, low, edge * edge),
-                     away};
+    return (AxisDistances){low, face, lanes_madd(face, face, least_edge * least_edge),
+                           lanes_madd(low, low, edge * edge), away};
 }
 
-/* Where the way from a triangle to the base leads up, no part of the column is nearer than the base. */
-static size_t cull(const PlaneBlock *block, size_t block_count, const Column *column, int32_t *found) {
-    LaneVec base = {lanes_of(column->x), lanes_of(column->y), lanes_of(column->z)};
-    Lanes height = lanes_of(column->height), reach2 = lanes_of(column->reach2), rise = lanes_of(column->least_rise);
+/* Where the way from a triangle to the base leads up, no part of the axis is nearer than the base. */
+static size_t cull(const PlaneBlock *block, size_t block_count, const UprightAxis *axis, int32_t *found) {
+    LaneVec base = {lanes_of(axis->x), lanes_of(axis->y), lanes_of(axis->z)};
+    Lanes height = lanes_of(axis->height), reach2 = lanes_of(axis->reach2), rise = lanes_of(axis->min_normal_z);
     LaneIds ids = {0, 1, 2, 3, 4, 5, 6, 7};
     size_t count = 0;
     for (const PlaneBlock *end = block + block_count; block < end; block++, ids += LANES) {
-        Outlook outlook = outlook_on(block, base, height);
-        unsigned near = lanes_at_most(lanes_choose(outlook.away.z >= 0, outlook.base2, outlook.distance2), reach2);
+        AxisDistances distances = axis_distances(block, base, height);
+        unsigned near =
+            lanes_at_most(lanes_choose(distances.away.z >= 0, distances.base2, distances.distance2), reach2);
         count += lanes_append(found + count, ids, near & lanes_at_most(rise, lanes_load(block->plane[0].z)));
     }
     return count;
@@ -150,21 +151,21 @@ static size_t cull(const PlaneBlock *block, size_t block_count, const Column *co
 
 /* Each triangle has three bounds, and the best counts: its distance, its face's plane, and the plane that it lies
  * behind as seen from the base. */
-static float clearance(const PlaneBlock *block, size_t block_count, const Column *column, const StepRun *stride) {
-    LaneVec base = {lanes_of(column->x), lanes_of(column->y), lanes_of(column->z)};
+static float clearance(const PlaneBlock *block, size_t block_count, const UprightAxis *axis, const StepRun *stride) {
+    LaneVec base = {lanes_of(axis->x), lanes_of(axis->y), lanes_of(axis->z)};
     LaneVec back = {lanes_of(-stride->x), lanes_of(-stride->y), lanes_of(-stride->z)};
-    Lanes height = lanes_of(column->height), reach = lanes_of(stride->reach), none = lanes_of(0),
+    Lanes height = lanes_of(axis->height), reach = lanes_of(stride->reach), none = lanes_of(0),
           least = lanes_of(OUT_OF_REACH);
     Lanes inherited = lanes_of(PACE_ROUNDING / stride->per_length);
     for (const PlaneBlock *end = block + block_count; block < end; block++) {
-        Outlook outlook = outlook_on(block, base, height);
-        Lanes by_distance = (lanes_sqrt(outlook.distance2) - reach) * stride->per_length;
+        AxisDistances distances = axis_distances(block, base, height);
+        Lanes by_distance = (lanes_sqrt(distances.distance2) - reach) * stride->per_length;
         Lanes closing = lanes_dot(normal_of(block, 0), back);
-        Lanes by_face =
-            (outlook.face - reach) / (lanes_max(lanes_choose(outlook.low > 0, closing, -closing), none) + inherited);
-        Lanes size = lanes_sqrt(outlook.base2) + LEAST_SIZE;
-        Lanes gap = lanes_madd(lanes_min(outlook.away.z, none), height, outlook.base2) - reach * size;
-        Lanes by_sight = gap / lanes_madd(inherited, size, lanes_max(lanes_dot(outlook.away, back), none));
+        Lanes by_face = (distances.face - reach) /
+                        (lanes_max(lanes_choose(distances.low > 0, closing, -closing), none) + inherited);
+        Lanes size = lanes_sqrt(distances.base2) + LEAST_SIZE;
+        Lanes gap = lanes_madd(lanes_min(distances.away.z, none), height, distances.base2) - reach * size;
+        Lanes by_sight = gap / lanes_madd(inherited, size, lanes_max(lanes_dot(distances.away, back), none));
         least = lanes_min(least, lanes_max(lanes_max(by_distance, by_face), by_sight));
     }
     least = lanes_min(least, __builtin_shufflevector(least, least, 4, 5, 6, 7, 0, 1, 2, 3));

@@ -33,16 +33,16 @@ static inline QuadVec edges_from(QuadVec c) {
 }
 
 /* How an upright axis lies to a triangle. */
-typedef struct Bearing {
+typedef struct AxisOffsets {
     QuadVec link; /* from each edge's nearest point to the axis */
     Quad up;      /* how far up the axis each link ends */
     Quad length2;
     double side, face_up; /* the same for the plane */
     double distance;
     bool over_face;
-} Bearing;
+} AxisOffsets;
 
-static inline void take_bearing(const Triangle *triangle, Vec2 at, double z, double height, Bearing *bearing) {
+static inline void take_bearing(const Triangle *triangle, Vec2 at, double z, double height, AxisOffsets *offsets) {
     QuadVec corner = corners_of(triangle), edge = edges_from(corner),
             base = {at.x - corner.x, at.y - corner.y, z - corner.z};
     Vec3 normal = triangle->normal;
@@ -59,33 +59,33 @@ static inline void take_bearing(const Triangle *triangle, Vec2 at, double z, dou
     Quad length2 = link.x * link.x + link.y * link.y + link.z * link.z;
     bool over_face = quad_at_most(inside, quad_of(0)) == 0;
     double distances[2] = {sqrt(quad_least(length2)[0]), fabs(side)};
-    *bearing =
-        (Bearing){link, level - base.z, length2, copysign(side, low + high), face_up, distances[over_face], over_face};
+    *offsets = (AxisOffsets){link,    level - base.z,       length2,  copysign(side, low + high),
+                             face_up, distances[over_face], over_face};
 }
 
-static inline void nearest_by_bearing(const Triangle *triangle, Vec2 at, double z, const Bearing *bearing,
+static inline void nearest_by_bearing(const Triangle *triangle, Vec2 at, double z, const AxisOffsets *offsets,
                                       Nearest *nearest) {
-    nearest->distance = bearing->distance;
-    if (bearing->over_face) {
-        nearest->normal = scale(triangle->normal, copysign(1, bearing->side));
-        nearest->point = along(with_z(at, z + bearing->face_up), triangle->normal, -bearing->side);
+    nearest->distance = offsets->distance;
+    if (offsets->over_face) {
+        nearest->normal = scale(triangle->normal, copysign(1, offsets->side));
+        nearest->point = along(with_z(at, z + offsets->face_up), triangle->normal, -offsets->side);
         return;
     }
-    int edge = first_least(bearing->length2, quad_least(bearing->length2)[0]);
-    Vec3 link = {bearing->link.x[edge], bearing->link.y[edge], bearing->link.z[edge]};
-    nearest->normal = bearing->distance > EPSILON ? scale(link, 1 / bearing->distance) : triangle->normal;
-    nearest->point = sub(with_z(at, z + bearing->up[edge]), link);
+    int edge = first_least(offsets->length2, quad_least(offsets->length2)[0]);
+    Vec3 link = {offsets->link.x[edge], offsets->link.y[edge], offsets->link.z[edge]};
+    nearest->normal = offsets->distance > EPSILON ? scale(link, 1 / offsets->distance) : triangle->normal;
+    nearest->point = sub(with_z(at, z + offsets->up[edge]), link);
 }
 
 static void triangle_nearest(const Triangle *triangle, Vec2 at, double z, double height, Nearest *nearest) {
-    Bearing bearing;
-    take_bearing(triangle, at, z, height, &bearing);
-    nearest_by_bearing(triangle, at, z, &bearing, nearest);
+    AxisOffsets offsets;
+    take_bearing(triangle, at, z, height, &offsets);
+    nearest_by_bearing(triangle, at, z, &offsets, nearest);
 }
 
 static int32_t deepest(const PrimitiveRef *triangles, Candidates candidates, Vec2 at, double z, double height,
                        double reach, Nearest *nearest) {
-    Bearing bearings[2];
+    AxisOffsets bearings[2];
     double least = INFINITY;
     int32_t best = -1;
     size_t spare = 0;

@@ -1,4 +1,4 @@
-/* The kernels for AArch64, where eight lanes are two registers. */
+/* This file builds the kernels for AArch64, where eight lanes take two registers. */
 #include "collision/lanes.h"
 
 #include <arm_neon.h>

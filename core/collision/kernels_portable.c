@@ -1,4 +1,4 @@
-/* The kernels for any processor, and the choice of the best. */
+/* This file builds the kernels that run on any processor, and chooses the fastest set for the present one. */
 #include "collision/lanes.h"
 
 static inline Lanes lanes_min(Lanes a, Lanes b) {

@@ -12,7 +12,7 @@ typedef float LooseLanes __attribute__((vector_size(sizeof(Lanes)), may_alias, a
 typedef double Quad __attribute__((vector_size(4 * sizeof(double))));
 typedef int64_t QuadBits __attribute__((vector_size(4 * sizeof(int64_t))));
 
-/* What kernels_avx2.c has ways of its own for. */
+/* kernels_avx2.c defines its own versions of the following functions. */
 #ifndef GAIT_AVX2_LANES
 static inline Quad quad_lesser(Quad a, Quad b) {
     return (Quad){lesser(a[0], b[0]), lesser(a[1], b[1]), lesser(a[2], b[2]), lesser(a[3], b[3])};

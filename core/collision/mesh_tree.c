@@ -151,7 +151,8 @@ static int32_t build_child(Builder *builder, Range range, int depth, FloatBounds
 }
 
 bool mesh_tree_build(MeshTree *tree, MeshItem *items, size_t count) {
-    /* Every node but a lone root has two children or more. Pages of the draft that stay unused cost nothing. */
+    /* Every node but a lone root has two children or more, which bounds their number. Pages that stay unused cost
+     * nothing. */
 
     MeshTree draft = {aligned_alloc(_Alignof(MeshNode), count * sizeof(MeshNode)), 0};
     if (!draft.nodes) return false;

@@ -13,7 +13,7 @@ Nearest capsule_nearest(const Capsule *capsule, Vec3 base, double height) {
                      along(along(capsule->axis.from, edge, share), normal, capsule->radius)};
 }
 
-/* As a sphere of both radii rests on the capsule's axis. */
+/* Dropping a sphere on a capsule is the same as dropping a sphere with the sum of their radii on the capsule's axis. */
 bool capsule_drop(const Capsule *capsule, Vec2 at, double radius, GroundHit *hit) {
     Vec3 edge = sub(capsule->axis.to, capsule->axis.from);
     Vec2 offset = flat_sub(at, flat(capsule->axis.from));

@@ -69,7 +69,7 @@ typedef struct GroundHit {
     bool on_face;
 } GroundHit;
 
-/* Keeps a division by an upright or vanishing edge's length finite without a branch. */
+/* This is added to a divisor that may be 0, such as an edge's length, to keep the result finite without a branch. */
 #define VANISHING 1e-30
 
 /* The lowest rank is that of the nearest primitive, and among equally near ones that of the one whose top is highest.
@@ -100,8 +100,9 @@ static inline bool half_space_drop(const HalfSpace *half_space, Vec2 at, double 
     return true;
 }
 
-/* cm², an edge's length times a contact's distance outside it. So near, rounding could lose a contact between two
- * triangles, and in the corner of a square room it lies just there. */
+/* A contact this little outside a triangle still counts as on its face. The unit is cm²: the edge's length times the
+ * distance outside it. Without it, rounding could lose a contact on the edge between two triangles, which is just where
+ * it lies in the corner of a square room. */
 #define ON_EDGE 1e-6
 
 /* The height at which the sphere rests on the triangle's plane. */

@@ -26,7 +26,7 @@ static void corners_of(const Soup *soup, size_t triangle, Vec3 corners[3]) {
         corners[k] = soup->vertices[soup->indices ? soup->indices[3 * triangle + k] : 3 * triangle + k];
 }
 
-/* Twice the area long. */
+/* Returns a normal whose length is twice the triangle's area. */
 static Vec3 area_vector(const Vec3 c[3]) { return cross(sub(c[1], c[0]), sub(c[2], c[0])); }
 
 static bool has_area(const Vec3 c[3]) {

@@ -4,7 +4,7 @@
 #define LEAST_LINK 1e-4       /* cm; a shorter link tells its direction badly */
 #define LEAST_RAY_SLOPE 1e-12 /* a ray that is flatter against a face runs along it */
 
-/* A head-on approach takes two or three, and a grazing one quarters its gap with each. */
+/* A head-on approach takes two or three iterations, and a grazing one quarters its gap with each. */
 enum { MAX_ADVANCES = 64 };
 
 static Rotation frame_along(Vec3 z) {
@@ -12,24 +12,24 @@ static Rotation frame_along(Vec3 z) {
     return (Rotation){x, cross(z, x), z};
 }
 
-static void set_way(Probe *probe, const Cast *cast) {
-    probe->cast = *cast;
-    probe->distance = length(cast->way);
-    probe->heading = probe->distance > 0 ? scale(cast->way, 1 / probe->distance) : (Vec3){0, 0, 0};
+static void set_way(Sweep *sweep, const Cast *cast) {
+    sweep->cast = *cast;
+    sweep->distance = length(cast->way);
+    sweep->heading = sweep->distance > 0 ? scale(cast->way, 1 / sweep->distance) : (Vec3){0, 0, 0};
 }
 
-void probe_of_ray(Probe *probe, const Cast *cast) {
-    set_way(probe, cast);
-    probe->frame = (Transform){frame_along(probe->heading), cast->axis.from};
+void sweep_init_ray(Sweep *sweep, const Cast *cast) {
+    set_way(sweep, cast);
+    sweep->frame = (Transform){frame_along(sweep->heading), cast->axis.from};
 }
 
-void probe_of_capsule(Probe *probe, const Kernels *kernels, const Cast *cast) {
-    set_way(probe, cast);
-    probe->kernels = kernels;
+void sweep_init_capsule(Sweep *sweep, const Kernels *kernels, const Cast *cast) {
+    set_way(sweep, cast);
+    sweep->kernels = kernels;
     Vec3 axis = sub(cast->axis.to, cast->axis.from);
-    probe->height = length(axis);
-    probe->upright = probe->height == 0 || (axis.x == 0 && axis.y == 0 && axis.z > 0);
-    probe->frame = (Transform){probe->upright ? NO_ROTATION : frame_along(unit(axis)), cast->axis.from};
+    sweep->height = length(axis);
+    sweep->upright = sweep->height == 0 || (axis.x == 0 && axis.y == 0 && axis.z > 0);
+    sweep->frame = (Transform){sweep->upright ? NO_ROTATION : frame_along(unit(axis)), cast->axis.from};
 }
 
 /* Positive if the origin is more than EPSILON outside the edge. */
@@ -42,9 +42,9 @@ static inline Vec2 seen_along(const Rotation *frame, Vec3 v) { return (Vec2){dot
 
 /* The corners are seen along the ray. Two triangles see a shared edge alike to the bit, so no ray slips between them.
  * Each is also EPSILON wider than it is, which closes T-junctions and the cracks that dropped slivers leave. */
-bool ray_touches(const Probe *probe, const Triangle *triangle, double limit, SweepHit *touch) {
-    const Rotation *frame = &probe->frame.rotation;
-    Vec3 from = probe->cast.axis.from, heading = probe->heading;
+bool sweep_ray_triangle(const Sweep *sweep, const Triangle *triangle, double limit, SweepHit *hit) {
+    const Rotation *frame = &sweep->frame.rotation;
+    Vec3 from = sweep->cast.axis.from, heading = sweep->heading;
     Vec3 to_a = sub(triangle->corner[0], from), to_b = sub(triangle->corner[1], from),
          to_c = sub(triangle->corner[2], from);
     Vec2 a = seen_along(frame, to_a), b = seen_along(frame, to_b), c = seen_along(frame, to_c);
@@ -56,9 +56,9 @@ bool ray_touches(const Probe *probe, const Triangle *triangle, double limit, Swe
     double aside = greater(greater(seen.min.x, -seen.max.x), greater(seen.min.y, -seen.max.y));
     if (aside > EPSILON || fabs(slope) < LEAST_RAY_SLOPE) return false;
     double distance = clamp(dot(triangle->normal, to_a) / slope, seen.min.z, seen.max.z);
-    if (distance < -EPSILON || distance > probe->distance + EPSILON) return false;
-    double fraction = clamp(distance / probe->distance, 0, 1);
-    *touch = (SweepHit){fraction, 0, along(from, probe->cast.way, fraction), scale(triangle->normal, -facing)};
+    if (distance < -EPSILON || distance > sweep->distance + EPSILON) return false;
+    double fraction = clamp(distance / sweep->distance, 0, 1);
+    *hit = (SweepHit){fraction, 0, along(from, sweep->cast.way, fraction), scale(triangle->normal, -facing)};
     return fraction <= limit;
 }
 
@@ -72,13 +72,13 @@ typedef struct Approach {
     Nearest nearest; /* at that time */
 } Approach;
 
-static void look(Approach *approach) {
+static void update_nearest(Approach *approach) {
     approach->nearest = primitive_nearest(approach->kernels, approach->primitive,
                                           along(approach->base, approach->way, approach->time), approach->height);
 }
 
-/* Newton's method. The distance between convex things is convex in time, so no step goes past the first touch, and a
- * gap that has stopped closing will never close. */
+/* Advances to the first hit by Newton's method. The distance between convex things is convex in time, so no step goes
+ * past the hit, and a gap that has stopped closing will never close. */
 static bool advance(Approach *approach, double radius, double limit) {
     for (int i = 0; i < MAX_ADVANCES; i++) {
         Vec3 normal = approach->nearest.normal;
@@ -86,16 +86,16 @@ static bool advance(Approach *approach, double radius, double limit) {
         if (gap <= ARRIVED) break;
         if (closing <= 0 || gap - ARRIVED > closing * (limit - approach->time)) return false;
         approach->time = lesser(approach->time + gap / closing, limit);
-        look(approach);
+        update_nearest(approach);
         if (!tag_is_round(approach->primitive.tag) && approach->nearest.distance < LEAST_LINK)
             approach->nearest.normal = normal;
     }
     return true;
 }
 
-/* Whether a touch would go on to be EPSILON deep. `bend` is the least radius that the gap between the two can bend by.
- */
-static bool digs_in(Approach approach, double radius, double bend) {
+/* Returns whether a contact would go on to be EPSILON deep, and so is more than a graze. `bend` is the least radius of
+ * curvature of the gap between the two. */
+static bool penetrates(Approach approach, double radius, double bend) {
     double closing = -dot(approach.nearest.normal, approach.way);
     if (bend <= 2 * EPSILON) return true;
     if (closing <= 0) return false;
@@ -103,17 +103,17 @@ static bool digs_in(Approach approach, double radius, double bend) {
            advance(&approach, radius - EPSILON, INFINITY);
 }
 
-static bool first_touch(Approach *approach, double radius, double bend, double limit, SweepHit *touch) {
-    look(approach);
+static bool first_hit(Approach *approach, double radius, double bend, double limit, SweepHit *hit) {
+    update_nearest(approach);
     double depth = radius - approach->nearest.distance;
     bool cut = bend <= 2 * EPSILON && depth >= -ARRIVED; /* an axis too thin to be EPSILON deep in anything */
-    if (depth <= EPSILON && !cut && !(advance(approach, radius, limit) && digs_in(*approach, radius, bend)))
+    if (depth <= EPSILON && !cut && !(advance(approach, radius, limit) && penetrates(*approach, radius, bend)))
         return false;
-    *touch = (SweepHit){approach->time,
-                        cut               ? EPSILON
-                        : depth > EPSILON ? depth
-                                          : 0,
-                        approach->nearest.point, approach->nearest.normal};
+    *hit = (SweepHit){approach->time,
+                      cut               ? EPSILON
+                      : depth > EPSILON ? depth
+                                        : 0,
+                      approach->nearest.point, approach->nearest.normal};
     return true;
 }
 
@@ -123,24 +123,24 @@ static Triangle in_frame(const Transform *frame, const Triangle *triangle) {
                               untransform_point(frame, corner[1]), untransform_point(frame, corner[2]));
 }
 
-Nearest probe_nearest(const Probe *probe, const Triangle *triangle) {
-    if (probe->upright)
-        return primitive_nearest(probe->kernels, (PrimitiveRef){(const Geometry *)triangle}, probe->frame.origin,
-                                 probe->height);
-    Geometry turned = {in_frame(&probe->frame, triangle)};
-    Nearest nearest = primitive_nearest(probe->kernels, (PrimitiveRef){&turned}, (Vec3){0, 0, 0}, probe->height);
-    return (Nearest){nearest.distance, rotate(&probe->frame.rotation, nearest.normal),
-                     transform_point(&probe->frame, nearest.point)};
+Nearest sweep_nearest(const Sweep *sweep, const Triangle *triangle) {
+    if (sweep->upright)
+        return primitive_nearest(sweep->kernels, (PrimitiveRef){(const Geometry *)triangle}, sweep->frame.origin,
+                                 sweep->height);
+    Geometry turned = {in_frame(&sweep->frame, triangle)};
+    Nearest nearest = primitive_nearest(sweep->kernels, (PrimitiveRef){&turned}, (Vec3){0, 0, 0}, sweep->height);
+    return (Nearest){nearest.distance, rotate(&sweep->frame.rotation, nearest.normal),
+                     transform_point(&sweep->frame, nearest.point)};
 }
 
-/* For a form that is given in the probe's frame. */
-static bool touches_in_frame(const Probe *probe, PrimitiveRef primitive, double bend, double limit, SweepHit *touch) {
-    const Transform *frame = &probe->frame;
+/* Sweeps against a primitive that is given in the sweep's own frame, and returns the hit in the caller's. */
+static bool sweep_in_frame(const Sweep *sweep, PrimitiveRef primitive, double bend, double limit, SweepHit *hit) {
+    const Transform *frame = &sweep->frame;
     Approach approach = {
-        probe->kernels, primitive, {0, 0, 0}, unrotate(&frame->rotation, probe->cast.way), probe->height};
-    if (!first_touch(&approach, probe->cast.radius, bend, limit, touch)) return false;
-    touch->point = transform_point(frame, touch->point);
-    touch->normal = rotate(&frame->rotation, touch->normal);
+        sweep->kernels, primitive, {0, 0, 0}, unrotate(&frame->rotation, sweep->cast.way), sweep->height};
+    if (!first_hit(&approach, sweep->cast.radius, bend, limit, hit)) return false;
+    hit->point = transform_point(frame, hit->point);
+    hit->normal = rotate(&frame->rotation, hit->normal);
     return true;
 }
 
@@ -152,23 +152,23 @@ static bool stays_off_plane(const Cast *cast, const Triangle *triangle, double l
     return gap > cast->radius + EPSILON;
 }
 
-bool capsule_touches(const Probe *probe, const Triangle *triangle, double limit, SweepHit *touch) {
-    const Cast *cast = &probe->cast;
+bool sweep_capsule_triangle(const Sweep *sweep, const Triangle *triangle, double limit, SweepHit *hit) {
+    const Cast *cast = &sweep->cast;
     if (stays_off_plane(cast, triangle, limit)) return false;
-    if (probe->upright) {
-        Approach approach = {probe->kernels, {(const Geometry *)triangle}, cast->axis.from, cast->way, probe->height};
-        return first_touch(&approach, cast->radius, cast->radius, limit, touch);
+    if (sweep->upright) {
+        Approach approach = {sweep->kernels, {(const Geometry *)triangle}, cast->axis.from, cast->way, sweep->height};
+        return first_hit(&approach, cast->radius, cast->radius, limit, hit);
     }
-    Geometry turned = {in_frame(&probe->frame, triangle)};
-    return touches_in_frame(probe, (PrimitiveRef){&turned}, cast->radius, limit, touch);
+    Geometry turned = {in_frame(&sweep->frame, triangle)};
+    return sweep_in_frame(sweep, (PrimitiveRef){&turned}, cast->radius, limit, hit);
 }
 
-bool cast_touches_capsule(const Cast *cast, const Capsule *capsule, double limit, SweepHit *touch) {
-    Probe probe;
-    probe_of_capsule(&probe, &PORTABLE_KERNELS, cast);
-    Segment axis = {untransform_point(&probe.frame, capsule->axis.from),
-                    untransform_point(&probe.frame, capsule->axis.to)};
+bool sweep_against_capsule(const Cast *cast, const Capsule *capsule, double limit, SweepHit *hit) {
+    Sweep sweep;
+    sweep_init_capsule(&sweep, &PORTABLE_KERNELS, cast);
+    Segment axis = {untransform_point(&sweep.frame, capsule->axis.from),
+                    untransform_point(&sweep.frame, capsule->axis.to)};
     Geometry geometry = {.capsule = {axis, capsule->radius}};
-    return touches_in_frame(&probe, (PrimitiveRef){&geometry, {0, PRIMITIVE_ROUND}}, cast->radius + capsule->radius,
-                            limit, touch);
+    return sweep_in_frame(&sweep, (PrimitiveRef){&geometry, {0, PRIMITIVE_ROUND}}, cast->radius + capsule->radius,
+                          limit, hit);
 }

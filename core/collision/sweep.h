@@ -1,14 +1,14 @@
-/* This file finds where a ray or a moving capsule first touches one triangle or one capsule.
+/* This file finds where a ray or a moving capsule first hits one triangle or one capsule. It serves the casts in
+ * cast.h. A pawn's move does not come here: the solver has solver_sweep, which works on planes.
  *
- * A capsule that only grazes, by less than EPSILON, touches nothing, so it can slide along a floor that it stands on.
- */
+ * A capsule that only grazes, by less than EPSILON, hits nothing, so it can slide along a floor that it stands on. */
 #ifndef GAIT_COLLISION_SWEEP_H
 #define GAIT_COLLISION_SWEEP_H
 
 #include "collision/cast.h"
 
-/* A cast, made ready for many triangles. */
-typedef struct Probe {
+/* This holds what is computed once for a cast, so that it can be tested against many triangles. */
+typedef struct Sweep {
     const Kernels *kernels; /* for a capsule */
     Cast cast;
     Vec3 heading; /* a unit vector, or zero */
@@ -16,7 +16,7 @@ typedef struct Probe {
     Transform frame; /* its Z runs along a ray, or along a capsule's axis */
     double height;   /* of that axis */
     bool upright;    /* the frame is not turned */
-} Probe;
+} Sweep;
 
 typedef struct SweepHit {
     double fraction;
@@ -24,15 +24,15 @@ typedef struct SweepHit {
     Vec3 point, normal;
 } SweepHit;
 
-void probe_of_ray(Probe *probe, const Cast *cast); /* which has a length */
-void probe_of_capsule(Probe *probe, const Kernels *kernels, const Cast *cast);
+void sweep_init_ray(Sweep *sweep, const Cast *cast); /* The ray must have a length. */
+void sweep_init_capsule(Sweep *sweep, const Kernels *kernels, const Cast *cast);
 
 /* The point of a triangle that is nearest to a capsule's axis at its start. */
-Nearest probe_nearest(const Probe *probe, const Triangle *triangle);
+Nearest sweep_nearest(const Sweep *sweep, const Triangle *triangle);
 
-/* Each is false if there is no touch up to the fraction `limit`. */
-bool ray_touches(const Probe *probe, const Triangle *triangle, double limit, SweepHit *touch);
-bool capsule_touches(const Probe *probe, const Triangle *triangle, double limit, SweepHit *touch);
-bool cast_touches_capsule(const Cast *cast, const Capsule *capsule, double limit, SweepHit *touch);
+/* Each of these returns false if there is no hit up to the fraction `limit`. */
+bool sweep_ray_triangle(const Sweep *sweep, const Triangle *triangle, double limit, SweepHit *hit);
+bool sweep_capsule_triangle(const Sweep *sweep, const Triangle *triangle, double limit, SweepHit *hit);
+bool sweep_against_capsule(const Cast *cast, const Capsule *capsule, double limit, SweepHit *hit);
 
 #endif

@@ -1,11 +1,12 @@
+/* This file resizes a pawn's capsule when it crouches, stands up or gets new tuning. */
 #include "movement/modes/modes.h"
 
 /* The top of the capsule rises from where it is, so the whole way up is tested. */
 static bool has_headroom(Mover *mover) {
     const CapsuleQuery *query = &mover->query;
     double growth = greater(0, mover->tuning->height - mover->state->height);
-    Penetration touch;
-    return !query_deepest(&mover->query, raised(mover->at, query->height), growth, query->radius - SLACK, &touch);
+    Penetration penetration;
+    return !query_deepest(&mover->query, raised(mover->at, query->height), growth, query->radius - SLACK, &penetration);
 }
 
 void fit_capsule(Mover *mover) {

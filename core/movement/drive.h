@@ -1,10 +1,12 @@
-/* From input to velocity. */
+/* This file turns input into horizontal velocity. That velocity has two parts, because they follow different rules: the
+ * drive, which input speeds up and brakes, and the momentum, which comes from launches and moving floors and fades by
+ * friction. */
 #ifndef GAIT_MOVEMENT_DRIVE_H
 #define GAIT_MOVEMENT_DRIVE_H
 
 #include "movement/mover.h"
 
-/* The way that a velocity covers while it goes from `before` to `after`. */
+/* Returns the distance covered in one tick by a speed that changes from `before` to `after`. */
 static inline double travel(const Mover *mover, double before, double after) {
     return mover->tuning->integration == GAIT_EULER ? after * mover->dt : (before + after) * (mover->dt / 2);
 }
@@ -17,7 +19,7 @@ static inline double approach(double value, double target, double most) {
     return clamp(target, value - most, value + most);
 }
 
-/* The input that counts. Its part along up takes a share of max_input only in the modes that use it, so a walker who
+/* Returns the input, limited to max_input. Its vertical part counts only in the modes that use it, so a walker who
  * holds "up" for a ladder is not slowed. */
 static inline Vec3 input_of(const Mover *mover) {
     const PawnState *state = mover->state;
@@ -38,13 +40,13 @@ static inline double top_speed_of(const Mover *mover) {
     }
 }
 
-/* Brings the drive and the momentum up to date, and returns the way that they cover together. `control` is a factor on
- * the drive's acceleration and braking, and `friction`, in cm/s², slows the momentum. */
+/* Updates the drive and the momentum, and returns the displacement that they give together in this tick. `control` is a
+ * factor on the drive's acceleration and braking, and `friction`, in cm/s², slows the momentum. */
 Vec2 drive(Mover *mover, double control, double friction);
 
 static inline Vec2 slowed(Vec2 momentum, double loss) { return flat_sub(momentum, flat_limit(momentum, loss)); }
 
-/* The way that the momentum would cover in this tick under `friction`. */
+/* Returns the displacement that the momentum would give in this tick under `friction`. */
 static inline Vec2 coasting_way(const Mover *mover, double friction) {
     Vec2 before = mover->state->momentum;
     double loss = friction * mover->dt, speed = flat_length(before);
@@ -53,7 +55,8 @@ static inline Vec2 coasting_way(const Mover *mover, double friction) {
     return speed < loss ? flat_scale(way, speed / loss) : way;
 }
 
-/* Takes what the walls blocked out of the drive. */
+/* Reduces the drive to `kept`, as when a wall has blocked the rest. `axis_speeds` stays as it is, so under axial
+ * steering a pawn that slides past the end of a wall is at full speed at once. */
 void drive_keep(PawnState *state, Vec2 kept);
 
 #endif

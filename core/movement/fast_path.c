@@ -1,10 +1,10 @@
 #include "movement/fast_path.h"
 
-#define REACH_SPARE 0.001 /* cm that is kept in hand for rounding, of the slack */
+#define ROUNDING_MARGIN 0.001 /* cm added to the reach, so that rounding cannot hide a contact */
 
 enum { MAX_STEADY_STEPS = 1000 };
 
-static double reach_of(const Mover *mover) { return mover->query.radius - SLACK + REACH_SPARE; }
+static double reach_of(const Mover *mover) { return mover->query.radius - SLACK + ROUNDING_MARGIN; }
 
 static bool move_on_face(Mover *mover, Vec2 step, int count, SteadyWalk *steady_walk) {
     PawnState *state = mover->state;
@@ -35,7 +35,7 @@ bool fast_path_move(Mover *mover, Vec3 move, SteadyWalk *steady_walk) {
         length2(move) < square(LEAST_MOVE))
         return false;
     Vec3 step;
-    int count = mover_divide(mover, move, &step);
+    int count = split_into_substeps(mover, move, &step);
     if (count > 1 && mover->swept) return false;
     if (state->mode != GAIT_WALKING) return move_in_air(mover, step, count);
     return state->flags & PAWN_ON_FACE && move_on_face(mover, flat(step), count, steady_walk);

@@ -8,7 +8,7 @@ Vec3 contact_velocity(const Mover *mover, const Contact *contact) {
     box_search_begin(&search, &query->scene->moving, capsule_bounds((Segment){point, point}, SKIN));
     for (const Body *body; (body = box_search_next(&search));)
         if (body->id == contact->tag.owner)
-            return scale(query_from_world(query, body_pace_at(body, point)), 1 / mover->dt);
+            return scale(query_from_world(query, body_point_velocity(body, point)), 1 / mover->dt);
     return (Vec3){0, 0, 0};
 }
 

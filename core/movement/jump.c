@@ -1,3 +1,4 @@
+/* This file decides when a pawn jumps. It counts jumps, coyote time and the jump buffer, and cuts a jump short. */
 #include "movement/modes/modes.h"
 
 /* Whether a number of ticks fits in a time that may be a whole number of them. */
@@ -33,7 +34,7 @@ void jump_if_asked(Mover *mover, const Volumes *volumes) {
         state->jumps = 1;
     if (state->flags & PAWN_WANTS_JUMP) {
         if (can_jump(mover, volumes)) jump(mover);
-        else if (jump_waits(mover)) return; /* and a cut waits with it */
+        else if (jump_waits(mover)) return; /* A request to cut the jump waits with it. */
         state->flags &= ~PAWN_WANTS_JUMP;
         state->jump_ticks = 0;
     }

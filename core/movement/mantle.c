@@ -1,8 +1,8 @@
-/* Getting onto a ledge from water or from the top of a ladder. */
+/* This file gets a pawn onto a ledge from water or from the top of a ladder, where it has no floor to step up from. */
 #include "movement/modes/modes.h"
 #include "solver/walk.h"
 
-#define PUSHING 0.5 /* of its input, toward the ledge */
+#define PUSHING 0.5 /* the share of the input that must point at the ledge */
 
 void mantle(Mover *mover, double reach) {
     PawnState *state = mover->state;

@@ -1,11 +1,13 @@
-/* The second half of a tick: the planned move, sub-step by sub-step, and what the walls take of the velocity. */
+/* This file makes the move that movement.c has planned. It cuts the move into sub-steps, hands each to the pawn's mode,
+ * records the walls that were hit, and takes the blocked part out of the velocity. Start at movement_move. */
 #include "movement/drive.h"
 #include "movement/goal.h"
 #include "movement/impact.h"
 #include "movement/modes/modes.h"
 #include "movement/movement.h"
 
-static void leave_mark(Mover *mover) {
+/* Adds the feet to the swept path. A path that is full first drops every second point. */
+static void record_swept_point(Mover *mover) {
     SweptPath *swept = mover->swept;
     if (swept->count == SWEPT_PATH_POINTS) {
         swept->count /= 2;
@@ -14,20 +16,22 @@ static void leave_mark(Mover *mover) {
     swept->feet[swept->count++] = raised(mover->at, -mover->state->radius);
 }
 
-/* What the pawn has pressed on in this tick. */
+/* This holds the walls of the last sub-step that met any: the one that was hit hardest, and the normal of a second. */
 typedef struct WallContacts {
     bool any;
     Contact wall;
     Vec3 other_normal;
 } WallContacts;
 
-/* A pawn that is held fast meets nothing new, though it may press on more walls than it can remember. */
-static bool is_held_fast(const Mover *mover) {
+/* A pawn remembers only two walls. One that is pinned may press on more, and must not report those as new hits in every
+ * tick. */
+static bool is_pinned(const Mover *mover) {
     const PawnState *state = mover->state;
     return state->flags & PAWN_TOUCHING && is_zero(state->velocity) &&
            length2(sub(mover->at, raised(state->feet, state->radius))) < square(LEAST_MOVE);
 }
 
+/* Updates `contacts` from one sub-step's walls, and reports the tick's first new wall as its hit. */
 static void record_contacts(Mover *mover, const Walls *walls, Vec3 velocity, double fraction, WallContacts *contacts) {
     const PawnState *state = mover->state;
     Report *report = mover->report;
@@ -37,7 +41,7 @@ static void record_contacts(Mover *mover, const Walls *walls, Vec3 velocity, dou
         bool is_hardest = !hardest || dot(contact->normal, velocity) < dot(hardest->normal, velocity);
         next = is_hardest ? hardest : contact;
         if (is_hardest) hardest = contact;
-        if (report->events & DID_HIT || contact_goes_on(contact, state) || is_held_fast(mover)) continue;
+        if (report->events & DID_HIT || is_known_wall(contact, state) || is_pinned(mover)) continue;
         report->events |= DID_HIT;
         report->hit = *contact;
         report->hit_feet = raised(mover->at, -state->radius);
@@ -48,12 +52,13 @@ static void record_contacts(Mover *mover, const Walls *walls, Vec3 velocity, dou
     if (hardest) *contacts = (WallContacts){true, *hardest, next ? next->normal : hardest->normal};
 }
 
-/* Leaves in `walls` what the last sub-step pressed on. */
-static void take_steps(Mover *mover, Vec3 move, Vec3 velocity, Walls *walls) {
+/* Runs the sub-steps of a move, until one makes no progress or grips a ladder. `walls` is left with the walls of the
+ * last one. */
+static void run_substeps(Mover *mover, Vec3 move, Vec3 velocity, Walls *walls) {
     PawnState *state = mover->state;
     Vec3 step;
-    int count = mover_divide(mover, move, &step);
-    Vec3 last_way = step;
+    int count = split_into_substeps(mover, move, &step);
+    Vec3 last_displacement = step;
     WallContacts contacts = {false};
     for (int i = 1; i <= count; i++) {
         Vec3 from = mover->at;
@@ -64,9 +69,9 @@ static void take_steps(Mover *mover, Vec3 move, Vec3 velocity, Walls *walls) {
         if (walls->count) record_contacts(mover, walls, velocity, (double)i / count, &contacts);
         if (mover->ladder_count && mode != GAIT_CLIMBING && grip_ladder(mover, mode == GAIT_WALKING)) break;
         if (state->mode == mode && length2(sub(mover->at, from)) < square(EPSILON)) break;
-        if (mover->swept && length2(sub(sub(mover->at, from), last_way)) > square(SKIN)) {
-            last_way = sub(mover->at, from);
-            leave_mark(mover);
+        if (mover->swept && length2(sub(sub(mover->at, from), last_displacement)) > square(SKIN)) {
+            last_displacement = sub(mover->at, from);
+            record_swept_point(mover);
         }
     }
     state_forget_walls(state);
@@ -76,14 +81,17 @@ static void take_steps(Mover *mover, Vec3 move, Vec3 velocity, Walls *walls) {
     state->rare.other_wall_normal = contacts.other_normal;
 }
 
+/* Returns whether the walker asks for exactly the move that was wholly blocked in the last tick. Solving it again would
+ * give the same answer. */
 static bool repeats_stall(const Mover *mover, Vec3 move) {
     const PawnState *state = mover->state;
     return state->flags & PAWN_STALLED && state->mode == GAIT_WALKING && mover->query.obstacle_count == 0 &&
            move.x == state->rare.stalled_move.x && move.y == state->rare.stalled_move.y;
 }
 
-/* Returns what the walls leave of the velocity across. */
-static Vec2 lose_to_walls(PawnState *state, const Walls *walls, Vec2 velocity) {
+/* Removes the parts of the drive and the momentum that point into the walls, and returns the horizontal velocity that
+ * is left. */
+static Vec2 clip_velocity(PawnState *state, const Walls *walls, Vec2 velocity) {
     if (!walls->normal_count && !walls->dead_stop) return velocity;
     Vec2 left = walls_clip(walls, velocity);
     drive_keep(state, flat_is_zero(flat_sub(velocity, state->drive)) ? left : walls_clip(walls, state->drive));
@@ -94,7 +102,7 @@ static Vec2 lose_to_walls(PawnState *state, const Walls *walls, Vec2 velocity) {
     return left;
 }
 
-/* Returns what is left of the velocity across. */
+/* Makes the move with the solver, and returns the horizontal velocity that the walls leave. */
 static Vec2 solve_move(Mover *mover, const Plan *plan, Vec2 velocity) {
     PawnState *state = mover->state;
     Vec3 start = mover->at, move = plan->move;
@@ -104,12 +112,12 @@ static Vec2 solve_move(Mover *mover, const Plan *plan, Vec2 velocity) {
     walls_clear(&walls);
     if (repeats_stall(mover, move)) {
         walls.dead_stop = true;
-        return lose_to_walls(state, &walls, velocity);
+        return clip_velocity(state, &walls, velocity);
     }
-    /* A drift with the floor that it left is a part of its way that a falling pawn has already gone. */
+    /* A falling pawn has already made the `inherited` part of its move, but that part still counts toward its speed. */
     Vec3 way = walked ? move : add(move, plan->inherited), end_velocity = with_z(velocity, state->rise);
     mover->trajectory = (Trajectory){add(start, move), sub(scale(way, 2 / mover->dt), end_velocity), end_velocity};
-    take_steps(mover, move, end_velocity, &walls);
+    run_substeps(mover, move, end_velocity, &walls);
     if (state->mode == GAIT_CLIMBING && mode != GAIT_CLIMBING) velocity = state->momentum;
     mover_store(mover, LEAST_MOVE / 2);
     if (walked && state->mode == GAIT_WALKING && walls.dead_stop && same(mover->at, start) &&
@@ -117,20 +125,23 @@ static Vec2 solve_move(Mover *mover, const Plan *plan, Vec2 velocity) {
         state->flags |= PAWN_STALLED;
         state->rare.stalled_move = flat(move);
     }
-    return lose_to_walls(state, &walls, velocity);
+    return clip_velocity(state, &walls, velocity);
 }
 
 bool movement_try_fast_path(Mover *mover, Vec3 move, SteadyWalk *steady_walk) {
     PawnState *state = mover->state;
     if (!fast_path_move(mover, move, steady_walk)) return false;
+    /* Adding zero turns -0 into +0, as adding the floor's velocity does in movement_move. The two must give the same
+     * bits. */
     state->velocity = add(with_z(flat_add(state->drive, state->momentum), state->rise), (Vec3){0, 0, 0});
     return true;
 }
 
-/* A wall that its own move has met comes first. */
+/* Records a collider that pushed the pawn as a wall that it touches. A wall that the pawn's own move has met takes
+ * priority. */
 static void touch_pusher(PawnState *state, const Contact *pusher) {
     if (!(state->flags & PAWN_TOUCHING)) state->rare.wall = *pusher;
-    if (!(state->flags & PAWN_TOUCHING) || !contact_goes_on(pusher, state))
+    if (!(state->flags & PAWN_TOUCHING) || !is_known_wall(pusher, state))
         state->rare.other_wall_normal = pusher->normal;
     state->flags |= PAWN_TOUCHING;
 }
@@ -153,7 +164,7 @@ OUT_OF_LINE static void recheck_ground(Mover *mover, bool has_input, bool is_sti
     bool has_stopped = state->flags & PAWN_ON_STEP_EDGE && !has_input;
     if (state->mode == GAIT_WALKING && is_still && (has_stopped || state->flags & PAWN_PROPPED)) {
         check_ground(mover);
-        mover_store(mover, SLACK); /* so that a neighbour who stirs leaves it at rest */
+        mover_store(mover, SLACK); /* A neighbour's small move must not shift a pawn at rest. */
     }
     set_flag(state, PAWN_PROPPED, state->mode == GAIT_WALKING && leans_on_pawn(mover));
 }

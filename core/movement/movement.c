@@ -12,8 +12,8 @@ static void depenetrate_and_keep_ground(Mover *mover, Vec3 origin) {
     ground_state_shift(&mover->state->ground, sub(mover->at, start));
 }
 
-/* The velocity of a floor that has been removed stays with its rider. Returns the part along up. */
-static double outlive_floor(PawnState *state) {
+/* When a moving floor is removed, its rider keeps the floor's velocity as momentum. Returns the vertical part. */
+static double keep_removed_floor_velocity(PawnState *state) {
     if (!(state->flags & PAWN_RIDING)) return 0;
     Vec3 velocity = state->rare.floor_velocity;
     state->momentum = flat_add(state->momentum, flat(velocity));
@@ -21,19 +21,21 @@ static double outlive_floor(PawnState *state) {
     return velocity.z;
 }
 
-static void ride_along(Mover *mover, const Ground *ground, Plan *plan) {
+/* A pawn that has jumped off a moving floor is moved along with that floor here. Its momentum holds the same motion, so
+ * the plan's move starts with that part subtracted. */
+static void apply_moving_colliders(Mover *mover, const Ground *ground, Plan *plan) {
     Vec3 start = mover->at;
     plan->move = negate(ride(mover, ground, plan));
     if (!is_zero(plan->move)) plan->inherited = sub(mover->at, start);
 }
 
-void movement_catch_up(Mover *mover, const Ground *ground, bool movers_near, Plan *plan) {
+void movement_catch_up(Mover *mover, const Ground *ground, bool near_moving_collider, Plan *plan) {
     PawnState *state = mover->state;
     CapsuleQuery *query = &mover->query;
     Vec3 origin = raised(mover->at, query->height / 2);
-    /* A pawn is clear of moving bodies where they were, not where they are going; one that is crushed waits for room.
-     */
-    bool rides = movers_near && !(state->flags & PAWN_CRUSHED);
+    /* The pawn is known to be clear of moving bodies only where they were when the tick began, so the queries start at
+     * time 0. A crushed pawn is not carried: it waits for room. */
+    bool rides = near_moving_collider && !(state->flags & PAWN_CRUSHED);
     if (rides) {
         query->time = 0;
         cache_invalidate(query->cache);
@@ -42,14 +44,14 @@ void movement_catch_up(Mover *mover, const Ground *ground, bool movers_near, Pla
     fit_capsule(mover);
     if (state->flags & (PAWN_DISTURBED | PAWN_CRUSHED)) depenetrate_and_keep_ground(mover, origin);
     if (rides) {
-        if (!(state->flags & PAWN_CRUSHED)) ride_along(mover, ground, plan);
+        if (!(state->flags & PAWN_CRUSHED)) apply_moving_colliders(mover, ground, plan);
         if (query->time < 1) cache_invalidate(query->cache);
         query->time = 1;
         state_disturb(state);
     } else if (state->mode != GAIT_WALKING && state->flags & PAWN_RIDING) {
         state_stop_riding(state);
     }
-    double lost_rise = state->mode == GAIT_WALKING && !ground->body ? outlive_floor(state) : 0;
+    double lost_rise = state->mode == GAIT_WALKING && !ground->body ? keep_removed_floor_velocity(state) : 0;
     if (!(state->flags & PAWN_DISTURBED)) return;
     mover_store(mover, 0);
     if (state->flags & PAWN_CRUSHED) return;
@@ -58,10 +60,10 @@ void movement_catch_up(Mover *mover, const Ground *ground, bool movers_near, Pla
     double height = mover->at.z;
     bool was_moved = !same(raised(mover->at, query->height / 2), origin);
     check_ground(mover);
-    if (state->mode == GAIT_WALKING) take_hold(state, GAIT_WALKING);
+    if (state->mode == GAIT_WALKING) enter_supported_mode(state, GAIT_WALKING);
     if (mover->at.z < height - SKIN) plan->inherited.z = mover->at.z - height;
     if (state->mode == GAIT_FALLING) state->rise = lost_rise;
-    mover_store(mover, was_moved ? LEAST_MOVE : SLACK); /* so that a change nearby leaves a pawn at rest as it is */
+    mover_store(mover, was_moved ? LEAST_MOVE : SLACK); /* A change nearby must not shift a pawn at rest. */
 }
 
 /* A pawn in the custom mode has the velocity of its moves since the last tick, and keeps it if it leaves the mode. */

@@ -19,19 +19,20 @@ typedef struct Volumes {
     Vec3 to_ladder;     /* the shortest way from its axis */
 } Volumes;
 
-/* What it stands on as the tick begins. */
+/* This is the collider that a pawn stands on as the tick begins. It is filled in only if colliders move or have
+ * surfaces, or the pawn is riding. The point of contact is in GroundState. */
 typedef struct Ground {
     const Body *body;      /* or NULL */
     Vec3 surface_velocity; /* the velocity of its surface, in the world's frame */
 } Ground;
 
-/* What a pawn means to do in this tick. */
+/* A plan is what a pawn would do in this tick if nothing were in its way. */
 typedef struct Plan {
     Vec3 move;
     Vec2 surface_velocity; /* the part of its velocity that a conveyor adds */
     Vec3 floor;            /* and the part that a moving floor does */
-    bool fast_path_failed; /* as has been found already */
-    Vec3 inherited;        /* its own move in catching up: with a floor that it has left, or down to one */
+    bool fast_path_failed; /* the fast path has been tried, so it need not be again */
+    Vec3 inherited;        /* how far it went while planning: along with a floor that it left, or down to one */
 } Plan;
 
 enum {
@@ -45,7 +46,7 @@ enum {
     WAS_PLACED = 128
 };
 
-/* What happened in this tick. */
+/* A report collects what happens to a pawn in one tick. tick/events.c turns it into events. */
 typedef struct Report {
     uint32_t events;
     uint32_t crusher; /* a body's id */
@@ -59,7 +60,7 @@ typedef struct Report {
     Contact pusher; /* a wall that has come against the pawn, or that it was carried against */
 } Report;
 
-/* Where the feet went: the start, and each bend. */
+/* The swept path lists where the feet started and each place where they turned. Triggers are tested along it. */
 typedef struct SweptPath {
     int count;
     Vec3 feet[SWEPT_PATH_POINTS];
@@ -96,7 +97,7 @@ typedef struct Mover {
     size_t ladder_count;
 } Mover;
 
-/* Takes up the state's place and size. */
+/* Copies the pawn's position and size from its state into the mover. */
 static inline void mover_load(Mover *mover) {
     const PawnState *state = mover->state;
     mover->at = raised(state->feet, state->radius);
@@ -106,7 +107,8 @@ static inline void mover_load(Mover *mover) {
     mover->query.depth = mover->tuning->step_down + mover->query.radius;
 }
 
-/* Stores the place, unless it differs by less than `least`. */
+/* Writes the mover's position back to the pawn. A change of no more than `least` cm is undone instead, so that a pawn
+ * at rest stays exactly where it is. */
 static inline void mover_store(Mover *mover, double least) {
     PawnState *state = mover->state;
     Vec3 before = raised(state->feet, state->radius);
@@ -137,10 +139,10 @@ static inline void mover_take_walker(Mover *mover, const Walker *walker) {
 }
 
 /* Cuts a move into equal sub-steps, and returns how many they are. */
-static inline int mover_divide(Mover *mover, Vec3 move, Vec3 *step) {
+static inline int split_into_substeps(Mover *mover, Vec3 move, Vec3 *step) {
     double across = mover->query.radius * SUBSTEP_ACROSS, upward = mover->query.radius * SUBSTEP_UP,
            across2 = flat_length2(flat(move));
-    *step = mover->query.pace = move;
+    *step = mover->query.tick_move = move;
     if (across2 <= square(across) && fabs(move.z) <= upward) return 1;
     int count = 1 + (int)greater(sqrt(across2) / across, fabs(move.z) / upward);
     *step = scale(move, 1.0 / count);

@@ -11,11 +11,12 @@ static inline bool push_out(Mover *mover, Pushers *pushers) {
     return depenetrate(&solver, &mover->at, pushers);
 }
 
-/* Finds it a free place, if need be further off. `origin` is where its centre was before it grew. A pawn that was just
- * placed can go anywhere; any other goes only where it can get from `origin`, and is crushed if there is no such place.
- */
+/* Moves the pawn to a free place, further off if need be. `origin` is where its centre was before its capsule grew. A
+ * pawn that was just placed can go anywhere. Any other goes only where it can get from `origin`, and is crushed if
+ * there is no such place. */
 void recover(Mover *mover, Vec3 origin);
 
+/* Marks the pawn as crushed. The report blames the collider that overlaps it most deeply, or `body_id` if none does. */
 void crush(Mover *mover, uint32_t body_id);
 
 #endif

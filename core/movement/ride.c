@@ -8,8 +8,8 @@
 
 enum { MAX_SLICES = 8192 };
 
-/* cm a tick: the most that any moving body near the pawn, or the pawn itself, goes against any other. */
-static double pace_nearby(const Mover *mover, Vec3 own_way) {
+/* Returns an upper bound, in cm a tick, on how fast any nearby moving body and the pawn can approach each other. */
+static double closing_speed_bound(const Mover *mover, Vec3 own_way) {
     const CapsuleQuery *query = &mover->query;
     Segment axis = {query_to_world(query, mover->at), query_to_world(query, raised(mover->at, query->height))};
     double reach = (1 + 2 * SUBSTEP_ACROSS) * query->radius, fastest = 0;
@@ -38,12 +38,13 @@ static Vec3 carried_to(const Mover *mover, const Ride *ride, double time) {
     return query_from_world(query, body_carry(ride->carrier, query_to_world(query, mover->at), query->time, time));
 }
 
-/* A slice of the tick so short that nothing can cross the pawn's axis in it. False if the pawn finds no room. */
+/* Advances by a slice of the tick that is too short for anything to cross the pawn's axis. Returns false if the pawn
+ * finds no room. */
 static bool ride_slice(Mover *mover, Ride *ride) {
     CapsuleQuery *query = &mover->query;
-    Vec3 way = ride->carrier ? body_pace_at(ride->carrier, query_to_world(query, mover->at)) : ride->inherited,
+    Vec3 way = ride->carrier ? body_point_velocity(ride->carrier, query_to_world(query, mover->at)) : ride->inherited,
          from = mover->at;
-    double pace = pace_nearby(mover, way), stride = query->radius * SUBSTEP_ACROSS;
+    double pace = closing_speed_bound(mover, way), stride = query->radius * SUBSTEP_ACROSS;
     double time = lesser(1, query->time + (pace > stride ? greater(stride / pace, 1.0 / MAX_SLICES) : 1));
     Vec3 to = mover->at = carried_to(mover, ride, time);
     query->time = time;
@@ -57,7 +58,7 @@ static bool ride_slice(Mover *mover, Ride *ride) {
 }
 
 /* A floor that rises to meet a falling pawn lands it. */
-static void catch_faller(Mover *mover, const Ride *ride) {
+static void land_on_rising_floor(Mover *mover, const Ride *ride) {
     PawnState *state = mover->state;
     const Contact *lifter = &ride->pushers.lifter;
     double floor_rise = (ride->pushed.z + ride->inherited.z) / mover->dt;
@@ -91,7 +92,7 @@ static void record_pusher(Mover *mover, const Contact *wall) {
     Report *report = mover->report;
     report->events |= WAS_PUSHED;
     report->pusher = *wall;
-    if (contact_goes_on(wall, state)) return;
+    if (is_known_wall(wall, state)) return;
     report->events |= DID_HIT;
     report->hit = *wall;
     report->hit_feet = raised(mover->at, -state->radius);
@@ -122,13 +123,13 @@ Vec3 ride(Mover *mover, const Ground *ground, Plan *plan) {
     ground_state_shift(&state->ground, moved);
     if (ride.carrier) {
         turn_with(mover, ride.carrier);
-        Vec3 pace =
-            query_from_world(&mover->query, body_pace_at(ride.carrier, query_to_world(&mover->query, mover->at)));
+        Vec3 pace = query_from_world(&mover->query,
+                                     body_point_velocity(ride.carrier, query_to_world(&mover->query, mover->at)));
         plan->floor = less_what_was_undone(scale(pace, 1 / mover->dt), ride.pushed);
     } else if (state->mode == GAIT_FALLING && has_room) {
         state->momentum = flat(less_what_was_undone(with_z(state->momentum, 0), with_z(flat(ride.pushed), 0)));
         state->rare.floor_velocity = less_what_was_undone(state->rare.floor_velocity, ride.pushed);
-        catch_faller(mover, &ride);
+        land_on_rising_floor(mover, &ride);
         return less_what_was_undone(ride.inherited, ride.pushed);
     }
     return (Vec3){0, 0, 0};
@@ -136,7 +137,7 @@ Vec3 ride(Mover *mover, const Ground *ground, Plan *plan) {
 
 static Vec3 ground_velocity(const Mover *mover, const Ground *ground) {
     const CapsuleQuery *query = &mover->query;
-    Vec3 pace = body_pace_at(ground->body, query_to_world(query, mover->at));
+    Vec3 pace = body_point_velocity(ground->body, query_to_world(query, mover->at));
     return add(query_from_world(query, scale(pace, 1 / mover->dt)),
                with_z(flat(query_from_world(query, ground->surface_velocity)), 0));
 }

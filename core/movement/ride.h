@@ -1,4 +1,5 @@
-/* What moving colliders do to a pawn, before its own move: they carry it, turn it, push it and crush it. */
+/* This file lets moving colliders carry, turn, push and crush a pawn. That happens before the pawn's own move, so that
+ * the solver only ever sees colliders that stand still. */
 #ifndef GAIT_MOVEMENT_RIDE_H
 #define GAIT_MOVEMENT_RIDE_H
 
@@ -8,7 +9,8 @@
  * move that it has already made, so as to keep pace with a floor that it has left. */
 Vec3 ride(Mover *mover, const Ground *ground, Plan *plan);
 
-/* After the move: a pawn that has changed floors keeps its velocity in the world, as momentum. */
+/* Call this after the move. A pawn that has changed floors keeps its velocity in the world, and the difference between
+ * the two floors' velocities becomes momentum. */
 void change_floors(Mover *mover, const Plan *plan, const Ground *before, const Ground *after);
 
 #endif

@@ -34,7 +34,7 @@ void state_drop_goal(PawnState *state) {
     state->flags &= ~PAWN_HAS_GOAL;
 }
 
-/* Into the air, with the floor's jump spent and nothing of the floor's motion. */
+/* Puts the pawn into the air, with its first jump spent and none of the floor's motion. */
 static void take_off(PawnState *state) {
     state_forget_stall(state);
     state->mode = GAIT_FALLING;
@@ -93,7 +93,7 @@ static void throw_clear(PawnState *state) {
     take_off(state);
 }
 
-/* Makes up `velocity` of the given drive, of the floor's velocity if the pawn is on one, and of momentum. */
+/* Splits `velocity` into the given drive, the floor's velocity if the pawn is on one, and momentum for the rest. */
 static void share_out(PawnState *state, Vec2 velocity, Vec2 drive) {
     state_forget_stall(state);
     state_set_drive(state, drive);

@@ -11,22 +11,22 @@
 
 enum {
     PAWN_DISTURBED = 1 << 0, /* it or its surroundings changed, so it may overlap or have lost its floor */
-    PAWN_PLACED = 1 << 1,    /* by a spawn or a teleport, so it came from nowhere */
+    PAWN_PLACED = 1 << 1,    /* it was spawned or teleported, so it has no path to here */
     PAWN_CRUSHED = 1 << 2,
     PAWN_ON_FACE = 1 << 3,      /* ground.face is a walkable triangle that it last stood on */
     PAWN_ON_STEP_EDGE = 1 << 4, /* on a step's edge, with its floor beneath */
     PAWN_TOUCHING = 1 << 5,     /* `wall` is set */
-    PAWN_STALLED = 1 << 6,      /* `stalled_move` came to nothing, and will again */
+    PAWN_STALLED = 1 << 6,      /* `stalled_move` was wholly blocked, and would be again */
     PAWN_WANTS_JUMP = 1 << 7,
-    PAWN_WANTS_CUT = 1 << 8, /* stop_jump */
+    PAWN_WANTS_CUT = 1 << 8, /* stop_jump was called */
     PAWN_JUMPING = 1 << 9,   /* on the rise of a jump */
-    PAWN_LAUNCHED = 1 << 10, /* off a floor, since the last tick */
+    PAWN_LAUNCHED = 1 << 10, /* it was launched off a floor since the last tick */
     PAWN_WANTS_CROUCH = 1 << 11,
     PAWN_CROUCHED = 1 << 12,
     PAWN_TILTED = 1 << 13, /* `frame` is set */
     PAWN_RIDING = 1 << 14, /* `floor_velocity` is set */
     PAWN_HAS_GOAL = 1 << 15,
-    PAWN_SHIFTED = 1 << 16, /* by move_by, from `shifted_from` */
+    PAWN_SHIFTED = 1 << 16, /* move_by has moved it from `shifted_from` since the last tick */
     PAWN_CROWDED = 1 << 17, /* it may overlap another pawn, or lie on one */
     PAWN_LET_GO = 1 << 18,  /* thrown clear of a ladder or of water, which do not hold it until it stops rising */
     PAWN_OUT_OF_WORLD = 1 << 19,
@@ -68,7 +68,8 @@ typedef struct Goal {
     uint8_t hindrance; /* Hindrance */
 } Goal;
 
-/* What few pawns need at a time. A part that is not in use is all zeros. */
+/* These members are kept apart because few pawns need them at a time, and most ticks never load them. A part that is
+ * not in use is all zeros. */
 typedef struct RareState {
     Contact wall;
     Vec3 other_wall_normal; /* in a corner */
@@ -77,7 +78,7 @@ typedef struct RareState {
     Vec2 toward_ladder;
     Vec3 shifted_from; /* in the world's frame */
     double lying_time; /* seconds that other pawns have held it up */
-    double pressure;   /* that it passes on to the pawns around it: see separation.c */
+    double pressure;   /* what it passes on to the pawns around it: see crowd/crowd.c */
     Goal goal;
     Rotation frame;        /* its axes in the world */
     uint32_t left_surface; /* in the air, the id of the collider whose surface it last walked on */
@@ -88,10 +89,10 @@ typedef struct PawnState {
     Vec3 velocity; /* as it is reported; the tick works from the parts below */
     Vec3 input;
     Vec2 heading;     /* the cosine and sine of the yaw */
-    Vec2 axis_speeds; /* forward and right, undrained by walls */
-    Vec2 kept_speeds; /* the same, less what walls took */
-    Vec2 drive;       /* the velocity that input made */
-    Vec2 momentum;    /* on a floor, relative to it */
+    Vec2 axis_speeds; /* the speeds forward and right that input has built up, ignoring walls */
+    Vec2 kept_speeds; /* the same speeds, less the part that walls blocked */
+    Vec2 drive;       /* the horizontal velocity that comes from input */
+    Vec2 momentum;    /* horizontal velocity from other causes; on a floor, it is relative to the floor */
     double rise;
     double radius, height;
     uint32_t flags;
@@ -112,8 +113,9 @@ static inline bool state_is_hung(const PawnState *state) {
     return state->flags & PAWN_CROWDED && state->rare.lying_time > HUNG_AFTER;
 }
 
-/* Whether it is of a wall that the pawn touched in the last tick already. */
-static inline bool contact_goes_on(const Contact *contact, const PawnState *state) {
+/* Returns whether the contact belongs to a wall that the pawn already touched in the last tick, and so is no new
+ * hit. */
+static inline bool is_known_wall(const Contact *contact, const PawnState *state) {
     const double same_wall = 0.85; /* a cosine */
     const Contact *wall = &state->rare.wall;
     if (tag_is_obstacle(contact->tag) && tag_is_obstacle(wall->tag) && contact->tag.owner == wall->tag.owner)
@@ -147,7 +149,7 @@ static inline Segment state_axis_at(const PawnState *state, Vec3 feet) {
 
 static inline Segment state_axis(const PawnState *state) { return state_axis_at(state, state->feet); }
 
-/* Changes between ticks. Their vectors are in the world's frame. */
+/* These functions change a pawn between ticks. Their vectors are in the world's frame. */
 void state_place(PawnState *state, Vec3 feet);
 void state_place_moving(PawnState *state, Vec3 feet);
 void state_launch(PawnState *state, Vec3 velocity);

@@ -1,5 +1,6 @@
-/* The solver moves an upright capsule through the scene. This file holds its types and tolerances, and docs/solver.md
- * explains its method. It knows slopes and steps, and nothing of jumps, input or other rules of movement.
+/* The solver moves an upright capsule through the scene. This file holds its types and tolerances, and
+ * docs/architecture.md explains its method. It knows slopes and steps, and nothing of jumps, input or other rules of
+ * movement.
  *
  * A position is the centre of the capsule's lower sphere, in a frame whose up is +Z. */
 #ifndef GAIT_SOLVER_SOLVER_H

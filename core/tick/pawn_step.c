@@ -34,7 +34,8 @@ Mover *worker_load(Worker *worker, Pawn *pawn, const Ground *ground, Report *rep
     return mover;
 }
 
-/* Where no collider moves or has a surface, all floors are alike, and nobody need look up which it stands on. */
+/* If no collider moves or has a surface, all floors are alike, so the step need not look up which one the pawn is
+ * on. */
 static bool floors_differ(const gait_world *world, const Pawn *pawn) {
     return world->moving.count || world->surface_count || pawn->state.flags & PAWN_RIDING;
 }
@@ -73,14 +74,15 @@ OUT_OF_LINE static void plan_in_full(Worker *worker, Pawn *pawn, PawnUpdate *upd
     PawnState *state = &pawn->state;
     update->ground = ground_under(world, pawn, 0);
     bool was_placed = state->flags & PAWN_PLACED;
-    bool movers_near = moving_colliders_are_near(world, pawn) || (update->ground.body && update->ground.body->moving);
+    bool near_moving_collider =
+        moving_colliders_are_near(world, pawn) || (update->ground.body && update->ground.body->moving);
     if (state->flags & PAWN_SHIFTED) update->start = state->rare.shifted_from;
-    update->was_idle = !movers_near && movement_is_idle(state);
+    update->was_idle = !near_moving_collider && movement_is_idle(state);
 
     /* First the pawn catches up with all that has moved or changed around it. */
     Mover *mover = worker_load(worker, pawn, &update->ground, &update->report);
     Vec3 position = pawn_position(pawn);
-    movement_catch_up(mover, &update->ground, movers_near, &update->plan);
+    movement_catch_up(mover, &update->ground, near_moving_collider, &update->plan);
     if (was_placed) update->start = position = pawn_position(pawn);
     update->carried = sub(pawn_position(pawn), position);
     if (update->ground.body)
@@ -96,7 +98,8 @@ OUT_OF_LINE static void plan_in_full(Worker *worker, Pawn *pawn, PawnUpdate *upd
     movement_plan(mover, &volumes, &update->plan);
 }
 
-static void open_update(PawnUpdate *update, const PawnState *state, Vec3 start, bool is_eligible) {
+/* Resets the record that carries a pawn's plan and report from one stage of its step to the next. */
+static void begin_update(PawnUpdate *update, const PawnState *state, Vec3 start, bool is_eligible) {
     update->plan.move = update->plan.floor = update->plan.inherited = (Vec3){0, 0, 0};
     update->plan.surface_velocity = (Vec2){0, 0};
     update->plan.fast_path_failed = false;
@@ -119,7 +122,7 @@ static Vec3 plan_fast_path(Worker *worker, Pawn *pawn, PawnUpdate *update) {
 
 void pawn_plan(Worker *worker, Pawn *pawn, PawnUpdate *update) {
     pawn->steady_walk.ticks = 0;
-    open_update(update, &pawn->state, pawn_position(pawn), is_fast_path_eligible(worker, pawn));
+    begin_update(update, &pawn->state, pawn_position(pawn), is_fast_path_eligible(worker, pawn));
     if (update->is_eligible) update->plan.move = plan_fast_path(worker, pawn, update);
     else plan_in_full(worker, pawn, update);
     update->drives_steadily = worker->mover.drives_steadily;
@@ -136,7 +139,7 @@ static Vec3 wall_velocity(const gait_world *world, const PawnState *state) {
     }
     const Collider *collider = world_collider(world, wall->tag.owner);
     if (!collider || !collider->body.moving) return (Vec3){0, 0, 0};
-    return scale(body_pace_at(&collider->body, state_to_world(state, wall->point)), 1 / world->dt);
+    return scale(body_point_velocity(&collider->body, state_to_world(state, wall->point)), 1 / world->dt);
 }
 
 /* Makes the planned move of the pawn that the worker has loaded. If there are triggers, it notes the way in `swept`. */
@@ -165,7 +168,7 @@ static void move(Worker *worker, const PawnUpdate *update, SweptPath *swept) {
 
 static bool has_timed_modifier(const Pawn *pawn) { return pawn->own && pawn->own->next_end_tick != FOR_GOOD; }
 
-/* Whether the step of an eligible pawn, if it has raised no event, leaves nothing to finish. */
+/* Returns whether a pawn that is eligible for the fast path, and has raised no event, can skip the finish stage. */
 static bool needs_no_finish(const gait_world *world, const Pawn *pawn) {
     return !world->trigger_count && !pawn->occupancy.count && pawn_position(pawn).z >= world->def.kill_z &&
            !has_timed_modifier(pawn);
@@ -224,7 +227,7 @@ static bool try_fast_path(Worker *worker, Pawn *pawn, Vec3 planned) {
     if (needs_no_finish(world, pawn)) return true;
     pawn->steady_walk.ticks = 0;
     worker->swept.count = 0;
-    open_update(&worker->update, &pawn->state, pawn_position(pawn), true);
+    begin_update(&worker->update, &pawn->state, pawn_position(pawn), true);
     finish(worker, pawn, &worker->update, &worker->swept);
     return true;
 }
@@ -236,12 +239,12 @@ void pawn_step(Worker *worker, Pawn *pawn) {
         /* Most pawns just walk or fall on. They have nothing to catch up with, and most of their moves meet nothing. */
         Vec3 planned = plan_fast_path(worker, pawn, update);
         if (try_fast_path(worker, pawn, planned)) return;
-        open_update(update, &pawn->state, pawn_position(pawn), true);
+        begin_update(update, &pawn->state, pawn_position(pawn), true);
         update->plan.move = planned;
         update->plan.fast_path_failed = !worker->world->trigger_count;
     } else {
         /* Any other is carried, pushed and depenetrated first. Then it settles its mode, jumps and accelerates. */
-        open_update(update, &pawn->state, pawn_position(pawn), false);
+        begin_update(update, &pawn->state, pawn_position(pawn), false);
         plan_in_full(worker, pawn, update);
     }
     /* The solver makes the move as far as it can, and what happened becomes events. */

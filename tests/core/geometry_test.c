@@ -66,7 +66,7 @@ PROPERTY(culling_in_floats_keeps_every_triangle_within_reach, 20000) {
     Mover axis = axis_of(&setting);
     double reach = oracle_gap_at(&axis, 0, &setting.piece) + 0.002;
     Vec origin = v_add(setting.base, in_cube(random, 300)), base = v_sub(setting.base, origin);
-    Column column = {base.x, base.y, base.z, setting.height, reach * reach, -1};
+    UprightAxis column = {base.x, base.y, base.z, setting.height, reach * reach, -1};
     const Kernels *kernels = one_in(random, 2) ? best_kernels() : &PORTABLE_KERNELS;
     PlaneBlock block;
     int32_t found[2 * LANES];

@@ -1,4 +1,5 @@
-/* Ladders. One holds a pawn while their shapes overlap. Input toward it climbs, and input away from it descends. */
+/* This file is the climbing mode. A ladder holds a pawn while their shapes overlap. Input toward it climbs, and input
+ * away from it descends. */
 #include "collision/volume.h"
 #include "movement/drive.h"
 #include "movement/modes/modes.h"
@@ -58,7 +59,7 @@ static bool reaches_out(const PawnState *state, const Volumes *volumes, Vec2 tow
 }
 
 static Vec2 ladder_velocity(const Mover *mover, const Volumes *volumes) {
-    Vec3 pace = body_pace_at(volumes->ladder, query_to_world(&mover->query, mover->at));
+    Vec3 pace = body_point_velocity(volumes->ladder, query_to_world(&mover->query, mover->at));
     return flat_scale(flat(query_from_world(&mover->query, pace)), 1 / mover->dt);
 }
 
@@ -101,7 +102,7 @@ static void hold_on(Mover *mover, const Volumes *volumes) {
     PawnState *state = mover->state;
     Vec2 toward = toward_ladder(state, volumes);
     bool falls = state->mode == GAIT_FALLING;
-    take_hold(state, GAIT_CLIMBING);
+    enter_supported_mode(state, GAIT_CLIMBING);
     state->ground.tag = (PrimitiveTag){volumes->ladder->id};
     state->rare.toward_ladder = toward;
     state_stop(state);

@@ -1,4 +1,5 @@
-/* The move from which a script builds movement of its own: a plain sweep and slide that knows nothing of floors. */
+/* This file makes the move from which a script builds movement of its own: a plain sweep and slide that knows nothing
+ * of floors. */
 #include "movement/movement.h"
 #include "movement/recovery.h"
 #include "solver/slide.h"
@@ -22,7 +23,7 @@ bool movement_move_by(Mover *mover, Vec3 delta, bool slides) {
     Solver solver = solver_of(mover);
     int count = 1 + (int)(distance * allowed / (solver.radius * SUBSTEP_ACROSS));
     Vec3 want = scale(delta, allowed), step = scale(want, 1.0 / count);
-    mover->query.pace = want;
+    mover->query.tick_move = want;
     state_forget_walls(mover->state);
     /* A pawn that was set down on a floor is within its skin of it. */
     push_out(mover, &(Pushers){0});

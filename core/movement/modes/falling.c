@@ -1,3 +1,5 @@
+/* This file is the falling mode, which covers jumps too. Gravity changes the vertical speed, input steers by
+ * air_control, and a sub-step that ends on a floor lands the pawn. */
 #include "movement/drive.h"
 #include "movement/impact.h"
 #include "movement/modes/modes.h"
@@ -8,7 +10,7 @@ void start_falling(PawnState *state) {
     state->air_ticks = 0;
 }
 
-void take_hold(PawnState *state, gait_mode mode) {
+void enter_supported_mode(PawnState *state, gait_mode mode) {
     if (mode != GAIT_CLIMBING) state->rare.toward_ladder = (Vec2){0, 0};
     state->mode = (uint8_t)mode;
     state->jumps = 0;
@@ -55,5 +57,5 @@ void falling_step(Mover *mover, Vec3 *step, Walls *walls) {
     if (support != SUPPORT_STANDS) return;
     report_landing(mover);
     state->rise = step->z = 0;
-    take_hold(state, GAIT_WALKING);
+    enter_supported_mode(state, GAIT_WALKING);
 }

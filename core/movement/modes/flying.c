@@ -1,4 +1,5 @@
-/* Flying: no gravity, and input along up as well. */
+/* This file is the flying mode, which has no gravity and follows vertical input too. Swimmers and climbers share its
+ * sub-step. */
 #include "movement/braking.h"
 #include "movement/drive.h"
 #include "movement/modes/modes.h"

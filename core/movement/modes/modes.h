@@ -1,4 +1,6 @@
-/* The ways to move. Each plans the way that a pawn goes in a tick, and takes one sub-step of it. */
+/* This file declares the modes of movement: walking, falling, flying, swimming and climbing. A mode's plan function
+ * updates the velocity and returns the displacement that the pawn wants in this tick. Its step function then makes one
+ * sub-step of that with the solver. The rules that switch between modes are declared here too. */
 #ifndef GAIT_MOVEMENT_MODES_MODES_H
 #define GAIT_MOVEMENT_MODES_MODES_H
 
@@ -11,23 +13,23 @@ Vec3 flying_plan(Mover *mover);
 Vec3 swimming_plan(Mover *mover, const Volumes *volumes);
 Vec3 climbing_plan(Mover *mover, const Volumes *volumes);
 
-/* Each may change the mode, and what the sub-steps after it are to do along up. */
+/* Each of these may change the mode, and may change `step->z` for the sub-steps that follow. */
 void walking_step(Mover *mover, Vec3 *step, Walls *walls);
 void falling_step(Mover *mover, Vec3 *step, Walls *walls);
 void flying_step(Mover *mover, Vec3 *step, Walls *walls); /* swimmers and climbers take these too */
 
-/* Has a walker look at what is under it again, and start to fall if that does not carry it. */
+/* Looks for a walker's floor again, and starts a fall if nothing carries it. */
 void check_ground(Mover *mover);
 
-/* Each starts or ends its mode as the volumes have it. */
+/* Each of these enters or leaves its mode, according to the water and the ladder in `volumes`. */
 void swimming_begin_or_end(Mover *mover, const Volumes *volumes);
 void climbing_begin_or_end(Mover *mover, const Volumes *volumes);
 
 /* Puts into `volumes` the nearest of the mover's ladders that the pawn touches. */
 void find_ladder(const Mover *mover, Volumes *volumes);
 
-/* After a sub-step of a pawn that is not climbing: takes hold of a ladder if it can, so that no move is fast enough to
- * pass one. `walked` tells whether the sub-step began on a floor. */
+/* Grips a ladder if the pawn can. It runs after every sub-step of a pawn that is not climbing, so that no move is fast
+ * enough to pass one. `walked` tells whether the sub-step began on a floor. */
 bool grip_ladder(Mover *mover, bool walked);
 
 /* If the pawn pushes at a ledge that is at most `reach` above its feet, it leaps just high enough. */
@@ -36,11 +38,11 @@ void mantle(Mover *mover, double reach);
 /* Makes a jump that was asked for, or cuts one short. */
 void jump_if_asked(Mover *mover, const Volumes *volumes);
 
-/* Into a fall that coyote time applies to. */
+/* Starts a fall, and with it the coyote time. */
 void start_falling(PawnState *state);
 
-/* Onto something that gives the pawn its jumps back. */
-void take_hold(PawnState *state, gait_mode mode);
+/* Enters a mode in which a floor, a ladder or water supports the pawn, which gives it its jumps back. */
+void enter_supported_mode(PawnState *state, gait_mode mode);
 
 /* Gives the capsule the size that tuning and crouching call for. It stands up only where there is room. */
 void fit_capsule(Mover *mover);

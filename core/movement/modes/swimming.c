@@ -1,4 +1,4 @@
-/* Swimming: floating at the surface, diving on input, and climbing out at a bank. */
+/* This file is the swimming mode. A swimmer floats at the surface, dives on input, and climbs out at a bank. */
 #include "movement/drive.h"
 #include "movement/modes/modes.h"
 
@@ -17,7 +17,7 @@ void swimming_begin_or_end(Mover *mover, const Volumes *volumes) {
         if (volumes->immersion < STOPS_SWIMMING) start_falling(state);
         else if (volumes->immersion < 1) mantle(mover, mover->tuning->height + mover->tuning->step_up);
     } else if (volumes->immersion >= STARTS_SWIMMING && state->mode != GAIT_CLIMBING && !(state->flags & PAWN_LET_GO)) {
-        take_hold(state, GAIT_SWIMMING);
+        enter_supported_mode(state, GAIT_SWIMMING);
     }
 }
 

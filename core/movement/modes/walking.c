@@ -1,4 +1,4 @@
-/* Walking: input drives the pawn across, and the solver keeps it on the ground. */
+/* This file is the walking mode. Input drives the pawn horizontally, and solver/walk.c keeps it on the ground. */
 #include "movement/drive.h"
 #include "movement/modes/modes.h"
 #include "solver/walk.h"
