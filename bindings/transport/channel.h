@@ -11,8 +11,7 @@ enum {
     MAX_TICKET = 4096,          /* bytes */
     MAX_REASON = 31,            /* bytes in the word that says why a connection was closed */
     MAX_DETAIL = 1024,          /* and in the sentence that follows it */
-    MAX_CLIENT_PACKET = 1 << 17,
-    MAX_SERVER_PACKET = 1 << 25,
+    MAX_RECORD = 8192,          /* bytes in anything that is sent in one piece */
     SILENCE_MS = 5000           /* after which a connection counts as dropped */
 };
 

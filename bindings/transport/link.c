@@ -14,10 +14,11 @@
 
 #define CONNECT_SECONDS 10.0
 #define COOKIE_RETRY_SECONDS 0.2
+#define SILENT_SECONDS 3.0 /* ENet pings twice a second, so after this long the connection is taken to be lost */
 #define CLOSE_SECONDS 0.5
 #define SERVICE_SECONDS 0.01 /* ENet sends again what was lost only when it is called */
 
-enum { MAX_UNSENT = 1 << 20, MAX_HOST = 256 };
+enum { MAX_UNSENT = 1 << 20, MAX_WAITING_BYTES = 8 << 20, MAX_HOST = 256 };
 
 typedef enum stage { ASKING_FOR_COOKIE, CONNECTING, SHAKING_HANDS, LOGGING_IN, OPEN, CLOSED } stage;
 
@@ -27,7 +28,7 @@ struct gait_link {
     channel channel;
     ENetPacket *received; /* which the last event points into */
     stage stage;
-    double deadline, next_request, grace;
+    double deadline, next_request, last_heard, grace;
     bool was_open, has_ticket;
     uint8_t echo[COOKIE_AT - COOKIE_ECHO_AT];
     uint8_t signature[NOISE_KEY];
@@ -115,7 +116,8 @@ gait_link *gait_link_open(const char *address, const char *name, const char *tic
     link->host = enet_host_create(NULL, 1, CHANNEL_COUNT, 0, 0);
     if (!link->host || enet_socket_connect(link->host->socket, &link->server) != 0)
         return refuse(link, error, "cannot open a socket:", strerror(errno));
-    link->host->maximumPacketSize = link->host->maximumWaitingData = MAX_SERVER_PACKET + NOISE_KEY;
+    link->host->maximumPacketSize = MAX_RECORD + NOISE_KEY;
+    link->host->maximumWaitingData = MAX_WAITING_BYTES;
     link->deadline = now() + CONNECT_SECONDS;
     start_connecting(link);
     return link;
@@ -209,7 +211,11 @@ static gait_link_event_type advance(gait_link *link, gait_link_event *event) {
             type = interrupt(link);
         }
     }
-    if (type || link->stage == OPEN || now() < link->deadline) return type;
+    if (link->host->totalReceivedPackets > 0) link->last_heard = now();
+    link->host->totalReceivedPackets = 0;
+    if (type) return type;
+    if (link->stage == OPEN) return now() - link->last_heard > SILENT_SECONDS ? interrupt(link) : GAIT_LINK_NOTHING;
+    if (now() < link->deadline) return GAIT_LINK_NOTHING;
     if (link->was_open) return end(link, "timeout", "the connection to the server was lost");
     return end(link, "unreachable", "the server does not answer");
 }
@@ -229,7 +235,7 @@ gait_link_event gait_link_poll(gait_link *link, double seconds) {
 }
 
 bool gait_link_send(gait_link *link, const void *bytes, size_t size, bool reliable) {
-    if (link->stage != OPEN || size > MAX_CLIENT_PACKET || link->channel.unsent > MAX_UNSENT) return false;
+    if (link->stage != OPEN || size > MAX_RECORD || link->channel.unsent > MAX_UNSENT) return false;
     return channel_send(&link->channel, (record){RECORD_PACKET, bytes, size, reliable});
 }
 

@@ -10,6 +10,7 @@ enum {
     COOKIE_PERIOD_MS = 16384, /* a cookie is good in its own period and the next */
     SWEEP_MS = 250,
     SOCKET_BUFFER = 4 << 20,
+    MAX_WAITING_BYTES = 128 * 1024, /* that ENet holds of one client's packets */
     MAX_ROUNDS = 8,            /* of up to 256 datagrams, in one call of udp_service */
     MAX_CONNECTS_PER_SWEEP = 256, /* each costs a key exchange */
     MAX_DATAGRAMS_PER_SWEEP = 1024 /* from one client */
@@ -107,7 +108,8 @@ udp_server *udp_listen(const char *number, uint16_t port, size_t max_players, ud
     server->callbacks = callbacks;
     randombytes_buf(server->cookie_key, sizeof server->cookie_key);
     server->host->intercept = filter;
-    server->host->maximumPacketSize = server->host->maximumWaitingData = MAX_CLIENT_PACKET + NOISE_KEY;
+    server->host->maximumPacketSize = MAX_RECORD + NOISE_KEY;
+    server->host->maximumWaitingData = MAX_WAITING_BYTES;
     enet_socket_set_option(server->host->socket, ENET_SOCKOPT_RCVBUF, SOCKET_BUFFER);
     enet_socket_set_option(server->host->socket, ENET_SOCKOPT_SNDBUF, SOCKET_BUFFER);
     return server;
