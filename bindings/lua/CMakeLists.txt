@@ -12,10 +12,10 @@ target_compile_options(gait_lua_objects PRIVATE -fno-plt)
 add_library(gait_lua STATIC $<TARGET_OBJECTS:gait_lua_objects>)
 target_include_directories(gait_lua SYSTEM PUBLIC ${LUA_INCLUDE_DIRS})
 target_include_directories(gait_lua PUBLIC .. ${PROJECT_SOURCE_DIR}/core)
-target_link_libraries(gait_lua PUBLIC gait_level m)
+target_link_libraries(gait_lua PUBLIC gait_level gait_nav m)
 
 add_library(gait_lua_module MODULE $<TARGET_OBJECTS:gait_lua_objects>)
-target_link_libraries(gait_lua_module PRIVATE gait_level m)
+target_link_libraries(gait_lua_module PRIVATE gait_level gait_nav m)
 # It stays loaded because a world that a finalizer makes as Lua closes is never collected, and may have threads.
 target_link_options(gait_lua_module PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,nodelete)
 set_target_properties(gait_lua_module PROPERTIES

@@ -100,10 +100,7 @@ static void push_event(lua_State *L, const gait_event *event) {
         put_boolean(L, "reached", event->reached);
         if (!event->reached) put_string(L, "reason", gait_arrive_reason_name(event->reason));
         break;
-    case GAIT_EVENT_LINK:
-        lua_pushinteger(L, event->link);
-        lua_setfield(L, -2, "link");
-        break;
+    case GAIT_EVENT_LINK: paths_put_link(L, lua_touserdata(L, WORLD), event); break;
     case GAIT_EVENT_MODE:
         put_string(L, "from", gait_mode_name(event->from));
         put_string(L, "to", gait_mode_name(event->to));
@@ -173,6 +170,7 @@ static int dispatch(lua_State *L) {
 }
 
 static void take_tick(lua_State *L, bind_world *world) {
+    paths_before_tick(L, world);
     handles_begin_tick(L, WORLD);
     world_check_status(L, world, gait_world_step(world_core(L, world)));
     size_t at = 0;

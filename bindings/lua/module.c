@@ -103,6 +103,7 @@ int luaopen_gait_host(lua_State *L) {
         {NULL, NULL},
     };
     luaL_newlib(L, functions);
+    luaL_setfuncs(L, bind_path_host_functions, 0);
     return 1;
 }
 

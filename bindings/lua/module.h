@@ -7,6 +7,7 @@
 #define GAIT_LUA_MODULE_H
 
 #include <gait/gait.h>
+#include <gait/nav.h>
 #include <lua.h>
 
 GAIT_API int luaopen_gait(lua_State *L);
@@ -20,6 +21,9 @@ gait_pawn gait_lua_check_pawn(lua_State *L, int index);
 gait_collider gait_lua_check_collider(lua_State *L, int index);
 const gait_checkpoint *gait_lua_check_checkpoint(lua_State *L, int index);
 gait_vec gait_lua_check_vec(lua_State *L, int index);
+
+/* The planner of the world at `index`, or NULL if it has needed none. */
+gait_nav *gait_lua_planner(lua_State *L, int index);
 
 /* `world` is the stack index of a world. An id of 0 pushes nil. */
 void gait_lua_push_pawn(lua_State *L, int world, gait_pawn pawn);

@@ -76,9 +76,9 @@ static int launch(lua_State *L) {
     return handle_finish(L, gait_pawn_launch(PAWN(self), velocity));
 }
 
-static int walk_to(lua_State *L) {
+gait_goal pawn_arg_goal(lua_State *L, const bind_handle *self) {
     static const char *const options[] = {"within", NULL};
-    const bind_handle *self = pawn_self(L), *followed = class_test(L, 2, &bind_pawn_class);
+    const bind_handle *followed = class_test(L, 2, &bind_pawn_class);
     if (!followed && !lua_istable(L, 2)) bind_raise_type(L, 2, "the goal", "a position or a pawn");
     arg_options(L, 3, options);
     gait_goal goal = {.within = field_number_or(L, 3, "within", 0)};
@@ -88,6 +88,12 @@ static int walk_to(lua_State *L) {
     } else {
         goal.position = arg_vec(L, 2, "position");
     }
+    return goal;
+}
+
+static int walk_to(lua_State *L) {
+    const bind_handle *self = pawn_self(L);
+    gait_goal goal = pawn_arg_goal(L, self);
     return handle_finish(L, gait_pawn_walk_to(PAWN(self), &goal));
 }
 
@@ -245,7 +251,7 @@ const bind_class bind_pawn_class = {
     .description = "a pawn",
     .size = sizeof(bind_handle),
     .user_values = HANDLE_USER_VALUES,
-    .methods = {methods, bind_pawn_tuning_methods},
-    .properties = {properties, bind_handle_properties},
+    .methods = {methods, bind_pawn_tuning_methods, bind_route_methods},
+    .properties = {properties, bind_handle_properties, bind_route_properties},
     .metamethods = bind_handle_metamethods,
 };

@@ -44,7 +44,7 @@ static int world_checkpoint(lua_State *L) {
 }
 
 static int world_restore(lua_State *L) {
-    const bind_world *world = world_self(L);
+    bind_world *world = world_self(L);
     gait_world *core = world_core(L, world);
     if (world->dispatching) bind_raise(L, "cannot restore a world inside one of its event handlers");
     if (lua_type(L, 2) == LUA_TSTRING) {
@@ -59,6 +59,7 @@ static int world_restore(lua_State *L) {
         bind_raise_type(L, 2, "the snapshot", "a string or a checkpoint");
     }
     gait_lua_sync_handles(L, 1);
+    paths_after_restore(L, world);
     lua_pushboolean(L, true);
     return 1;
 }

@@ -51,6 +51,8 @@ int bind_new_world(lua_State *L) {
 
 static int collect(lua_State *L) {
     bind_world *world = world_self(L);
+    gait_nav_destroy(world->nav);
+    world->nav = NULL;
     gait_world_destroy(world->core);
     world->core = NULL;
     return 0;
@@ -181,7 +183,7 @@ const bind_class bind_world_class = {
     .size = sizeof(bind_world),
     .user_values = WORLD_USER_VALUES,
     .methods = {methods, bind_event_methods, bind_shape_methods, bind_query_methods, bind_snapshot_methods,
-                bind_world_tuning_methods},
+                bind_world_tuning_methods, bind_path_methods},
     .properties = {properties},
     .metamethods = metamethods,
 };

@@ -14,6 +14,9 @@ enum { LOOKAHEAD = 8 }; /* pawns */
 typedef struct bind_world {
     const bind_class *class;
     gait_world *core; /* NULL once it is collected */
+    gait_nav *nav;    /* NULL until paths are first needed */
+    bool plans_in_background;
+    uint64_t draw_tick, draws; /* how many random places that tick has had */
     uint64_t steps;
     uint64_t identity_edits;                     /* the core's count when the handles were last matched */
     lua_Integer displacements;                   /* the last key in WORLD_DISPLACED */
@@ -82,8 +85,17 @@ int bind_removed_handle(lua_State *L);
 int bind_rebind(lua_State *L);
 extern const luaL_Reg bind_event_methods[], bind_shape_methods[], bind_query_methods[], bind_snapshot_methods[],
     bind_world_tuning_methods[], bind_pawn_tuning_methods[];
-extern const bind_property bind_handle_properties[];
+extern const bind_property bind_handle_properties[], bind_route_properties[];
 extern const luaL_Reg bind_handle_metamethods[];
+
+/* Paths. A world's planner is told before each tick, and after each restore. */
+void paths_before_tick(lua_State *L, bind_world *world);
+void paths_after_restore(lua_State *L, bind_world *world);
+void paths_put_link(lua_State *L, const bind_world *world, const gait_event *event);
+extern const luaL_Reg bind_path_methods[], bind_route_methods[], bind_path_host_functions[];
+
+/* Reads the goal and the options of `walk_to` or `go_to`. */
+gait_goal pawn_arg_goal(lua_State *L, const struct bind_handle *self);
 
 /* Each ends with NULL. */
 void bind_event_names(const char *names[GAIT_EVENT_TYPE_COUNT + 1]);

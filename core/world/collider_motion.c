@@ -27,6 +27,7 @@ static bool same_pose(const gait_pose *a, const gait_pose *b) {
 static void list_if_moving(gait_world *world, Collider *collider) {
     Colliders *moving = &world->moving;
     if (motion_goes_on(&collider->motion) == (collider->moving_place != 0)) return;
+    world->motion_edits++;
     if (collider->moving_place) {
         Collider *last = moving->items[--moving->count];
         moving->items[collider->moving_place - 1] = last;

@@ -135,7 +135,8 @@ gait_world_info gait_world_describe(const gait_world *world) {
                              world->scene.kernels->name,
                              pawn_bytes(world),
                              world->collider_edits,
-                             world->identity_edits};
+                             world->identity_edits,
+                             world->motion_edits};
 }
 
 void world_wake_all(gait_world *world) {

@@ -60,7 +60,7 @@ struct gait_world {
     BoxTree moving_triggers; /* as scene.moving is for solids */
     BoxTree changes;         /* where colliders have come or gone, of which the pawns have not been told */
     size_t trigger_count, volume_count, surface_count; /* colliders that are so; a conveyor is a surface */
-    uint64_t collider_edits, identity_edits;
+    uint64_t collider_edits, identity_edits, motion_edits;
     Table kept_shapes; /* by hash */
 
     struct gait_journal *journal; /* or NULL */

@@ -4,13 +4,21 @@ include(CMakePackageConfigHelpers)
 
 set(libraries gait)
 set(pkg_config_files gait.pc)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/core/include/gait TYPE INCLUDE COMPONENT library PATTERN level.h EXCLUDE)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/core/include/gait TYPE INCLUDE COMPONENT library
+  PATTERN level.h EXCLUDE PATTERN nav.h EXCLUDE)
 if(GAIT_LEVEL)
   list(APPEND libraries gait_level_shared)
   list(APPEND pkg_config_files gait-level.pc)
   install(FILES ${PROJECT_SOURCE_DIR}/core/include/gait/level.h
     DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/gait COMPONENT library)
   set_target_properties(gait_level_shared PROPERTIES INSTALL_RPATH $ORIGIN)
+endif()
+if(GAIT_NAV)
+  list(APPEND libraries gait_nav_shared)
+  list(APPEND pkg_config_files gait-nav.pc)
+  install(FILES ${PROJECT_SOURCE_DIR}/core/include/gait/nav.h
+    DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/gait COMPONENT library)
+  set_target_properties(gait_nav_shared PROPERTIES INSTALL_RPATH $ORIGIN)
 endif()
 
 # Before 1.0, each minor version may change the ABI.

@@ -16,6 +16,7 @@ external_dependencies = {
   JANSSON = { header = "jansson.h" },
   MESHOPTIMIZER = { header = "meshoptimizer.h" },
   DRACO = { header = "draco/compression/decode.h" },
+  RECAST = { header = "recastnavigation/Recast.h" },
   XXHASH = { header = "xxhash.h" },
 }
 

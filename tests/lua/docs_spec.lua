@@ -48,7 +48,7 @@ local OPTIONS = {
 }
 for class, method in pairs { Box = "add_box", Sphere = "add_sphere", Capsule = "add_capsule", Hull = "add_hull",
   Mesh = "add_mesh", Heightfield = "add_heightfield", Spawn = "spawn", Ray = "raycast", Sweep = "sweep",
-  Overlap = "overlap" } do
+  Overlap = "overlap", Path = "path", Random = "random_walkable" } do
   OPTIONS[class .. "Options"] = options_of(world[method], world)
 end
 
@@ -97,7 +97,7 @@ describe("the page", function()
     it(path .. " is current", function() assert(read(path) == text, "run tests/lua/parameter_pages.lua") end)
   end
 
-  for _, path in ipairs { "docs/lua.md", "docs/tuning.md", "docs/movement.md" } do
+  for _, path in ipairs { "docs/lua.md", "docs/tuning.md", "docs/movement.md", "docs/paths.md" } do
     it(path .. " has examples that print what they say", function() support.run_examples(path) end)
   end
 end)

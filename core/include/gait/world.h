@@ -29,6 +29,7 @@ typedef struct gait_world_info {
     size_t pawn_bytes;       /* the memory of all pawns, caches included */
     uint64_t collider_edits; /* rises when a collider is added, removed or teleported, or a restore may have done so */
     uint64_t identity_edits; /* rises when a restore may have given an id or a name to another pawn or collider */
+    uint64_t motion_edits;   /* rises when a collider starts or stops moving */
 } gait_world_info;
 
 GAIT_API gait_world_info gait_world_describe(const gait_world *world);

@@ -15,6 +15,7 @@ local gait = {}
 ---@alias gait.Vector gait.Vec|{ x: number, y: number, z: number }|number[]
 ---@alias gait.Mode "walking"|"falling"|"flying"|"swimming"|"climbing"|"custom"
 ---@alias gait.EventName "jump"|"fall"|"land"|"hit"|"enter"|"exit"|"crush"|"out_of_world"|"arrive"|"mode"|"link"
+---@alias gait.Reason "no_path"|"start_off_mesh"|"goal_off_mesh"|"too_far"|"blocked"|"crowded"|"goal_removed"
 ---@alias gait.Value number|boolean|string
 
 ---@class gait.WorldOptions
@@ -129,10 +130,33 @@ function Vec:unpack() end
 ---@field speed number For `land` and `hit`: into the surface.
 ---@field collider gait.Collider For `enter`, `exit` and `crush`.
 ---@field reached boolean For `arrive`: false if the pawn gave up.
----@field reason? string For `arrive`: why it gave up.
----@field link integer For `link`.
+---@field reason? gait.Reason For `arrive`: why it gave up.
+---@field link string For `link`: its name.
+---@field destination gait.Vec For `link`: its other end.
 ---@field from gait.Mode For `mode`.
 ---@field to gait.Mode For `mode`.
+
+---The corners of a path.
+---@class gait.Path
+---@field [integer] gait.Vec
+---@field actions ("walk"|"drop"|"jump"|"ladder"|"link")[] How each corner is reached.
+
+---@class gait.Walker
+---@field profile? string Whose size and abilities count; "default" by default.
+---@field pawn? gait.Pawn In place of a profile.
+
+---@class gait.PathOptions: gait.Walker
+---@field from gait.Vector
+---@field to gait.Vector
+
+---@class gait.NearestOptions: gait.Walker
+---@field within? number
+
+---@class gait.RandomOptions: gait.Walker
+---@field near? gait.Vector
+---@field within? number From `near`.
+---@field reachable_from? gait.Vector
+---@field seed? integer
 
 ---@class gait.Subscription
 local Subscription = {}
@@ -344,6 +368,31 @@ function World:sweep(options) end
 ---@return gait.Collider[] colliders
 function World:overlap(options) end
 
+---In a task under `gait serve`, it waits for any tiles that have to be built.
+---@param options gait.PathOptions
+---@return gait.Path? corners
+---@return gait.Reason? why
+function World:path(options) end
+
+---@param position gait.Vector
+---@param options? gait.NearestOptions
+---@return gait.Vec?
+function World:nearest_walkable(position, options) end
+
+---@param options? gait.RandomOptions
+---@return gait.Vec?
+function World:random_walkable(options) end
+
+---A way that the script takes pawns along, on the event `link`. `nil` removes it.
+---@param name string
+---@param link? { from: gait.Vector, to: gait.Vector, cost?: number, both_ways?: boolean }
+function World:set_link(name, link) end
+
+---A box in which each centimetre of a path counts as `cost`. `nil` removes it.
+---@param name string
+---@param area? { min: gait.Vector, max: gait.Vector, cost: number }
+function World:set_area(name, area) end
+
 ---@class gait.ProfileValues: gait.Tuning
 ---@field extends? string
 
@@ -402,6 +451,7 @@ function World:restore(snapshot) end
 ---@field input gait.Vec The amounts of `move`.
 ---@field floor? gait.Hit What it stands on.
 ---@field wall? gait.Hit What it pressed on in the last tick.
+---@field route gait.Path? The corners ahead, while a `go_to` is in force.
 ---@field crouched boolean
 ---@field radius number Of the capsule as it is now.
 ---@field height number Of the capsule as it is now.
@@ -448,6 +498,14 @@ function Pawn:launch(velocity) end
 ---@param goal gait.Vector|gait.Pawn
 ---@param options? { within?: number }
 function Pawn:walk_to(goal, options) end
+
+---Goes to the goal along a path, until `arrive`, or a `move`, `teleport`, `walk_to` or other `go_to`.
+---@param goal gait.Vector|gait.Pawn
+---@param options? { within?: number }
+function Pawn:go_to(goal, options) end
+
+---Lets a pawn that waits at a script's link walk on to the link's end.
+function Pawn:finish_link() end
 
 ---Moves now, and returns the first hit. With `slide = false` it stops there, and with `sweep = false` it minds nothing.
 ---@param delta gait.Vector

@@ -137,4 +137,28 @@ function host.removed_handle(world, kind, name) end
 ---@return T removed
 function host.rebind(removed, living) end
 
+---As `world:path`, but if tiles have to be built a thread builds them, and the result is a ticket for `poll_path`.
+---@param world gait.World
+---@param options gait.PathOptions
+---@return gait.Path|integer? path
+---@return gait.Reason? why
+function host.begin_path(world, options) end
+
+---Returns the ticket again until the path is ready.
+---@param world gait.World
+---@param ticket integer
+---@return gait.Path|integer? path
+---@return gait.Reason? why
+function host.poll_path(world, ticket) end
+
+---Whether the steps that follow leave planning to a thread.
+---@param world gait.World
+---@param on boolean
+function host.plan_in_background(world, on) end
+
+---Counts since the world was made. `revision` rises when the mesh or its links change.
+---@param world gait.World
+---@return { tiles_built: integer, links_tried: integer, searches: integer, revision: integer }
+function host.describe_paths(world) end
+
 return host

@@ -4,6 +4,7 @@ local gait = require "gait"
 local host = require "gait.host"
 local native = require "gait.native"
 local options = require "gait.cli.options"
+local spawn_points = require "gait.cli.spawn_points"
 local strings = require "gait.server.strings"
 local survey = require "gait.cli.survey"
 
@@ -12,6 +13,12 @@ local SNIFFED_BYTES = 16 * 1024
 
 local function say(path, text)
   native.write_output(native.printable(path .. ": " .. text) .. "\n")
+end
+
+local function warn(path, warnings)
+  for _, warning in ipairs(warnings) do
+    say(path, "warning: " .. warning)
+  end
 end
 
 local function refuse(why, traceback)
@@ -62,9 +69,8 @@ function checks.level(path, given, tuning)
   local summary, warnings = survey.describe(path, settings)
   if not summary then return refuse(warnings) end
   say(path, "level ok, " .. summary)
-  for _, warning in ipairs(warnings --[[@as string[] ]]) do
-    say(path, "warning: " .. warning)
-  end
+  warn(path, warnings)
+  warn(path, spawn_points.of_level(world, path, settings))
   return true
 end
 
@@ -78,8 +84,10 @@ function checks.script(path, given, tuning)
   local settings = { script = path, tuning = tuning, budget = given.budget }
   local ok, why, traceback = process.prepare(settings)
   if ok then ok, why, traceback = process.load(settings) end
-  local sound = ok and not require("gait.server.served").failed
+  local served = require "gait.server.served"
+  local sound = ok and not served.failed
   if sound then say(path, "script ok") else refuse(why or path .. ": a task failed", traceback) end
+  if sound then warn(path, spawn_points.of_script(served.world)) end
   return sound, "child"
 end
 

@@ -21,7 +21,7 @@ local tuning = require "gait.server.tuning"
 local process = {}
 
 --- Each takes over some methods of the served world.
-local PARTS = { "tasks", "declared", "handlers", "levels", "tick", "tuning" }
+local PARTS = { "tasks", "declared", "handlers", "levels", "paths", "tick", "tuning" }
 
 local LOAD_BUDGETS = 10 -- a script's top level may take this many times the budget
 

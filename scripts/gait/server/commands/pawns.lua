@@ -94,6 +94,14 @@ action("move", "PAWN FORWARD RIGHT [UP]", { "forward:number", "right:number", "u
     pawn:move(forward, right, up or 0)
   end)
 
+action("go", "PAWN X Y Z", { "position:vector" }, "send a pawn to a point, along a path", function(pawn, position)
+  pawn:go_to(position)
+end)
+
+action("chase", "PAWN OTHER", { "other:pawn" }, "send a pawn to another, along a path", function(pawn, other)
+  pawn:go_to(other)
+end)
+
 action("jump", "PAWN", {}, "make a pawn jump", function(pawn)
   pawn:jump()
 end)

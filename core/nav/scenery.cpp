@@ -1,0 +1,182 @@
+#include "nav/scenery.hpp"
+
+#include "nav/faces.h"
+
+namespace nav {
+
+/* A ray that is filtered by layer sees triggers too, so volumes go on a layer that no ray asks for. */
+static const char *const VOLUME_LAYER = "pawn";
+
+constexpr double LONGEST_TRIAL = 120; /* seconds of the world's time */
+
+std::vector<Face> faces_of(const Fixture &fixture, Box region) {
+    std::vector<Face> faces;
+    auto add = [](const Vec corners[3], Vec normal, void *list) {
+        try {
+            static_cast<std::vector<Face> *>(list)->push_back({{corners[0], corners[1], corners[2]}, normal});
+            return true;
+        } catch (const std::bad_alloc &) { // it must not unwind through C
+            return false;
+        }
+    };
+    if (!visit_faces(fixture.shape.get(), &fixture.pose, region, add, &faces)) throw std::bad_alloc();
+    return faces;
+}
+
+Scenery::Scenery(double tick_rate) : world(nullptr, gait_world_destroy) {
+    gait_world_def def = gait_world_defaults();
+    def.tick_rate = tick_rate;
+    world.reset(gait_world_create(&def, nullptr));
+    if (!world) throw std::bad_alloc();
+}
+
+void Scenery::place(uint32_t id, const Fixture &fixture) {
+    gait_collider_def def = gait_collider_defaults();
+    def.id = id; // the mover breaks ties by id
+    def.pose = fixture.pose;
+    def.layer = fixture.volume == GAIT_NO_VOLUME ? fixture.layer.c_str() : VOLUME_LAYER;
+    def.can_step_up = fixture.can_step_up;
+    def.volume = fixture.volume;
+    def.surface = fixture.surface.data();
+    def.surface_count = fixture.surface.size();
+    def.surface_velocity = fixture.surface_velocity;
+    check(world.get(), gait_world_add_collider(world.get(), fixture.shape.get(), &def, nullptr));
+    if (fixture.volume == GAIT_LADDER) ladders[id] = sides_of_ladder(fixture);
+}
+
+static void add_places(std::vector<Box> &places, const Fixture &fixture) { places.push_back(fixture.bounds); }
+static void add_places(std::vector<Box> &places, const gait_area_def &area) { places.push_back(area.bounds); }
+static void add_places(std::vector<Box> &places, const gait_link_def &link) {
+    places.insert(places.end(), {{link.from, link.from}, {link.to, link.to}});
+}
+
+template <typename Key, typename Value>
+static std::vector<Box> set(std::map<Key, Value> &things, const Setting<Key, Value> &setting) {
+    std::vector<Box> places;
+    if (auto old = things.extract(setting.key)) add_places(places, old.mapped());
+    if (setting.value) add_places(places, things[setting.key] = *setting.value);
+    return places;
+}
+
+std::vector<Box> Scenery::apply(const Edit &edit) {
+    if (const auto *link = std::get_if<LinkEdit>(&edit)) return set(links, *link);
+    if (const auto *area = std::get_if<AreaEdit>(&edit)) return set(areas, *area);
+    const auto &change = std::get<FixtureEdit>(edit);
+    gait_collider old = gait_world_collider_by_id(world.get(), change.key);
+    if (old.id) check(world.get(), gait_collider_remove(world.get(), old));
+    ladders.erase(change.key);
+    if (change.value) place(change.key, *change.value);
+    return set(fixtures, change);
+}
+
+gait_filter Scenery::solids_for(const Walker &walker) const {
+    gait_filter filter{true, ~(1U << gait_world_find_layer(world.get(), VOLUME_LAYER))};
+    for (const std::string &layer : walker.ignores) {
+        int index = gait_world_find_layer(world.get(), layer.c_str());
+        if (index >= 0) filter.layers &= ~(1U << index);
+    }
+    return filter;
+}
+
+bool Scenery::is_clear(const Walker &walker, Vec from, Vec to) {
+    gait_filter filter = solids_for(walker);
+    gait_hit hit;
+    return gait_world_raycast(world.get(), from, to, &filter, &hit) == GAIT_OK && !gait_hit_found(&hit);
+}
+
+std::optional<Vec> Scenery::ground_below(const Walker &walker, Vec from, double depth) {
+    gait_filter filter = solids_for(walker);
+    gait_hit hit;
+    if (gait_world_raycast(world.get(), from, raised(from, -depth), &filter, &hit) != GAIT_OK) return {};
+    return gait_hit_found(&hit) && !hit.started_inside ? std::optional(hit.point) : std::nullopt;
+}
+
+Vec Scenery::settle(const Walker &walker, Vec point) {
+    double slack = std::min(walker.step() + walker.radius() / 2, walker.height() / 2);
+    gait_filter filter = solids_for(walker);
+    gait_hit hit;
+    // The mesh's edge can be a little nearer to a wall than the radius, and then only the ray finds the floor.
+    gait_status status =
+        gait_world_sweep(world.get(), {walker.radius(), 0}, raised(point, slack), raised(point, -slack), &filter, &hit);
+    if (status == GAIT_OK && gait_hit_found(&hit) && !hit.started_inside) return at_height(point, hit.position.z);
+    return ground_below(walker, raised(point, slack), 2 * slack).value_or(point);
+}
+
+void Scenery::tune_for(const Walker &walker) {
+    if (tuned_for == walker.hash) return;
+    gait_setting settings[GAIT_PARAMETER_COUNT];
+    for (int i = 0; i < GAIT_PARAMETER_COUNT; i++) settings[i] = {gait_parameter(i), walker.values[i]};
+    gait_profile_change change{"default", nullptr, settings, GAIT_PARAMETER_COUNT};
+    check(world.get(), gait_world_tune(world.get(), &change, 1));
+    check(world.get(), gait_world_set_gravity(world.get(), walker.gravity));
+    tuned_for = walker.hash;
+}
+
+/* Steps until the probe arrives or fails. */
+static bool walk_link(gait_world *world, gait_pawn probe, const Walker &walker, Vec from, const gait_waypoint &to,
+                      double seconds) {
+    const double settling = 0.25; // seconds in which the probe has to find its floor
+    double dt = gait_world_describe(world).dt, lowest = std::min(from.z, to.position.z) - walker.height();
+    gait_pawn_info info{};
+    info.mode = GAIT_FALLING;
+    for (int tick = 0; info.mode != GAIT_WALKING; tick++) {
+        if (tick > 1 + settling / dt) return false;
+        check(world, gait_world_step(world));
+        check(world, gait_pawn_get(world, probe, &info));
+    }
+
+    gait_goal goal{to.position, {}, walker.radius()};
+    const gait_waypoint route[] = {{from}, to};
+    check(world, gait_pawn_go_to(world, probe, &goal));
+    check(world, gait_pawn_set_route(world, probe, route, 2));
+    for (int tick = 0; tick <= std::min(seconds, LONGEST_TRIAL) / dt; tick++) {
+        check(world, gait_world_step(world));
+        check(world, gait_pawn_get(world, probe, &info));
+        if (info.position.z < lowest || info.position.z < walker.kill_z) return false;
+        gait_route_info state;
+        if (gait_pawn_get_route(world, probe, &state) != GAIT_OK) {
+            Vec miss = info.position - to.position;
+            return info.mode == GAIT_WALKING && length(level(miss)) <= 1.5 * walker.radius() &&
+                   std::abs(miss.z) <= walker.radius();
+        }
+        if (state.need != GAIT_NEED_NONE) return false;
+    }
+    return false;
+}
+
+gait_pawn Scenery::spawn_probe(const Walker &walker, Vec position) {
+    tune_for(walker);
+    std::vector<const char *> ignores;
+    for (const std::string &layer : walker.ignores)
+        if (gait_world_find_layer(world.get(), layer.c_str()) >= 0) ignores.push_back(layer.c_str());
+    gait_pawn_def def = gait_pawn_defaults();
+    def.id = 1;
+    def.position = position;
+    def.ignores = ignores.data();
+    def.ignore_count = ignores.size();
+    // The last trial's probe is removed here, so that a failure in the middle of one leaves nothing in the way.
+    gait_pawn probe = gait_world_pawn_by_id(world.get(), def.id);
+    if (probe.id) check(world.get(), gait_pawn_remove(world.get(), probe));
+    check(world.get(), gait_world_spawn(world.get(), &def, &probe));
+    return probe;
+}
+
+bool Scenery::try_link(const Walker &walker, Vec from, const gait_waypoint &to, double seconds) {
+    return walk_link(world.get(), spawn_probe(walker, from), walker, from, to, seconds);
+}
+
+bool Scenery::try_step(const Walker &walker, Vec from, Vec to) {
+    Vec way = level(to - from), position;
+    double distance = length(way), dt = gait_world_describe(world.get()).dt;
+    if (distance == 0) return true;
+    gait_pawn probe = spawn_probe(walker, settle(walker, from));
+    check(world.get(), gait_pawn_move(world.get(), probe, way.x / distance, way.y / distance, 0)); // it faces +X
+    for (int tick = 0; tick < 3 + 4 * distance / walker.speed() / dt; tick++) {
+        check(world.get(), gait_world_step(world.get()));
+        check(world.get(), gait_pawn_get_position(world.get(), probe, &position));
+        if (dot(position - to, way) >= -distance * walker.radius() / 4) return true;
+    }
+    return false;
+}
+
+} // namespace nav

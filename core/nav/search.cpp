@@ -1,0 +1,244 @@
+#include "nav/search.hpp"
+
+#include "nav/links.hpp"
+
+#include <queue>
+#include <unordered_set>
+
+namespace nav {
+
+constexpr size_t MOST_VISITS = 100000;
+constexpr double GREED = 1.1; /* on the estimate. A path may be this much dearer than the best, for far fewer visits */
+constexpr double SNAP_REACH = 4;    /* radii to the side of an end, within which a place to stand is looked for */
+constexpr size_t SHORTCUT_SPAN = 3; /* corners that one shortcut may leave out */
+
+/* After this many visits a search asks whether the goal is on an island of at most so many polygons. */
+constexpr size_t VISITS_BEFORE_DOUBT = 400, LARGEST_ISLAND = 100;
+
+namespace {
+
+/* A polygon to visit, or a link out of it to take. */
+struct Step {
+    double estimate;
+    Polygon *polygon;
+    Link *link;
+
+    bool operator<(const Step &other) const {
+        if (estimate != other.estimate) return estimate > other.estimate;
+        if (polygon != other.polygon) return polygon->rank > other.polygon->rank;
+        return std::greater<>()(link, other.link); // both are in one array
+    }
+};
+
+/* The start of a script's link that is cheaper than walking, and the least that the rest of the way can cost. */
+struct Portal {
+    Vec from, to;
+    double cost, rest;
+};
+
+class Search {
+  public:
+    Search(Mesh &on, const Walker &whom, Place from, Place to)
+        : mesh(on), walker(whom), reach(reach_of(on, whom)), start(from), goal(to), number(++on.workshop.searches) {}
+
+    gait_path_outcome run();
+    std::vector<gait_waypoint> waypoints();
+
+    size_t visits = 0;
+
+  private:
+    void find_portals();
+    double estimate(Vec from) const;
+    bool improves(const Polygon &polygon, double cost) const;
+    void enter(Polygon &polygon, Node node);
+    void visit(Polygon &polygon);
+    double cost_through(const Polygon &polygon, const Link &link) const;
+    void take(Polygon &polygon, Link &link);
+    bool goal_is_cut_off();
+    void add_walk(std::vector<gait_waypoint> &route, std::vector<Place> corners);
+
+    Mesh &mesh;
+    const Walker &walker;
+    Reach reach;
+    Place start, goal;
+    uint64_t number;
+    std::vector<Portal> portals;
+    std::priority_queue<Step> open;
+};
+
+/* Without these, the straight line to the goal would overestimate, and a teleporter behind the start be missed. */
+void Search::find_portals() {
+    std::vector<Portal> left;
+    for (const auto &[key, link] : mesh.workshop.scenery.links) {
+        if (link.cost >= length(link.to - link.from)) continue;
+        left.push_back({link.from, link.to, link.cost, link.cost + length(goal.at - link.to)});
+        if (link.both_ways) left.push_back({link.to, link.from, link.cost, link.cost + length(goal.at - link.from)});
+    }
+    while (!left.empty()) {
+        auto best = std::min_element(left.begin(), left.end(), [](auto &a, auto &b) { return a.rest < b.rest; });
+        Portal portal = *best;
+        left.erase(best);
+        if (portal.rest >= estimate(portal.from)) continue;
+        portals.push_back(portal);
+        for (Portal &other : left)
+            other.rest = std::min(other.rest, other.cost + length(portal.from - other.to) + portal.rest);
+    }
+}
+
+double Search::estimate(Vec from) const {
+    double least = length(goal.at - from);
+    for (const Portal &portal : portals) least = std::min(least, length(portal.from - from) + portal.rest);
+    return least;
+}
+
+bool Search::improves(const Polygon &polygon, double cost) const {
+    return polygon.node.search != number ||
+           (!polygon.node.is_closed && cost < polygon.node.cost + estimate(polygon.node.at));
+}
+
+void Search::enter(Polygon &polygon, Node node) {
+    double rest = estimate(node.at);
+    if (!improves(polygon, node.cost + rest)) return;
+    polygon.node = node;
+    open.push({node.cost + rest * (&polygon == goal.polygon ? polygon.cost : GREED), &polygon, nullptr});
+}
+
+/* The point of an edge through which the way from `from` to `to` is shortest, seen from above. */
+Vec crossing_point(Vec a, Vec b, Vec from, Vec to) {
+    Vec along = level(b - a), across{-along.y, along.x, 0};
+    double before = std::abs(dot(across, from - a)), after = std::abs(dot(across, to - a));
+    if (before + after == 0) return a;
+    Vec meeting = from + (to - from) * (before / (before + after));
+    return a + (b - a) * std::clamp(dot(meeting - a, along) / dot(along, along), 0.0, 1.0);
+}
+
+double Search::cost_through(const Polygon &polygon, const Link &link) const {
+    return polygon.node.cost + length(link.from - polygon.node.at) * polygon.cost + cost_of(mesh, walker, link);
+}
+
+void Search::visit(Polygon &polygon) {
+    polygon.node.is_closed = true;
+    visits++;
+    Vec here = polygon.node.at;
+    mesh.for_neighbours(polygon, [&](Polygon &next, Vec a, Vec b) {
+        if (next.node.search == number && next.node.is_closed) return;
+        Vec at = crossing_point(a, b, here, goal.at);
+        enter(next, {number, polygon.node.cost + length(at - here) * polygon.cost, at, &polygon});
+    });
+    for (Link &link : links_from(mesh, polygon, reach)) {
+        const Polygon *end = link.to.polygon;
+        if (end && end->node.search == number && end->node.is_closed) continue;
+        double cost = cost_through(polygon, link);
+        if (std::isfinite(cost)) open.push({cost + GREED * estimate(link.to.at), &polygon, &link});
+    }
+}
+
+void Search::take(Polygon &polygon, Link &link) {
+    std::optional<Place> end = link.to.polygon ? link.to : locate_end(mesh, link.to.at);
+    double cost = cost_through(polygon, link);
+    if (end && improves(*end->polygon, cost + estimate(end->at)) && prove(mesh, walker, polygon, link).works)
+        enter(*end->polygon, {number, cost, end->at, &polygon, &link});
+}
+
+/* Floods backward from the goal. Without this, a goal in a locked room would have the whole level built and searched.
+ */
+bool Search::goal_is_cut_off() {
+    std::vector<Polygon *> island{goal.polygon};
+    std::unordered_set<const Polygon *> known{goal.polygon};
+    auto add = [&](Polygon &polygon) {
+        if (known.insert(&polygon).second) island.push_back(&polygon);
+    };
+    auto is_open = [&] { return island.size() > LARGEST_ISLAND || known.count(start.polygon); };
+    for (size_t walked = 0, linked = 0; linked < island.size(); linked++) {
+        // Walking is cheap to follow, so all of it comes before the next links.
+        for (; walked < island.size() && !is_open(); walked++)
+            mesh.for_neighbours(*island[walked], [&](Polygon &next, Vec, Vec) { add(next); });
+        if (is_open()) return false;
+        Polygon *end = island[linked];
+        Box near = grown(end->bounds, {reach.across, reach.across, INFINITY});
+        for (const auto &[key, link] : mesh.workshop.scenery.links)
+            if (touch(near, {link.to, link.to}) || touch(near, {link.from, link.from})) return false;
+        for (Polygon *other : mesh.polygons_in(near))
+            for (Link &link : links_from(mesh, *other, reach))
+                if (link.to.polygon == end && !known.count(other) && std::isfinite(cost_of(mesh, walker, link)) &&
+                    prove(mesh, walker, *other, link).works)
+                    add(*other);
+    }
+    return true;
+}
+
+gait_path_outcome Search::run() {
+    find_portals();
+    enter(*start.polygon, {number, 0, start.at});
+    while (!open.empty()) {
+        Step step = open.top();
+        open.pop();
+        if (step.link) {
+            take(*step.polygon, *step.link);
+        } else if (step.polygon == goal.polygon) {
+            return GAIT_PATH_FOUND;
+        } else if (!step.polygon->node.is_closed) {
+            visit(*step.polygon);
+            if (visits == VISITS_BEFORE_DOUBT && goal_is_cut_off()) break;
+            if (visits == MOST_VISITS) return GAIT_PATH_TOO_FAR;
+        }
+    }
+    return GAIT_PATH_NONE;
+}
+
+/* Adds all but the first corner. A row of polygons can bend where nothing is in the way, and such corners are cut. */
+void Search::add_walk(std::vector<gait_waypoint> &route, std::vector<Place> corners) {
+    for (size_t at = 0; at + 1 < corners.size();) {
+        size_t next = std::min(at + 1 + SHORTCUT_SPAN, corners.size() - 1);
+        while (next > at + 1 && !mesh.is_straight_walk(corners[at], corners[next].at, 1)) next--;
+        Vec corner = mesh.workshop.scenery.settle(walker, corners[next].at);
+        if (length(corner - route.back().position) > walker.radius() / 100) route.push_back({corner});
+        at = next;
+    }
+}
+
+std::vector<gait_waypoint> Search::waypoints() {
+    std::vector<Polygon *> chain;
+    for (Polygon *polygon = goal.polygon; polygon; polygon = polygon->node.parent) chain.push_back(polygon);
+    std::reverse(chain.begin(), chain.end());
+
+    std::vector<gait_waypoint> route{{mesh.workshop.scenery.settle(walker, start.at)}};
+    std::vector<dtPolyRef> corridor;
+    Vec from = start.at;
+    for (Polygon *polygon : chain) {
+        if (Link *link = polygon->node.link) {
+            Proof proof = prove(mesh, walker, *polygon->node.parent, *link);
+            std::vector<Place> corners = mesh.pull_string(corridor, from, link->from);
+            if (length(level(proof.start - link->from)) > 0) corners.push_back({nullptr, proof.start});
+            add_walk(route, std::move(corners));
+            route.push_back(proof.end);
+            corridor.clear();
+            from = polygon->node.at;
+        }
+        corridor.push_back(polygon->ref);
+    }
+    add_walk(route, mesh.pull_string(corridor, from, goal.at));
+    if (route.size() == 1) route.push_back(route[0]);
+    return route;
+}
+
+} // namespace
+
+Answer find_path(Mesh &mesh, const Question &question) {
+    double reach = SNAP_REACH * question.walker.radius();
+    std::optional<Place> start = mesh.locate(question.from, reach);
+    if (!start) start = mesh.locate(question.from, 3 * reach); // it may be on a ledge too narrow for the mesh
+    if (!start) return {GAIT_PATH_NO_START};
+    std::optional<Place> goal = mesh.locate(question.to, reach);
+    if (!goal && question.within > 0) goal = mesh.nearest(question.to, std::min(question.within, mesh.tile_size()));
+    if (!goal) return {GAIT_PATH_NO_GOAL};
+
+    Search search(mesh, question.walker, *start, *goal);
+    Answer answer{search.run()};
+    if (answer.outcome == GAIT_PATH_FOUND) answer.waypoints = search.waypoints();
+    if (answer.waypoints.size() > GAIT_MAX_WAYPOINTS) answer = {GAIT_PATH_TOO_FAR};
+    answer.work = search.visits;
+    return answer;
+}
+
+} // namespace nav
