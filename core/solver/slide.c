@@ -5,12 +5,18 @@
 /* Of the wanted move: a slide along curved things is good enough once a round adds less than this to it. */
 #define SMALL_GAIN 0.2
 
+/* Planes are gathered this many times as far as the wanted move, because a slope makes the real move longer. */
+#define REACH_MARGIN 1.1
+
+/* How far, in cm, a capsule that is let down may end from the curved thing that holds it up. */
+#define REST_ERROR (SLACK / 100)
+
 enum { MAX_FOUND = 256, MAX_ROUNDS = 10, MAX_SWEEP_ROUNDS = 32 };
 
 typedef struct Planes {
     int count;
     Plane items[MAX_PLANES + 1];
-    double reach; /* cm; they speak for any move up to this length */
+    double reach; /* The planes are valid for any move up to this length, in cm. */
 } Planes;
 
 /* Whether the plane of a contact shields the capsule from the whole primitive. This is why seams are never felt: the
@@ -42,13 +48,13 @@ static Plane plane_of(const Solver *solver, PrimitiveRef primitive, const Neares
 }
 
 /* A primitive within reach. */
-typedef struct Found {
+typedef struct Candidate {
     PrimitiveRef primitive;
     Nearest nearest;
-} Found;
+} Candidate;
 
 /* Drops those that lie behind the plane, and returns how many are left. */
-static size_t drop_hidden(Found *found, size_t count, Plane *plane, double distance) {
+static size_t drop_hidden(Candidate *found, size_t count, Plane *plane, double distance) {
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         if (!lies_behind(found[i].primitive, &plane->contact)) found[kept++] = found[i];
@@ -58,21 +64,21 @@ static size_t drop_hidden(Found *found, size_t count, Plane *plane, double dista
     return kept;
 }
 
-static size_t nearest_of(const Found *found, size_t count) {
+static size_t nearest_of(const Candidate *found, size_t count) {
     size_t best = 0;
     for (size_t i = 1; i < count; i++) best = found[i].nearest.distance < found[best].nearest.distance ? i : best;
     return best;
 }
 
 /* Takes the nearest primitive, drops all that lie behind its plane, and goes on until none is left. Where there are too
- * many to hold, the planes speak only for a shorter move. */
+ * many to hold, the planes are valid only for a shorter move. */
 static void gather_planes(const Solver *solver, Vec3 at, double reach, Planes *planes) {
     CapsuleQuery *query = solver->query;
-    Found found[MAX_FOUND];
+    Candidate found[MAX_FOUND];
     size_t count = 0;
     Candidates candidates = query_candidates(query, at, solver->height, solver->radius + reach, 0);
     for (size_t i = 0; i < candidates.count; i++) {
-        Found *next = &found[count];
+        Candidate *next = &found[count];
         next->primitive = query_primitive(query, candidates.items[i]);
         next->nearest = query_nearest(query, next->primitive, at, solver->height);
         count += next->nearest.distance < solver->radius + reach;
@@ -85,7 +91,7 @@ static void gather_planes(const Solver *solver, Vec3 at, double reach, Planes *p
     }
     for (planes->count = 0; count > 0;) {
         size_t place = nearest_of(found, count);
-        Found first = found[place];
+        Candidate first = found[place];
         found[place] = found[--count];
         double gap = greater(first.nearest.distance - solver->radius, 0);
         if (planes->count == MAX_PLANES) {
@@ -116,13 +122,13 @@ typedef struct Projection {
 } Projection;
 
 /* Keeps the move if it is the best so far. */
-static bool offer(Projection *best, Vec3 move, double shortfall, const Plane *a, const Plane *b, const Plane *c) {
+static bool try_move(Projection *best, Vec3 move, double shortfall, const Plane *a, const Plane *b, const Plane *c) {
     Vec3 push = sub(move, best->want);
     double cost = best->rule == SLIDE_FREE ? length2(push) : flat_length2(flat(push));
     if (shortfall > best->shortfall + EPSILON || (shortfall > best->shortfall - EPSILON && cost >= best->cost))
         return false;
     for (const Plane *plane = best->planes; plane < best->planes + best->count; plane++)
-        if (dot(plane->contact.normal, move) < plane->least - EPSILON) return false;
+        if (dot(plane->contact.normal, move) < plane->min_dot - EPSILON) return false;
     best->move = move;
     best->active[0] = a;
     best->active[1] = b;
@@ -133,14 +139,14 @@ static bool offer(Projection *best, Vec3 move, double shortfall, const Plane *a,
     return true;
 }
 
-static void offer_plane(Projection *best, const Plane *plane) {
+static void try_plane(Projection *best, const Plane *plane) {
     Vec3 normal = plane->contact.normal, push;
-    double depth = plane->least - dot(normal, best->want);
+    double depth = plane->min_dot - dot(normal, best->want);
     if (best->rule == SLIDE_GROUND ? !plane->is_floor : depth <= 0) return;
     if (best->rule == SLIDE_FREE) push = normal;
     else if (fabs(normal.z) >= best->tuning->cos_slope) push = (Vec3){0, 0, 1};
     else push = with_z(flat(normal), 0);
-    offer(best, along(best->want, push, depth / dot(normal, push)), 0, plane, NULL, NULL);
+    try_move(best, along(best->want, push, depth / dot(normal, push)), 0, plane, NULL, NULL);
 }
 
 static bool can_carry(const Plane *plane) {
@@ -160,12 +166,12 @@ static bool find_crease(const Projection *best, const Plane *a, const Plane *b, 
     double sine = length(way);
     if (sine < PARALLEL) return false;
     way = scale(way, 1 / sine);
-    Vec3 point = along(scale(cross(b->contact.normal, way), a->least), cross(way, a->contact.normal), b->least);
+    Vec3 point = along(scale(cross(b->contact.normal, way), a->min_dot), cross(way, a->contact.normal), b->min_dot);
     *crease = (Crease){a, b, scale(point, 1 / sine), way, -INFINITY, INFINITY, NULL, NULL};
     for (const Plane *other = best->planes; other < best->planes + best->count; other++) {
         double rate = dot(other->contact.normal, way);
         if (other == a || other == b || fabs(rate) < PARALLEL) continue;
-        double place = (other->least - dot(other->contact.normal, crease->point)) / rate;
+        double place = (other->min_dot - dot(other->contact.normal, crease->point)) / rate;
         if (rate > 0 && place > crease->low) {
             crease->low = place;
             crease->low_end = other;
@@ -183,18 +189,18 @@ static Vec3 point_on(const Crease *crease, double place, const Plane **end) {
     return along(crease->point, crease->way, clamp(place, crease->low, crease->high));
 }
 
-static void offer_crease(Projection *best, const Crease *crease) {
+static void try_crease(Projection *best, const Crease *crease) {
     const Plane *a = crease->a, *b = crease->b, *end;
     Vec3 way = crease->way, to_want = sub(best->want, crease->point);
     if (best->rule == SLIDE_FREE) {
         Vec3 move = point_on(crease, dot(to_want, way), &end);
-        offer(best, move, 0, a, b, end);
+        try_move(best, move, 0, a, b, end);
         return;
     }
     /* In the air the crease is followed to the wanted height, or to the bottom of a pit. */
     if (best->rule != SLIDE_GROUND && fabs(way.z) > PARALLEL) {
         Vec3 move = point_on(crease, to_want.z / way.z, &end);
-        offer(best, move, end ? fabs(move.z - best->want.z) : 0, a, b, end);
+        try_move(best, move, end ? fabs(move.z - best->want.z) : 0, a, b, end);
     }
     if (fabs(way.z) > best->tuning->sin_slope) return;
 
@@ -209,19 +215,20 @@ static void offer_crease(Projection *best, const Crease *crease) {
     else if (move.z >= best->want.z)
         is_valid = greater(a_normal.z, b_normal.z) >= cos_slope || lesser(a_share, b_share) > 0;
     else is_valid = lesser(a_normal.z, b_normal.z) <= -cos_slope || greater(a_share, b_share) < 0;
-    if (is_valid && offer(best, move, 0, a, b, end)) best->crease = flat_scale(flat(way), 1 / flat_length(flat(way)));
+    if (is_valid && try_move(best, move, 0, a, b, end))
+        best->crease = flat_scale(flat(way), 1 / flat_length(flat(way)));
 }
 
 static bool project(Projection *best) {
     const Plane *first = best->planes, *end = first + best->count;
     best->shortfall = best->cost = INFINITY;
-    if (best->rule != SLIDE_GROUND && offer(best, best->want, 0, NULL, NULL, NULL)) return true;
-    for (const Plane *plane = first; plane < end; plane++) offer_plane(best, plane);
+    if (best->rule != SLIDE_GROUND && try_move(best, best->want, 0, NULL, NULL, NULL)) return true;
+    for (const Plane *plane = first; plane < end; plane++) try_plane(best, plane);
     if (best->cost < INFINITY) return true;
     for (const Plane *b = first + 1; b < end; b++)
         for (const Plane *a = first; a < b; a++) {
             Crease crease;
-            if (find_crease(best, a, b, &crease)) offer_crease(best, &crease);
+            if (find_crease(best, a, b, &crease)) try_crease(best, &crease);
         }
     return best->cost < INFINITY;
 }
@@ -241,8 +248,24 @@ Vec2 walls_clip(const Walls *walls, Vec2 velocity) {
     return project(&best) ? flat(best.move) : (Vec2){0, 0};
 }
 
+/* Lists the walls that a move ends on, with the one that is most in its way first. Where more planes meet than it takes
+ * to stop the move, it is chance which of them are the active ones, so all count. */
+static void list_walls(const Projection *best, Walls *walls) {
+    for (const Plane *plane = best->planes; plane < best->planes + best->count; plane++) {
+        Vec3 normal = plane->contact.normal;
+        bool ends_on_it =
+            best->active[1] ? dot(normal, best->move) < plane->min_dot + EPSILON : plane == best->active[0];
+        if (!ends_on_it || plane->is_floor || !plane->contact.tag.owner) continue;
+        int place = walls->count;
+        for (; place > 0 && dot(sub(normal, walls->planes[place - 1].contact.normal), best->want) < 0; place--)
+            if (place < MAX_WALLS) walls->planes[place] = walls->planes[place - 1];
+        if (place < MAX_WALLS) walls->planes[place] = *plane;
+        walls->count += walls->count < MAX_WALLS;
+    }
+}
+
 /* Tells what a projection pressed on, and what held it up or down. */
-static void describe(const Projection *best, Slide *result) {
+static void fill_result(const Projection *best, Slide *result) {
     Vec3 push = sub(best->move, best->want);
     Walls *walls = &result->walls;
     bool is_deflected = flat_length2(flat(push)) > square(EPSILON);
@@ -253,18 +276,22 @@ static void describe(const Projection *best, Slide *result) {
     result->stands = false;
     for (const Plane *plane = best->planes; result->is_held_up && plane < best->planes + best->count; plane++) {
         Vec3 normal = plane->contact.normal;
-        if (!can_carry(plane) || dot(normal, best->move) > plane->least + SLACK) continue;
+        if (!can_carry(plane) || dot(normal, best->move) > plane->min_dot + SLACK) continue;
         if (!result->stands || normal.z > result->support.normal.z) result->support = plane->contact;
         result->stands = true;
     }
-    for (int i = 0; i < 3 && best->active[i]; i++) {
-        const Plane *plane = best->active[i];
-        Vec3 normal = plane->contact.normal;
-        if (plane->is_floor || !plane->contact.tag.owner || (best->rule == SLIDE_GROUND && !is_deflected)) continue;
-        walls->planes[walls->count++] = *plane;
-        double lean = flat_length(flat(normal));
-        if (is_deflected && flat_is_zero(best->crease) && lean > PARALLEL)
-            walls->normals[walls->normal_count++] = flat_scale(flat(normal), 1 / lean);
+    if (best->rule == SLIDE_GROUND && !is_deflected) return;
+    list_walls(best, walls);
+    if (!is_deflected) return;
+    /* In a corner it is chance which of the creases was followed, so only the way of the whole push is told. */
+    if (best->active[2] && !flat_is_zero(best->crease)) {
+        walls->normals[walls->normal_count++] = flat_scale(flat(push), 1 / flat_length(flat(push)));
+        return;
+    }
+    for (int i = 0; i < walls->count && flat_is_zero(best->crease); i++) {
+        Vec2 normal = flat(walls->planes[i].contact.normal);
+        double lean = flat_length(normal);
+        if (lean > PARALLEL) walls->normals[walls->normal_count++] = flat_scale(normal, 1 / lean);
     }
     /* A crease that follows a sloping floor is not square to its wall's normal, so it is taken for the wall. */
     Vec2 ways[] = {best->crease, {-best->crease.y, best->crease.x}};
@@ -274,10 +301,10 @@ static void describe(const Projection *best, Slide *result) {
     }
 }
 
-/* The share of `move`, which starts `gone` from the centre, that stays within a circle. */
-static double share_within(Vec2 gone, Vec2 move, double radius) {
-    if (flat_length2(flat_add(gone, move)) <= square(radius + EPSILON)) return 1;
-    double outward = flat_dot(gone, move), room = greater(square(radius) - flat_length2(gone), 0);
+/* The share of `move`, which starts `moved` from the centre, that stays within a circle. */
+static double share_within(Vec2 moved, Vec2 move, double radius) {
+    if (flat_length2(flat_add(moved, move)) <= square(radius + EPSILON)) return 1;
+    double outward = flat_dot(moved, move), room = greater(square(radius) - flat_length2(moved), 0);
     return lesser(1, (sqrt(square(outward) + flat_length2(move) * room) - outward) / (flat_length2(move) + VANISHING));
 }
 
@@ -287,46 +314,48 @@ static void slide_clear(Slide *result, Vec3 end) {
     walls_clear(&result->walls);
 }
 
-/* A plane stands off from an edge or a round thing, so a move that one has stopped is taken up again where it ended,
- * with the planes of that place. Every round ends at a free place, so the rounds can stop at any time. */
+/* At an edge or a curve the plane is only a tangent and stops the move early, so the slide is repeated from where it
+ * ended. Every round ends at a free place, so the rounds can stop at any time. */
 void solver_slide(const Solver *solver, Vec3 from, Vec3 want, SlideRule rule, const Walker *walker, Slide *result) {
     slide_clear(result, from);
-    Vec3 gone = {0, 0, 0};
-    double reach = 1.1 * length(want) + SKIN, most_across = rule == SLIDE_FREE ? length(want) : flat_length(flat(want));
+    Vec3 moved = {0, 0, 0};
+    double reach = REACH_MARGIN * length(want) + SKIN,
+           most_across = rule == SLIDE_FREE ? length(want) : flat_length(flat(want));
     double deflection = rule == SLIDE_FREE ? 0 : fabs(want.z) * most_deflection(solver->tuning);
-    bool has_leant = false;
+    bool met_slope = false;
     for (int round = 0; round < MAX_ROUNDS; round++) {
         Planes planes;
-        gather_planes(solver, add(from, gone), lesser(reach, solver->radius), &planes);
+        gather_planes(solver, add(from, moved), lesser(reach, solver->radius), &planes);
         for (Plane *plane = planes.items; rule == SLIDE_GROUND && plane < planes.items + planes.count; plane++)
             if (plane->is_floor && !plane->is_face)
                 plane->is_floor = plane->contact.point.z <= step_limit(solver, walker, plane->contact.point);
-        if (rule == SLIDE_UNLIFTED) /* which is a ceiling that belongs to no collider */
+        /* An extra plane, which belongs to no collider, keeps the move from rising. */
+        if (rule == SLIDE_UNLIFTED)
             planes.items[planes.count++] =
-                (Plane){{.normal = {0, 0, -1}}, lesser(gone.z - greater(want.z, 0), 0), .is_face = true};
+                (Plane){{.normal = {0, 0, -1}}, lesser(moved.z - greater(want.z, 0), 0), .is_face = true};
 
-        Projection best = {planes.items, planes.count, sub(want, gone), rule, solver->tuning};
+        Projection best = {planes.items, planes.count, sub(want, moved), rule, solver->tuning};
         bool is_found = project(&best);
         /* If there is no ground to follow, or only some that leads back, the rest of the move is level. */
         if (rule == SLIDE_GROUND && !(best.cost <= square(flat_length(flat(best.want)) + SMALL_GAIN * most_across))) {
             best.rule = rule = SLIDE_AIR;
-            want.z = gone.z;
+            want.z = moved.z;
             best.want.z = 0;
             is_found = project(&best);
         }
         if (!is_found) break;
-        describe(&best, result);
-        double distance = length(best.move), in_reach = distance > planes.reach ? planes.reach / distance : 1;
+        fill_result(&best, result);
+        double distance = length(best.move), reach_share = distance > planes.reach ? planes.reach / distance : 1;
         bool is_exact = true;
         for (int i = 0; i < 3 && best.active[i]; i++) {
             is_exact &= best.active[i]->is_face;
-            has_leant |= fabs(best.active[i]->contact.normal.z) > LEAST_SUPPORT && !best.active[i]->is_floor;
+            met_slope |= fabs(best.active[i]->contact.normal.z) > LEAST_SUPPORT && !best.active[i]->is_floor;
         }
-        double in_pace = share_within(flat(gone), flat(best.move), most_across + (has_leant ? deflection : 0));
-        gone = along(gone, best.move, lesser(in_reach, in_pace));
-        if (lesser(in_reach, in_pace) < 1) {
+        double speed_share = share_within(flat(moved), flat(best.move), most_across + (met_slope ? deflection : 0));
+        moved = along(moved, best.move, lesser(reach_share, speed_share));
+        if (lesser(reach_share, speed_share) < 1) {
             result->is_held_up = result->is_held_down = result->stands = false;
-            if (in_pace <= in_reach) break;
+            if (speed_share <= reach_share) break;
             reach *= 2;
             continue;
         }
@@ -334,12 +363,12 @@ void solver_slide(const Solver *solver, Vec3 from, Vec3 want, SlideRule rule, co
         if (rule == SLIDE_GROUND && best.cost < square(EPSILON)) break;
         /* A capsule that is let down has to end on what holds it up. A curved thing falls away from its plane by the
          * square of the move, so that must be short. */
-        if (result->is_held_up && flat_is_zero(flat(want)) ? square(distance) < solver->radius * SLACK / 100
+        if (result->is_held_up && flat_is_zero(flat(want)) ? square(distance) < solver->radius * REST_ERROR
                                                            : is_exact || distance < SMALL_GAIN * length(want))
             break;
-        reach = lesser(reach, 1.1 * length(sub(want, gone)) + SKIN);
+        reach = lesser(reach, REACH_MARGIN * length(sub(want, moved)) + SKIN);
     }
-    result->end = add(from, gone);
+    result->end = add(from, moved);
 }
 
 bool guess_slide(const Solver *solver, Vec3 from, Vec3 want, Vec3 target, const Penetration *obstacle,
@@ -356,7 +385,7 @@ bool guess_slide(const Solver *solver, Vec3 from, Vec3 want, Vec3 target, const 
     }
     Projection best = {planes, floor_normal ? 2 : 1, want, floor_normal ? SLIDE_GROUND : SLIDE_AIR, solver->tuning};
     if (!project(&best)) return false;
-    describe(&best, result);
+    fill_result(&best, result);
     result->end = add(from, best.move);
     /* A slide that is very short could end within the slack of a second wall, and rock between the two. */
     double across2 = flat_length2(flat(best.move)), wanted2 = flat_length2(flat(want));
@@ -382,8 +411,8 @@ double solver_sweep(const Solver *solver, Vec3 from, Vec3 way, Contact *contact)
         const Plane *first = NULL;
         for (const Plane *plane = planes.items; plane < planes.items + planes.count; plane++) {
             double closing = -dot(plane->contact.normal, way);
-            if (closing * advance <= EPSILON - plane->least) continue;
-            advance = -plane->least / closing;
+            if (closing * advance <= EPSILON - plane->min_dot) continue;
+            advance = -plane->min_dot / closing;
             first = plane;
         }
         if (!first && advance == 1 - share) return 1;

@@ -8,12 +8,12 @@
 
 #include "solver/solver.h"
 
-enum { MAX_PLANES = 16 };
+enum { MAX_PLANES = 16, MAX_WALLS = 3 };
 
-/* A move keeps to it when dot(contact.normal, move) >= least. */
+/* A move keeps to it when dot(contact.normal, move) >= min_dot. */
 typedef struct Plane {
     Contact contact;
-    double least;
+    double min_dot;
     bool is_floor; /* a walker may go along it in any direction */
     bool is_face;  /* the surface is flat there, so the plane is exact and not only a tangent */
 } Plane;
@@ -29,10 +29,10 @@ typedef enum SlideRule {
 /* What a move pressed on. */
 typedef struct Walls {
     int count;
-    Plane planes[3];
+    Plane planes[MAX_WALLS];
     int normal_count;
-    Vec2 normals[3]; /* of length 1; the ways across in which they pushed */
-    bool dead_stop;  /* they leave no way across at all */
+    Vec2 normals[MAX_WALLS]; /* of length 1; the ways across in which they pushed */
+    bool dead_stop;          /* they leave no way across at all */
 } Walls;
 
 static inline void walls_clear(Walls *walls) {

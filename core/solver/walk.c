@@ -1,8 +1,19 @@
 #include "solver/walk.h"
 
-#define WELL_WALKABLE 0.95 /* of the sine of max_slope: how far a step's probe rolls an edge under the foot */
-#define GENTLE_BEND 0.9    /* the cosine of the sharpest turn of the foot that is no step down */
-#define FACING 0.8         /* the cosine within which a wall stands in that probe's way, and is no side wall */
+/* A step's probe moves ahead until the edge under it leans no more than this share of the steepest walkable slope. */
+#define WELL_WALKABLE 0.95
+
+/* A wall stands in the way of that probe if the cosine between them is above this. Otherwise it is a side wall. */
+#define FACING 0.8
+
+/* A bend downward is no step if the cosine by which the foot turns is above this. */
+#define GENTLE_BEND 0.9
+
+/* A walker with no input keeps its place on an edge if it would slide less than this share of its radius. */
+#define SHORT_SLIDE (1.0 / 16)
+
+/* A move that was refused is tried again at this share of its length. */
+#define RETRY_SHARE 0.25
 
 enum { MAX_STEP_PROBES = 8, MAX_TRIES = 4 };
 
@@ -16,7 +27,7 @@ typedef struct Floor {
 static double probe_depth(const Solver *solver) { return lesser(5 * SKIN, solver->radius / 8); }
 
 /* A deflected move has to end nearer to its goal than it began. Then the walker can never go round in a circle. */
-static bool gains(Vec2 move, Vec2 want) {
+static bool makes_progress(Vec2 move, Vec2 want) {
     return flat_length2(move) >= square(LEAST_MOVE) && 2 * flat_dot(move, want) > flat_length2(move);
 }
 
@@ -223,7 +234,7 @@ static bool column_is_free(const Solver *solver, Vec3 at, double rise) {
     return solver_fits(&taller, raised(at, lesser(rise, 0)));
 }
 
-static Vec3 lifted(const Solver *solver, Vec3 at, double rise) {
+static Vec3 sweep_up(const Solver *solver, Vec3 at, double rise) {
     Contact ceiling;
     if (rise <= 0) return at;
     return raised(at, column_is_free(solver, at, rise) ? rise
@@ -232,7 +243,7 @@ static Vec3 lifted(const Solver *solver, Vec3 at, double rise) {
 
 /* Lets the foot straight down from `at`, to `low` at most, and tells the first thing that it comes to rest on. Of two
  * at once the flatter counts. What it only brushes, as it does a wall beside it, does not stop it. */
-static bool drop(const Solver *solver, Vec3 at, double low, double *z, Contact *contact) {
+static bool sweep_foot_down(const Solver *solver, Vec3 at, double low, double *z, Contact *contact) {
     CapsuleQuery *query = solver->query;
     Candidates candidates = query_candidates(query, with_z(flat(at), low), greater(at.z - low, 0), solver->radius, 0);
     *contact = (Contact){0};
@@ -254,7 +265,7 @@ static bool drop(const Solver *solver, Vec3 at, double low, double *z, Contact *
     return contact->tag.owner != 0;
 }
 
-static bool faces(Vec3 normal, Vec2 ahead) {
+static bool opposes(Vec3 normal, Vec2 ahead) {
     return -flat_dot(flat(normal), ahead) > FACING * flat_length(flat(normal));
 }
 
@@ -273,7 +284,7 @@ static bool find_step(const Solver *solver, const Walker *walker, Vec3 at, const
     Solver foot = *solver;
     foot.height = 0;
     Vec3 above = with_z(flat(at), lesser(limit + radius, at.z + solver->height));
-    above = lifted(&foot, above, limit + radius - above.z);
+    above = sweep_up(&foot, above, limit + radius - above.z);
     double lowest = at.z - SLACK, gap = greater(0, dot(contact.normal, sub(at, contact.point)) - radius);
 
     for (int probe = 0; probe < MAX_STEP_PROBES; probe++) {
@@ -285,18 +296,19 @@ static bool find_step(const Solver *solver, const Walker *walker, Vec3 at, const
         if (!solver_penetration(&foot, add(above, stride), &wall)) {
             above = add(above, stride);
         } else {
-            if (faces(wall.nearest.normal, ahead) && wall.nearest.normal.z > -solver->tuning->cos_slope) return false;
+            if (opposes(wall.nearest.normal, ahead) && wall.nearest.normal.z > -solver->tuning->cos_slope) return false;
             Slide across;
             slide_in_air(&foot, above, stride, &across);
             above = across.end;
         }
 
-        if (!drop(&foot, above, lowest, top, &contact)) return false;
+        if (!sweep_foot_down(&foot, above, lowest, top, &contact)) return false;
         if (!tag_can_step(contact.tag) || contact.point.z > limit) return false;
         bool is_past_top = flat_dot(flat(contact.normal), ahead) > 0;
         if (is_walkable(solver, contact.normal) || is_past_top) {
-            bool is_cramped = solver_penetration(solver, with_z(flat(above), *top), &wall) &&
-                              (faces(wall.nearest.normal, ahead) || wall.nearest.normal.z < -solver->tuning->cos_slope);
+            bool is_cramped =
+                solver_penetration(solver, with_z(flat(above), *top), &wall) &&
+                (opposes(wall.nearest.normal, ahead) || wall.nearest.normal.z < -solver->tuning->cos_slope);
             if (is_past_top && !is_walkable(solver, contact.normal)) *top = above.z;
             return !is_cramped;
         }
@@ -318,7 +330,8 @@ static Outcome stand_on_step_edge(Walker *walker, Vec3 at, const Contact *contac
 
 /* Lets the walker down from `end`, where its move across has brought it. It is changed only if it stands. If the
  * move is refused, `normal` is that of what it came down on. */
-static Outcome put_down(const Solver *solver, Walker *walker, Vec3 end, Vec2 want, bool has_stepped, Vec3 *normal) {
+static Outcome snap_to_ground(const Solver *solver, Walker *walker, Vec3 end, Vec2 want, bool has_stepped,
+                              Vec3 *normal) {
     const Tuning *tuning = solver->tuning;
     Vec2 at = flat(end);
     double slope_drop = flat_length(want) * tuning->tan_slope + probe_depth(solver);
@@ -335,7 +348,7 @@ static Outcome put_down(const Solver *solver, Walker *walker, Vec3 end, Vec2 wan
     /* Something other than a plain floor is under it, or nothing is. */
     Contact contact;
     Vec3 rest = end;
-    if (!drop(solver, end, low, &rest.z, &contact)) return FALLS;
+    if (!sweep_foot_down(solver, end, low, &rest.z, &contact)) return FALLS;
     *normal = contact.normal;
     bool can_step = tag_can_step(contact.tag),
          is_too_high = contact.point.z > step_limit(solver, walker, contact.point);
@@ -373,13 +386,12 @@ static Outcome put_down(const Solver *solver, Walker *walker, Vec3 end, Vec2 wan
         stand_after(solver, walker, &descent);
         return STANDS;
     }
-    return can_step && (walker->on_step_edge || !flat_is_zero(want) || flat_length(net) < solver->radius / 16)
+    return can_step && (walker->on_step_edge || !flat_is_zero(want) || flat_length(net) < solver->radius * SHORT_SLIDE)
                ? stand_on_step_edge(walker, rest, &contact)
                : FALLS;
 }
 
-/* The one alternative to sliding along a wall is to go up, across and down. It is taken if it gets nearer to the goal.
- */
+/* The one alternative to a slide along a wall is to go up, across and down. It wins if it ends nearer to the goal. */
 static bool step_up(const Solver *solver, Walker *walker, Vec2 want, const Slide *blocked, Walls *walls) {
     Vec2 goal = flat_add(flat(walker->at), want);
     for (int i = 0; i < blocked->walls.count; i++) {
@@ -388,29 +400,31 @@ static bool step_up(const Solver *solver, Walker *walker, Vec2 want, const Slide
         if (flat_dot(flat(wall->contact.normal), want) >= 0 || !find_step(solver, walker, blocked->end, wall, &top))
             continue;
         Slide across;
-        slide_in_air(solver, lifted(solver, walker->at, top - walker->at.z), with_z(want, 0), &across);
+        slide_in_air(solver, sweep_up(solver, walker->at, top - walker->at.z), with_z(want, 0), &across);
         double left = flat_length(flat_sub(goal, flat(across.end)));
         if (left >= flat_length(flat_sub(goal, flat(blocked->end))) - LEAST_MOVE) continue;
-        if (put_down(solver, walker, across.end, want, true, &(Vec3){0, 0, 0}) != STANDS) continue;
+        if (snap_to_ground(solver, walker, across.end, want, true, &(Vec3){0, 0, 0}) != STANDS) continue;
         *walls = across.walls;
         return true;
     }
     return false;
 }
 
+/* The cheapest answer is tried first: a free move along the floor, then a slide along the one obstacle that this met,
+ * and then the full slide. A step up is tried beside each slide. */
 bool solver_walk(const Solver *solver, Walker *walker, Vec2 want, Walls *walls) {
     Vec3 normal;
     walls_clear(walls);
     double rise = flat_length(want) * solver->tuning->tan_slope;
     Blockage blockage;
     if (walk_freely(solver, walker, flat_add(flat(walker->at), want), walker->at.z, rise, &blockage)) return true;
-    if (flat_is_zero(want)) return put_down(solver, walker, walker->at, want, false, &normal) != FALLS;
+    if (flat_is_zero(want)) return snap_to_ground(solver, walker, walker->at, want, false, &normal) != FALLS;
 
     Slide move;
     if (blockage.is_found && !walker->on_step_edge &&
         guess_slide(solver, walker->at, with_z(want, 0), blockage.at, &blockage.obstacle, &blockage.floor_normal,
                     &move) &&
-        gains(flat(sub(move.end, walker->at)), want)) {
+        makes_progress(flat(sub(move.end, walker->at)), want)) {
         *walls = move.walls;
         if (step_up(solver, walker, want, &move, walls) ||
             walk_freely(solver, walker, flat(move.end), walker->at.z, rise, &blockage))
@@ -429,12 +443,12 @@ bool solver_walk(const Solver *solver, Walker *walker, Vec2 want, Walls *walls) 
         solver_slide(solver, start, with_z(tried, 0), rule, walker, &move);
         *walls = move.walls;
         if (tries == 0 && step_up(solver, walker, want, &move, walls)) return true;
-        if (!gains(flat(sub(move.end, start)), want)) break;
+        if (!makes_progress(flat(sub(move.end, start)), want)) break;
         if (stand_here(solver, walker, move.end)) return true;
-        Outcome outcome = put_down(solver, walker, move.end, want, false, &normal);
+        Outcome outcome = snap_to_ground(solver, walker, move.end, want, false, &normal);
         if (outcome == STANDS) return true;
         if (outcome == FALLS) {
-            /* While the edge is still under its foot it leaves down the slope that the foot had there, and else level.
+            /* It follows the slope of an edge only while that edge is still under its foot. Otherwise it leaves level.
              */
             Vec3 level = with_z(flat(move.end), start.z);
             bool is_clear = start.z > move.end.z && column_is_free(solver, level, -rise - probe_depth(solver));
@@ -444,7 +458,7 @@ bool solver_walk(const Solver *solver, Walker *walker, Vec2 want, Walls *walls) 
         /* What was refused lies beyond a line, so the walker tries going along that line, and then going less far. */
         Vec2 line = flat(cross(sub(start, walker->ground->support), normal));
         bool goes_along = tries % 2 == 0 && !flat_is_zero(line);
-        if (!goes_along) want = flat_scale(want, 0.25);
+        if (!goes_along) want = flat_scale(want, RETRY_SHARE);
         tried = goes_along ? flat_scale(line, flat_dot(line, want) / flat_length2(line)) : want;
     }
     walls->dead_stop = true;
