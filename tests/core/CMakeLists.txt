@@ -40,6 +40,9 @@ if(GAIT_LEVEL)
   target_link_libraries(soak PRIVATE gait_level)
 endif()
 
+add_test(NAME core_layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-layers ${PROJECT_SOURCE_DIR}/core
+  $<TARGET_OBJECTS:gait_objects> COMMAND_EXPAND_LISTS)
+
 # Each is a fault that the soak once found, cut down with --shrink.
 file(GLOB faults CONFIGURE_DEPENDS faults/*.case)
 add_test(NAME core_faults COMMAND soak ${faults})
