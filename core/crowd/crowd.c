@@ -248,11 +248,12 @@ NeighbourList crowd_list_neighbours(CrowdQuery *query, size_t slot) {
 #define SILVER_SHARE 0.41421356237309515
 #define HEAD_ON 0.85           /* the cosine of the widest angle at which a pawn walks straight at another */
 #define LEAST_INCLINATION 1e-3 /* a sine; more than floats round a direction by */
-#define MOST_MEETING_RISE 0.7  /* of the way between two pawns, above which one is on top of the other */
-#define LEAST_RISE 0.05        /* of the way from one pawn to another that lies on it */
-#define HOVER 0.25             /* of the radius: a pawn this near another still lies on it */
-#define SIDESTEP 60.0          /* degrees, at most */
-#define PRESSURE_RATE 60.0     /* a second, while a pawn overlaps another or is hung on others */
+#define BARRING 0.3 /* the cosine between a sidestep and a wall's inward normal, above which the wall bars it */
+#define MOST_MEETING_RISE 0.7 /* of the way between two pawns, above which one is on top of the other */
+#define LEAST_RISE 0.05       /* of the way from one pawn to another that lies on it */
+#define HOVER 0.25            /* of the radius: a pawn this near another still lies on it */
+#define SIDESTEP 60.0         /* degrees, at most */
+#define PRESSURE_RATE 60.0    /* a second, while a pawn overlaps another or is hung on others */
 
 enum { LEAST_PRESSURE = 12, MOST_PRESSURE = 48 }; /* two pawns alone have parted before they reach the least */
 
@@ -325,6 +326,10 @@ static void add_sidestep(const Mover *mover, const Proxy *own, const Proxy *othe
     double side = inclination < -LEAST_INCLINATION ? -1 : 1;
     /* A step against its own slide would be undone as soon as it no longer counts as head on, and so it would shake. */
     if (side * flat_dot(right, flat(query_from_world(&mover->query, unit(own_wish)))) < -LEAST_INCLINATION) return;
+    /* So would a step into a wall or a third pawn that turns it back. */
+    const Vec2 walls[] = {flat(mover->state->rare.wall.normal), flat(mover->state->rare.other_wall_normal)};
+    for (size_t i = 0; i < COUNT_OF(walls); i++)
+        if (side * flat_dot(right, walls[i]) < -BARRING && flat_dot(flat(away), walls[i]) > 0) return;
     separation->sidestep = flat_along(separation->sidestep, right, side);
     separation->crowded = true;
 }

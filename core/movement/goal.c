@@ -7,6 +7,7 @@
 
 #define ON_THE_SPOT 1e-3    /* cm */
 #define PATIENCE 1.0        /* seconds without headway, after which a pawn gives up or asks for another route */
+#define ROOM_PATIENCE 2.0   /* seconds for which a pawn on a route looks for room among those at its goal */
 #define QUEUE_PATIENCE 60.0 /* seconds for which it waits for other pawns that are on their way */
 
 enum { MAX_FAILURES = 4 }; /* routes in a row that bring a pawn no nearer */
@@ -68,10 +69,6 @@ static bool touches_its_quarry(const PawnState *state) {
     return state->flags & PAWN_TOUCHING && tag_is_obstacle(tag) && tag.owner == state->rare.goal.pawn_id;
 }
 
-static gait_arrive_reason reason_to_give_up(const Goal *goal) {
-    return goal->hindrance == HINDRANCE_NONE ? GAIT_REASON_BLOCKED : GAIT_REASON_CROWDED;
-}
-
 /* Counts the time without headway. Time in a queue counts apart, since a queue moves in the end. */
 static void lose_patience(Mover *mover, const Leg *leg) {
     PawnState *state = mover->state;
@@ -83,20 +80,29 @@ static void lose_patience(Mover *mover, const Leg *leg) {
         goal->queued_ticks -= goal->queued_ticks > 0;
     } else if (goal->hindrance >= HINDRANCE_QUEUE) {
         if (++goal->queued_ticks * mover->dt >= QUEUE_PATIENCE) arrive(mover, GAIT_REASON_CROWDED);
-    } else if ((state->mode != GAIT_FALLING || state->rise == 0) && ++goal->idle_ticks * mover->dt >= PATIENCE) {
-        if (goal->stage == ROUTE_UNUSED || ++goal->failures >= MAX_FAILURES) {
-            arrive(mover, reason_to_give_up(goal));
-            return;
-        }
-        goal->idle_ticks = 0;
-        if (goal_is_on_link(goal)) goal->stage = ROUTE_WALKING;
-        goal_ask_for_route(goal, GAIT_NEED_BLOCKED);
+    } else if (state->mode != GAIT_FALLING || state->rise == 0) {
+        goal->idle_ticks++;
     }
+    /* A planner knows nothing of pawns, so a new route would not get it past those that stand round its goal. */
+    bool is_routed = goal->stage != ROUTE_UNUSED;
+    bool seeks_room = is_routed && leg->is_last && goal->hindrance != HINDRANCE_NONE;
+    if (goal->idle_ticks * mover->dt < (seeks_room ? ROOM_PATIENCE : PATIENCE)) return;
+    if (!is_routed || seeks_room || ++goal->failures >= MAX_FAILURES) {
+        arrive(mover, goal->hindrance == HINDRANCE_NONE ? GAIT_REASON_BLOCKED : GAIT_REASON_CROWDED);
+        return;
+    }
+    goal->idle_ticks = 0;
+    if (goal_is_on_link(goal)) goal->stage = ROUTE_WALKING;
+    goal_ask_for_route(goal, GAIT_NEED_BLOCKED);
 }
 
 OUT_OF_LINE void goal_check(Mover *mover) {
     PawnState *state = mover->state;
     Goal *goal = &state->rare.goal;
+    /* A detour that the level blocks is dropped at once, since the straight way may be free. */
+    bool is_held = flat_is_zero(flat(state->velocity)) && !flat_is_zero(goal->detour);
+    if (is_held && goal->hindrance != HINDRANCE_YIELDING && !tag_is_obstacle(state->rare.wall.tag))
+        goal->avoids = false;
     if (goal_has_route(goal)) route_advance(mover);
     if (goal->need != GAIT_NEED_NONE && goal->waited_ticks < UINT32_MAX) goal->waited_ticks++;
     if (touches_its_quarry(state)) {

@@ -54,7 +54,7 @@ typedef struct Goal {
     double least_left; /* cm: the length of its route when it last had no failures */
     Vec2 detour;       /* if it `avoids`: the velocity that it wants, as a share of its top speed */
     Vec2 push;         /* if it is yielding: the direction in which it needs room */
-    double priority;   /* if not 0, that of a pawn that it makes way for: see crowd/avoidance.h */
+    double priority;   /* if it has `hops`: that of a pawn that it makes way for: see crowd/avoidance.h */
     uint32_t pawn_id;
     uint32_t idle_ticks; /* since the mark */
     uint32_t queued_ticks;
@@ -65,6 +65,7 @@ typedef struct Goal {
     uint8_t refusal;       /* gait_arrive_reason, once the planner has found no route */
     uint8_t failures;      /* of routes, since one brought it nearer */
     uint8_t avoids;
+    uint8_t hops;      /* by which its priority came to it, or 0 */
     uint8_t hindrance; /* Hindrance */
 } Goal;
 

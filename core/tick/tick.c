@@ -3,6 +3,7 @@
 #include "tick/inherited_move.h"
 #include "tick/pawn_step.h"
 #include "tick/push.h"
+#include "tick/steering.h"
 
 enum {
     FEW_PAWNS = 256,    /* with fewer pawns at work, waking the other threads takes longer than doing without them */
@@ -89,31 +90,6 @@ static void wake_displaced(gait_world *world) {
         }
 }
 
-/* A pawn that walks after another aims at where that one will be when the tick ends, and gives up if it was removed. */
-static void aim_follower(gait_world *world, Pawn *pawn) {
-    Goal *goal = &pawn->state.rare.goal;
-    if (!(pawn->state.flags & PAWN_HAS_GOAL)) return;
-    world->has_goals = true;
-    if (!goal->pawn_id) return;
-    const Pawn *leader = world_pawn(world, goal->pawn_id);
-    if (leader) {
-        goal->velocity = state_to_world(&leader->state, leader->state.velocity);
-        goal->position = along(pawn_position(leader), goal->velocity, world->dt);
-        if (pawns_block(pawn, leader))
-            goal->within = greater(goal->within, pawn->state.radius + leader->state.radius + 2 * SKIN);
-    } else {
-        state_drop_goal(&pawn->state);
-        pawn->state.input = (Vec3){0, 0, 0};
-        raise_event(world->workers, pawn_handle(pawn), GAIT_EVENT_ARRIVE)->reason = GAIT_REASON_GOAL_REMOVED;
-    }
-}
-
-static void aim_followers(gait_world *world) {
-    world->has_goals = false;
-    for (size_t slot = 0; slot < world_slot_count(world); slot++)
-        if (world->sleep_states.items[slot] == AWAKE) aim_follower(world, &world->pawns.items[slot]);
-}
-
 /* Empties the workers' lists, and reserves what every tick needs. It is false when memory runs out. */
 static bool reset_workers(gait_world *world) {
     for (Worker *worker = world->workers; worker < world->workers + world->def.threads; worker++) {
@@ -147,11 +123,12 @@ gait_status gait_world_step(gait_world *world) {
     if (world->past.frames) past_begin_tick(world);
     world_tell_changes(world);
     bool has_memory = reset_workers(world) && colliders_advance(world);
+    if (has_memory) raise_pending_exits(world);
 
-    /* 2. Every pawn that is awake plans its move. One that collides with no other pawn takes its whole step at once. */
+    /* 2. Pawns with a goal choose their way round each other. Then every pawn that is awake plans its move. One that
+     * has pawn collision off takes its whole step at once. */
+    if (has_memory && world->has_goals) has_memory = steer_pawns(world, NULL);
     if (has_memory) {
-        raise_pending_exits(world);
-        if (world->has_goals) aim_followers(world);
         bool one_thread = world->busy_pawns < FEW_PAWNS && slots < 16 * (size_t)FEW_PAWNS;
         thread_pool_run(threads, one_thread, slots, step_or_plan_job, world);
         world->busy_pawns = 0;
@@ -211,9 +188,9 @@ gait_status gait_world_step_pawn(gait_world *world, gait_pawn handle) {
             if (collider->body.moving) world_refresh_pawns_near(world, collider, body_bounds(&collider->body));
         }
         raise_pending_exits(world);
-        aim_follower(world, pawn);
+        has_memory = steer_pawns(world, pawn);
         pawn_wake(world, pawn);
-        if (pawn_is_in_crowd(world, pawn)) has_memory = step_among_standing_pawns(world, pawn);
+        if (pawn_is_in_crowd(world, pawn)) has_memory &= step_among_standing_pawns(world, pawn);
         else pawn_step(world->workers, pawn);
         /* The pawn stays awake, because one that falls asleep gives up its cache. */
         pawn_wake(world, pawn);

@@ -21,6 +21,7 @@ static gait_status set_goal(gait_world *world, gait_pawn handle, const gait_goal
                        .push = old.push,
                        .priority = old.priority,
                        .avoids = old.avoids,
+                       .hops = old.hops,
                        .hindrance = old.hindrance,
                        .stage = change == CHANGE_GO_TO ? ROUTE_AWAITED : ROUTE_UNUSED};
     goal->position = position;

@@ -92,6 +92,7 @@ void gait_world_destroy(gait_world *world) {
     handles_free(&world->collider_handles);
     crowd_free(&world->crowd);
     past_free(&world->past);
+    avoidance_free(&world->avoidance);
     pool_free(&world->pool);
     void *blocks[] = {world->profiles.items,
                       world->pawns.items,

@@ -3,6 +3,7 @@
 #ifndef GAIT_WORLD_WORLD_H
 #define GAIT_WORLD_WORLD_H
 
+#include "crowd/avoidance.h"
 #include "support/error.h"
 #include "support/thread_pool.h"
 #include "world/handles.h"
@@ -68,6 +69,7 @@ struct gait_world {
     Worker *workers;
     Pool pool;
     Crowd crowd;
+    Avoidance avoidance;
     ARRAY(PawnUpdate) updates; /* by slot, of the pawns in the crowd */
     ARRAY(gait_event) events;
     ARRAY(uint64_t) keys; /* for sorting */

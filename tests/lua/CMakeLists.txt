@@ -15,10 +15,8 @@ foreach(scenarios walking reported_walking riding reported_riding)
   gait_lua_test(acceptance.${scenarios} acceptance/${scenarios}.lua)
 endforeach()
 
-# Two pawns that reach a doorway together are not yet expected to sort themselves out.
-foreach(part stairs speeds head platforms ladders crouching launch teleport rates water velocity)
-  gait_lua_test(acceptance.reported_play.${part} acceptance/reported_play.lua ${part})
-endforeach()
+gait_lua_test(acceptance.reported_play acceptance/reported_play.lua)
+
 
 foreach(rate 20 60 144)
   gait_lua_test(play.${rate} ${BUSTED} --lpath=./?.lua play)

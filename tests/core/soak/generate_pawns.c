@@ -110,14 +110,21 @@ static void steer(Generator *generator, int tick, int pawn, bool strafes, bool h
     act(generator, tick, MOUSE, pawn, (Vec){one_in(random, 2) ? turn : -turn, tremor}, 0);
 }
 
-/* Chance alone almost never sends two pawns straight at each other. */
+/* Chance alone almost never sends two pawns straight at each other. Pawns with a goal swerve in time, so every other
+ * pair is steered by input. */
 static void arrange_meeting(Generator *generator, int tick, int pawn, int other) {
     Vec middle = any_start(generator), way = v_times(generator->frame.axis[0], 3 * generator->unit);
     if (!generator->level) /* They meet on the floor, and not in the air on their way down. */
         middle = v_step(middle, generator->frame.axis[2], -point_into(&generator->frame, middle).z);
     for (int side = -1; side <= 1; side += 2) {
-        act(generator, tick, TELEPORT, side < 0 ? pawn : other, v_step(middle, way, side), 0);
-        act(generator, tick, WALK_TO, side < 0 ? pawn : other, v_step(middle, way, -20 * side), generator->unit);
+        int walker = side < 0 ? pawn : other;
+        act(generator, tick, TELEPORT, walker, v_step(middle, way, side), 0);
+        if (tick % 2) {
+            act(generator, tick, WALK_TO, walker, v_step(middle, way, -20 * side), generator->unit);
+            continue;
+        }
+        act(generator, tick, FACE, walker, (Vec){atan2(-side * way.y, -side * way.x) / DEGREE}, 0);
+        act(generator, tick, MOVE, walker, (Vec){1}, 0);
     }
 }
 

@@ -119,7 +119,9 @@ static void look_at_input(PawnUpdate *update) {
     const gait_pawn_info *is = &update->is->info;
     const History *history = update->history;
     Vec wish = v_step(v_times(is->forward, is->input.x), is->right, is->input.y);
-    if (update->pawn->has_goal) wish = v_across(v_sub(update->pawn->goal, update->was->info.position), update->up);
+    bool takes_detour = is->input.y != 0 || is->input.x < 0;
+    if (update->pawn->has_goal && !takes_detour)
+        wish = v_across(v_sub(update->pawn->goal, update->was->info.position), update->up);
     update->wish = v_unit(wish);
     update->input_reversed =
         v_dot(update->wish, history->last_heading) * v_dot(history->last_wish, history->last_heading) < 0;
@@ -139,6 +141,11 @@ static void find_neighbours(PawnUpdate *updates, PawnUpdate *end) {
             /* The radius is room for the two to plan a way past each other. */
             double reach = a->reach + b->reach + max_of(a->is->info.radius, b->is->info.radius) / 2;
             double most = reach + a->is->info.height + b->is->info.height;
+            if (a->pawn->has_goal && b->pawn->has_goal && b->tuning[GAIT_COLLIDE_PAWNS] != 0) {
+                double gap = capsule_contact(a->is->capsule, b->is->capsule).gap;
+                a->queues |= v_size(a->is->info.input) == 0 && gap < 3 * a->is->info.radius;
+                b->queues |= v_size(b->is->info.input) == 0 && gap < 3 * b->is->info.radius;
+            }
             Vec apart = v_sub(a->is->info.position, b->is->info.position);
             if (b->tuning[GAIT_COLLIDE_PAWNS] == 0 || v_dot(apart, apart) > most * most) continue;
             double after = capsule_contact(a->is->capsule, b->is->capsule).gap;

@@ -201,7 +201,7 @@ static void judge_stillness(const PawnUpdate *update) {
         history->still_in_traffic = false;
     }
     bool idle = v_size(update->wish) == 0;
-    history->still_in_traffic |= !idle && has_moving_neighbour(update);
+    history->still_in_traffic |= !idle && (update->queues || has_moving_neighbour(update));
     if (history->still != 3) return;
     if (history->still_in_traffic) {
         EXCUSE(update, STUCK_NEIGHBOUR);

@@ -28,6 +28,7 @@ typedef struct PawnUpdate {
     int overlaps;         /* with other pawns, at the tick's start */
     bool overlaps_pawn;   /* then or at the end */
     bool makes_way;       /* it is in a crowd that may be parting for one of its pawns */
+    bool queues;          /* it has a goal but gives no input, close to another pawn with a goal */
     bool in_volume;       /* water or a ladder is in reach */
     bool by_unsteppable;  /* such a solid is near */
     bool walked;          /* from the tick's start to its end */
