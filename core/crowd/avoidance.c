@@ -37,7 +37,7 @@ static Vec2 direction_or_zero(Vec2 way) {
 /* The id is worked into the priority, or two pawns might lend the same one to rows that then block each other. */
 static Rank own_rank(const PawnState *state, const Leg *leg, uint32_t id) {
     const double per_id = 1e-10, never = 1e30;
-    double priority = goal_is_on_link(&state->rare.goal) ? 0 : 1 + flat_length(flat(leg->way)) + leg->beyond;
+    double priority = goal_is_on_link(&state->rare.goal) ? 0 : 1 + leg_length_left(leg);
     return (Rank){state->rare.goal.stage == ROUTE_AWAITED ? never : priority + id * per_id, 0, id};
 }
 

@@ -58,7 +58,12 @@ static bool has_made_headway(const Mover *mover, const Leg *leg) {
     const Tuning *tuning = mover->tuning;
     double within_patience = lesser(tuning->max_speed, tuning->acceleration * PATIENCE / 2) * PATIENCE;
     double enough = lesser(state->radius / 4, within_patience / 10);
-    Vec3 is = leg->way, was = add(is, sub(state->feet, state_from_world(state, state->rare.goal.mark)));
+    /* On a route it is the length left that counts, or a pawn could go to and fro between new routes for ever. */
+    const Goal *goal = &state->rare.goal;
+    bool chases = leg->ends_at_goal && !is_zero(goal->velocity);
+    if (goal->stage == ROUTE_WALKING && state->mode != GAIT_FLYING && state->mode != GAIT_CLIMBING && !chases)
+        return goal->mark_left == 0 || goal->mark_left - leg_length_left(leg) > enough;
+    Vec3 is = leg->way, was = add(is, sub(state->feet, state_from_world(state, goal->mark)));
     if (state->mode == GAIT_FLYING) return length(was) - length(is) > enough;
     bool climbs = state->mode == GAIT_CLIMBING && fabs(was.z - is.z) > enough;
     return climbs || flat_length(flat(was)) - flat_length(flat(is)) > enough;
@@ -74,7 +79,10 @@ static void lose_patience(Mover *mover, const Leg *leg) {
     PawnState *state = mover->state;
     Goal *goal = &state->rare.goal;
     bool has_headway = has_made_headway(mover, leg);
-    if (has_headway || goal->hindrance == HINDRANCE_YIELDING) goal->mark = state_to_world(state, state->feet);
+    if (has_headway || goal->hindrance == HINDRANCE_YIELDING) {
+        goal->mark = state_to_world(state, state->feet);
+        goal->mark_left = goal_has_route(goal) ? leg_length_left(leg) : 0;
+    }
     if (has_headway) {
         goal->idle_ticks = 0;
         goal->queued_ticks -= goal->queued_ticks > 0;

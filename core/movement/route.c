@@ -147,7 +147,6 @@ void route_advance(Mover *mover) {
     Leg leg = current_leg(state, route);
     while (!leg.stops && has_passed_corner(mover, &route->waypoints[goal->next], leg.way)) {
         goal->next++;
-        goal_start_stage(state, ROUTE_WALKING);
         leg = current_leg(state, route);
     }
     bool is_at_link = leg.stops && !leg.is_last && flat_length(flat(leg.way)) <= AT_LINK &&

@@ -48,6 +48,8 @@ typedef struct Leg {
 
 Leg current_leg(const PawnState *state, const Route *route);
 
+static inline double leg_length_left(const Leg *leg) { return flat_length(flat(leg->way)) + leg->beyond; }
+
 /* To the nearest place that is near enough to the leg's end. Only a flyer steers along up. */
 static inline Vec3 leg_way_left(const PawnState *state, const Leg *leg) {
     Vec3 way = state->mode == GAIT_FLYING ? leg->way : with_z(flat(leg->way), 0);
@@ -70,6 +72,7 @@ static inline void goal_start_stage(PawnState *state, RouteStage stage) {
     Goal *goal = &state->rare.goal;
     goal->stage = (uint8_t)stage;
     goal->mark = state_to_world(state, state->feet);
+    goal->mark_left = 0;
     goal->idle_ticks = 0;
 }
 

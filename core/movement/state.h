@@ -52,6 +52,7 @@ typedef struct Goal {
     Vec3 mark;     /* where the pawn last made headway, in the world's frame */
     double within;
     double least_left; /* cm: the length of its route when it last had no failures */
+    double mark_left;  /* cm of route that were left at the mark, or 0 if that is not known */
     Vec2 detour;       /* if it `avoids`: the velocity that it wants, as a share of its top speed */
     Vec2 push;         /* if it is yielding: the direction in which it needs room */
     double priority;   /* if it has `hops`: that of a pawn that it makes way for: see crowd/avoidance.h */

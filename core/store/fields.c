@@ -101,6 +101,7 @@ const Field FIELDS[] = {
     RARE(429, rare.goal.hindrance, TYPE_U8, HINT, 0),
     RARE(430, rare.goal.least_left, TYPE_F64, ESSENTIAL, 0),
     RARE(431, rare.goal.hops, TYPE_U8, HINT, 0),
+    RARE(432, rare.goal.mark_left, TYPE_F64, HINT, 0),
 
     /* The ids 500 to 505 and 620 are taken: files of format 1 have them. */
     FLAG(600, PAWN_DISTURBED, HINT, 0),

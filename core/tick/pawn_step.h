@@ -1,7 +1,7 @@
 /* This file takes one pawn through a tick, in three stages: plan, move and finish. It looks up what the world holds
  * around the pawn, and leaves the rules to movement/ and crowd/.
  *
- * A pawn that collides with no other takes all three at once, in pawn_step. Pawns in the crowd take the same stages in
+ * A pawn that has pawn collision off takes all three at once, in pawn_step. Pawns in the crowd take the same stages in
  * rounds, because each needs the plans of its neighbours. A step writes only to its own pawn, its own slot and its
  * worker, so any thread may take it. */
 #ifndef GAIT_TICK_PAWN_STEP_H
