@@ -131,7 +131,8 @@ gait_status gait_pawn_replan(gait_world *world, gait_pawn handle) {
 gait_status gait_pawn_refuse_route(gait_world *world, gait_pawn handle, gait_arrive_reason reason) {
     Pawn *pawn;
     TRY(find_routed_pawn(world, handle, &pawn));
-    if (!gait_arrive_reason_name(reason)) return FAIL(&world->error, GAIT_INVALID, "no reason number %d", reason);
+    if (reason == GAIT_REASON_NONE || (unsigned)reason >= GAIT_REASON_COUNT)
+        return FAIL(&world->error, GAIT_INVALID, "no reason number %d", reason);
     Goal *goal = &pawn->state.rare.goal;
     goal->refusal = (uint8_t)reason;
     goal->stage = ROUTE_AWAITED;

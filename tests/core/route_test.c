@@ -122,7 +122,7 @@ TEST(a_pawn_gives_up_when_new_routes_do_not_help) {
     add_box(world, (Vec){200, -900, 0}, (Vec){220, 900, 300});
     gait_waypoint route[] = {{{0, 0, 0}}, {{500, 0, 0}}};
     gait_pawn pawn = set_out(world, route, 2);
-    for (int i = 0; i < 3; i++) {
+    for (int i = 0; i < 4; i++) { /* The first route does bring it nearer. */
         assert_int_equal(await_need(world, pawn), GAIT_NEED_BLOCKED);
         route[0].position = position_of(world, pawn);
         assert_ok(gait_pawn_set_route(world, pawn, route, 2));
