@@ -4,12 +4,16 @@
 
 static const struct {
     size_t offset;
-    bool is_bool; /* or else a double */
+    bool is_bool;  /* or else a double */
+    bool is_press; /* it acts once, and is not held */
 } MEMBERS[] = {
-    {offsetof(gait_command, move.x), false}, {offsetof(gait_command, move.y), false},
-    {offsetof(gait_command, move.z), false}, {offsetof(gait_command, yaw), false},
-    {offsetof(gait_command, jump), true},    {offsetof(gait_command, stop_jump), true},
-    {offsetof(gait_command, crouch), true},
+    {offsetof(gait_command, move.x)},
+    {offsetof(gait_command, move.y)},
+    {offsetof(gait_command, move.z)},
+    {offsetof(gait_command, yaw)},
+    {offsetof(gait_command, jump), .is_bool = true, .is_press = true},
+    {offsetof(gait_command, stop_jump), .is_bool = true, .is_press = true},
+    {offsetof(gait_command, crouch), .is_bool = true},
 };
 
 _Static_assert(COUNT_OF(MEMBERS) == COMMAND_NUMBERS, "each row is one number");
@@ -81,3 +85,5 @@ gait_command command_from_numbers(const double numbers[COMMAND_NUMBERS]) {
     }
     return command;
 }
+
+bool command_number_is_press(size_t index) { return MEMBERS[index].is_press; }

@@ -23,5 +23,6 @@ gait_command command_of(const PawnState *state);
 /* These spell a command as numbers, in the order of the table. Recordings hold that order. */
 void command_to_numbers(const gait_command *command, double numbers[COMMAND_NUMBERS]);
 gait_command command_from_numbers(const double numbers[COMMAND_NUMBERS]);
+bool command_number_is_press(size_t index);
 
 #endif

@@ -30,6 +30,7 @@ typedef struct Collider {
     uint32_t moving_place;   /* in the world's list of moving colliders, counted from 1; 0 if it is not in it */
     uint64_t moved_in_frame; /* the last frame of the world's past in which it moved, or 0 */
     uint32_t move_place;     /* among that frame's moves */
+    uint64_t revision;       /* the world's collider_revision when it last changed other than by its own motion */
     char *name;
     Properties properties;
     Motion motion;
@@ -60,6 +61,9 @@ bool colliders_reserve(gait_world *world, size_t solids, size_t triggers);
 void collider_enter(gait_world *world, Collider *collider, const Motion *motion);
 void collider_leave(gait_world *world, Collider *collider);
 void collider_set_motion(gait_world *world, Collider *collider, const Motion *motion);
+
+/* The motion that a tick would leave a collider with. */
+Motion motion_after_tick(const Motion *motion, double dt);
 
 /* Moves the colliders to the end of the tick. They remember the way that they came until the tick is over. */
 bool colliders_advance(gait_world *world);

@@ -47,6 +47,7 @@ void collider_set_motion(gait_world *world, Collider *collider, const Motion *mo
         world->collider_edits++;
     }
     collider->motion = *motion;
+    collider->revision = ++world->collider_revision;
     list_if_moving(world, collider);
 }
 
@@ -94,6 +95,13 @@ static void advance(Collider *collider, double dt) {
         if (--motion->ticks_left == 0) motion->goal = (gait_pose){0};
     }
     body->moving = !is_zero(body->turn) || !same_pose(&before, &motion->pose);
+}
+
+Motion motion_after_tick(const Motion *motion, double dt) {
+    Collider collider = {.motion = *motion};
+    body_place(&collider.body, &motion->pose);
+    if (motion_goes_on(motion)) advance(&collider, dt);
+    return collider.motion;
 }
 
 bool colliders_advance(gait_world *world) {

@@ -40,6 +40,7 @@ typedef struct Pawn {
     PawnState state;
     uint32_t leaf;       /* in the world's index of pawns, or 0 */
     bool jump_is_let_go; /* only so that a journal need not note it twice; no part of a snapshot */
+    uint8_t turns;       /* counts gait_pawn_set_yaw, so that a player is told; no part of a snapshot */
     char *name;
     Route *route; /* or NULL; see goal_has_route */
 } Pawn;

@@ -71,6 +71,7 @@ gait_status gait_pawn_set_yaw(gait_world *world, gait_pawn handle, double yaw) {
     TRY(pawn_find(world, handle, &pawn));
     TRY(check_angle(&world->error, "yaw", yaw));
     if (!command_face(&pawn->state, yaw)) return GAIT_OK;
+    pawn->turns++;
     pawn_wake(world, pawn);
     NOTE_NUMBERS(world, CHANGE_YAW, handle.id, yaw);
     return GAIT_OK;

@@ -62,7 +62,8 @@ struct gait_world {
     BoxTree changes;         /* where colliders have come or gone, of which the pawns have not been told */
     size_t trigger_count, volume_count, surface_count; /* colliders that are so; a conveyor is a surface */
     uint64_t collider_edits, identity_edits, motion_edits;
-    Table kept_shapes; /* by hash */
+    uint64_t collider_revision; /* rises with each change to a collider that a client cannot foresee */
+    Table kept_shapes;          /* by hash */
 
     struct gait_journal *journal; /* or NULL */
     ThreadPool *thread_pool;
