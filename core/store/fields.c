@@ -142,6 +142,11 @@ const double ORIGINAL_VALUES[] = {
     [GAIT_JUMP_BUFFER] = 0,    [GAIT_JUMP_CUT] = 1,          [GAIT_CROUCH_HEIGHT] = 100,
     [GAIT_CROUCH_SPEED] = 300, [GAIT_FLY_SPEED] = 584,       [GAIT_SWIM_SPEED] = 300,
     [GAIT_FLOAT_SPEED] = 150,  [GAIT_CLIMB_SPEED] = 250,     [GAIT_MAX_INPUT] = 2,
+    [GAIT_FALL_GRAVITY] = 1,   [GAIT_APEX_GRAVITY] = 1,      [GAIT_APEX_SPEED] = 0,
+    [GAIT_AIR_DRAG] = 0,       [GAIT_WALL_SLIDE_SPEED] = 0,  [GAIT_WALL_JUMP_SPEED] = 0,
+    [GAIT_WALL_JUMP_PUSH] = 0, [GAIT_MANTLE_HEIGHT] = 0,     [GAIT_FRICTION] = 6,
+    [GAIT_STOP_SPEED] = 254,   [GAIT_FACE_MOVEMENT] = 0,     [GAIT_TURN_RATE] = 0,
+    [GAIT_MASS] = 80,          [GAIT_PUSH_PAWNS] = 0,        [GAIT_STANDABLE] = 0,
 };
 
 _Static_assert(COUNT_OF(ORIGINAL_VALUES) == GAIT_PARAMETER_COUNT, "a new parameter needs its value in older files");

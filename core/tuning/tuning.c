@@ -10,7 +10,7 @@
 #define TOP_ACCELERATION 1e9 /* cm/s²: the top speed within the shortest tick */
 #define SLOPE_ROUNDING 1e-9  /* of a cosine */
 
-static const char *const STEERINGS[] = {"axial", "planar", NULL};
+static const char *const STEERINGS[] = {"axial", "planar", "quake", NULL};
 static const char *const INTEGRATIONS[] = {"midpoint", "euler", NULL};
 
 /* name, type, unit, default, min, max, the end of a slider, choices, help */
@@ -24,8 +24,9 @@ static const gait_parameter_info PARAMETERS[GAIT_PARAMETER_COUNT] = {
     [GAIT_INITIAL_SPEED] = {"initial_speed", GAIT_NUMBER, "cm/s", 0, 0, TOP_SPEED, 1000, NULL,
                             "Speed given at once when input starts from rest, times the input."},
     [GAIT_STEERING] =
-        {"steering", GAIT_CHOICE, "", GAIT_AXIAL, 0, 1, 1, STEERINGS,
-         "Axial keeps one speed per axis, which turns with the pawn. Planar steers one velocity toward the input."},
+        {"steering", GAIT_CHOICE, "", GAIT_AXIAL, 0, 2, 2, STEERINGS,
+         "Axial keeps one speed per axis, which turns with the pawn. Planar steers one velocity toward the input. "
+         "Quake has friction on a floor, and gains speed by strafing in the air."},
     [GAIT_AIR_CONTROL] =
         {"air_control", GAIT_NUMBER, "", 1, 0, 100, 1, NULL,
          "Factor on acceleration and deceleration while falling. At 0 a jump keeps the speed that it began with."},
@@ -76,9 +77,43 @@ static const gait_parameter_info PARAMETERS[GAIT_PARAMETER_COUNT] = {
         {"max_input", GAIT_NUMBER, "", 1, 0, 2, 2, NULL,
          "The longest that the input counts as. At 1 all directions are equally fast, and at 2 each axis "
          "has the full speed."},
+    [GAIT_FALL_GRAVITY] = {"fall_gravity", GAIT_NUMBER, "", 1, 0, 1000, 4, NULL,
+                           "Factor on gravity on the way down. Over 1, a jump comes down faster than it went up."},
+    [GAIT_APEX_GRAVITY] =
+        {"apex_gravity", GAIT_NUMBER, "", 1, 0, 1000, 2, NULL,
+         "Factor on gravity while the vertical speed is under apex_speed. Under 1, a jump hangs at its top."},
+    [GAIT_APEX_SPEED] = {"apex_speed", GAIT_NUMBER, "cm/s", 0, 0, TOP_SPEED, 500, NULL,
+                         "The vertical speed, up or down, under which apex_gravity applies."},
+    [GAIT_AIR_DRAG] = {"air_drag", GAIT_NUMBER, "cm/s²", 0, 0, TOP_ACCELERATION, 5000, NULL,
+                       "Loss of momentum while falling, such as that of a launch or a wall jump."},
+    [GAIT_WALL_SLIDE_SPEED] = {"wall_slide_speed", GAIT_NUMBER, "cm/s", 0, 0, TOP_SPEED, 1000, NULL,
+                               "The fastest fall while the input presses on a wall. At 0 walls do not slow a fall."},
+    [GAIT_WALL_JUMP_SPEED] =
+        {"wall_jump_speed", GAIT_NUMBER, "cm/s", 0, 0, TOP_SPEED, 2500, NULL,
+         "Upward speed of a jump off a wall, which spends none of max_jumps. At 0 there are no wall jumps."},
+    [GAIT_WALL_JUMP_PUSH] = {"wall_jump_push", GAIT_NUMBER, "cm/s", 0, 0, TOP_SPEED, 2000, NULL,
+                             "Speed away from the wall that a wall jump gives."},
+    [GAIT_MANTLE_HEIGHT] =
+        {"mantle_height", GAIT_NUMBER, "cm", 0, 0, 2000, 250, NULL,
+         "A pawn in the air that presses on a wall pulls up onto a ledge this far above its feet. At 0 it does not."},
+    [GAIT_FRICTION] = {"friction", GAIT_NUMBER, "1/s", 6, 0, 1000, 15, NULL,
+                       "Under quake steering, the share of its speed that a pawn on a floor loses in a second."},
+    [GAIT_STOP_SPEED] =
+        {"stop_speed", GAIT_NUMBER, "cm/s", 254, 0, TOP_SPEED, 1000, NULL,
+         "Under quake steering, a slower pawn has the friction of this speed, so that it comes to a stop."},
+    [GAIT_FACE_MOVEMENT] = {"face_movement", GAIT_BOOLEAN, "", 0, 0, 1, 1, NULL,
+                            "The pawn turns to face the way that it is steered."},
+    [GAIT_TURN_RATE] = {"turn_rate", GAIT_NUMBER, "degrees/s", 0, 0, 1e6, 1440, NULL,
+                        "How fast a pawn turns for face_movement, or toward a goal. At 0 it turns at once."},
+    [GAIT_MASS] = {"mass", GAIT_NUMBER, "kg", 80, 0.001, 1e9, 500, NULL,
+                   "A pawn pushes props and other pawns at its speed times its share of the whole mass."},
+    [GAIT_PUSH_PAWNS] = {"push_pawns", GAIT_BOOLEAN, "", 0, 0, 1, 1, NULL,
+                         "The pawn pushes the pawns that are in its way, and is not simply stopped by them."},
+    [GAIT_STANDABLE] = {"standable", GAIT_BOOLEAN, "", 0, 0, 1, 1, NULL,
+                        "Other pawns can stand on this one, and it carries them."},
 };
 
-_Static_assert(offsetof(Tuning, max_input) == sizeof(double) * (GAIT_PARAMETER_COUNT - 1),
+_Static_assert(offsetof(Tuning, standable) == offsetof(Tuning, values[GAIT_PARAMETER_COUNT - 1]),
                "a field for each parameter");
 
 const gait_parameter_info *gait_parameter_describe(gait_parameter parameter) {

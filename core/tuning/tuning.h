@@ -6,16 +6,18 @@
 #include <gait/tuning.h>
 
 typedef struct Tuning {
+    double cos_slope, sin_slope, tan_slope; /* a hair past max_slope, so that the limit itself is a floor */
     union {
         double values[GAIT_PARAMETER_COUNT];
         struct { /* in the order of gait_parameter */
             double max_speed, acceleration, deceleration, initial_speed, steering, air_control, jump_speed,
                 gravity_scale, max_fall_speed, step_down, step_up, max_slope, radius, height, integration,
                 collide_pawns, max_jumps, coyote_time, jump_buffer, jump_cut, crouch_height, crouch_speed, fly_speed,
-                swim_speed, float_speed, climb_speed, max_input;
+                swim_speed, float_speed, climb_speed, max_input, fall_gravity, apex_gravity, apex_speed, air_drag,
+                wall_slide_speed, wall_jump_speed, wall_jump_push, mantle_height, friction, stop_speed, face_movement,
+                turn_rate, mass, push_pawns, standable;
         };
     };
-    double cos_slope, sin_slope, tan_slope; /* a hair past max_slope, so that the limit itself is a floor */
 } Tuning;
 
 void tuning_set_defaults(double values[GAIT_PARAMETER_COUNT]);

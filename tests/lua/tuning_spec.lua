@@ -29,7 +29,7 @@ describe("tuning", function()
   it("is described by gait.parameters", function()
     local speed, steering = gait.parameters.max_speed, gait.parameters.steering
     assert.same({ 584, 0, "cm/s", "number" }, { speed.default, speed.min, speed.unit, speed.type })
-    assert.same({ "axial", { "axial", "planar" } }, { steering.default, steering.choices })
+    assert.same({ "axial", { "axial", "planar", "quake" } }, { steering.default, steering.choices })
     for name, value in pairs(gait.world():tuning()) do assert.equal(gait.parameters[name].default, value) end
   end)
 

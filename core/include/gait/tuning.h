@@ -36,14 +36,29 @@ typedef enum gait_parameter {
     GAIT_FLOAT_SPEED,
     GAIT_CLIMB_SPEED,
     GAIT_MAX_INPUT,
+    GAIT_FALL_GRAVITY,
+    GAIT_APEX_GRAVITY,
+    GAIT_APEX_SPEED,
+    GAIT_AIR_DRAG,
+    GAIT_WALL_SLIDE_SPEED,
+    GAIT_WALL_JUMP_SPEED,
+    GAIT_WALL_JUMP_PUSH,
+    GAIT_MANTLE_HEIGHT,
+    GAIT_FRICTION,
+    GAIT_STOP_SPEED,
+    GAIT_FACE_MOVEMENT,
+    GAIT_TURN_RATE,
+    GAIT_MASS,
+    GAIT_PUSH_PAWNS,
+    GAIT_STANDABLE,
     GAIT_PARAMETER_COUNT
 } gait_parameter;
 
 /* Every value is a double: a boolean is 0 or 1, and a choice is its place in `choices`. */
 typedef enum gait_parameter_type { GAIT_NUMBER, GAIT_INTEGER, GAIT_BOOLEAN, GAIT_CHOICE } gait_parameter_type;
 
-enum { GAIT_AXIAL, GAIT_PLANAR };   /* the choices of GAIT_STEERING */
-enum { GAIT_MIDPOINT, GAIT_EULER }; /* the choices of GAIT_INTEGRATION */
+enum { GAIT_AXIAL, GAIT_PLANAR, GAIT_QUAKE }; /* the choices of GAIT_STEERING */
+enum { GAIT_MIDPOINT, GAIT_EULER };           /* the choices of GAIT_INTEGRATION */
 
 typedef struct gait_parameter_info {
     const char *name;

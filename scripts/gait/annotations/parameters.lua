@@ -30,13 +30,28 @@
 ---| "float_speed"
 ---| "climb_speed"
 ---| "max_input"
+---| "fall_gravity"
+---| "apex_gravity"
+---| "apex_speed"
+---| "air_drag"
+---| "wall_slide_speed"
+---| "wall_jump_speed"
+---| "wall_jump_push"
+---| "mantle_height"
+---| "friction"
+---| "stop_speed"
+---| "face_movement"
+---| "turn_rate"
+---| "mass"
+---| "push_pawns"
+---| "standable"
 
 ---@class gait.Tuning
 ---@field max_speed? number # Speed at an input of length 1. (default: 584 cm/s)
 ---@field acceleration? number # Gain in speed at full input. Low feels heavy, high feels twitchy. (default: 2360 cm/s²)
 ---@field deceleration? number # Loss of speed with no input, and of momentum on a floor. At 0 a pawn never stops. (default: 2360 cm/s²)
 ---@field initial_speed? number # Speed given at once when input starts from rest, times the input. (default: 0 cm/s)
----@field steering? "axial"|"planar" # Axial keeps one speed per axis, which turns with the pawn. Planar steers one velocity toward the input. (default: "axial")
+---@field steering? "axial"|"planar"|"quake" # Axial keeps one speed per axis, which turns with the pawn. Planar steers one velocity toward the input. Quake has friction on a floor, and gains speed by strafing in the air. (default: "axial")
 ---@field air_control? number # Factor on acceleration and deceleration while falling. At 0 a jump keeps the speed that it began with. (default: 1)
 ---@field jump_speed? number # Upward speed at the start of a jump. Height grows with its square. (default: 930 cm/s)
 ---@field gravity_scale? number # Factor on the world's gravity. Low is floaty, high is snappy. (default: 2)
@@ -59,3 +74,18 @@
 ---@field float_speed? number # How fast a swimmer drifts to the surface with no input up or down. At 0 it stays at its depth. (default: 150 cm/s)
 ---@field climb_speed? number # Speed on a ladder at full input. (default: 250 cm/s)
 ---@field max_input? number # The longest that the input counts as. At 1 all directions are equally fast, and at 2 each axis has the full speed. (default: 1)
+---@field fall_gravity? number # Factor on gravity on the way down. Over 1, a jump comes down faster than it went up. (default: 1)
+---@field apex_gravity? number # Factor on gravity while the vertical speed is under apex_speed. Under 1, a jump hangs at its top. (default: 1)
+---@field apex_speed? number # The vertical speed, up or down, under which apex_gravity applies. (default: 0 cm/s)
+---@field air_drag? number # Loss of momentum while falling, such as that of a launch or a wall jump. (default: 0 cm/s²)
+---@field wall_slide_speed? number # The fastest fall while the input presses on a wall. At 0 walls do not slow a fall. (default: 0 cm/s)
+---@field wall_jump_speed? number # Upward speed of a jump off a wall, which spends none of max_jumps. At 0 there are no wall jumps. (default: 0 cm/s)
+---@field wall_jump_push? number # Speed away from the wall that a wall jump gives. (default: 0 cm/s)
+---@field mantle_height? number # A pawn in the air that presses on a wall pulls up onto a ledge this far above its feet. At 0 it does not. (default: 0 cm)
+---@field friction? number # Under quake steering, the share of its speed that a pawn on a floor loses in a second. (default: 6 1/s)
+---@field stop_speed? number # Under quake steering, a slower pawn has the friction of this speed, so that it comes to a stop. (default: 254 cm/s)
+---@field face_movement? boolean # The pawn turns to face the way that it is steered. (default: false)
+---@field turn_rate? number # How fast a pawn turns for face_movement, or toward a goal. At 0 it turns at once. (default: 0 degrees/s)
+---@field mass? number # A pawn pushes props and other pawns at its speed times its share of the whole mass. (default: 80 kg)
+---@field push_pawns? boolean # The pawn pushes the pawns that are in its way, and is not simply stopped by them. (default: false)
+---@field standable? boolean # Other pawns can stand on this one, and it carries them. (default: false)

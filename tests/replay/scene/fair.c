@@ -173,7 +173,7 @@ static gait_pawn any_pawn(Fair *fair) {
 }
 
 static gait_setting any_setting(Fair *fair) {
-    gait_setting setting = {(gait_parameter)fair_draw(fair, GAIT_PARAMETER_COUNT)};
+    gait_setting setting = {(gait_parameter)fair_draw(fair, GAIT_MAX_INPUT + 1)};
     const gait_parameter_info *info = gait_parameter_describe(setting.parameter);
     setting.inherit = fair_draw(fair, 4) == 0;
     setting.value = between(fair, info->default_value / 2, (info->default_value + info->usual_max) / 2);

@@ -7,10 +7,12 @@ import { complain, toast, withdrawComplaint } from "./notices";
 
 /** Only the order is the page's. A parameter that is not named here comes under the last heading. */
 const HEADINGS = {
-  Run: "max_speed acceleration deceleration initial_speed steering",
+  Run: "max_speed acceleration deceleration initial_speed steering friction stop_speed face_movement turn_rate",
   Jump: "jump_speed gravity_scale air_control max_jumps jump_cut coyote_time jump_buffer max_fall_speed",
+  Arc: "fall_gravity apex_gravity apex_speed air_drag",
+  Walls: "wall_slide_speed wall_jump_speed wall_jump_push mantle_height",
   Ground: "max_slope step_up step_down",
-  Body: "radius height crouch_height crouch_speed collide_pawns",
+  Body: "radius height crouch_height crouch_speed collide_pawns mass push_pawns standable",
   More: "",
 };
 
