@@ -37,6 +37,7 @@ void Planner::apply_edits() {
         std::lock_guard lock(queue_mutex);
         taken.swap(edits);
     }
+    workshop.revision += !taken.empty();
     for (const Edit &change : taken)
         for (Box place : workshop.scenery.apply(change))
             for (Mesh &mesh : meshes) mesh.forget(place);
@@ -44,6 +45,7 @@ void Planner::apply_edits() {
 
 Mesh &Planner::mesh_for(const Walker &walker) {
     auto found = std::find_if(meshes.begin(), meshes.end(), [&](const Mesh &mesh) { return mesh.suits(walker); });
+    workshop.revision += found != meshes.begin();
     if (found != meshes.end()) {
         meshes.splice(meshes.begin(), meshes, found);
     } else {

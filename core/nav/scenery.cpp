@@ -166,17 +166,20 @@ bool Scenery::try_link(const Walker &walker, Vec from, const gait_waypoint &to, 
 }
 
 bool Scenery::try_step(const Walker &walker, Vec from, Vec to) {
-    Vec way = level(to - from), position;
-    double distance = length(way), dt = gait_world_describe(world.get()).dt;
+    double distance = length(level(to - from)), dt = gait_world_describe(world.get()).dt;
     if (distance == 0) return true;
-    gait_pawn probe = spawn_probe(walker, settle(walker, from));
-    check(world.get(), gait_pawn_move(world.get(), probe, way.x / distance, way.y / distance, 0)); // it faces +X
-    for (int tick = 0; tick < 3 + 4 * distance / walker.speed() / dt; tick++) {
-        check(world.get(), gait_world_step(world.get()));
-        check(world.get(), gait_pawn_get_position(world.get(), probe, &position));
-        if (dot(position - to, way) >= -distance * walker.radius() / 4) return true;
-    }
-    return false;
+    Vec ahead = level(to - from) * (1 / distance), aside{-ahead.y, ahead.x, 0}, start = settle(walker, from), position;
+    auto gets_up = [&](Vec way) {
+        gait_pawn probe = spawn_probe(walker, start);
+        check(world.get(), gait_pawn_move(world.get(), probe, way.x, way.y, 0)); // it faces +X
+        for (int tick = 0; tick < 3 + 5 * distance / walker.speed() / dt; tick++) {
+            check(world.get(), gait_world_step(world.get()));
+            check(world.get(), gait_pawn_get_position(world.get(), probe, &position));
+            if (dot(position - to, ahead) >= -walker.radius() / 4) return true;
+        }
+        return false;
+    };
+    return gets_up(ahead) && gets_up(ahead * 0.8 + aside * 0.6) && gets_up(ahead * 0.8 - aside * 0.6);
 }
 
 } // namespace nav

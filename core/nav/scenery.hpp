@@ -58,7 +58,7 @@ class Scenery {
     /* Whether the real mover takes the walker from rest at `from` to `to`, within `seconds`. */
     bool try_link(const Walker &walker, Vec from, const gait_waypoint &to, double seconds);
 
-    /* Whether the walker gets as far as `to` by pushing straight at it. */
+    /* Whether the walker gets as far as `to` by pushing straight at it, and also aslant from either side. */
     bool try_step(const Walker &walker, Vec from, Vec to);
 
     std::map<uint32_t, Fixture> fixtures;

@@ -13,6 +13,7 @@ namespace nav {
 constexpr int WINDOW = 2;        /* cells to each side of a step, over which the ground's relief is measured */
 constexpr double DOUBTFUL = 0.8; /* of step_up: the least relief that is worth a trial */
 constexpr int BLOCK = 3;         /* cells along a step that share one trial */
+constexpr int CLEARANCE = CELLS_IN_RADIUS + 1; /* cells round a step that fails, since it is a wall to the pawn */
 
 namespace {
 
@@ -105,8 +106,9 @@ void remove_false_steps(Scenery &scenery, const Walker &body, rcCompactHeightfie
         }
     }
     for (Cell at : failed)
-        for (int y = 1 - BLOCK; y < BLOCK; y++)
-            for (int x = 1 - BLOCK; x < BLOCK; x++) field.areas[checker.moved(at, x, y).span] = RC_NULL_AREA;
+        for (int y = -CLEARANCE; y <= CLEARANCE; y++)
+            for (int x = -CLEARANCE; x <= CLEARANCE; x++)
+                if (x * x + y * y <= CLEARANCE * (CLEARANCE + 1)) field.areas[checker.moved(at, x, y).span] = RC_NULL_AREA;
 }
 
 } // namespace nav

@@ -14,7 +14,7 @@ namespace nav {
 enum {
     CELLS_IN_RADIUS = 3, /* so a door is found if it is a third wider than the walker */
     TILE_CELLS = 96,
-    BORDER_CELLS = CELLS_IN_RADIUS + 3, /* that a tile reads beyond its sides */
+    BORDER_CELLS = 3 * CELLS_IN_RADIUS, /* that a tile reads beyond its sides */
 
     /* Debian's Detour has 22 bits for these two together. */
     MAX_TILES = 4096,

@@ -17,10 +17,12 @@ add_test(NAME bench COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run --built ${PROJECT_BI
   --pawns 100 --only crowd,collide,rest,memory)
 set_tests_properties(bench PROPERTIES LABELS unsanitized)
 
-if(GAIT_NAV)
+if(GAIT_SERVER)
   find_library(DETOUR_CROWD_LIBRARY DetourCrowd REQUIRED)
   add_executable(bench_paths paths/main.cpp paths/peer.cpp)
   set_target_properties(bench_paths PROPERTIES CXX_STANDARD 17)
   target_include_directories(bench_paths SYSTEM PRIVATE ${RECAST_INCLUDE_DIR})
   target_link_libraries(bench_paths PRIVATE gait_level gait_nav ${RECAST_LIBRARY} ${DETOUR_LIBRARY} ${DETOUR_CROWD_LIBRARY})
+  add_test(NAME bench_paths COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/paths/run --built ${PROJECT_BINARY_DIR} --pairs 5 --pawns 40)
+  set_tests_properties(bench_paths PROPERTIES LABELS unsanitized ENVIRONMENT GAIT_TEST_FILES=)
 endif()

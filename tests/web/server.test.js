@@ -312,3 +312,16 @@ test("junk, floods and too many tabs get refusals, and the server goes on", asyn
   for (const socket of crowd) socket.destroy();
   await until(() => get(gait, "/").catch(() => false));
 });
+
+test("the mesh, its links and the routes are sent as lines, and the mesh only when it has changed", async (t) => {
+  const ledge = "world:add_box { min = { 300, -200, 0 }, max = { 700, 200, 150 } }";
+  const gait = await serve(t, ledge, "--paused");
+  const client = await gait.socket();
+  assert.deepEqual(await client.call("view.paths", [-1]), { revision: 0, edges: [], links: [], routes: [] });
+  await client.value("world:pawn('hero'):go_to { 500, 0, 150 }; world:step(); return true");
+  const { revision, edges, links, routes } = await client.call("view.paths", [0]);
+  assert.ok(edges.length > 0 && edges.length % 6 === 0);
+  assert.deepEqual([links[2], links[5]], [0, 150]);
+  assert.deepEqual([...routes.slice(0, 3), ...routes.slice(-3)], [0, 0, 0, 500, 0, 150]);
+  assert.deepEqual(await client.call("view.paths", [revision]), { revision, routes });
+});

@@ -169,6 +169,7 @@ void open_view(lua_State *L) {
     static const luaL_Reg functions[] = {{"view_start", start}, {"view_adopt", adopt}, {NULL, NULL}};
     luaL_setfuncs(L, functions, 0);
     open_view_feed(L);
+    open_view_paths(L);
     open_view_shape(L);
     open_view_socket(L);
 }

@@ -51,6 +51,7 @@ int view_socket_write(view_socket *socket);
 void view_socket_closed(view_socket *socket);
 
 void open_view_feed(lua_State *L);
+void open_view_paths(lua_State *L);
 void open_view_shape(lua_State *L);
 void open_view_socket(lua_State *L);
 

@@ -35,4 +35,14 @@ function native.view_feed() end
 ---@param collider gait.Collider
 function native.view_send_shape(socket, world, collider) end
 
+--- Each list holds six numbers for each line.
+---@param world gait.World
+---@return integer[] edges
+---@return integer[] links
+function native.view_mesh(world) end
+
+---@param world gait.World
+---@return integer[] legs
+function native.view_routes(world) end
+
 return native

@@ -7,6 +7,7 @@ import { Labels } from "./labels";
 import { Level } from "./level";
 import { Marks } from "./marks";
 import { shading } from "./materials";
+import { Paths } from "./paths";
 import { type Gaze, Rig } from "./rig";
 import { sceneDirection, scenePoint, worldPoint } from "./space";
 import type { Stage } from "./stage";
@@ -28,6 +29,7 @@ export class View {
   readonly level: Level;
   readonly crowd = new Crowd();
   readonly marks: Marks;
+  readonly paths: Paths;
   cutRoof = false;
 
   private readonly labels: Labels;
@@ -44,12 +46,13 @@ export class View {
     this.rig = new Rig(stage.camera, stage.canvas);
     this.level = new Level(server);
     this.marks = new Marks(world, this.labels);
+    this.paths = new Paths(server);
     this.level.onRebuilt = () => {
       if (!this.rig.touched && !isAbout(this.framed, this.level.bounds)) this.overview();
     };
     // A server that comes back with another level is looked at anew.
     server.on("opened", () => (this.rig.touched = this.rig.following));
-    stage.scene.add(this.level, this.crowd, this.marks);
+    stage.scene.add(this.level, this.crowd, this.marks, this.paths);
   }
 
   overview(): void {
@@ -100,6 +103,7 @@ export class View {
     this.rig.update(world.focus, gaze, seconds);
     stage.aim(this.rig.target, shift);
     this.marks.update(stage.camera.position);
+    this.paths.update();
     this.shade(gaze !== undefined || this.rig.following);
     this.labels.show(stage.camera);
     stage.draw();

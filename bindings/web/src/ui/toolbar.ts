@@ -35,6 +35,7 @@ export class Toolbar {
   });
 
   private readonly arc = button("arc", () => (this.view.marks.showArc = !this.view.marks.showArc));
+  private readonly paths = button("paths", () => (this.view.paths.visible = !this.view.paths.visible));
   private readonly roof = button("roof", () => (this.view.cutRoof = !this.view.cutRoof));
   private readonly tuning = button("tuning-toggle", () => (part("tuning").hidden = !part("tuning").hidden));
 
@@ -59,6 +60,7 @@ export class Toolbar {
     setPressed(this.orbit, !rig.following);
     setPressed(this.follow, rig.following);
     setPressed(this.arc, marks.showArc);
+    setPressed(this.paths, this.view.paths.visible);
     setPressed(this.roof, cutRoof);
     setPressed(this.tuning, !part("tuning").hidden);
     setText(part("census"), `${counted(crowd.pawnCount, "pawn")} · ${counted(level.colliderCount, "collider")}`);

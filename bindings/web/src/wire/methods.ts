@@ -94,6 +94,17 @@ export interface WhatIf {
   pawns: { distance: number }[];
 }
 
+/** The two ends of one line after another, as six numbers each. */
+export type Lines = number[];
+
+/** The mesh's edges and links are left out if the page has this revision already. */
+export interface PathLines {
+  revision: number;
+  edges?: Lines;
+  links?: Lines;
+  routes: Lines;
+}
+
 type None = Record<string, never>;
 
 /** For each method, its parameters and its result. */
@@ -110,6 +121,7 @@ export interface Methods {
   "view.toggle_pause": [None, null];
   "view.revert": [{ name: string }, null];
   "view.spawn": [{ position: Point }, { id: number; name: string }];
+  "view.paths": [{ revision: number }, PathLines];
   "view.ping": [None, null];
   complete: [{ line: string }, { word: string; choices: string[] }];
   save: [None, Change[]];

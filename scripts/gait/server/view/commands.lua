@@ -103,6 +103,13 @@ define("seek", { "tick:count" }, "`seek`, to the nearest tick that is still ther
   news.timeline.seek(session, wanted)
 end)
 
+define("paths", { "revision:number" }, "the routes as lines, and the mesh and its links unless they are at `revision`",
+  function(_, known)
+    local lines = { revision = host.describe_paths(served.world).revision, routes = native.view_routes(served.world) }
+    if lines.revision ~= known then lines.edges, lines.links = native.view_mesh(served.world) end
+    return lines
+  end)
+
 define("ping", {}, "do nothing, which shows that the server still answers", function() end)
 
 define("prompt", {}, "answer each line of unfinished Lua with `...`", function(session)
