@@ -65,7 +65,7 @@ static int push_waypoints(lua_State *L, const gait_waypoint *waypoints, size_t c
     // Making a Lua object can run a finalizer that ends the life of the waypoints, so they are copied first.
     gait_waypoint copy[GAIT_MAX_WAYPOINTS];
     if (count) memcpy(copy, waypoints, count * sizeof *copy);
-    lua_createtable(L, (int)count, 1);
+    lua_createtable(L, (int)count, 0);
     lua_createtable(L, (int)count, 0);
     for (size_t i = 0; i < count; i++) {
         gait_lua_push_vec(L, copy[i].position);
@@ -73,7 +73,13 @@ static int push_waypoints(lua_State *L, const gait_waypoint *waypoints, size_t c
         lua_pushstring(L, ACTIONS[copy[i].action]);
         lua_rawseti(L, -2, (lua_Integer)i + 1);
     }
+    // They go behind a metatable, so that to `pairs` and to JSON a path is a plain list.
+    lua_createtable(L, 0, 1);
+    lua_createtable(L, 0, 1);
+    lua_rotate(L, -3, -1);
     lua_setfield(L, -2, "actions");
+    lua_setfield(L, -2, "__index");
+    lua_setmetatable(L, -2);
     return 1;
 }
 

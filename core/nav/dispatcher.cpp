@@ -113,7 +113,7 @@ void Dispatcher::collect() {
 size_t Dispatcher::plan(const gait_route_info &route) {
     gait_pawn_info pawn;
     check(world, gait_pawn_get(world, route.pawn, &pawn));
-    if (pawn.mode == GAIT_FLYING) {
+    if (pawn.mode == GAIT_FLYING || !(pawn.up == Vec{0, 0, 1})) {
         give(route, {GAIT_PATH_FOUND, {{pawn.position}, {route.goal.position}}});
         return SEARCH_OVERHEAD;
     }

@@ -74,6 +74,7 @@ struct Tile {
     int x, y;
     const dtMeshTile *detour; /* null if there is nowhere to stand */
     std::vector<Polygon> polygons;
+    uint64_t search; /* the last that visited it */
 };
 
 /* Thrown when Detour has no room for another tile. */

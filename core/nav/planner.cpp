@@ -4,7 +4,7 @@
 
 namespace nav {
 
-constexpr size_t KEPT_MESHES = 16; /* sizes of walker */
+constexpr size_t KEPT_MESHES = 32; /* sizes of walker */
 
 namespace {
 /* Thrown to put a question off. All that was built for it so far is kept. */
@@ -43,14 +43,25 @@ void Planner::apply_edits() {
             for (Mesh &mesh : meshes) mesh.forget(place);
 }
 
+/* A crowd may have as many sizes as pawns, so a pawn's own size is rounded up to one of eight in each doubling. */
+static Walker body_of(Walker walker) {
+    for (int i : {GAIT_RADIUS, GAIT_HEIGHT}) {
+        double unit = std::ldexp(1, std::ilogb(walker.values[i]) - 3);
+        double most = gait_parameter_describe(gait_parameter(i))->max;
+        if (walker.has_own_size) walker.values[i] = std::min(std::ceil(walker.values[i] / unit) * unit, most);
+    }
+    return walker;
+}
+
 Mesh &Planner::mesh_for(const Walker &walker) {
-    auto found = std::find_if(meshes.begin(), meshes.end(), [&](const Mesh &mesh) { return mesh.suits(walker); });
+    Walker body = body_of(walker);
+    auto found = std::find_if(meshes.begin(), meshes.end(), [&](const Mesh &mesh) { return mesh.suits(body); });
     workshop.revision += found != meshes.begin();
     if (found != meshes.end()) {
         meshes.splice(meshes.begin(), meshes, found);
     } else {
         if (meshes.size() == KEPT_MESHES) meshes.pop_back();
-        meshes.emplace_front(workshop, walker);
+        meshes.emplace_front(workshop, body);
     }
     return meshes.front();
 }

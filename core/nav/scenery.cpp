@@ -92,13 +92,21 @@ std::optional<Vec> Scenery::ground_below(const Walker &walker, Vec from, double 
 }
 
 Vec Scenery::settle(const Walker &walker, Vec point) {
-    double slack = std::min(walker.step() + walker.radius() / 2, walker.height() / 2);
+    const int most_walls = 3;
+    double radius = walker.radius(), slack = std::min(walker.step() + radius / 2, walker.height() / 2);
     gait_filter filter = solids_for(walker);
-    gait_hit hit;
-    // The mesh's edge can be a little nearer to a wall than the radius, and then only the ray finds the floor.
-    gait_status status =
-        gait_world_sweep(world.get(), {walker.radius(), 0}, raised(point, slack), raised(point, -slack), &filter, &hit);
-    if (status == GAIT_OK && gait_hit_found(&hit) && !hit.started_inside) return at_height(point, hit.position.z);
+    Vec moved = point;
+    for (int walls = 0; walls <= most_walls; walls++) {
+        gait_hit hit;
+        Vec above = raised(moved, slack);
+        if (gait_world_sweep(world.get(), {radius, 0}, above, raised(moved, -slack), &filter, &hit) != GAIT_OK) break;
+        if (!gait_hit_found(&hit)) break;
+        if (!hit.started_inside) return at_height(moved, hit.position.z);
+        // The mesh's outline is simplified, so it can come a little nearer to a wall than the radius.
+        Vec away = level(above - hit.point);
+        if (length(away) < radius / 2) break;
+        moved = moved + away * (1.01 * radius / length(away) - 1);
+    }
     return ground_below(walker, raised(point, slack), 2 * slack).value_or(point);
 }
 

@@ -52,7 +52,7 @@ class Scenery {
     /* The first thing that a ray meets within `depth` below `from`. */
     std::optional<Vec> ground_below(const Walker &walker, Vec from, double depth);
 
-    /* Moves a point of the mesh, whose height is only near the truth, to where the walker's feet would rest. */
+    /* Moves a point of the mesh, which is only near the truth, to where the walker's feet would rest. */
     Vec settle(const Walker &walker, Vec point);
 
     /* Whether the real mover takes the walker from rest at `from` to `to`, within `seconds`. */

@@ -4,10 +4,12 @@
 
 #include <queue>
 #include <unordered_set>
+#include <utility>
 
 namespace nav {
 
 constexpr size_t MOST_VISITS = 100000;
+constexpr size_t MOST_TILES = 2500; /* that are visited. With those round them they fit in a mesh, and so are kept */
 constexpr double GREED = 1.1; /* on the estimate. A path may be this much dearer than the best, for far fewer visits */
 constexpr double SNAP_REACH = 4;    /* radii to the side of an end, within which a place to stand is looked for */
 constexpr size_t SHORTCUT_SPAN = 3; /* corners that one shortcut may leave out */
@@ -62,6 +64,7 @@ class Search {
     Reach reach;
     Place start, goal;
     uint64_t number;
+    size_t tiles_visited = 0;
     std::vector<Portal> portals;
     std::priority_queue<Step> open;
 };
@@ -119,6 +122,7 @@ double Search::cost_through(const Polygon &polygon, const Link &link) const {
 void Search::visit(Polygon &polygon) {
     polygon.node.is_closed = true;
     visits++;
+    tiles_visited += std::exchange(polygon.tile->search, number) != number;
     Vec here = polygon.node.at;
     mesh.for_neighbours(polygon, [&](Polygon &next, Vec a, Vec b) {
         if (next.node.search == number && next.node.is_closed) return;
@@ -180,7 +184,7 @@ gait_path_outcome Search::run() {
         } else if (!step.polygon->node.is_closed) {
             visit(*step.polygon);
             if (visits == VISITS_BEFORE_DOUBT && goal_is_cut_off()) break;
-            if (visits == MOST_VISITS) return GAIT_PATH_TOO_FAR;
+            if (visits == MOST_VISITS || tiles_visited == MOST_TILES) return GAIT_PATH_TOO_FAR;
         }
     }
     return GAIT_PATH_NONE;
@@ -211,6 +215,7 @@ std::vector<gait_waypoint> Search::waypoints() {
             std::vector<Place> corners = mesh.pull_string(corridor, from, link->from);
             if (length(level(proof.start - link->from)) > 0) corners.push_back({nullptr, proof.start});
             add_walk(route, std::move(corners));
+            if (route.size() > 1 && route.back().action == GAIT_ROUTE_WALK) route.back().position = proof.start;
             route.push_back(proof.end);
             corridor.clear();
             from = polygon->node.at;

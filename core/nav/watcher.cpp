@@ -23,6 +23,9 @@ Walker read_walker(gait_world *world, gait_walker who) {
         for (int i = 0; i < GAIT_PARAMETER_COUNT; i++) walker.values[i] = own_value(world, who.pawn, gait_parameter(i));
         gait_pawn_info info;
         check(world, gait_pawn_get(world, who.pawn, &info));
+        gait_profile_info profile;
+        check(world, gait_world_get_profile(world, info.profile, &profile));
+        for (int i : {GAIT_RADIUS, GAIT_HEIGHT}) walker.has_own_size |= walker.values[i] != profile.values[i];
         for (int i = 0; i < GAIT_MAX_LAYERS; i++) {
             const char *layer = info.ignores >> i & 1 ? gait_world_layer_name(world, i) : nullptr;
             if (layer && strcmp(layer, "pawn") != 0) walker.ignores.emplace_back(layer);

@@ -167,6 +167,30 @@ describe("the mesh", function()
     assert.equal(2, #world:path(ACROSS))
   end)
 
+  it("is shared by pawns whose own sizes are nearly alike", function()
+    local world = two_rooms()
+    local function tiles_after(radius)
+      local pawn = world:spawn { position = WEST }
+      pawn:tune { radius = radius }
+      assert(world:path { from = WEST, to = EAST, pawn = pawn })
+      return host.describe_paths(world).tiles_built
+    end
+    assert.equal(tiles_after(40.5), tiles_after(43))
+  end)
+
+  it("leaves out a bevelled bank that is too high for the mover", function()
+    local world, points = yard(), {}
+    world:tune("default", { jump_speed = 0 })
+    for _, y in ipairs { -2000, 1000 } do
+      for _, xz in ipairs { { 0, 0 }, { 22, 52 }, { 122, 135 }, { 900, 135 }, { 900, 0 } } do
+        table.insert(points, { xz[1], y, xz[2] })
+      end
+    end
+    world:add_hull { points = points }
+    for i = 1, 3 do box(world, { 300, 1000, 0 }, { 600, 1000 + 100 * i, 135 - 34 * i }) end
+    assert.equal("reached", travel(world, WEST, { 600, 0, 135 }))
+  end)
+
   it("has no floor inside a solid", function()
     local world = yard()
     box(world, { -1500, -1500, 0 }, { 1500, 1500, 3000 })

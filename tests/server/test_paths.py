@@ -59,6 +59,7 @@ class Paths(Case):
     def test_a_reload_owns_the_links_of_the_top_level(self):
         client = self.serve(WALL + PORTAL)
         self.assertIn("link", client.value(ACTIONS))
+        self.assertEqual(len(client.value("world:path { from = { -900, 0, 0 }, to = { -800, 0, 0 } }")[1]), 3)
         self.script(WALL + "error 'broken'")
         self.server.await_log("the reload failed")
         self.assertIn("link", client.value(ACTIONS))
