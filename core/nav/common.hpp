@@ -73,7 +73,7 @@ struct Walker {
     std::array<double, GAIT_PARAMETER_COUNT> values;
     double gravity, kill_z;
     std::vector<std::string> ignores; /* layers */
-    bool has_own_size; /* and not its profile's */
+    bool has_own_size;                /* and not its profile's */
     uint64_t hash;                    /* of all the above */
 
     double radius() const { return values[GAIT_RADIUS]; }

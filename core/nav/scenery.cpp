@@ -95,11 +95,12 @@ Vec Scenery::settle(const Walker &walker, Vec point) {
     const int most_walls = 3;
     double radius = walker.radius(), slack = std::min(walker.step() + radius / 2, walker.height() / 2);
     gait_filter filter = solids_for(walker);
+    gait_capsule upper_body{radius, walker.height() - slack};
     Vec moved = point;
     for (int walls = 0; walls <= most_walls; walls++) {
         gait_hit hit;
         Vec above = raised(moved, slack);
-        if (gait_world_sweep(world.get(), {radius, 0}, above, raised(moved, -slack), &filter, &hit) != GAIT_OK) break;
+        if (gait_world_sweep(world.get(), upper_body, above, raised(moved, -slack), &filter, &hit) != GAIT_OK) break;
         if (!gait_hit_found(&hit)) break;
         if (!hit.started_inside) return at_height(moved, hit.position.z);
         // The mesh's outline is simplified, so it can come a little nearer to a wall than the radius.

@@ -65,6 +65,27 @@ class StepChecker {
         return high - low;
     }
 
+    /* Takes out the cells near `centre` that are lower than `below`, on the floor that `on` belongs to. */
+    void clear_round(Cell centre, Cell on, double below) {
+        for (int y = -CLEARANCE; y <= CLEARANCE; y++) {
+            for (int x = -CLEARANCE; x <= CLEARANCE; x++) {
+                if (x * x + y * y > CLEARANCE * (CLEARANCE + 1)) continue;
+                int by_x = centre.x + x - on.x, by_y = centre.y + y - on.y;
+                for (Cell cell : {moved(on, by_x, by_y), moved(moved(on, 0, by_y), by_x, 0)})
+                    if (height(cell) < below) field.areas[cell.span] = RC_NULL_AREA;
+            }
+        }
+    }
+
+    template <typename Visit> void for_each_cell(Visit visit) const {
+        for (int y = 0; y < field.height; y++) {
+            for (int x = 0; x < field.width; x++) {
+                const rcCompactCell &column = field.cells[x + y * field.width];
+                for (unsigned i = 0; i < column.count; i++) visit(Cell{x, y, column.index + i});
+            }
+        }
+    }
+
     rcCompactHeightfield &field;
     Vec origin;
     double cell_size;
@@ -84,31 +105,39 @@ static Walker plain_walker(const Walker &body) {
     return plain;
 }
 
+void clear_step_corners(const Walker &body, rcCompactHeightfield &field) {
+    StepChecker checker(field, {}, cell_size(body));
+    checker.for_each_cell([&](Cell at) {
+        for (int out = 0; out < 4; out++) {
+            if (checker.neighbour(at, out)) continue;
+            for (int aside : {(out + 1) % 4, (out + 3) % 4}) {
+                // The floor below the edge is found by going round, over the step beside it.
+                std::optional<Cell> floor = at;
+                for (int direction : {aside, out, (aside + 2) % 4})
+                    if (floor) floor = checker.neighbour(*floor, direction);
+                double too_low = checker.height(at) - climb_of(body);
+                if (floor && checker.height(*floor) < too_low) checker.clear_round(at, *floor, too_low);
+            }
+        }
+    });
+}
+
 void remove_false_steps(Scenery &scenery, const Walker &body, rcCompactHeightfield &field, Vec origin) {
     StepChecker checker(field, origin, cell_size(body));
     Walker probe = plain_walker(body);
-    double least_step = std::min(slope_rise_of(body), climb_of(body) / 3);
+    double least_step = std::min(slope_rise_of(body), climb_of(body) / 3); // a smaller rise is taken for a slope
     std::set<std::tuple<int, int, int>> tried;
     std::vector<Cell> failed;
-    for (int y = 0; y < field.height; y++) {
-        for (int x = 0; x < field.width; x++) {
-            const rcCompactCell &column = field.cells[x + y * field.width];
-            for (unsigned span = column.index; span < unsigned(column.index + column.count); span++) {
-                Cell at{x, y, span};
-                Vec uphill{};
-                if (!checker.is_walkable(at) || checker.step_onto(at) <= least_step) continue;
-                if (checker.relief(at, uphill) <= DOUBTFUL * body.step() || length(uphill) == 0) continue;
-                if (!tried.emplace(x / BLOCK, y / BLOCK, int(checker.height(at) / body.radius())).second) continue;
-                Vec back = uphill * (-(CELLS_IN_RADIUS + 1) / length(uphill));
-                Cell start = checker.moved(at, int(std::lround(back.x)), int(std::lround(back.y)));
-                if (!scenery.try_step(probe, checker.position(start), checker.position(at))) failed.push_back(at);
-            }
-        }
-    }
-    for (Cell at : failed)
-        for (int y = -CLEARANCE; y <= CLEARANCE; y++)
-            for (int x = -CLEARANCE; x <= CLEARANCE; x++)
-                if (x * x + y * y <= CLEARANCE * (CLEARANCE + 1)) field.areas[checker.moved(at, x, y).span] = RC_NULL_AREA;
+    checker.for_each_cell([&](Cell at) {
+        Vec uphill{};
+        if (!checker.is_walkable(at) || checker.step_onto(at) <= least_step) return;
+        if (checker.relief(at, uphill) <= DOUBTFUL * body.step() || length(uphill) == 0) return;
+        if (!tried.emplace(at.x / BLOCK, at.y / BLOCK, int(checker.height(at) / body.radius())).second) return;
+        Vec back = uphill * (-(CELLS_IN_RADIUS + 1) / length(uphill));
+        Cell start = checker.moved(at, int(std::lround(back.x)), int(std::lround(back.y)));
+        if (!scenery.try_step(probe, checker.position(start), checker.position(at))) failed.push_back(at);
+    });
+    for (Cell at : failed) checker.clear_round(at, at, INFINITY);
 }
 
 } // namespace nav

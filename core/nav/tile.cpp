@@ -246,6 +246,7 @@ TileData TileBuilder::build() {
     need(rcBuildCompactHeightfield(&context, headroom, climb, field, *compact));
     mark_areas(*compact, true);
     need(rcErodeWalkableArea(&context, CELLS_IN_RADIUS, *compact));
+    clear_step_corners(walker, *compact);
     remove_false_steps(scenery, walker, *compact, region.min);
     mark_areas(*compact, false);
 

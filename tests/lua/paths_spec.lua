@@ -191,6 +191,25 @@ describe("the mesh", function()
     assert.equal("reached", travel(world, WEST, { 600, 0, 135 }))
   end)
 
+  it("leads up stairs of any shape, from any side", function()
+    math.randomseed(18)
+    for _ = 1, 30 do
+      local world, yaw = yard(), math.random(0, 359)
+      local rise, tread, width = math.random(15, 45), math.random(20, 110), math.random(120, 400)
+      local ahead = gait.vec(math.cos(math.rad(yaw)), math.sin(math.rad(yaw)), 0)
+      world:tune("default", { jump_speed = 0 })
+      for i = 1, 6 do
+        local depth = 200 + (6 - i) * tread
+        local center = ahead * (100 - depth / 2) + { 0, 0, i * rise / 2 }
+        world:add_box { center = center, size = { depth, width, i * rise }, yaw = yaw }
+      end
+      for _, from in ipairs { { 900, 0, 0 }, { 0, 900, 0 }, { -900, 0, 0 }, { 0, -900, 0 } } do
+        local stairs = ("%d by %d, %d wide, at %d degrees"):format(rise, tread, width, yaw)
+        assert.equal("reached", travel(world, from, { 0, 0, 6 * rise }), stairs)
+      end
+    end
+  end)
+
   it("has no floor inside a solid", function()
     local world = yard()
     box(world, { -1500, -1500, 0 }, { 1500, 1500, 3000 })
@@ -324,6 +343,25 @@ describe("planning", function()
     assert.is_true(waiting() > 200 and waiting() < 400)
     world:step(10)
     assert.equal(0, waiting())
+  end)
+
+  it("in the background keeps up with edits and questions on the world's own thread", function()
+    local world = two_rooms()
+    local door, arrivals = box(world, { -20, -75, 500 }, { 20, 75, 1000 }), support.listen(world, "arrive")
+    host.plan_in_background(world, true)
+    for i = 1, 10 do world:spawn { position = { -1800, 150 * i, 0 } }:go_to { 1800, -150 * i, 0 } end
+    local ticket = host.begin_path(world, ACROSS)
+    for tick = 1, 21 do
+      door:teleport { position = { 0, 0, tick % 2 == 1 and 250 or 750 } }
+      world:step()
+      assert.equal(tick % 2 == 1, #world:path(ACROSS) > 2)
+    end
+    local deadline = os.time() + 60
+    while math.type(ticket) and os.time() < deadline do ticket = host.poll_path(world, ticket) end
+    assert.is_table(ticket)
+    while #arrivals < 10 and os.time() < deadline do world:step() end
+    for i = 1, 10 do assert.is_true(arrivals[i].reached) end
+    host.begin_path(world, { from = WEST, to = { 1900, -1900, 0 } }) -- the world is collected with this under way
   end)
 
   it("gives the same bits after a restore into a world with no mesh yet", function()
