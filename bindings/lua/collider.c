@@ -1,5 +1,8 @@
 /* A collider's methods and properties. */
 #include "shapes.h"
+#include "tuning.h"
+
+#include <stdio.h>
 
 static const char *const pose_options[] = {"position", "yaw", "pitch", "roll", NULL};
 static const char *const move_options[] = {"position", "yaw", "pitch", "roll", "seconds", NULL};
@@ -77,6 +80,89 @@ static int set_motion(lua_State *L, const char *what, gait_status (*set)(gait_wo
 static int set_velocity(lua_State *L) { return set_motion(L, "velocity", gait_collider_set_velocity); }
 static int set_spin(lua_State *L) { return set_motion(L, "spin", gait_collider_set_spin); }
 
+static int get_enabled(lua_State *L) { return return_boolean(L, !describe(L).def.disabled); }
+static int get_one_way(lua_State *L) { return return_boolean(L, describe(L).def.one_way); }
+static int get_surface_velocity(lua_State *L) { return return_vec(L, describe(L).def.surface_velocity); }
+
+static int get_launch(lua_State *L) {
+    gait_vec launch = describe(L).def.launch;
+    return launch.x == 0 && launch.y == 0 && launch.z == 0 ? return_string(L, NULL) : return_vec(L, launch);
+}
+
+static int get_surface(lua_State *L) {
+    collider_options options;
+    collider_options_copy(L, 1, &options);
+    if (options.def.surface_count == 0) return return_string(L, NULL);
+    lua_newtable(L);
+    for (size_t i = 0; i < options.def.surface_count; i++) {
+        lua_pushnumber(L, options.surface[i].factor);
+        lua_setfield(L, -2, gait_parameter_describe(options.surface[i].parameter)->name);
+    }
+    return 1;
+}
+
+/* Each setter below copies the collider's options, changes one of them, and ends with this. */
+static int assign(lua_State *L, const collider_options *options) {
+    const bind_handle *self = collider_self(L);
+    gait_collider_def def = collider_options_def(options);
+    self->world->has_assigned_options = true;
+    return handle_finish(L, gait_collider_set_properties(COLLIDER(self), &def));
+}
+
+static collider_options options_of(lua_State *L) {
+    collider_options options;
+    collider_options_copy(L, 1, &options);
+    return options;
+}
+
+static gait_vec assigned_vec_or_zero(lua_State *L, const char *what) {
+    return lua_isnil(L, ASSIGNED) ? (gait_vec){0, 0, 0} : arg_vec(L, ASSIGNED, what);
+}
+
+static int set_enabled(lua_State *L) {
+    collider_options options = options_of(L);
+    options.def.disabled = !arg_boolean(L, ASSIGNED, "enabled");
+    return assign(L, &options);
+}
+
+static int set_one_way(lua_State *L) {
+    collider_options options = options_of(L);
+    options.def.one_way = arg_boolean(L, ASSIGNED, "one_way");
+    return assign(L, &options);
+}
+
+static int set_trigger(lua_State *L) {
+    collider_options options = options_of(L);
+    options.def.trigger = arg_boolean(L, ASSIGNED, "trigger");
+    if (!options.def.trigger && options.def.volume != GAIT_NO_VOLUME)
+        bind_raise(L, "water and ladders are always triggers");
+    return assign(L, &options);
+}
+
+static int set_layer(lua_State *L) {
+    collider_options options = options_of(L);
+    snprintf(options.layer, sizeof options.layer, "%s", arg_name(L, ASSIGNED, "layer"));
+    return assign(L, &options);
+}
+
+static int set_surface(lua_State *L) {
+    collider_options options = options_of(L);
+    options.def.surface_count = lua_isnil(L, ASSIGNED) ? 0 : arg_factors(L, ASSIGNED, "surface", options.surface);
+    return assign(L, &options);
+}
+
+static int set_surface_velocity(lua_State *L) {
+    collider_options options = options_of(L);
+    options.def.surface_velocity = assigned_vec_or_zero(L, "surface_velocity");
+    return assign(L, &options);
+}
+
+static int set_launch(lua_State *L) {
+    collider_options options = options_of(L);
+    options.def.launch = assigned_vec_or_zero(L, "launch");
+    return assign(L, &options);
+}
+
 static const luaL_Reg methods[] = {
     {"move_to", move_to},
     {"teleport", teleport},
@@ -85,9 +171,14 @@ static const luaL_Reg methods[] = {
 };
 
 static const bind_property properties[] = {
-    {"layer", get_layer},
+    {"enabled", get_enabled, set_enabled},
+    {"layer", get_layer, set_layer},
     {"shape", get_shape},
-    {"trigger", get_trigger},
+    {"trigger", get_trigger, set_trigger},
+    {"one_way", get_one_way, set_one_way},
+    {"launch", get_launch, set_launch},
+    {"surface", get_surface, set_surface},
+    {"surface_velocity", get_surface_velocity, set_surface_velocity},
     {"volume", get_volume},
     {"bounds", get_bounds},
     {"area", get_area},

@@ -15,11 +15,25 @@ void collider_options_read(lua_State *L, int table, collider_options *options) {
     snprintf(options->layer, sizeof options->layer, "%s", field_name_or(L, table, "layer", def->layer));
     def->can_step_up = field_boolean_or(L, table, "can_step_up", def->can_step_up);
     def->trigger = field_boolean_or(L, table, "trigger", def->trigger);
+    def->disabled = !field_boolean_or(L, table, "enabled", true);
+    def->one_way = field_boolean_or(L, table, "one_way", def->one_way);
+    def->launch = field_vec_or(L, table, "launch", def->launch);
     def->surface_velocity = field_vec_or(L, table, "surface_velocity", def->surface_velocity);
     if (field_push(L, table, "volume"))
         def->volume = (gait_volume)(GAIT_WATER + arg_choice(L, -1, "volume", bind_volume_names));
     if (field_push(L, table, "surface")) def->surface_count = arg_factors(L, -1, "surface", options->surface);
     lua_settop(L, top);
+}
+
+uint64_t collider_options_copy(lua_State *L, int index, collider_options *options) {
+    const bind_handle *handle = class_check(L, index, &bind_collider_class);
+    gait_collider_info info;
+    handle_finish(L, gait_collider_get(world_core(L, handle->world), handle_collider(handle), &info));
+    *options = (collider_options){.def = info.def};
+    snprintf(options->name, sizeof options->name, "%s", info.def.name ? info.def.name : "");
+    snprintf(options->layer, sizeof options->layer, "%s", info.def.layer);
+    for (size_t i = 0; i < info.def.surface_count; i++) options->surface[i] = info.def.surface[i];
+    return gait_shape_describe(info.shape)->hash;
 }
 
 gait_collider_def collider_options_def(const collider_options *options) {
@@ -55,9 +69,9 @@ static void add_number(luaL_Buffer *key, double number) {
 /* Pushes bytes that are equal for equal declarations. The pose comes last, so that the rest can be compared alone. */
 static void push_key(lua_State *L, uint64_t shape_hash, const collider_options *options) {
     const gait_collider_def *def = &options->def;
-    gait_vec at = def->pose.position, belt = def->surface_velocity;
+    gait_vec at = def->pose.position, belt = def->surface_velocity, launch = def->launch;
     bool trigger = def->trigger || def->volume != GAIT_NO_VOLUME;
-    const double traits[] = {belt.x, belt.y, belt.z, def->can_step_up, trigger, def->volume};
+    const double traits[] = {belt.x, belt.y, belt.z, def->can_step_up, trigger, def->volume, def->disabled, def->one_way, launch.x, launch.y, launch.z};
     const double pose[] = {at.x, at.y, at.z, def->pose.yaw, def->pose.pitch, def->pose.roll};
     luaL_Buffer key;
     luaL_buffinit(L, &key);
@@ -74,16 +88,10 @@ static void push_key(lua_State *L, uint64_t shape_hash, const collider_options *
 }
 
 int bind_collider_key(lua_State *L) {
-    const bind_handle *handle = class_check(L, 1, &bind_collider_class);
-    gait_collider_info info;
-    handle_finish(L, gait_collider_get(world_core(L, handle->world), handle_collider(handle), &info));
-
     /* Building the key allocates, which can run a finalizer, so nothing may point into the world by then. */
-    collider_options options = {.def = info.def};
-    snprintf(options.name, sizeof options.name, "%s", info.def.name ? info.def.name : "");
-    snprintf(options.layer, sizeof options.layer, "%s", info.def.layer);
-    for (size_t i = 0; i < info.def.surface_count; i++) options.surface[i] = info.def.surface[i];
-    push_key(L, gait_shape_describe(info.shape)->hash, &options);
+    collider_options options;
+    uint64_t shape_hash = collider_options_copy(L, 1, &options);
+    push_key(L, shape_hash, &options);
     return 1;
 }
 

@@ -25,7 +25,8 @@ const char *handle_identify(bind_handle *handle) {
     const gait_collider_def *def = &collider.def;
     if (def->name) return def->name;
     const uint8_t options[] = {def->can_step_up, def->trigger, (uint8_t)def->volume};
-    uint64_t hash = mixed(gait_shape_describe(collider.shape)->hash, options, sizeof options);
+    handle->shape_hash = gait_shape_describe(collider.shape)->hash;
+    uint64_t hash = mixed(handle->shape_hash, options, sizeof options);
     handle->kind_hash = mixed(hash, def->layer, strlen(def->layer));
     handle->placed_hash = mixed(handle->kind_hash, &def->pose, sizeof def->pose);
     return NULL;
@@ -45,7 +46,8 @@ bool handle_fits(lua_State *L, int index, uint32_t id, uint32_t generation) {
     if (!handle_exists(&there)) return false;
     const char *name = own_name(L, index), *name_there = handle_identify(&there);
     if (name || name_there) return name && name_there && strcmp(name, name_there) == 0;
-    return there.kind_hash == handle->kind_hash;
+    bool may_differ = handle->world->has_assigned_options && id == handle->id;
+    return may_differ ? there.shape_hash == handle->shape_hash : there.kind_hash == handle->kind_hash;
 }
 
 /* Moves the handle on top of the stack there, if it fits and no other handle is there. */

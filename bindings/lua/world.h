@@ -23,6 +23,7 @@ typedef struct bind_world {
     struct bind_handle *newest_pawns[LOOKAHEAD]; /* by id, wrapped round; each is NULL or in WORLD_LIVING */
     size_t living_count;                         /* of WORLD_LIVING */
     bool has_parting;
+    bool has_assigned_options; /* to a collider, which may therefore have other options in a snapshot */
     bool dispatching;
     size_t listeners[GAIT_EVENT_TYPE_COUNT]; /* that are not cancelled */
 } bind_world;
@@ -49,6 +50,7 @@ typedef struct bind_handle {
     uint64_t steps_before; /* the world's count when it was made */
 
     /* For handle_match.c. */
+    uint64_t shape_hash;
     uint64_t kind_hash, placed_hash; /* of an unnamed collider: its shape and options, and those with its first pose */
     lua_Integer displaced_key;
     bool may_follow; /* it was living until a restore took its pawn or collider away */

@@ -10,9 +10,9 @@ typedef struct Body {
     gait_shape *shape;
     Transform transform; /* at the end of the tick */
     bool unmoved;        /* the transform is the identity, so the shape's triangles need no copying */
-    bool can_step;
+    bool can_step, one_way;
     bool moving; /* in this tick: from `start`, by `shift` and by `turn` about its origin */
-    uint32_t id, layer_bit;
+    uint32_t id, layer_bit; /* a disabled body is on no layer */
     uint32_t leaf; /* in a tree of the scene */
     Transform start;
     Vec3 shift, turn;

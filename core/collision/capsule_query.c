@@ -22,8 +22,9 @@ void cache_release(TriangleCache *cache, Pool *pool) {
 void query_scratch_free(QueryScratch *scratch) {
     free(scratch->queue.items);
     free(scratch->found.items);
-
     free(scratch->bodies.items);
+    free(scratch->one_way_bodies.items);
+    free(scratch->solid_one_ways.items);
 }
 
 static Bounds bounds_to_cover(const CapsuleQuery *query, Vec3 base, double height, double spread) {
@@ -83,7 +84,7 @@ static bool list_triangles(const CapsuleQuery *query, CachedBody *entry, const B
 
 static void refer_to_primitives(const Body *body, const int32_t *found, size_t count, PrimitiveRef *primitives) {
     const Triangle *triangles = body->shape->triangles;
-    uint32_t id = body->id, flags = body->can_step ? PRIMITIVE_CAN_STEP : 0;
+    uint32_t id = body->id, flags = (body->can_step ? PRIMITIVE_CAN_STEP : 0) | (body->one_way ? PRIMITIVE_ONE_WAY : 0);
     if (body->shape->info.kind == GAIT_CAPSULE) {
         *primitives = (PrimitiveRef){NULL, {id, flags | PRIMITIVE_ROUND}};
         return;
@@ -214,12 +215,31 @@ static inline Candidates candidate_triangles(CapsuleQuery *query, Vec3 base, dou
     return (Candidates){found, query->scene->kernels->cull(cache->blocks, cache_block_count(cache), &axis, found)};
 }
 
+Candidates query_all_candidates(CapsuleQuery *query, Vec3 base, double height, double reach, double min_normal_z) {
+    return candidate_triangles(query, base, height, reach, min_normal_z);
+}
+
+/* Takes the hidden triangles of one-way bodies out of the list, and returns how many candidates are left. */
+OUT_OF_LINE static size_t hide_one_ways(const CapsuleQuery *query, Candidates candidates) {
+    const QueryScratch *scratch = query->scratch;
+    size_t kept = 0;
+    for (size_t i = 0; i < candidates.count; i++) {
+        PrimitiveTag tag = query->cache->primitives[candidates.items[i]].tag;
+        bool is_solid = !tag_is_one_way(tag);
+        for (size_t k = 0; !is_solid && k < scratch->solid_one_ways.count; k++)
+            is_solid = tags_match(tag, scratch->solid_one_ways.items[k]);
+        if (is_solid) candidates.items[kept++] = candidates.items[i];
+    }
+    return kept;
+}
+
 static inline bool has_others(const CapsuleQuery *query) {
     return query->cache->capsule_count || query->obstacle_count;
 }
 
 Candidates query_candidates(CapsuleQuery *query, Vec3 base, double height, double reach, double min_normal_z) {
     Candidates candidates = candidate_triangles(query, base, height, reach, min_normal_z);
+    if (query->scene->one_way_count) candidates.count = hide_one_ways(query, candidates);
     if (candidates.items && has_others(query))
         candidates.count += list_others(query, &base, height, reach, candidates.items + candidates.count);
     return candidates;
@@ -302,6 +322,7 @@ OUT_OF_LINE static bool deepest_obstacle(const CapsuleQuery *query, Vec2 at, dou
 bool query_deepest(CapsuleQuery *query, Vec3 base, double height, double reach, Penetration *penetration) {
     if (query->obstacle_count && deepest_obstacle(query, flat(base), base.z, height, reach, penetration)) return true;
     Candidates candidates = candidate_triangles(query, base, height, reach, 0);
+    if (query->scene->one_way_count) candidates.count = hide_one_ways(query, candidates);
     const PrimitiveRef *triangles = query->cache->primitives;
     PrimitiveRef deepest = {NULL};
     if (candidates.count) {
@@ -332,7 +353,7 @@ const Body *query_enclosing(const CapsuleQuery *query, Vec3 point) {
     box_search_begin(&search, &query->scene->solids, (Bounds){point, point});
     const Body *first = NULL;
     for (const Body *body; (body = box_search_next(&search));)
-        if ((body->layer_bit & query->layers) && (!first || body->id < first->id) &&
+        if ((body->layer_bit & query->layers) && !body->one_way && (!first || body->id < first->id) &&
             body_encloses(body, query->time, point))
             first = body;
     return first;
@@ -345,7 +366,7 @@ bool query_way_is_barred(const CapsuleQuery *query, Vec3 from, Vec3 to) {
     BoxSearch search;
     box_search_begin(&search, &query->scene->solids, bounds_between(from, to));
     for (const Body *body; (body = box_search_next(&search));) {
-        if (!(body->layer_bit & query->layers) || body_encloses(body, query->time, from)) continue;
+        if (!(body->layer_bit & query->layers) || body->one_way || body_encloses(body, query->time, from)) continue;
         Transform transform = body_transform_at(body, query->time);
         CastHit hit = {.fraction = 1};
         if (cast_against(query->scene->kernels, &ray, body->shape, &transform, &hit) && hit.fraction > 0) return true;

@@ -32,6 +32,8 @@ typedef struct CachedBody {
 typedef struct QueryScratch {
     ARRAY(int32_t) queue, found;
     ARRAY(CachedBody) bodies;
+    ARRAY(const Body *) one_way_bodies;
+    ARRAY(PrimitiveTag) solid_one_ways; /* the caller's choice; all other triangles of one-way bodies are hidden */
     bool ran_out; /* of memory, so that an answer may have missed something */
 } QueryScratch;
 
@@ -108,6 +110,9 @@ bool query_is_clear(CapsuleQuery *query, Vec3 first, Vec3 last, double reach);
  * `min_normal_z` may be left out. The list is valid until the next query, and the caller may change it. */
 Candidates query_candidates(CapsuleQuery *query, Vec3 base, double height, double reach, double min_normal_z);
 
+/* The same for triangles alone, with the hidden ones too. */
+Candidates query_all_candidates(CapsuleQuery *query, Vec3 base, double height, double reach, double min_normal_z);
+
 /* A candidate is an index into the cache or, if it is negative, the complement of an index into the obstacles. */
 static inline PrimitiveRef query_primitive(const CapsuleQuery *query, int32_t candidate) {
     return candidate >= 0 ? query->cache->primitives[candidate] : primitive_ref(&query->obstacles[~candidate]);
@@ -125,6 +130,8 @@ static inline bool query_drop(const CapsuleQuery *query, PrimitiveRef primitive,
 /* Finds the primitive that is nearest to the axis, if any is nearer than `reach`. The tallest wins a tie. An obstacle
  * within reach is returned even if a triangle is nearer, since obstacles are the cheapest to test. */
 bool query_deepest(CapsuleQuery *query, Vec3 base, double height, double reach, Penetration *penetration);
+
+/* The two below pass over one-way bodies. */
 
 /* The body of lowest id that has the point inside it, or NULL. */
 const Body *query_enclosing(const CapsuleQuery *query, Vec3 point);

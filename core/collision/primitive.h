@@ -26,6 +26,8 @@ typedef union Geometry {
 
 enum { PRIMITIVE_ROUND = 1, PRIMITIVE_CAN_STEP = 2, PRIMITIVE_OBSTACLE = 4, PRIMITIVE_FLAG_BITS = 3 };
 
+#define PRIMITIVE_ONE_WAY 0x80000000U /* above any triangle's index */
+
 /* A tag tells whose a primitive is. `owner` is a body's id, or for PRIMITIVE_OBSTACLE whatever id the caller gave.
  * `bits` holds the flags above, and over them the triangle's index in its shape. */
 typedef struct PrimitiveTag {
@@ -53,8 +55,9 @@ static inline bool tag_is_round(PrimitiveTag tag) { return tag.bits & PRIMITIVE_
 static inline bool tag_can_step(PrimitiveTag tag) { return tag.bits & PRIMITIVE_CAN_STEP; }
 static inline bool tag_is_obstacle(PrimitiveTag tag) { return tag.bits & PRIMITIVE_OBSTACLE; }
 static inline bool tag_is_triangle(PrimitiveTag tag) { return !(tag.bits & (PRIMITIVE_ROUND | PRIMITIVE_OBSTACLE)); }
+static inline bool tag_is_one_way(PrimitiveTag tag) { return tag.bits & PRIMITIVE_ONE_WAY; }
 static inline bool tags_match(PrimitiveTag a, PrimitiveTag b) { return a.owner == b.owner && a.bits == b.bits; }
-static inline uint32_t tag_triangle(PrimitiveTag tag) { return tag.bits >> PRIMITIVE_FLAG_BITS; }
+static inline uint32_t tag_triangle(PrimitiveTag tag) { return (tag.bits & ~PRIMITIVE_ONE_WAY) >> PRIMITIVE_FLAG_BITS; }
 
 /* The point of a primitive nearest to an axis. The distance is negative inside a capsule. */
 typedef struct Nearest {

@@ -73,6 +73,21 @@ static void survey(const Soup *soup, MeshItem *items, gait_shape_info *info) {
     }
 }
 
+/* The area vectors of a closed surface cancel, and the sign of the volume that it encloses tells how it is wound. */
+static int winding_of(const Soup *soup, const gait_shape_info *info) {
+    const double open_share = 1e-4; /* of the area; more than coordinates in floats can leave uncancelled */
+    Vec3 centre = bounds_centre(info->bounds), sum = {0, 0, 0};
+    double volume = 0;
+    for (size_t i = 0; i < soup->count; i++) {
+        Vec3 c[3];
+        corners_of(soup, i, c);
+        sum = add(sum, area_vector(c));
+        volume += dot(area_vector(c), sub(c[0], centre));
+    }
+    if (length(sum) > open_share * info->area || fabs(volume) < EPSILON * info->area) return 0;
+    return volume > 0 ? 1 : -1;
+}
+
 static bool store_triangles(gait_shape *shape, const Soup *soup, MeshItem *items) {
     size_t count = shape->info.triangle_count;
     uint32_t *places = malloc(soup->count * sizeof *places); /* among the triangles that were kept */
@@ -98,6 +113,7 @@ static gait_status add_triangles(gait_shape *shape, const Soup *soup, gait_error
     MeshItem *items = calloc(soup->count + 1, sizeof *items);
     if (!items) return FAIL_NO_MEMORY(error);
     survey(soup, items, &shape->info);
+    shape->winding = winding_of(soup, &shape->info);
     gait_status status = GAIT_OK;
     if (shape->info.triangle_count == 0) status = FAIL(error, GAIT_INVALID, "the shape has no triangles with an area");
     else if (!store_triangles(shape, soup, items)) status = FAIL_NO_MEMORY(error);

@@ -4,6 +4,7 @@
 #define GAIT_MOVEMENT_MOVER_H
 
 #include "collision/capsule_query.h"
+#include "movement/one_way.h"
 #include "movement/state.h"
 #include "tuning/tuning.h"
 
@@ -116,7 +117,9 @@ static inline void mover_store(Mover *mover, double least) {
     else mover->at = before;
 }
 
+/* A solver is good for one sub-step from where the mover is now. */
 static inline Solver solver_of(Mover *mover) {
+    if (mover->query.scene->one_way_count) one_way_choose_floors(mover, mover->state->mode == GAIT_WALKING);
     return (Solver){&mover->query, mover->tuning, mover->query.radius, mover->query.height};
 }
 

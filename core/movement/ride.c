@@ -46,10 +46,13 @@ static bool ride_slice(Mover *mover, Ride *ride) {
          from = mover->at;
     double pace = closing_speed_bound(mover, way), stride = query->radius * SUBSTEP_ACROSS;
     double time = lesser(1, query->time + (pace > stride ? greater(stride / pace, 1.0 / MAX_SLICES) : 1));
+    /* One-way floors are chosen before they move. One that rises from below lifts the pawn, and none pushes it aside. */
+    Solver solver = solver_of(mover);
+    if (query->scene->one_way_count) one_way_choose_floors(mover, false);
     Vec3 to = mover->at = carried_to(mover, ride, time);
     query->time = time;
     cache_invalidate(query->cache);
-    if (!push_out(mover, &ride->pushers)) {
+    if (!depenetrate(&solver, &mover->at, &ride->pushers)) {
         mover->at = from;
         return false;
     }

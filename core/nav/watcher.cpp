@@ -82,7 +82,7 @@ std::vector<Edit> Watcher::look(gait_world *world, std::vector<Box> &places) {
     for (gait_collider collider{}; (collider = gait_world_next_collider(world, collider)).id;) {
         gait_collider_info info;
         check(world, gait_collider_get(world, collider, &info));
-        if (info.moving || (info.def.trigger && info.def.volume == GAIT_NO_VOLUME)) continue;
+        if (info.moving || info.def.disabled || (info.def.trigger && info.def.volume == GAIT_NO_VOLUME)) continue;
         while (old != known.end() && old->first < collider.id) drop_old();
         if (old != known.end() && old->first == collider.id) {
             if (is_same(old->second, info)) {

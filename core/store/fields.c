@@ -39,6 +39,9 @@ const Field FIELDS[] = {
     COLLIDER(104, trigger, TYPE_U8, ESSENTIAL, 0),
     COLLIDER(105, volume, TYPE_U8, ESSENTIAL, 0),
     COLLIDER(106, surface_count, TYPE_U32, ESSENTIAL, 0),
+    COLLIDER(107, disabled, TYPE_U8, ESSENTIAL, 0),
+    COLLIDER(108, one_way, TYPE_U8, ESSENTIAL, 0),
+    COLLIDER(109, launch, TYPE_F64, ESSENTIAL, 0),
 
     MOTION(200, pose, TYPE_F64, ESSENTIAL, 0),
     MOTION(201, velocity, TYPE_F64, ESSENTIAL, 0),

@@ -176,21 +176,31 @@ static gait_pose pose_of(const double *numbers) {
     return (gait_pose){vec_of(numbers), numbers[3], numbers[4], numbers[5]};
 }
 
+static gait_vec take_vec(JournalReader *reader) {
+    double x = take_number(reader), y = take_number(reader);
+    return (gait_vec){x, y, take_number(reader)};
+}
+
+static void take_properties(JournalReader *reader, gait_collider_def *def) {
+    def->layer = take_name_or_null(reader);
+    uint64_t flags = take_count(reader, COLLIDER_ALL_FLAGS);
+    def->can_step_up = flags & COLLIDER_CAN_STEP_UP;
+    def->trigger = flags & COLLIDER_IS_TRIGGER;
+    def->disabled = flags & COLLIDER_IS_DISABLED;
+    def->one_way = flags & COLLIDER_IS_ONE_WAY;
+    def->volume = (gait_volume)take_count(reader, GAIT_LADDER);
+    def->surface = take_factors(reader, &def->surface_count);
+    def->surface_velocity = take_vec(reader);
+    def->launch = flags & COLLIDER_LAUNCHES ? take_vec(reader) : (gait_vec){0, 0, 0};
+}
+
 static void take_collider(JournalReader *reader, Call *call) {
     gait_collider_def *def = &call->collider;
     def->id = call->id;
     def->pose = pose_of(call->numbers);
     call->generation = (uint32_t)take_count(reader, INT32_MAX);
     def->name = take_name_or_null(reader);
-    def->layer = take_name_or_null(reader);
-    uint64_t flags = take_count(reader, COLLIDER_CAN_STEP_UP | COLLIDER_IS_TRIGGER);
-    def->can_step_up = flags & COLLIDER_CAN_STEP_UP;
-    def->trigger = flags & COLLIDER_IS_TRIGGER;
-    def->volume = (gait_volume)take_count(reader, GAIT_LADDER);
-    def->surface = take_factors(reader, &def->surface_count);
-    def->surface_velocity.x = take_number(reader);
-    def->surface_velocity.y = take_number(reader);
-    def->surface_velocity.z = take_number(reader);
+    take_properties(reader, def);
     call->items = take_shapes(reader, 1);
 }
 
@@ -256,6 +266,7 @@ static void take_call(JournalReader *reader, Call *call) {
         break;
     case CHANGE_PROFILES: call->items = take_profiles(reader, &call->count); break;
     case CHANGE_ADD_COLLIDER: take_collider(reader, call); break;
+    case CHANGE_PROPERTIES: take_properties(reader, &call->collider); break;
     case CHANGE_SPAWN: take_pawn(reader, call); break;
     case CHANGE_ROUTE: call->items = take_waypoints(reader, &call->count); break;
     case CHANGE_REFUSE_ROUTE:
@@ -365,6 +376,7 @@ static gait_status change_collider(gait_world *world, const Call *call) {
     case CHANGE_REMOVE_COLLIDER: return gait_collider_remove(world, collider);
     case CHANGE_VELOCITY: return gait_collider_set_velocity(world, collider, vec_of(numbers));
     case CHANGE_MOTION: return set_motion(world, collider, numbers);
+    case CHANGE_PROPERTIES: return gait_collider_set_properties(world, collider, &call->collider);
     case CHANGE_SPIN: return gait_collider_set_spin(world, collider, vec_of(numbers));
     case CHANGE_MOVE_TO: return gait_collider_move_to(world, collider, pose_of(numbers), numbers[6]);
     case CHANGE_TELEPORT_COLLIDER: return gait_collider_teleport(world, collider, pose_of(numbers));

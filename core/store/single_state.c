@@ -176,7 +176,7 @@ static void find_floor(const gait_world *world, Pawn *pawn) {
     box_search_begin(&search, &world->scene.solids, bounds_grown((Bounds){foot, foot}, SKIN));
     for (const Body *body; (body = box_search_next(&search));) {
         Segment link;
-        if (!body->can_step || body->layer_bit & pawn->ignores ||
+        if (!body->can_step || !(body->layer_bit & ~pawn->ignores) ||
             !link_to_shape(world->scene.kernels, (Segment){foot, foot}, SKIN, body->shape, &body->transform, &link))
             continue;
         bool moves = motion_goes_on(&collider_of(body)->motion);

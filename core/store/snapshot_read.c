@@ -101,7 +101,8 @@ static bool is_unchanged(const Collider *collider, const Properties *properties,
 static bool properties_are_sound(const StagedWorld *staged, const Properties *properties) {
     return properties->layer < staged->layers.count && properties->can_step <= 1 && properties->trigger <= 1 &&
            properties->volume <= GAIT_LADDER && (properties->trigger || !properties->volume) &&
-           properties->surface_count <= GAIT_PARAMETER_COUNT &&
+           properties->surface_count <= GAIT_PARAMETER_COUNT && properties->disabled <= 1 && properties->one_way <= 1 &&
+ within_limit(properties->launch, GAIT_MAX_VELOCITY) &&
            within_limit(properties->surface_velocity, GAIT_MAX_VELOCITY);
 }
 

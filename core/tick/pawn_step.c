@@ -177,18 +177,25 @@ static bool needs_no_finish(const gait_world *world, const Pawn *pawn) {
 OUT_OF_LINE static void finish_in_full(Worker *worker, Pawn *pawn, const PawnUpdate *update, const SweptPath *swept) {
     gait_world *world = worker->world;
     PawnState *state = &pawn->state;
+    const Collider *pad = NULL;
     if (floors_differ(world, pawn)) {
         Ground ground = ground_under(world, pawn, 1);
+        if (ground.body && state->mode == GAIT_WALKING) pad = collider_of(ground.body);
         change_floors(&worker->mover, &update->plan, &update->ground, &ground);
         const Collider *left = collider_of(update->ground.body);
         if (left && left->properties.surface_count && update->first_mode == GAIT_WALKING && state->mode == GAIT_FALLING)
             state->rare.left_surface = left->body.id;
     }
     raise_movement_events(worker, pawn, update);
-    if (world->trigger_count || pawn->occupancy.count) pass_triggers(worker, pawn, update->start, swept);
+    if (world->trigger_count || pawn->occupancy.count) {
+        const Collider *entered = pass_triggers(worker, pawn, update->start, swept);
+        if (entered) pad = entered;
+    }
     raise_closing_events(worker, pawn, update);
     if (state->flags & PAWN_SHIFTED) state->rare.shifted_from = (Vec3){0, 0, 0};
     state->flags &= ~(PAWN_SHIFTED | PAWN_LAUNCHED);
+    if (pad && !is_zero(pad->properties.launch) && state->mode != GAIT_FLYING && state->mode != GAIT_CUSTOM)
+        state_launch(state, pad->properties.launch);
     bool modifier_runs = has_timed_modifier(pawn);
     if (modifier_runs && pawn->own->next_end_tick <= world->tick + 1)
         pawn_expire_modifiers(pawn, &world->profiles, world->tick + 1);

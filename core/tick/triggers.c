@@ -67,7 +67,7 @@ static bool list_triggers(Worker *worker, Pawn *pawn, Vec3 start, const SweptPat
     box_search_begin(&search, &world->scene.triggers, lay_path(pawn, start, swept, &path));
     worker->triggers.count = 0;
     for (const Body *body; (body = box_search_next(&search));) {
-        if (body->layer_bit & pawn->ignores) continue;
+        if (!(body->layer_bit & ~pawn->ignores)) continue;
         Segment link;
         bool inside = link_to_volume(world->scene.kernels, path.capsule.axis, path.capsule.radius, body, &link),
              is_new = !occupies(&pawn->occupancy, body->id);
@@ -85,12 +85,24 @@ static void raise_crossing(Worker *worker, const Pawn *pawn, gait_event_type typ
         (gait_collider){id, handles_generation(&worker->world->collider_handles, id)};
 }
 
+/* The last jump pad on the pawn's way, or NULL. One that it was in already counts only while it is on its feet. */
+static const Collider *pad_among(const Worker *worker, const Pawn *pawn) {
+    for (size_t i = worker->triggers.count; i-- > 0;) {
+        uint64_t key = worker->triggers.items[i];
+        const Collider *trigger = world_collider(worker->world, id_in(key));
+        bool is_new = key >> ARRIVAL_SHIFT;
+        if (!is_zero(trigger->properties.launch) && (is_new || pawn->state.mode == GAIT_WALKING)) return trigger;
+    }
+    return NULL;
+}
+
 /* Exits come first, then the other triggers in the order of the pawn's way. */
-void pass_triggers(Worker *worker, Pawn *pawn, Vec3 start, const SweptPath *swept) {
+const Collider *pass_triggers(Worker *worker, Pawn *pawn, Vec3 start, const SweptPath *swept) {
     if (!list_triggers(worker, pawn, start, swept)) {
         worker->ran_out = true;
-        return;
+        return NULL;
     }
+    const Collider *pad = worker->world->surface_count ? pad_among(worker, pawn) : NULL;
     Occupancy *occupancy = &pawn->occupancy;
     uint32_t *ids = occupancy_ids(occupancy);
     uint64_t *keys = worker->triggers.items;
@@ -108,4 +120,5 @@ void pass_triggers(Worker *worker, Pawn *pawn, Vec3 start, const SweptPath *swep
     sort_keys(keys, held);
     for (size_t i = 0; i < held; i++) ids[i] = (uint32_t)keys[i];
     occupancy->count = (uint32_t)held;
+    return pad;
 }

@@ -6,6 +6,6 @@
 #include "world/world.h"
 
 /* Raises `enter` and `exit` for the way from `start`, by the bends of `swept`, to where the pawn is. */
-void pass_triggers(Worker *worker, Pawn *pawn, Vec3 start, const SweptPath *swept);
+const Collider *pass_triggers(Worker *worker, Pawn *pawn, Vec3 start, const SweptPath *swept);
 
 #endif

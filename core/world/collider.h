@@ -10,16 +10,19 @@
 
 #define MAX_ANGLE 1e9 /* degrees */
 
-/* These are given when the collider is added, and do not change. */
+/* These are what a script says of a collider. No tick changes them. */
 typedef struct Properties {
     uint64_t shape_hash;
-    Vec3 surface_velocity;
+    Vec3 surface_velocity, launch;
     uint8_t layer, can_step, trigger, volume;
     uint32_t surface_count;
+    uint8_t disabled, one_way;
+    uint8_t padding[6]; /* always zero, so that two of these can be compared as bytes */
 } Properties;
 
+/* Whether it does something to a pawn that stands on it. */
 static inline bool properties_have_surface(const Properties *properties) {
-    return properties->surface_count > 0 || !is_zero(properties->surface_velocity);
+    return properties->surface_count > 0 || !is_zero(properties->surface_velocity) || !is_zero(properties->launch);
 }
 
 typedef gait_motion Motion;
@@ -34,7 +37,7 @@ typedef struct Collider {
     char *name;
     Properties properties;
     Motion motion;
-    gait_factor surface[];
+    gait_factor *surface; /* NULL if it has no factors */
 } Collider;
 
 static inline const Collider *collider_of(const Body *body) { return (const Collider *)body; }
@@ -53,6 +56,16 @@ gait_status check_motion(gait_error *error, const Motion *motion);
 Collider *collider_create(gait_shape *shape, const Properties *properties, const char *name,
                           const gait_factor *surface);
 void collider_destroy(Collider *collider);
+
+/* Checks `def`, takes its layer, and makes room in the world for one more collider of any kind. */
+gait_status collider_properties_of(gait_world *world, const gait_shape *shape, const gait_collider_def *def,
+                                   Properties *properties);
+
+/* Gives NULL if there are no factors, or if memory runs out. */
+gait_factor *surface_copy(const gait_factor *surface, size_t count);
+
+/* For a collider that is in no scene. It owns `surface` from then on. */
+void collider_take_properties(Collider *collider, const Properties *properties, gait_factor *surface);
 
 /* Makes room in the scene for this many solids and triggers in all. */
 bool colliders_reserve(gait_world *world, size_t solids, size_t triggers);

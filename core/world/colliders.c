@@ -6,21 +6,36 @@
 
 gait_collider_def gait_collider_defaults(void) { return (gait_collider_def){.layer = "static", .can_step_up = true}; }
 
+gait_factor *surface_copy(const gait_factor *surface, size_t count) {
+    gait_factor *copy = count ? malloc(count * sizeof *copy) : NULL;
+    return copy ? memcpy(copy, surface, count * sizeof *copy) : NULL;
+}
+
+void collider_take_properties(Collider *collider, const Properties *properties, gait_factor *surface) {
+    collider->properties = *properties;
+    collider->surface = surface;
+    collider->body.can_step = properties->can_step;
+    collider->body.one_way = properties->one_way;
+    collider->body.layer_bit = properties->disabled ? 0 : 1U << properties->layer;
+}
+
 Collider *collider_create(gait_shape *shape, const Properties *properties, const char *name,
                           const gait_factor *surface) {
-    size_t surface_size = properties->surface_count * sizeof *surface, name_size = name ? strlen(name) + 1 : 0;
-    Collider *collider = calloc(1, sizeof *collider + surface_size + name_size);
+    size_t name_size = name ? strlen(name) + 1 : 0;
+    Collider *collider = calloc(1, sizeof *collider + name_size);
     if (!collider) return NULL;
-    collider->body = (Body){
-        .shape = gait_shape_retain(shape), .can_step = properties->can_step, .layer_bit = 1U << properties->layer};
-    collider->properties = *properties;
-    if (surface) memcpy(collider->surface, surface, surface_size);
-    if (name) collider->name = memcpy((char *)collider->surface + surface_size, name, name_size);
-    return collider;
+    collider->body.shape = gait_shape_retain(shape);
+    collider_take_properties(collider, properties, surface_copy(surface, properties->surface_count));
+    if (name) collider->name = memcpy(collider + 1, name, name_size);
+    if (collider->surface || !properties->surface_count) return collider;
+    collider_destroy(collider);
+    return NULL;
 }
 
 void collider_destroy(Collider *collider) {
-    if (collider) gait_shape_release(collider->body.shape);
+    if (!collider) return;
+    gait_shape_release(collider->body.shape);
+    free(collider->surface);
     free(collider);
 }
 
@@ -33,6 +48,7 @@ static void count(gait_world *world, const Properties *properties, size_t step) 
     world->trigger_count += properties->trigger * step;
     world->volume_count += (properties->volume != GAIT_NO_VOLUME) * step;
     world->surface_count += properties_have_surface(properties) * step;
+    world->scene.one_way_count += properties->one_way * step;
     world->collider_edits++;
 }
 
@@ -52,29 +68,13 @@ void collider_leave(gait_world *world, Collider *collider) {
 
 static gait_status make(gait_world *world, gait_shape *shape, const gait_collider_def *def, Collider **made) {
     gait_error *error = &world->error;
-    Settings surface;
+    Properties properties;
     if (!shape) return FAIL(error, GAIT_INVALID, "the shape is NULL");
-    if ((unsigned)def->volume > GAIT_LADDER) return FAIL(error, GAIT_INVALID, "no volume number %d", def->volume);
-    if (def->volume == GAIT_WATER && shape->info.kind == GAIT_MESH)
-        return FAIL(error, GAIT_INVALID, "water needs a shape with an inside: a box, a sphere, a capsule or a hull");
     TRY(check_pose(error, &def->pose));
-    TRY(check_vector(error, "surface_velocity", def->surface_velocity, GAIT_MAX_VELOCITY));
-    TRY(settings_of_factors(&surface, def->surface, def->surface_count, error));
     TRY(handles_prepare(&world->collider_handles, "collider", GAIT_MAX_COLLIDERS, def->id, world->generation, def->name,
                         error));
-    Properties properties = {shape->info.hash,
-                             def->surface_velocity,
-                             0,
-                             def->can_step_up,
-                             def->trigger || def->volume != GAIT_NO_VOLUME,
-                             (uint8_t)def->volume,
-                             (uint32_t)def->surface_count};
-    TRY(layers_take(&world->layers, def->layer ? def->layer : "static", &properties.layer, error));
-    size_t solids = world->collider_handles.living - world->trigger_count;
-    if (!colliders_reserve(world, solids + 1, world->trigger_count + 1) ||
-        !ARRAY_RESERVE(&world->colliders, world->collider_handles.slots.count + 1))
-        return FAIL_NO_MEMORY(error);
-    TRY(world_expect_changes(world, 1));
+    TRY(collider_properties_of(world, shape, def, &properties));
+    if (!ARRAY_RESERVE(&world->colliders, world->collider_handles.slots.count + 1)) return FAIL_NO_MEMORY(error);
     *made = collider_create(shape, &properties, def->name, def->surface);
     return *made ? GAIT_OK : FAIL_NO_MEMORY(error);
 }
@@ -164,7 +164,8 @@ gait_status gait_collider_get(gait_world *world, gait_collider handle, gait_coll
                              properties->volume,
                              collider->surface,
                              properties->surface_count,
-                             properties->surface_velocity};
+                             properties->surface_velocity,
+.disabled = properties->disabled, .one_way = properties->one_way, .launch = properties->launch};
     *info = (gait_collider_info){def,          collider->body.shape,  exact_bounds(&collider->body), motion->velocity,
                                  motion->spin, motion_goes_on(motion)};
     return GAIT_OK;

@@ -24,7 +24,7 @@ const Collider *world_floor_at(const gait_world *world, const Pawn *pawn, double
     box_search_begin(&search, tree, bounds_grown((Bounds){foot, foot}, SLACK));
     for (const Body *body; (body = box_search_next(&search));) {
         if (precedence_of(collider_of(body)) <= precedence_of(floor)) continue;
-        if (!body->can_step || body->layer_bit & pawn->ignores) continue;
+        if (!body->can_step || !(body->layer_bit & ~pawn->ignores)) continue;
         Transform transform = body_transform_at(body, time);
         Segment link;
         if (link_to_shape(scene->kernels, (Segment){foot, foot}, SLACK, body->shape, &transform, &link))

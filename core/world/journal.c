@@ -199,16 +199,28 @@ void journal_profiles(gait_journal *journal, const gait_profile_change *changes,
     }
 }
 
+static void put_properties(gait_journal *journal, const gait_collider_def *def) {
+    bool launches = !is_zero(def->launch);
+    put_name(journal, def->layer);
+    put_count(journal, def->can_step_up * COLLIDER_CAN_STEP_UP | def->trigger * COLLIDER_IS_TRIGGER |
+                           def->disabled * COLLIDER_IS_DISABLED | def->one_way * COLLIDER_IS_ONE_WAY | launches * COLLIDER_LAUNCHES);
+    put_count(journal, def->volume);
+    put_factors(journal, def->surface, def->surface_count);
+    put_vec(journal, def->surface_velocity);
+    if (launches) put_vec(journal, def->launch);
+}
+
 void journal_collider(gait_journal *journal, gait_collider collider, gait_shape *shape, const gait_collider_def *def) {
     journal_numbers(journal, CHANGE_ADD_COLLIDER, collider.id, (const double[]){POSE(def->pose)}, 6);
     put_count(journal, collider.generation);
     put_name(journal, def->name);
-    put_name(journal, def->layer);
-    put_count(journal, (def->can_step_up ? COLLIDER_CAN_STEP_UP : 0) | (def->trigger ? COLLIDER_IS_TRIGGER : 0));
-    put_count(journal, def->volume);
-    put_factors(journal, def->surface, def->surface_count);
-    put_vec(journal, def->surface_velocity);
+    put_properties(journal, def);
     gait_journal_append(journal, NULL, 0, &shape, 1);
+}
+
+void journal_collider_properties(gait_journal *journal, uint32_t id, const gait_collider_def *def) {
+    journal_bare(journal, CHANGE_PROPERTIES, id);
+    put_properties(journal, def);
 }
 
 void journal_spawn(gait_journal *journal, gait_pawn pawn, const gait_pawn_def *def) {

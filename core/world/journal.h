@@ -37,6 +37,7 @@ typedef enum Change {
     CHANGE_TELEPORT_COLLIDER,
     CHANGE_COLLIDER_STATE, /* a size, and that many bytes */
     CHANGE_MOTION,
+    CHANGE_PROPERTIES,
 
     CHANGE_SPAWN = 32,
     CHANGE_REMOVE_PAWN,
@@ -71,7 +72,9 @@ typedef enum Change {
     CHANGE_COUNT
 } Change;
 
-enum { COLLIDER_CAN_STEP_UP = 1, COLLIDER_IS_TRIGGER = 2 };
+enum { COLLIDER_CAN_STEP_UP = 1, COLLIDER_IS_TRIGGER = 2, COLLIDER_IS_DISABLED = 4, COLLIDER_IS_ONE_WAY = 8,
+COLLIDER_LAUNCHES = 16, /* the launch follows the other properties */
+ COLLIDER_ALL_FLAGS = 31 };
 
 struct gait_journal {
     ARRAY(uint8_t) bytes;
@@ -102,6 +105,7 @@ void journal_step(gait_journal *journal, const gait_world *world);
 void journal_state(gait_journal *journal, const gait_checkpoint_info *state);
 void journal_profiles(gait_journal *journal, const gait_profile_change *changes, size_t count);
 void journal_collider(gait_journal *journal, gait_collider collider, gait_shape *shape, const gait_collider_def *def);
+void journal_collider_properties(gait_journal *journal, uint32_t id, const gait_collider_def *def);
 void journal_spawn(gait_journal *journal, gait_pawn pawn, const gait_pawn_def *def);
 void journal_ignores(gait_journal *journal, uint32_t id, const char *const *layers, size_t count);
 void journal_overrides(gait_journal *journal, uint32_t id, const gait_setting *settings, size_t count);

@@ -18,6 +18,9 @@ typedef struct gait_collider_def {
     size_t surface_count;
     gait_vec surface_velocity; /* a conveyor's, in the world's frame */
     uint32_t id;               /* 0 takes the next; any other that is not in use may be chosen, in any order */
+    bool disabled;             /* no pawn and no query meets it */
+    bool one_way;              /* it is only a floor, for a pawn that is above it; not for a sphere or a capsule */
+    gait_vec launch;           /* unless it is zero, a pawn that enters it or stands on it is launched at this */
 } gait_collider_def;
 
 GAIT_API gait_collider_def gait_collider_defaults(void);
@@ -35,7 +38,7 @@ GAIT_API size_t gait_world_collider_count(const gait_world *world);
 /* In order of id: the first after `collider`, which may be none or a removed one. */
 GAIT_API gait_collider gait_world_next_collider(const gait_world *world, gait_collider collider);
 
-/* Its pointers are valid until the collider is removed or the world restored. */
+/* Its pointers are valid until the collider is changed or removed, or the world restored. */
 typedef struct gait_collider_info {
     gait_collider_def def; /* with the present pose, and the id 0, so that it can be used to add another */
     gait_shape *shape;
@@ -45,6 +48,11 @@ typedef struct gait_collider_info {
 } gait_collider_info;
 
 GAIT_API gait_status gait_collider_get(gait_world *world, gait_collider collider, gait_collider_info *info);
+
+/* Gives the collider all of `def` but its pose, name and id. Start from the `def` of gait_collider_get. A pawn that it
+ * now overlaps is moved out in the next tick. */
+GAIT_API gait_status gait_collider_set_properties(gait_world *world, gait_collider collider,
+                                                  const gait_collider_def *def);
 
 /* Each ends any gait_collider_move_to. Spin is in degrees/s about the world's axes: about X it turns Y toward Z, about
  * Y it turns Z toward X, and about Z it turns X toward Y. */
