@@ -5,7 +5,8 @@
 
 #include "world/world.h"
 
-/* Raises `enter` and `exit` for the way from `start`, by the bends of `swept`, to where the pawn is. */
+/* Raises `enter` and `exit` for the way from `start`, by the bends of `swept`, to where the pawn is. Returns the
+ * jump pad that is to launch it, or NULL. */
 const Collider *pass_triggers(Worker *worker, Pawn *pawn, Vec3 start, const SweptPath *swept);
 
 #endif

@@ -169,5 +169,5 @@ void tuning_finish(Tuning *tuning) {
     tuning->crouch_height = clamp(tuning->crouch_height, 2 * tuning->radius, tuning->height);
     tuning->cos_slope = direction_of(tuning->max_slope).x - SLOPE_ROUNDING;
     tuning->sin_slope = sqrt(1 - square(tuning->cos_slope));
-    tuning->tan_slope = tuning->sin_slope / tuning->cos_slope;
+    tuning->grip = tuning->tan_slope = tuning->sin_slope / tuning->cos_slope;
 }

@@ -7,6 +7,7 @@
 
 typedef struct Tuning {
     double cos_slope, sin_slope, tan_slope; /* a hair past max_slope, so that the limit itself is a floor */
+    double grip;                            /* the tangent of the steepest floor that it does not slide down */
     union {
         double values[GAIT_PARAMETER_COUNT];
         struct { /* in the order of gait_parameter */

@@ -36,5 +36,11 @@ OUT_OF_LINE const Tuning *pawn_tuning_on(const Pawn *pawn, const Profiles *profi
     for (uint32_t i = 0; i < floor->properties.surface_count; i++)
         room->values[floor->surface[i].parameter] *= floor->surface[i].factor;
     tuning_finish(room);
+    /* A surface cannot make a floor into a wall, or the pawn would fall and land for ever. It makes it slippery. */
+    if (room->tan_slope < pawn->tuning->tan_slope) {
+        room->cos_slope = pawn->tuning->cos_slope;
+        room->sin_slope = pawn->tuning->sin_slope;
+        room->tan_slope = pawn->tuning->tan_slope;
+    }
     return room;
 }

@@ -201,6 +201,9 @@ function World:on(event, handler) end
 ---@field volume? "water"|"ladder" A trigger in which pawns swim or climb.
 ---@field surface? table<gait.ParameterName, number> Factors on a pawn that stands on it.
 ---@field surface_velocity? gait.Vector A conveyor's.
+---@field launch? gait.Vector A jump pad's: the velocity of a pawn that enters it or stands on it.
+---@field one_way? boolean It is only a floor, for a pawn that is above it.
+---@field enabled? boolean If false, no pawn and no query meets it.
 ---@field data? table
 
 ---@class gait.Turn
@@ -550,9 +553,14 @@ function Pawn:remove() end
 
 ---A shape placed in a world. Any collider can move.
 ---@class gait.Collider: gait.Handle
----@field layer string
+---@field enabled boolean Assignable.
+---@field layer string Assignable.
 ---@field shape "box"|"sphere"|"capsule"|"hull"|"mesh"
----@field trigger boolean
+---@field trigger boolean Assignable.
+---@field one_way boolean Assignable.
+---@field launch? gait.Vec|gait.Vector Assignable.
+---@field surface? table<gait.ParameterName, number> A copy. Assign a whole table, or nil.
+---@field surface_velocity gait.Vec|gait.Vector Assignable.
 ---@field volume? "water"|"ladder"
 ---@field bounds gait.Bounds
 ---@field area number In cm².

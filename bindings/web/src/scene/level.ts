@@ -24,20 +24,23 @@ interface Piece {
   slot?: { mesh: InstancedMesh; index: number; form: Form };
 }
 
-function finishOf({ trigger, volume, neverFloor }: Collider): Finish {
-  if (trigger || volume) return "see-through";
+function finishOf({ trigger, volume, neverFloor, disabled }: Collider): Finish {
+  if (trigger || volume || disabled) return "see-through";
   return neverFloor ? "never floor" : "solid";
 }
 
 function colorOf({ collider, hasMoved }: Piece): string {
+  if (collider.disabled) return SURFACES.disabled;
   if (collider.volume) return SURFACES[collider.volume];
   if (collider.trigger) return SURFACES.trigger;
+  if (collider.oneWay) return SURFACES["one way"];
   if (hasMoved) return SURFACES.moving;
   return collider.hasSurface ? SURFACES.surface : SURFACES.floor;
 }
 
 function looksAlike(a: Collider, b: Collider): boolean {
-  return a.shape === b.shape && a.volume === b.volume && a.hasSurface === b.hasSurface && finishOf(a) === finishOf(b);
+  const traits = ["shape", "volume", "hasSurface", "disabled", "oneWay"] as const;
+  return traits.every((trait) => a[trait] === b[trait]) && finishOf(a) === finishOf(b);
 }
 
 /** The colliders. All that share a geometry and a finish are drawn at once, so a level of many boxes is one draw. */

@@ -6,9 +6,11 @@ export const SURFACES = {
   "too steep": "#f0784b",
   moving: "#a98cf5",
   surface: "#8fe3df",
+  "one way": "#f2a7d0",
   water: "#0d86f0",
   ladder: "#9be15d",
   trigger: "#ffd166",
+  disabled: "#8a8f99",
 };
 
 export const MODES: Record<string, string> = {

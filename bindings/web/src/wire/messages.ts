@@ -36,6 +36,8 @@ export interface Collider {
   moving: boolean;
   neverFloor: boolean;
   hasSurface: boolean;
+  disabled: boolean;
+  oneWay: boolean;
   kind: (typeof SHAPE_KINDS)[number];
   volume: (typeof VOLUMES)[number];
   shape: bigint;
@@ -136,6 +138,8 @@ function readCollider(from: Reader): Collider {
     moving: Boolean(flags & 4),
     neverFloor: Boolean(flags & 8),
     hasSurface: Boolean(flags & 16),
+    disabled: Boolean(flags & 32),
+    oneWay: Boolean(flags & 64),
     kind: SHAPE_KINDS[from.u8()] ?? "mesh",
     volume: VOLUMES[from.u8()],
     shape: from.u64(),
