@@ -1,5 +1,5 @@
 -- One-way floors, jump pads, slippery slopes, and properties that are assigned to a collider.
-local stage = require "stage"
+local stage = require "play.stage"
 local box, elapse, near = stage.box, stage.elapse, stage.near
 
 local function standing(world, position)
