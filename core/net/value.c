@@ -1,8 +1,8 @@
 /* This file reads and writes plain data as MessagePack, whose numbers are big-endian. */
 #include "support/error.h"
 
-#include <gait/value.h>
 #include <float.h>
+#include <gait/value.h>
 #include <math.h>
 #include <string.h>
 
@@ -160,7 +160,8 @@ gait_status gait_value_check(const void *bytes, size_t size, gait_error *error) 
         }
         gait_value_item item;
         if (!gait_value_read(bytes, size, &offset, &item))
-            return FAIL(error, GAIT_BAD_DATA, "the value is cut short, or is not plain MessagePack, at byte %zu", offset);
+            return FAIL(error, GAIT_BAD_DATA, "the value is cut short, or is not plain MessagePack, at byte %zu",
+                        offset);
         bool is_key = open[depth].is_map && open[depth].left % 2 == 0, is_map = item.type == GAIT_VALUE_MAP;
         bool is_container = is_map || item.type == GAIT_VALUE_ARRAY;
         open[depth].left--;

@@ -83,6 +83,8 @@ GAIT_API void gait_client_set_command(gait_client *client, const gait_command *c
 /* Sends a value of gait/value.h reliably and in order, with the times at which the last update drew the world. A size
  * of 0 is nil. It returns a gait_status, and fails on a bad name or value, when closed, or with 1 MB waiting. */
 GAIT_API int32_t gait_client_send(gait_client *client, const char *name, const void *value, size_t size);
+GAIT_API uint32_t
+gait_client_unacknowledged(const gait_client *client);             /* bytes of messages that may not have arrived */
 GAIT_API const char *gait_client_error(const gait_client *client); /* why the last call that failed did */
 
 typedef struct gait_client_pawn_info {

@@ -23,7 +23,7 @@ typedef struct gait_host_def {
     /* Takes a packet for the player that has this `user`. It must not call the host. */
     void (*send)(void *user, const void *packet, size_t size);
     double snapshot_rate;      /* 20 a second */
-    double snapshot_bandwidth; /* 11,000 bytes a second of snapshots, for each player */
+    double snapshot_bandwidth; /* 10,500 bytes a second of snapshots, for each player */
     double download_bandwidth; /* 2,000,000 bytes a second of shapes, colliders and messages, for each player */
     double view_distance;      /* 5,000 cm, for a new player */
     double message_rate;       /* 200 a second from each player. Two seconds' worth may come at once; more must wait */
@@ -37,7 +37,7 @@ GAIT_API gait_host *gait_host_create(gait_world *world, const gait_host_def *def
 GAIT_API void gait_host_destroy(gait_host *host); /* and its players; NULL is allowed */
 
 /* Gives each player's pawn its command for the coming tick. If that has not arrived, the last one is held for up to a
- * fifth of a second, and then the pawn gets no input. */
+ * tenth of a second, and then the pawn gets no input. */
 GAIT_API void gait_host_apply_commands(gait_host *host);
 
 /* Sends what is due. The players' snapshots are spread over the ticks. */
@@ -112,8 +112,9 @@ GAIT_API gait_status gait_player_set_view_distance(gait_player *player, double d
 typedef struct gait_player_info {
     gait_pawn pawn; /* none while it does not exist */
     double view_distance;
-    double pitch;     /* of the last command that was used */
-    uint32_t buttons; /* likewise */
+    double pitch;                      /* of the last command that was used */
+    uint32_t buttons;                  /* likewise */
+    double pawns_tick, colliders_tick; /* as for a message, when that command was made; the present if unknown */
     bool is_ready, is_closed;
     double rtt;     /* seconds */
     double loss;    /* the share of recent packets to it that were lost */
@@ -129,8 +130,8 @@ GAIT_API gait_player_info gait_player_describe(const gait_player *player);
 /* These two serve a client that does not speak the protocol, such as one that speaks JSON. Its player is given no
  * packets, so it is sent none.
  *
- * The command is used in the next tick, together with any press that is still waiting. It is then held like any other,
- * so it has to be given again at least five times a second. It fails on a number that is out of range. */
+ * The command is used in the next tick, together with any press that is still waiting. It is then held for a fifth of
+ * a second, so it has to be given again that often. It fails on a number that is not finite. */
 GAIT_API gait_status gait_player_put_command(gait_player *player, const gait_command *command, double pitch,
                                              uint32_t buttons, double now);
 
