@@ -10,6 +10,7 @@ target_include_directories(gait_server PUBLIC .)
 set_source_files_properties(survey.c PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_SOURCE_DIR}/core) # for math/vec.h
 target_link_libraries(gait_server PUBLIC gait_lua PkgConfig::SERVER ${CMAKE_DL_LIBS})
 
+add_subdirectory(players)
 add_subdirectory(replay)
 add_subdirectory(view)
 

@@ -32,6 +32,7 @@ void open_survey(lua_State *L);
 void open_system(lua_State *L);
 void open_systemd(lua_State *L);
 void open_paths(lua_State *L);
+void open_players(lua_State *L);
 void open_recording(lua_State *L);
 void open_terminal(lua_State *L);
 void open_text(lua_State *L);
@@ -79,6 +80,9 @@ void connection_abort_all(void);
 
 /* Whether the other end is known to be closed, and not merely done with sending. */
 bool peer_has_closed(const uv_tcp_t *connection);
+
+/* Tells the players that the server has stopped, and closes their sockets. */
+void players_close(void);
 
 /* Closes the viewer's sockets, if it was started. */
 void view_close(void);

@@ -78,6 +78,7 @@ size_t ticket_split(const char *ticket, size_t size, uint8_t signature[NOISE_KEY
     enum { VARIANT = sodium_base64_VARIANT_URLSAFE_NO_PADDING };
     const size_t digits = sodium_base64_ENCODED_LEN(NOISE_KEY, VARIANT) - 1;
     if (size > MAX_TICKET || size < digits + 2 || ticket[size - digits - 1] != '.') return 0;
-    if (sodium_base642bin(signature, NOISE_KEY, ticket + size - digits, digits, NULL, NULL, NULL, VARIANT) != 0) return 0;
+    if (sodium_base642bin(signature, NOISE_KEY, ticket + size - digits, digits, NULL, NULL, NULL, VARIANT) != 0)
+        return 0;
     return size - digits - 1;
 }

@@ -8,11 +8,11 @@
 
 enum {
     TRANSPORT_VERSION = 1,
-    MAX_TICKET = 4096,          /* bytes */
-    MAX_REASON = 31,            /* bytes in the word that says why a connection was closed */
-    MAX_DETAIL = 1024,          /* and in the sentence that follows it */
-    MAX_RECORD = 8192,          /* bytes in anything that is sent in one piece */
-    SILENCE_MS = 5000           /* after which a connection counts as dropped */
+    MAX_TICKET = 4096, /* bytes */
+    MAX_REASON = 31,   /* bytes in the word that says why a connection was closed */
+    MAX_DETAIL = 1024, /* and in the sentence that follows it */
+    MAX_RECORD = 8192, /* bytes in anything that is sent in one piece */
+    SILENCE_MS = 5000  /* after which a connection counts as dropped */
 };
 
 /* Before ENet hears of a client, the client asks for a cookie that shows that it can receive at its address. The

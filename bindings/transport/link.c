@@ -14,7 +14,8 @@
 
 #define CONNECT_SECONDS 10.0
 #define COOKIE_RETRY_SECONDS 0.2
-#define SILENT_SECONDS 3.0 /* ENet pings twice a second, so after this long the connection is taken to be lost */
+#define CONNECT_RETRY_SECONDS 1.0 /* at least. A busy server ignores a request, and ENet would wait ever longer */
+#define SILENT_SECONDS 3.0        /* ENet pings twice a second, so after this long the connection is taken to be lost */
 #define CLOSE_SECONDS 0.5
 #define SERVICE_SECONDS 0.01 /* ENet sends again what was lost only when it is called */
 
@@ -23,9 +24,9 @@ enum { MAX_UNSENT = 1 << 20, MAX_WAITING_BYTES = 8 << 20, MAX_HOST = 256 };
 typedef enum stage { ASKING_FOR_COOKIE, CONNECTING, SHAKING_HANDS, LOGGING_IN, OPEN, CLOSED } stage;
 
 struct gait_link {
+    channel channel;
     ENetHost *host;
     ENetAddress server;
-    channel channel;
     ENetPacket *received; /* which the last event points into */
     stage stage;
     double deadline, next_request, last_heard, grace;
@@ -135,6 +136,7 @@ static gait_link_event_type ask_for_cookie(gait_link *link) {
         if (enet_host_connect(link->host, &link->server, CHANNEL_COUNT, get_u32(reply + COOKIE_AT))) {
             enet_peer_timeout(&link->host->peers[0], 0, SILENCE_MS, SILENCE_MS);
             link->stage = CONNECTING;
+            link->next_request = now() + CONNECT_RETRY_SECONDS * (1 + link->echo[0] / 256.0);
         }
         return GAIT_LINK_NOTHING;
     }
@@ -215,6 +217,7 @@ static gait_link_event_type advance(gait_link *link, gait_link_event *event) {
     link->host->totalReceivedPackets = 0;
     if (type) return type;
     if (link->stage == OPEN) return now() - link->last_heard > SILENT_SECONDS ? interrupt(link) : GAIT_LINK_NOTHING;
+    if (link->stage == CONNECTING && now() > link->next_request) start_connecting(link);
     if (now() < link->deadline) return GAIT_LINK_NOTHING;
     if (link->was_open) return end(link, "timeout", "the connection to the server was lost");
     return end(link, "unreachable", "the server does not answer");

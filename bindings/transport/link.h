@@ -37,7 +37,8 @@ gait_link *gait_link_open(const char *address, const char *name, const char *tic
 gait_link_event gait_link_poll(gait_link *link, double seconds);
 
 /* Queues a packet for the next poll or flush. Reliable packets arrive once and in order. Others may be lost or
- * reordered, but never come twice. Returns false if the link is not open, the packet is too large, or too much waits. */
+ * reordered, but never come twice. Returns false if the link is not open, the packet is too large, or too much waits.
+ */
 bool gait_link_send(gait_link *link, const void *bytes, size_t size, bool reliable);
 void gait_link_flush(gait_link *link);
 

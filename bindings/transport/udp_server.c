@@ -11,9 +11,9 @@ enum {
     SWEEP_MS = 250,
     SOCKET_BUFFER = 4 << 20,
     MAX_WAITING_BYTES = 128 * 1024, /* that ENet holds of one client's packets */
-    MAX_ROUNDS = 8,            /* of up to 256 datagrams, in one call of udp_service */
-    MAX_CONNECTS_PER_SWEEP = 256, /* each costs a key exchange */
-    MAX_DATAGRAMS_PER_SWEEP = 1024 /* from one client */
+    MAX_ROUNDS = 8,                 /* of up to 256 datagrams, in one call of udp_service */
+    MAX_CONNECTS_PER_SWEEP = 256,   /* each costs a key exchange */
+    MAX_DATAGRAMS_PER_SWEEP = 1024  /* from one client */
 };
 
 typedef enum stage { UNUSED, SHAKING_HANDS, LOGGING_IN, ASKED, OPEN, CLOSING } stage;
@@ -54,7 +54,7 @@ static bool has_room_for(const udp_server *server, const ENetAddress *address) {
         waiting++;
         from_there += peer->address.host == address->host;
     }
-    return waiting < MAX_WAITING && from_there < MAX_WAITING_PER_ADDRESS;
+    return waiting < MAX_WAITING && (from_there < MAX_WAITING_PER_ADDRESS || is_loopback_address(ntohl(address->host)));
 }
 
 /* ENet repeats its answer to a connect command many times, so it must not see one from a forged address. */
@@ -89,7 +89,8 @@ static int filter(ENetHost *host, ENetEvent *event) {
     unsigned header = (unsigned)datagram[0] << 8 | datagram[1], id = header & ENET_PROTOCOL_MAXIMUM_PEER_ID;
     if (id == ENET_PROTOCOL_MAXIMUM_PEER_ID)
         return !(header & ENET_PROTOCOL_HEADER_FLAG_SENT_TIME) || !may_connect(serving, datagram, size, from);
-    if (id >= host->peerCount || host->peers[id].address.host != from->host || host->peers[id].address.port != from->port)
+    if (id >= host->peerCount || host->peers[id].address.host != from->host ||
+        host->peers[id].address.port != from->port)
         return 1;
     return ++serving->clients[id].datagrams > MAX_DATAGRAMS_PER_SWEEP;
 }

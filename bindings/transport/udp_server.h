@@ -9,16 +9,20 @@
 #include "channel.h"
 
 enum {
-    MAX_WAITING = 256,           /* connections that have not logged in, or are being closed */
+    MAX_WAITING = 256, /* connections that have not logged in, or are being closed */
     MAX_WAITING_PER_ADDRESS = 64,
     UDP_MAX_PLAYERS = ENET_PROTOCOL_MAXIMUM_PEER_ID - MAX_WAITING
 };
+
+/* A proxy or a load test on this machine speaks for many, so loopback has no limit of its own. */
+static inline bool is_loopback_address(uint32_t address) { return address >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET; }
 
 typedef struct udp_server udp_server;
 typedef struct udp_client udp_client;
 
 /* `on_login` gives a name, or a ticket without its signature. It returns the `owner` for the other two, or NULL to turn
- * the client away. Its answer, udp_welcome or udp_close, may come later. `on_end` says whether the player chose to go. */
+ * the client away. Its answer, udp_welcome or udp_close, may come later. `on_end` says whether the player chose to go.
+ */
 typedef struct udp_callbacks {
     void *(*on_login)(udp_client *client, const char *text, size_t size, bool is_ticket);
     void (*on_packet)(void *owner, const uint8_t *bytes, size_t size);

@@ -63,7 +63,7 @@ set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 # What is loaded at run time cannot be seen in the binaries.
 set(CPACK_DEBIAN_PACKAGE_DEPENDS lua5.4)
-if(GAIT_VIEW)
+if(GAIT_SERVER)
   string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libwebsockets-evlib-uv")
 endif()
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS lua-luv)

@@ -33,6 +33,10 @@ if(TARGET gait_server)
   gait_fuzz_target(save SOURCES save.c LIBRARIES gait_server)
   target_compile_definitions(fuzz_save PRIVATE
     LUA_FILES="${PROJECT_SOURCE_DIR}/scripts" DRIVER="${CMAKE_CURRENT_SOURCE_DIR}/save.lua")
+  gait_fuzz_target(transport SOURCES transport.c LIBRARIES gait_transport)
+  gait_fuzz_target(player_text SOURCES player_text.c LIBRARIES gait_server)
+  target_compile_definitions(fuzz_player_text PRIVATE
+    LUA_FILES="${PROJECT_SOURCE_DIR}/scripts" DRIVER="${CMAKE_CURRENT_SOURCE_DIR}/player_text.lua")
 endif()
 
 gait_fuzz_target(snapshot SOURCES snapshot.c LIBRARIES gait_static)

@@ -1,7 +1,5 @@
 if(GAIT_VIEW)
-  pkg_check_modules(WEBSOCKETS REQUIRED IMPORTED_TARGET GLOBAL libwebsockets)
   target_sources(gait_server PRIVATE colliders.c feed.c host.c paths.c shape.c socket.c)
-  target_link_libraries(gait_server PRIVATE PkgConfig::WEBSOCKETS)
 else()
   target_sources(gait_server PRIVATE absent.c)
 endif()

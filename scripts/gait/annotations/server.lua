@@ -22,10 +22,17 @@ function Cancellable:cancel() end
 ---| "rewind" # after the world has been taken back
 ---| "tick" # before each step, with its length in seconds
 ---| "stop" # before the process ends
+---| "join" # with the gait.Player who has come
+---| "rejoin" # with a player whom a new client has taken up, by a second login
+---| "message" # with a player, the message's name and its value
+---| "leave" # with a player and a gait.LeaveEvent
 
 ---Calls `fn(pawn, event)` for an event of the world, or `fn` for one of the server's own.
 ---@param name gait.ServerEvent|gait.EventName
 ---@param fn fun(pawn: gait.Pawn, event: gait.Event)|fun(dt: number)
+---@overload fun(name: "join"|"rejoin", fn: fun(player: gait.Player)): gait.Cancellable
+---@overload fun(name: "message", fn: fun(player: gait.Player, name: string, value: any)): gait.Cancellable
+---@overload fun(name: "leave", fn: fun(player: gait.Player, event: gait.LeaveEvent)): gait.Cancellable
 ---@return gait.Cancellable
 function server.on(name, fn) end
 
@@ -71,6 +78,54 @@ function server.command(name, help, fn) end
 ---@return true? ok
 ---@return string? message why the game is not saved
 function server.save() end
+
+---Someone who has connected to `--players`. It outlives a reload, and a connection that drops and comes back.
+---@class gait.Player
+---@field id integer Counts from 1, and is never given out twice by one process.
+---@field name string Its ticket's, or on a server without tickets the one that it chose.
+---@field claims table All that its ticket says. It is empty without a ticket.
+---@field data table The script's own. With `--state` it is kept by the player's name.
+---@field pawn gait.Pawn? The pawn that it steers and sees from. Assign it.
+---@field view_distance number How far it is sent pawns and colliders, in cm. It starts at 5000.
+---@field pitch number Of its last command, in degrees.
+---@field buttons integer The game's own 32 bits of its last command.
+---@field rtt number The round trip, in seconds.
+---@field loss number The share of recent packets to it that were lost.
+---@field connected boolean False while its connection has dropped, and once it has left.
+---@field view table The times at which it saw the world, which `as_seen_by` reads.
+local Player = {}
+
+---Sends plain data, reliably and in order. It does nothing once the player has left.
+---@param name string
+---@param value any
+function Player:send(name, value) end
+
+---Closes its connection, and raises `leave` after the running handler.
+---@param why string? which the client is told
+function Player:kick(why) end
+
+---@class gait.LeaveEvent
+---@field reason "quit"|"kicked"|"timeout"|"shutdown"|"flood"|"slow"|"protocol"|"rules"|string
+---@field detail string A sentence, or the text of the kick. It may be empty.
+
+---The players who have joined and not left, in order of joining.
+---@return gait.Player[]
+function server.players() end
+
+---Sends a message to every player.
+---@param name string
+---@param value any
+function server.broadcast(name, value) end
+
+---@class gait.Pawn
+---@field hidden boolean Whether only its own player is sent it. Only in scripts that the program `gait` runs.
+---@field shared table A copy of the values that `share` has set.
+local Pawn = {}
+
+---Sets a value that every player who sees the pawn is sent. `nil` takes it away.
+---@param key string
+---@param value any
+function Pawn:share(key, value) end
 
 ---Writes its arguments to the log, with the script's file and line.
 ---@param ... any

@@ -1,5 +1,5 @@
 ---@meta
--- The viewer's part of `gait.native`, in bindings/server/view. A build without libwebsockets has none of it.
+-- The viewer's part of `gait.native`, in bindings/server/view. A build without the viewer has none of it.
 -- luacheck: no unused args
 
 ---@class gait.native

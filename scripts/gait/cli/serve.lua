@@ -14,6 +14,15 @@ local function open_console(given)
   return address
 end
 
+local PLAYER_OPTIONS = { "ticket-key", "server-name", "tls-cert", "tls-key", "max-players", "grace", "max-lag" }
+
+local function open_players(given)
+  if given.players then return require("gait.server.players").open(given) end
+  for _, name in ipairs(PLAYER_OPTIONS) do
+    if given[name:gsub("%-", "_")] then return nil, ("--%s needs --players HOST:PORT"):format(name) end
+  end
+end
+
 local function serve(given, script)
   local process = require "gait.server.process"
   given.script = script
@@ -32,6 +41,9 @@ local function serve(given, script)
   if given.metrics then metrics, unmeasured = require("gait.server.metrics").listen(given.metrics) end
   if unmeasured then return nil, unmeasured end
 
+  local players, unopened = open_players(given)
+  if unopened then return nil, unopened end
+
   native.queue_output()
   require("gait.server.history").keep(given.history, given.history_memory)
   if not given.no_watch then require("gait.server.watch").enable() end
@@ -41,6 +53,7 @@ local function serve(given, script)
   local saved = process.run(function()
     native.write_output(("console listening on %s\n"):format(access.format(console)))
     if metrics then native.write_output(("metrics listening on %s\n"):format(access.format(metrics))) end
+    if players then native.write_output(("players listening on %s\n"):format(access.format(players))) end
     if page then view.announce(page) end
     require("gait.server.clock").set_paused(given.paused == true)
   end)
@@ -54,6 +67,15 @@ return {
   takes_args = true,
   options = options.for_scripts {
     { name = "console", value = "HOST:PORT", help = "where the console listens (127.0.0.1:7777); port 0 picks one" },
+    { name = "players", value = "HOST:PORT", help = "where players connect, by UDP or WebSocket; port 0 picks one" },
+    { name = "ticket-key", value = "FILE", help = "let in only players with a ticket that is signed with this key" },
+    { name = "server-name", value = "NAME", help = "by which a ticket may name this server" },
+    { name = "tls-cert", value = "FILE", help = "a certificate in PEM, with which players' WebSockets are wss://" },
+    { name = "tls-key", value = "FILE", help = "its private key" },
+    { name = "max-players", value = "N", range = { 1, native.most_players }, whole = true,
+      help = "how many may play at once (1024)" },
+    { name = "grace", value = "SECONDS", range = { 0.5, 3600 }, help = "of silence after which a player leaves (10)" },
+    { name = "max-lag", value = "SECONDS", range = { 0, 10 }, help = "how far back `as_seen_by` sees (0.5)" },
     options.VIEW,
     options.VIEW_HOST,
     { name = "metrics", value = "HOST:PORT", help = "serve /healthz and Prometheus's /metrics; port 0 picks one" },

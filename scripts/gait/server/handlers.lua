@@ -8,7 +8,7 @@ local strings = require "gait.server.strings"
 
 local handlers = {}
 
-local SERVER_EVENTS = { "start", "reload", "rewind", "tick", "stop" }
+local SERVER_EVENTS = { "start", "reload", "rewind", "tick", "stop", "join", "rejoin", "message", "leave" }
 
 ---@class gait.Handler : gait.Activity
 ---@field event string

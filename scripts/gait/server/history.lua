@@ -195,6 +195,7 @@ end
 --- The history does not take this down as a change.
 local function make_like(other)
   triggers.before_rewind()
+  hooks.run "before_rewind"
   local checkpoint <close> = other:checkpoint()
   local _, why = served.world:restore(checkpoint)
   if not why then changes.hand_on "rewind" end

@@ -14,8 +14,11 @@ local hooks = {}
 ---| "awaited" # a task has gone on after work outside the simulation
 ---| "tuning" # a profile has changed, or the tuning file has
 ---| "pace" # paused, resumed, or given another timescale
+---| "before_rewind" # the world is about to be taken to another tick of its history
 ---| "rewind" # the world has been taken to another tick of its history
 ---| "log" # with the gait.LogEntry
+---| "player_left" # with its gait.PlayerRecord, after the `leave` handlers
+---| "stopping" # before the scripts' own `stop` handlers
 ---| "stop" # after the scripts' own `stop` handlers
 
 ---@type table<gait.Hook, function[]>

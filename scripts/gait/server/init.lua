@@ -7,6 +7,7 @@ local calls = require "gait.server.calls"
 local commands = require "gait.server.commands"
 local handlers = require "gait.server.handlers"
 local log = require "gait.server.log"
+local roster = require "gait.server.players.roster"
 local saves = require "gait.server.saves"
 local schedule = require "gait.server.schedule"
 local served = require "gait.server.served"
@@ -25,6 +26,8 @@ local server = {
   wait_for = tasks.wait_for,
   command = commands.add_from_script,
   save = saves.save,
+  players = roster.players,
+  broadcast = roster.broadcast,
 }
 
 ---@param fn function

@@ -6,9 +6,12 @@ local clock = require "gait.server.clock"
 local faults = require "gait.server.faults"
 local files = require "gait.server.files"
 local gait = require "gait"
+local login = require "gait.server.players.login"
 local native = require "gait.native"
 local reload = require "gait.server.reload"
+local roster = require "gait.server.players.roster"
 local served = require "gait.server.served"
+local strings = require "gait.server.strings"
 local tick = require "gait.server.tick"
 
 local metrics = {}
@@ -62,6 +65,17 @@ local function report()
   add("gauge", "gait_pawns", "Pawns in the served world.", world.pawn_count)
   add("gauge", "gait_colliders", "Colliders in the served world.", world.collider_count)
   add("gauge", "gait_clients", "Clients of the console and the viewer.", Session.count)
+  local bytes_in, bytes_out, messages_in = native.players_totals()
+  add("gauge", "gait_players", "Players who have joined and not left.", #roster.joined())
+  add("counter", "gait_player_joins_total", "Players who have joined.", roster.joins)
+  describe("counter", "gait_player_leaves_total", "Players who have left, by reason.")
+  for _, reason in ipairs(strings.sorted_keys(roster.leaves)) do
+    sample(('gait_player_leaves_total{reason="%s"}'):format(reason), roster.leaves[reason])
+  end
+  add("counter", "gait_player_refusals_total", "Logins that were refused.", login.refusals)
+  add("counter", "gait_player_messages_total", "Messages from players.", messages_in)
+  add("counter", "gait_player_received_bytes_total", "Bytes from players, without the transport's own.", bytes_in)
+  add("counter", "gait_player_sent_bytes_total", "Bytes to players, without the transport's own.", bytes_out)
   add("counter", "gait_script_errors_total", "Errors of running scripts.", faults.script_error_count)
   add("counter", "gait_errors_total", "Errors of any kind, such as a failed reload.", faults.error_count)
   add("counter", "gait_reloads_total", "Reloads of the script that succeeded.", reload.count)

@@ -8,6 +8,7 @@ local json = require "gait.server.json"
 local log = require "gait.server.log"
 local loop = require "gait.server.loop"
 local luv = require "gait.server.luv"
+local members = require "gait.server.members"
 local native = require "gait.native"
 local recorder = require "gait.server.recorder"
 local reload = require "gait.server.reload"
@@ -58,6 +59,8 @@ function process.prepare(options)
     host.override(world, require("gait.server." .. part).attach(world))
   end
   host.on_error(world, function(message) log.repeating("event", "error", message) end)
+  native.players_serve_world(world)
+  native.add_pawn_members(members.PAWN.members)
   _G.print = calls.print
   sources.install_searcher()
   luv.offer()
@@ -107,6 +110,7 @@ function process.run(on_started)
   systemd.ready()
   loop.run()
   systemd.stopping()
+  hooks.run "stopping"
   handlers.emit "stop"
   calls.report_notices()
   local saved = saves.close()

@@ -12,6 +12,7 @@ local MAX_TOKEN = 1024
 ---@field number string the IP address
 ---@field port integer
 ---@field loopback boolean
+---@field tls boolean? whether its WebSockets are wss://
 
 --- Reads HOST:PORT or [IPV6]:PORT. With no host it means 127.0.0.1.
 ---@param text string

@@ -9,8 +9,10 @@ local format = require "gait.server.saves.format"
 local gait = require "gait"
 local hooks = require "gait.server.hooks"
 local host = require "gait.host"
+local kept = require "gait.server.players.kept"
 local log = require "gait.server.log"
 local native = require "gait.native"
+local player = require "gait.server.players.player"
 local served = require "gait.server.served"
 local strings = require "gait.server.strings"
 local warnings = require "gait.server.saves.warnings"
@@ -93,7 +95,7 @@ function game.capture()
     if type(object) == "table" then
       local metatable = debug.getmetatable(object)
       if LABELS[metatable] then return LABELS[metatable] end
-      if activities.is_one(object) then return nil end
+      if activities.is_one(object) or player.is_one(object) then return nil end
       if not lost[metatable] then lost[metatable], with_metatables[#with_metatables + 1] = true, object end
       return ""
     end
@@ -109,6 +111,7 @@ function game.capture()
     if not world:collider(name) then all_colliders[#all_colliders + 1] = undeclared[name].handle end
   end
   local root = { named(world:pawns()), all_colliders, state = rawget(require "gait.server", "state") }
+  root.players = kept.capture()
   local bytes, trail = format.encode(root, describe)
   warnings.report(trail, with_metatables)
   return bytes
@@ -214,6 +217,7 @@ function game.restore(bytes)
   for i, profile in ipairs(world:profiles()) do
     made_profiles[profile] = i > known_profiles or nil
   end
+  if not kept.restore(root.players) then return nil, "is damaged: its players cannot be read" end
   if root.state ~= nil then rawset(require "gait.server", "state", root.state) end
   return true
 end

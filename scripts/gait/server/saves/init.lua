@@ -4,6 +4,7 @@
 --- way at a time. Those who ask meanwhile share the next, since the one under way is too old for them.
 local format = require "gait.server.saves.format"
 local game = require "gait.server.saves.game"
+local kept = require "gait.server.players.kept"
 local log = require "gait.server.log"
 local loop = require "gait.server.loop"
 local native = require "gait.native"
@@ -54,6 +55,7 @@ function saves.open(file_path)
     if not ok then return nil, ("%s: %s. It is untouched; move it away for a new game"):format(file_path, why) end
   end
   game.follow_declarations()
+  kept.is_saved = true
   path, lock, is_resumed = file_path, held, bytes ~= nil
   return true
 end

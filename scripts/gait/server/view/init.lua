@@ -34,7 +34,7 @@ end
 
 local function listen(given, token)
   if not native.view_start then
-    return nil, "this gait was built without libwebsockets; install libwebsockets-dev, and build it again"
+    return nil, "this gait was built without the viewer; build it again with -DGAIT_VIEW=ON"
   end
   local address, why = access.listening_address(given.view, token)
   if not address then return nil, why end
