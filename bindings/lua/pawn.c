@@ -34,6 +34,17 @@ static int move(lua_State *L) {
     return handle_finish(L, gait_pawn_move(PAWN(self), forward, right, up));
 }
 
+static int steer(lua_State *L) {
+    const bind_handle *self = pawn_self(L);
+    gait_vec direction = arg_vec(L, 2, "the direction");
+    return handle_finish(L, gait_pawn_steer(PAWN(self), direction));
+}
+
+static int drop(lua_State *L) {
+    const bind_handle *self = pawn_self(L);
+    return handle_finish(L, gait_pawn_drop(PAWN(self)));
+}
+
 static int jump(lua_State *L) {
     const bind_handle *self = pawn_self(L);
     return handle_finish(L, gait_pawn_jump(PAWN(self)));
@@ -223,6 +234,7 @@ static const luaL_Reg methods[] = {
     {"crouch", crouch},   {"teleport", teleport},
     {"launch", launch},   {"walk_to", walk_to},
     {"move_by", move_by}, {"remove", handle_remove},
+    {"steer", steer},     {"drop", drop},
     {NULL, NULL},
 };
 

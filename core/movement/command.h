@@ -8,7 +8,7 @@
 
 #include "movement/state.h"
 
-enum { COMMAND_NUMBERS = 7 };
+enum { COMMAND_NUMBERS = 13 };
 
 /* Each of these returns whether it has changed the state. */
 bool command_move(PawnState *state, Vec3 input); /* which ends any walk to a goal */
@@ -16,6 +16,9 @@ bool command_face(PawnState *state, double yaw);
 bool command_jump(PawnState *state);
 bool command_stop_jump(PawnState *state);
 bool command_crouch(PawnState *state, bool on);
+bool command_steer(PawnState *state, Vec3 direction); /* which also ends any walk to a goal */
+bool command_drop(PawnState *state);
+bool command_actions(PawnState *state, uint16_t held, uint16_t pressed);
 bool command_apply(PawnState *state, const gait_command *command);
 
 gait_command command_of(const PawnState *state);

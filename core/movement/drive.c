@@ -43,6 +43,11 @@ static Vec2 drive_in_plane(PawnState *state, const Acceleration *rates, bool *is
     return start;
 }
 
+/* The velocity of a pawn that is steered in the world's frame does not turn with it. */
+static bool drives_by_axes(const Mover *mover) {
+    return mover->tuning->steering == GAIT_AXIAL && !(mover->state->flags & PAWN_STEERED);
+}
+
 OUT_OF_LINE static Vec2 change_speed(Mover *mover, double top_speed, double control) {
     PawnState *state = mover->state;
     const Tuning *tuning = mover->tuning;
@@ -63,8 +68,8 @@ OUT_OF_LINE static Vec2 change_speed(Mover *mover, double top_speed, double cont
         double pace = greater(top_speed, flat_length(state->drive)); /* which initial_speed does not add to */
         return goal_brake(mover, flat_limit(drive_axes(state, &rates), pace), top_speed);
     }
-    Vec2 before = tuning->steering == GAIT_AXIAL ? drive_axes(state, &rates)
-                                                 : drive_in_plane(state, &rates, &mover->drives_steadily);
+    Vec2 before =
+        drives_by_axes(mover) ? drive_axes(state, &rates) : drive_in_plane(state, &rates, &mover->drives_steadily);
     return flat_travel(mover, before, state->drive);
 }
 
@@ -72,8 +77,8 @@ OUT_OF_LINE static Vec2 change_speed(Mover *mover, double top_speed, double cont
 static Vec2 follow_input(Mover *mover, double top_speed, double control) {
     PawnState *state = mover->state;
     Vec2 speeds = flat_scale(flat(input_of(mover)), top_speed);
-    bool is_steady = speeds.x == state->axis_speeds.x && speeds.y == state->axis_speeds.y &&
-                     mover->tuning->steering == GAIT_AXIAL && !(state->flags & PAWN_HAS_GOAL);
+    bool is_steady = speeds.x == state->axis_speeds.x && speeds.y == state->axis_speeds.y && drives_by_axes(mover) &&
+                     !(state->flags & PAWN_HAS_GOAL);
     mover->drives_steadily = is_steady;
     if (!is_steady) return change_speed(mover, top_speed, control);
     Vec2 velocity = flat_turn(speeds, state->heading);
@@ -91,7 +96,7 @@ OUT_OF_LINE static Vec2 add_momentum(Mover *mover, Vec2 driven, double top_speed
     mover->drives_steadily = false;
     if (!(state->flags & PAWN_THROWN)) return way;
     if (flat_is_zero(state->momentum)) state->flags &= ~PAWN_THROWN;
-    double longest_input = mover->tuning->steering == GAIT_AXIAL ? flat_length(flat(input_of(mover))) : 1;
+    double longest_input = drives_by_axes(mover) ? flat_length(flat(input_of(mover))) : 1;
     double by_input = top_speed * greater(1, longest_input);
     double fastest = greater(by_input, flat_length(state->momentum));
     Vec2 velocity = flat_add(state->drive, state->momentum);

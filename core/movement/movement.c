@@ -1,6 +1,7 @@
 #include "movement/movement.h"
 
 #include "movement/drive.h"
+#include "movement/facing.h"
 #include "movement/goal.h"
 #include "movement/modes/modes.h"
 #include "movement/recovery.h"
@@ -116,12 +117,19 @@ void movement_plan(Mover *mover, Volumes *volumes, Plan *plan) {
         movement_hold_crushed(state, plan);
         return;
     }
-    if (state->flags & PAWN_HAS_GOAL) goal_aim(mover, plan);
+    if (state->flags & PAWN_HAS_GOAL) {
+        double yaw = state->yaw;
+        goal_aim(mover, plan);
+        limit_turn_to_goal(mover, yaw);
+    } else if (state->flags & PAWN_STEERED) {
+        follow_steer(mover);
+    }
     if (state->mode != GAIT_FLYING && state->mode != GAIT_CUSTOM) {
         find_ladder(mover, volumes);
         climbing_begin_or_end(mover, volumes);
         swimming_begin_or_end(mover, volumes);
     }
+    if (state->flags & PAWN_WANTS_DROP) one_way_drop(mover);
     jump_if_asked(mover, volumes);
     Vec3 move = add(plan->move, along(plan_mode(mover, volumes), with_z(plan->surface_velocity, 0), mover->dt));
     if (state->mode == GAIT_WALKING) move.z = 0;

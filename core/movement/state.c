@@ -1,7 +1,5 @@
 #include "movement/state.h"
 
-#include "math/trig.h"
-
 #include <gait/tuning.h>
 #include <string.h>
 
@@ -32,6 +30,17 @@ void state_drop_goal(PawnState *state) {
     if (!(state->flags & PAWN_HAS_GOAL)) return;
     state->rare.goal = (Goal){0};
     state->flags &= ~PAWN_HAS_GOAL;
+    /* Its input counts from its yaw again, which may not have caught up with the way that it went. */
+    Vec2 facing = direction_of(state->yaw);
+    if (facing.x == state->heading.x && facing.y == state->heading.y) return;
+    state->heading = facing;
+    state_set_drive(state, state->drive);
+}
+
+void state_stop_steering(PawnState *state) {
+    if (!(state->flags & PAWN_STEERED)) return;
+    state->rare.steer = (Vec3){0, 0, 0};
+    state->flags &= ~PAWN_STEERED;
 }
 
 /* Puts the pawn into the air, with its first jump spent and none of the floor's motion. */
@@ -231,7 +240,7 @@ static bool frame_is_sound(const Rotation *frame) {
 
 static bool rare_is_moderate(const RareState *rare) {
     return are_moderate(rare, &rare->wall.tag) && are_moderate(&rare->other_wall_normal, &rare->goal.pawn_id) &&
-           are_moderate(&rare->frame, &rare->left_surface);
+           are_moderate(&rare->steer, &rare->left_surface);
 }
 
 bool state_is_sound(const PawnState *s, bool has_rare) {

@@ -5,6 +5,7 @@
 #ifndef GAIT_MOVEMENT_STATE_H
 #define GAIT_MOVEMENT_STATE_H
 
+#include "math/trig.h"
 #include "solver/solver.h"
 
 #include <gait/pawn.h>
@@ -30,10 +31,13 @@ enum {
     PAWN_CROWDED = 1 << 17, /* it may overlap another pawn, or lie on one */
     PAWN_LET_GO = 1 << 18,  /* thrown clear of a ladder or of water, which do not hold it until it stops rising */
     PAWN_OUT_OF_WORLD = 1 << 19,
-    PAWN_PROPPED = 1 << 20,  /* in a wedge of which another pawn may be one side */
-    PAWN_THROWN = 1 << 21,   /* its momentum is from a launch, so input may not add speed to it */
-    PAWN_CREEPING = 1 << 22, /* it crouched on its last floor and has not stood up, so it goes at crouch_speed */
-    PAWN_ALL_FLAGS = (1 << 23) - 1
+    PAWN_PROPPED = 1 << 20,    /* in a wedge of which another pawn may be one side */
+    PAWN_THROWN = 1 << 21,     /* its momentum is from a launch, so input may not add speed to it */
+    PAWN_CREEPING = 1 << 22,   /* it crouched on its last floor and has not stood up, so it goes at crouch_speed */
+    PAWN_WANTS_DROP = 1 << 23, /* for one tick: it asks to drop through a one-way floor */
+    PAWN_STEERED = 1 << 24,    /* its input follows from `steer` */
+    PAWN_ACTING = 1 << 25,     /* one of its actions is pressed, running or cooling down */
+    PAWN_ALL_FLAGS = (1 << 26) - 1
 };
 
 #define HUNG_AFTER 0.7 /* seconds of lying on other pawns; longer than it takes to slide off a head */
@@ -70,6 +74,12 @@ typedef struct Goal {
     uint8_t hindrance; /* Hindrance */
 } Goal;
 
+/* Each set has bit n for the world's action of index n. */
+typedef struct ActionState {
+    uint32_t ticks[GAIT_MAX_ACTIONS]; /* since each began, while it runs or cools down; otherwise 0 */
+    uint16_t held, pressed, running, denied;
+} ActionState;
+
 /* These members are kept apart because few pawns need them at a time, and most ticks never load them. A part that is
  * not in use is all zeros. */
 typedef struct RareState {
@@ -82,15 +92,20 @@ typedef struct RareState {
     double lying_time; /* seconds that other pawns have held it up */
     double pressure;   /* what it passes on to the pawns around it: see crowd/crowd.c */
     Goal goal;
+    Vec3 steer;            /* in the world's frame */
     Rotation frame;        /* its axes in the world */
     uint32_t left_surface; /* in the air, the id of the collider whose surface it last walked on */
+    int16_t extra_jumps;   /* that a script has given or taken, until the next floor */
+    uint8_t is_mantling;   /* on the rise of a leap onto a ledge */
+    uint8_t is_dashing;    /* an action gives it its velocity */
+    ActionState actions;
 } RareState;
 
 typedef struct PawnState {
     Vec3 feet;
     Vec3 velocity; /* as it is reported; the tick works from the parts below */
     Vec3 input;
-    Vec2 heading;     /* the cosine and sine of the yaw */
+    Vec2 heading;     /* the cosine and sine of the yaw, or of the way to a goal: see state_facing */
     Vec2 axis_speeds; /* the speeds forward and right that input has built up, ignoring walls */
     Vec2 kept_speeds; /* the same speeds, less the part that walls blocked */
     Vec2 drive;       /* the horizontal velocity that comes from input */
@@ -131,6 +146,11 @@ static inline void state_stop_riding(PawnState *state) {
     state->flags &= ~PAWN_RIDING;
 }
 
+/* The way that the pawn faces. That is its heading, unless it goes to a goal and turn_rate holds its yaw back. */
+static inline Vec2 state_facing(const PawnState *state) {
+    return state->flags & PAWN_HAS_GOAL ? direction_of(state->yaw) : state->heading;
+}
+
 static inline const Rotation *state_frame(const PawnState *state) {
     return state->flags & PAWN_TILTED ? &state->rare.frame : NULL;
 }
@@ -160,6 +180,7 @@ void state_face(PawnState *state, double yaw);
 void state_turn_up(PawnState *state, Vec3 up);
 void state_set_mode(PawnState *state, gait_mode mode);
 void state_drop_goal(PawnState *state);
+void state_stop_steering(PawnState *state);
 
 /* Makes the pawn look at its surroundings afresh in the next tick. */
 void state_disturb(PawnState *state);

@@ -105,6 +105,15 @@ const Field FIELDS[] = {
     RARE(430, rare.goal.least_left, TYPE_F64, ESSENTIAL, 0),
     RARE(431, rare.goal.hops, TYPE_U8, HINT, 0),
     RARE(432, rare.goal.mark_left, TYPE_F64, HINT, 0),
+    RARE(450, rare.steer, TYPE_F64, ESSENTIAL, 0),
+    RARE(451, rare.extra_jumps, TYPE_U16, ESSENTIAL, 0),
+    RARE(452, rare.is_mantling, TYPE_U8, ESSENTIAL, 0),
+    RARE(453, rare.is_dashing, TYPE_U8, ESSENTIAL, 0),
+    RARE(454, rare.actions.ticks, TYPE_U32, REFERENCE, 0),
+    RARE(455, rare.actions.held, TYPE_U16, REFERENCE, 0),
+    RARE(456, rare.actions.pressed, TYPE_U16, REFERENCE, 0),
+    RARE(457, rare.actions.running, TYPE_U16, REFERENCE, 0),
+    RARE(458, rare.actions.denied, TYPE_U16, REFERENCE, 0),
 
     /* The ids 500 to 505 and 620 are taken: files of format 1 have them. */
     FLAG(600, PAWN_DISTURBED, HINT, 0),
@@ -130,6 +139,9 @@ const Field FIELDS[] = {
     FLAG(621, PAWN_PROPPED, HINT, 0),
     FLAG(622, PAWN_THROWN, ESSENTIAL, 0),
     FLAG(623, PAWN_CREEPING, ESSENTIAL, 0),
+    FLAG(624, PAWN_WANTS_DROP, ESSENTIAL, 0),
+    FLAG(625, PAWN_STEERED, ESSENTIAL, 0),
+    FLAG(626, PAWN_ACTING, ESSENTIAL, 0),
 };
 
 const size_t FIELD_COUNT = COUNT_OF(FIELDS);

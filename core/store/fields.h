@@ -48,7 +48,7 @@ typedef enum FieldType { TYPE_F64, TYPE_U64, TYPE_U32, TYPE_U16, TYPE_U8, TYPE_F
 typedef enum FieldRole {
     ESSENTIAL,
     DURATION,  /* essential, and scaled when it goes to a world of another tick rate */
-    REFERENCE, /* essential, but it names a pawn or a collider by id, so it cannot go to another world */
+    REFERENCE, /* essential, but it names a pawn, a collider or an action by number, so it cannot go to another world */
     HINT       /* the solver can do without it. It is dropped under other rules, and on the way to another world */
 } FieldRole;
 

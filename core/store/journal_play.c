@@ -64,6 +64,7 @@ static const uint8_t NUMBER_COUNTS[CHANGE_COUNT] = {
     [CHANGE_PAWN_STATE] = 1,
     [CHANGE_TICK] = 1,
     [CHANGE_MOTION] = 19,
+    [CHANGE_STEER] = 3,
 };
 
 static size_t bytes_left(const JournalReader *reader) { return reader->journal->bytes.count - reader->at.byte; }
@@ -338,6 +339,8 @@ static gait_status change_pawn(gait_world *world, const Call *call) {
     case CHANGE_LOAD_PAWN: return load_pawn(world, pawn, call);
     case CHANGE_STEP_PAWN: return gait_world_step_pawn(world, pawn);
     case CHANGE_MOVE: return gait_pawn_move(world, pawn, numbers[0], numbers[1], numbers[2]);
+    case CHANGE_STEER: return gait_pawn_steer(world, pawn, vec_of(numbers));
+    case CHANGE_DROP: return gait_pawn_drop(world, pawn);
     case CHANGE_JUMP: return gait_pawn_jump(world, pawn);
     case CHANGE_STOP_JUMP: return gait_pawn_stop_jump(world, pawn);
     case CHANGE_CROUCH: return gait_pawn_crouch(world, pawn, numbers[0] != 0);

@@ -193,7 +193,7 @@ OUT_OF_LINE static void finish_in_full(Worker *worker, Pawn *pawn, const PawnUpd
     }
     raise_closing_events(worker, pawn, update);
     if (state->flags & PAWN_SHIFTED) state->rare.shifted_from = (Vec3){0, 0, 0};
-    state->flags &= ~(PAWN_SHIFTED | PAWN_LAUNCHED);
+    state->flags &= ~(PAWN_SHIFTED | PAWN_LAUNCHED | PAWN_WANTS_DROP);
     if (pad && !is_zero(pad->properties.launch) && state->mode != GAIT_FLYING && state->mode != GAIT_CUSTOM)
         state_launch(state, pad->properties.launch);
     bool modifier_runs = has_timed_modifier(pawn);

@@ -34,6 +34,7 @@ static gait_status set_goal(gait_world *world, gait_pawn handle, const gait_goal
         goal_start_stage(&pawn->state, goal->stage);
     }
     pawn->state.flags |= PAWN_HAS_GOAL;
+    state_stop_steering(&pawn->state);
     world->has_goals = true;
     pawn_wake(world, pawn);
     NOTE_NUMBERS(world, change, handle.id, XYZ(position), wanted->pawn.id, wanted->within);

@@ -28,6 +28,7 @@ typedef enum Change {
     CHANGE_UNCHECKED_STEP,
     CHANGE_KEYFRAME, /* the snapshot's size, the snapshot */
     CHANGE_TICK,
+    CHANGE_ACTION, /* velocity, launch, seconds, cooldown, which vectors are in use, the name, and the factors */
 
     CHANGE_ADD_COLLIDER = 16,
     CHANGE_REMOVE_COLLIDER,
@@ -69,6 +70,11 @@ typedef enum Change {
     CHANGE_REFUSE_ROUTE,
     CHANGE_FINISH_LINK,
     CHANGE_REPLAN,
+    CHANGE_STEER,
+    CHANGE_DROP,
+    CHANGE_JUMPS_LEFT,
+    CHANGE_ACT,  /* whether it is on, and the action's name */
+    CHANGE_DENY, /* likewise */
     CHANGE_COUNT
 } Change;
 

@@ -12,6 +12,7 @@ gait_status gait_pawn_set_command(gait_world *world, gait_pawn handle, const gai
     Pawn *pawn;
     TRY(pawn_find(world, handle, &pawn));
     TRY(check_input(&world->error, command->move));
+    TRY(check_vector(&world->error, "the direction", command->steer, GAIT_MAX_COORDINATE));
     TRY(check_angle(&world->error, "yaw", command->yaw));
     bool changed = command_apply(&pawn->state, command);
     if (changed) pawn_wake(world, pawn);
@@ -35,6 +36,25 @@ gait_status gait_pawn_move(gait_world *world, gait_pawn handle, double forward, 
     if (!command_move(&pawn->state, (Vec3){forward, right, up})) return GAIT_OK;
     pawn_wake(world, pawn);
     NOTE_NUMBERS(world, CHANGE_MOVE, handle.id, XYZ(pawn->state.input));
+    return GAIT_OK;
+}
+
+gait_status gait_pawn_steer(gait_world *world, gait_pawn handle, gait_vec direction) {
+    Pawn *pawn;
+    TRY(pawn_find(world, handle, &pawn));
+    TRY(check_vector(&world->error, "the direction", direction, GAIT_MAX_COORDINATE));
+    if (!command_steer(&pawn->state, direction)) return GAIT_OK;
+    pawn_wake(world, pawn);
+    NOTE_NUMBERS(world, CHANGE_STEER, handle.id, XYZ(direction));
+    return GAIT_OK;
+}
+
+gait_status gait_pawn_drop(gait_world *world, gait_pawn handle) {
+    Pawn *pawn;
+    TRY(pawn_find(world, handle, &pawn));
+    if (!command_drop(&pawn->state)) return GAIT_OK;
+    pawn_wake(world, pawn);
+    NOTE(world, bare, CHANGE_DROP, handle.id);
     return GAIT_OK;
 }
 

@@ -14,6 +14,7 @@ gait_status gait_pawn_get(gait_world *world, gait_pawn handle, gait_pawn_info *i
     Pawn *pawn;
     TRY(pawn_find(world, handle, &pawn));
     const PawnState *state = &pawn->state;
+    Vec2 facing = state_facing(state);
     *info = (gait_pawn_info){
         .name = pawn->name,
         .profile = world->profiles.items[pawn->profile].name,
@@ -21,8 +22,8 @@ gait_status gait_pawn_get(gait_world *world, gait_pawn handle, gait_pawn_info *i
         .ignores = pawn->ignores,
         .position = pawn_position(pawn),
         .velocity = shown(state, state->velocity),
-        .forward = shown(state, with_z(state->heading, 0)),
-        .right = shown(state, (Vec3){-state->heading.y, state->heading.x, 0}),
+        .forward = shown(state, with_z(facing, 0)),
+        .right = shown(state, (Vec3){-facing.y, facing.x, 0}),
         .up = shown(state, (Vec3){0, 0, 1}),
         .input = state->input,
         .yaw = state->yaw,

@@ -74,6 +74,15 @@ GAIT_API gait_status gait_pawn_stop_jump(gait_world *world, gait_pawn pawn);
 GAIT_API gait_status gait_pawn_crouch(gait_world *world, gait_pawn pawn, bool on);
 GAIT_API gait_status gait_pawn_set_yaw(gait_world *world, gait_pawn pawn, double yaw);
 
+/* Takes the place of gait_pawn_move, with a direction in the world's frame that stays as the pawn turns. Its length, up
+ * to 1, is the amount. It holds until the next call of either, or a goal. */
+GAIT_API gait_status gait_pawn_steer(gait_world *world, gait_pawn pawn, gait_vec direction);
+
+/* Asks to drop through the one-way floor that it stands on. Like a jump, it is a press for the next tick. */
+GAIT_API gait_status gait_pawn_drop(gait_world *world, gait_pawn pawn);
+
+#define GAIT_MAX_ACTIONS 16 /* in a world: see gait/action.h */
+
 /* All that steers a pawn for one tick. Start from zeros or from gait_pawn_get_command: a later release may add members,
  * and zero will always mean "not used". */
 typedef struct gait_command {
@@ -82,9 +91,13 @@ typedef struct gait_command {
     bool jump;      /* pressed in this tick */
     bool stop_jump; /* released in this tick; it comes after `jump` if both are set */
     bool crouch;    /* held */
+    bool drop;      /* pressed in this tick */
+    gait_vec steer; /* unless it is zero, it takes the place of `move` */
+    /* These have bit n for the action of index n. Only a press starts an action, and holding keeps it going. */
+    uint32_t held_actions, pressed_actions;
 } gait_command;
 
-/* Does what the five calls above do, as one change. So it ends any gait_pawn_walk_to. */
+/* Does what the calls above and gait_pawn_act do, as one change. So it ends any gait_pawn_walk_to. */
 GAIT_API gait_status gait_pawn_set_command(gait_world *world, gait_pawn pawn, const gait_command *command);
 
 /* The command that the next tick will act on, whichever calls made it. Its yaw includes any turn that a floor has

@@ -478,6 +478,13 @@ function Pawn:jump() end
 ---Multiplies the rise of a jump by `jump_cut`.
 function Pawn:stop_jump() end
 
+---Takes the place of `move`, with a direction in the world that stays as the pawn turns.
+---@param direction gait.Vector Its length, up to 1, is the amount.
+function Pawn:steer(direction) end
+
+---Drops through the one-way floor that it stands on.
+function Pawn:drop() end
+
 ---Crouches, or stands up once there is room.
 ---@param on boolean
 function Pawn:crouch(on) end
