@@ -13,7 +13,7 @@ gait_client *gait_client_create(const gait_client_def *given) {
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
         if (!isfinite(numbers[i]) || numbers[i] < 0) return NULL;
     if (def.timeout == 0) def.timeout = 10;
-    if (def.send_rate == 0) def.send_rate = 30;
+    def.send_rate = def.send_rate == 0 ? 30 : clamp(def.send_rate, 10, 240);
     if (def.smoothing == 0) def.smoothing = 0.1;
     gait_client *client = calloc(1, sizeof *client);
     if (!client) return NULL;

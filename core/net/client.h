@@ -108,9 +108,9 @@ typedef struct ClientSession {
     bool is_own_placed; /* its state has arrived */
     bool needs_replay;  /* a record has changed the world */
     bool was_turned;
-    uint64_t frame;         /* that the world stands at */
-    uint64_t sent_frame;    /* of the newest command that has been in a packet */
-    PredictedFrame *frames; /* a ring */
+    uint64_t frame;          /* that the world stands at */
+    uint64_t sent_frames[2]; /* of the newest commands in the last two packets */
+    PredictedFrame *frames;  /* a ring */
     size_t frames_kept;
     HeldInput held;
     gait_saved_pawn *server_state;

@@ -67,6 +67,7 @@ void clock_advance(ClientClock *clock, const ClockSettings *settings, double now
         error = drawn - (clock->drawn + step);
         clock->drawn += error > FAR_OFF * speed ? step + error : paced(step, error, seconds, speed);
     }
+    clock->is_halted = clock->predicted > settings->newest_frame + settings->most_ahead;
     clock->predicted = clamp(clock->predicted, settings->newest_frame, settings->newest_frame + settings->most_ahead);
     clock->drawn = clamp(clock->drawn, 0, settings->newest_frame);
 }

@@ -23,6 +23,7 @@ typedef struct ClientClock {
     double high, low; /* of those, leaving out a few outliers */
 
     bool has_started;
+    bool is_halted; /* It is as far ahead of the newest snapshot as it may go. */
     double predicted, drawn;
     double arrival; /* the frame that the server will be at when a packet that is sent now gets there */
     double margin;  /* frames that `predicted` should be ahead of that */

@@ -54,30 +54,48 @@ static bool sweep_walls(const gait_client *client, gait_capsule capsule, uint32_
     return false;
 }
 
-/* A straight line between two good places can cut a corner or a stair. This pushes the pawn out again, and then slides
- * it by `offset` as far as the walls allow. */
-static void keep_out_of_walls(const gait_client *client, gait_client_pawn_info *info, uint32_t ignores, Vec3 offset) {
-    gait_capsule capsule = {info->radius - DRAWN_SKIN, info->height - 2 * DRAWN_SKIN};
-    if (info->up.z < 1) capsule.height = 0; /* Sweeps are upright, so of a tilted pawn only the middle is kept out. */
-    Vec3 lift = capsule.height ? (Vec3){0, 0, DRAWN_SKIN} : raised(scale(info->up, info->height / 2), -capsule.radius);
-    Vec3 feet = add(info->position, lift), start = feet;
-    gait_hit hit;
-    for (int i = 0; i < MAX_SLIDES && sweep_walls(client, capsule, ignores, feet, feet, &hit) && hit.started_inside;
-         i++) {
-        double top = greater(capsule.height - capsule.radius, capsule.radius);
-        Vec3 on_axis = raised(feet, clamp(hit.point.z - feet.z, capsule.radius, top));
-        feet = along(feet, hit.normal, capsule.radius + DRAWN_SKIN / 2 - length(sub(on_axis, hit.point)));
+/* Pushes a capsule out of what it is in. It is false if that did not succeed. */
+static bool push_out(const gait_client *client, gait_capsule capsule, uint32_t ignores, Vec3 *feet) {
+    double top = greater(capsule.height - capsule.radius, capsule.radius);
+    for (int i = 0; i < MAX_SLIDES; i++) {
+        gait_hit hit;
+        if (!sweep_walls(client, capsule, ignores, *feet, *feet, &hit) || !hit.started_inside) return true;
+        Vec3 on_axis = raised(*feet, clamp(hit.point.z - feet->z, capsule.radius, top));
+        *feet = along(*feet, hit.normal, capsule.radius + DRAWN_SKIN / 2 - length(sub(on_axis, hit.point)));
     }
-    for (int i = 0; i < MAX_SLIDES && !is_zero(offset); i++) {
-        if (!sweep_walls(client, capsule, ignores, feet, add(feet, offset), &hit)) {
-            feet = add(feet, offset);
-            break;
-        }
+    return false;
+}
+
+/* Moves a capsule by `offset`, as far as the walls allow. Stairs and corners do not stop it, if its middle can get by.
+ */
+static Vec3 moved_among_walls(const gait_client *client, gait_capsule capsule, uint32_t ignores, Vec3 feet,
+                              Vec3 offset) {
+    gait_hit hit;
+    Vec3 middle = raised(feet, greater(capsule.height / 2, capsule.radius) - 1), target = add(feet, offset);
+    if (!sweep_walls(client, (gait_capsule){1, 0}, ignores, middle, add(middle, offset), &hit) &&
+        push_out(client, capsule, ignores, &target))
+        return target;
+    for (int i = 0; i < MAX_SLIDES; i++) {
+        if (!sweep_walls(client, capsule, ignores, feet, add(feet, offset), &hit)) return add(feet, offset);
         if (hit.started_inside) break;
         feet = along(hit.position, hit.normal, DRAWN_SKIN / 4);
         offset = scale(offset, 1 - hit.fraction);
         offset = along(offset, hit.normal, -dot(offset, hit.normal));
     }
+    return feet;
+}
+
+/* A straight line between two good places can cut a corner or a stair, and an offset can lead anywhere. */
+static void keep_out_of_walls(const gait_client *client, gait_client_pawn_info *info, uint32_t ignores, Vec3 offset) {
+    gait_capsule capsule = {info->radius - DRAWN_SKIN, info->height - 2 * DRAWN_SKIN};
+    Vec3 lift = {0, 0, DRAWN_SKIN};
+    if (info->up.z < 1) { /* Sweeps are upright, so of a tilted pawn only the middle is kept out. */
+        capsule.height = 0;
+        lift = raised(scale(info->up, info->height / 2), -capsule.radius);
+    }
+    Vec3 start = add(info->position, lift), feet = start;
+    push_out(client, capsule, ignores, &feet);
+    if (!is_zero(offset)) feet = moved_among_walls(client, capsule, ignores, feet, offset);
     info->position = add(info->position, sub(feet, start));
 }
 

@@ -4,7 +4,8 @@
 #define HELLO_INTERVAL 0.1 /* seconds */
 
 enum {
-    PACKET_RATE = 300, /* a second at most, which keeps well under the server's limit */
+    PACKET_RATE = 300,                     /* a second at most, which keeps well under the server's limit */
+    COMMANDS_HEADER = 24 + 2 * MAX_HASHES, /* bytes at most in a body before its bits */
     PACKET_BURST = 100,
     MAX_BACKLOG = 1 << 20,   /* bytes of messages to the server */
     MAX_UNREAD = 8 << 20,    /* bytes of messages from it */
@@ -69,11 +70,12 @@ static void write_commands(ClientSession *session, Writer *body) {
         const PredictedFrame *predicted = predicted_frame(session, newest - count);
         if (predicted->frame != newest - count || !predicted->is_sent) break;
         if (predicted->frame <= session->snapshot_frame) break;
-        if (count >= useful && predicted->frame <= session->sent_frame) break;
-        if (hash_count == count && count < CHECKED_FRAMES && predicted->has_state) hash_count++;
+        if (count >= useful && predicted->frame <= session->sent_frames[0]) break;
+        bool is_recent = predicted->frame > session->sent_frames[1]; /* Each hash goes in two packets. */
+        if (hash_count == count && count < MAX_HASHES && is_recent && predicted->has_state) hash_count++;
     }
     uint8_t bytes[MAX_BODY];
-    const size_t most = MAX_BODY - 64 - MAX_INPUT_BYTES - BITS_SLACK; /* 64 is room for what comes before the bits. */
+    const size_t most = MAX_BODY - COMMANDS_HEADER - MAX_INPUT_BYTES - BITS_SLACK;
     BitWriter bits;
     for (;; count -= (count + 3) / 4) {
         bits = (BitWriter){bytes};
@@ -87,7 +89,8 @@ static void write_commands(ClientSession *session, Writer *body) {
     }
     write_u8(body, (unsigned)count);
     if (count == 0) return;
-    session->sent_frame = newest;
+    if (newest != session->sent_frames[0]) session->sent_frames[1] = session->sent_frames[0];
+    session->sent_frames[0] = newest;
     write_varint(body, newest);
     write_delay(body, session, session->clock.drawn);
     write_varint(body, hash_count);

@@ -4,9 +4,10 @@
 #include <stdlib.h>
 
 #define FURTHEST_GUESS 0.4 /* seconds for which another pawn is taken to keep its velocity */
-#define REACH_SECONDS 0.6  /* of both pawns' speeds: what they may cover from a snapshot to the prediction after next  \
-                            */
-#define REACH_SLACK 300    /* cm, for what they may cover by speeding up */
+#define REACH_SECONDS                                                                                                  \
+    0.6                 /* of both pawns' speeds: what they may cover from a snapshot to the prediction after next     \
+                         */
+#define REACH_SLACK 300 /* cm, for what they may cover by speeding up */
 
 enum { MAX_OBSTACLES = 24 }; /* the nearest */
 

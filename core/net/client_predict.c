@@ -79,7 +79,9 @@ static void choose_input(gait_client *client, ClientSession *session, bool is_la
     uint64_t frame = session->frame + 1;
     PredictedFrame *predicted = predicted_frame(session, frame);
     predicted->frame = frame;
-    predicted->is_sent = is_last || (double)frame > session->clock.arrival;
+    /* After such a gap the commands begin again with the whole margin to spare. */
+    bool follows_command = predicted_frame(session, frame - 1)->is_sent;
+    predicted->is_sent = is_last || (follows_command && (double)frame > session->clock.arrival);
     if (!predicted->is_sent) {
         predicted->has_input = next_held_input(&session->held, &predicted->input);
         return;
@@ -197,7 +199,8 @@ gait_status reconcile(gait_client *client, const PawnBefore *before) {
     if (session->was_turned && !client->keeps_yaw && !client->old_session) client->command.yaw = pawn->state.yaw;
     session->was_turned = client->keeps_yaw = false;
     if (!before->exists) session->smoothing = (Smoothing){0};
-    if (!before->exists || skips || client->def.no_prediction) return GAIT_OK;
+    /* A client that was not run has made no wrong guess, but one that ran on without the server has. */
+    if (!before->exists || (skips && !session->clock.is_halted) || client->def.no_prediction) return GAIT_OK;
     count_correction(client, &before->state, pawn);
     smoothing_add(client, &session->smoothing, sub(before->drawn, position_between_frames(session, pawn)));
     return GAIT_OK;

@@ -17,7 +17,7 @@ gait_status receive_snapshot(gait_client *client, Reader *body, double now) {
     if (ahead == 0 || ahead > INT16_MAX) return GAIT_OK; /* A newer one has overtaken it. */
     session->received_snapshot += ahead;
     session->timescale = timescale;
-    if (session->world && session->connection.has_rtt)
+    if (session->world && session->connection.last_rtt >= 0)
         clock_sample(&session->clock, (double)frame, timescale * session->world->def.tick_rate,
                      session->connection.last_rtt, now);
 

@@ -43,14 +43,15 @@ static bool note_arrival(Connection *connection, uint16_t number, double now) {
 
 /* The weights are those of TCP, in RFC 6298. */
 static void measure_rtt(Connection *connection, uint16_t acknowledged, unsigned delay, double now) {
-    connection->last_rtt = connection->rtt;
+    connection->last_rtt = -1;
     if (delay == NO_DELAY || (uint16_t)(connection->sent_number - acknowledged) >= TIMED_PACKETS) return;
     const double longest = 5;
     double rtt = clamp(now - connection->sent_times[acknowledged % TIMED_PACKETS] - delay / 1000.0, 0, longest);
     if (!connection->has_rtt) connection->rtt = rtt;
+    connection->last_rtt = rtt;
+    rtt = lesser(rtt, 2 * connection->rtt + ACK_WAIT); /* A stall makes a few packets seem to have taken seconds. */
     connection->rtt_deviation += (fabs(rtt - connection->rtt) - connection->rtt_deviation) / 4;
     connection->rtt += (rtt - connection->rtt) / 8;
-    connection->last_rtt = rtt;
     connection->has_rtt = true;
 }
 

@@ -24,7 +24,7 @@ typedef struct Connection {
     double loss_in, loss_out;              /* shares of recent packets */
     bool has_rtt;
     double rtt, rtt_deviation; /* smoothed, in seconds */
-    double last_rtt;           /* as the last packet showed it */
+    double last_rtt;           /* as the last packet showed it, or -1 if it did not */
     double sent_times[TIMED_PACKETS];
 } Connection;
 

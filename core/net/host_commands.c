@@ -3,6 +3,7 @@
 #include "net/host.h"
 
 #define LATE_SECONDS 0.25 /* for which a command that has missed its tick still counts for something */
+#define STOP_SECONDS 0.22 /* of silence, after which no input is held */
 #define PUT_SECONDS 0.2   /* for which gait_player_put_command is held */
 
 static ReceivedInput *input_at(const gait_player *player, uint64_t frame) {
@@ -25,10 +26,11 @@ void player_read_commands(gait_player *player, Reader *body) {
     const gait_host *host = player->host;
     size_t count = read_u8(body);
     if (count == 0) return;
+    player->session.heard_frame = host->frame;
     uint64_t newest = read_varint(body, GAIT_MAX_TICK);
     float view_delay = (float)read_varint(body, UINT32_MAX) / TIME_STEPS;
-    uint16_t hashes[CHECKED_FRAMES];
-    size_t hash_count = (size_t)read_varint(body, CHECKED_FRAMES);
+    uint16_t hashes[MAX_HASHES];
+    size_t hash_count = (size_t)read_varint(body, MAX_HASHES);
     read_bytes(body, hashes, hash_count * sizeof *hashes);
     reader_require(body, count <= newest);
 
@@ -62,6 +64,7 @@ gait_status gait_player_put_command(gait_player *player, const gait_command *com
     input_add_presses(&session->late_presses, &input);
     session->has_unused_input = true;
     session->heard_time = now;
+    session->heard_frame = player->host->frame;
     return GAIT_OK;
 }
 
@@ -85,6 +88,10 @@ static void apply_command(gait_player *player) {
         player->totals.commands_used++;
     } else {
         player->totals.commands_missed += session->held_frame != 0;
+        /* The commands that came early have used up some of the time in which a silent player has to stop. */
+        double silence = (double)(host->frame - session->heard_frame) * host->world->dt;
+        if (session->held.ticks_left > 1 && silence > STOP_SECONDS * greater(host->timescale, 1))
+            session->held.ticks_left = 1;
         if (!next_held_input(&session->held, &input)) return;
         if (session->has_unused_input) input = session->held.input;
     }

@@ -42,9 +42,9 @@ typedef enum RecordKind {
 } RecordKind;
 
 enum {
-    TIME_STEPS = 256,   /* to a frame, in the times at which a client drew the world */
-    CHECKED_FRAMES = 4, /* of the newest commands in a packet, which come with a hash of the predicted state */
-    MAX_COMMANDS = 255  /* in a packet */
+    TIME_STEPS = 256,  /* to a frame, in the times at which a client drew the world */
+    MAX_HASHES = 32,   /* of predicted states, that come with the newest commands in a packet */
+    MAX_COMMANDS = 255 /* in a packet */
 };
 
 #define MAX_TIMESCALE 1000

@@ -24,7 +24,7 @@ typedef struct gait_client gait_client;
 /* In each member, 0 stands for the default. */
 typedef struct gait_client_def {
     double timeout;        /* 10 seconds of silence from the server */
-    double send_rate;      /* 30 packets a second; a press or a message goes at once */
+    double send_rate;      /* 30 packets a second, from 10 to 240; a press or a message goes at once */
     double smoothing;      /* 0.1 seconds, in which a correction shrinks to about a third */
     int32_t no_prediction; /* for a cheap bot: it fetches no shapes, and its pawn is where the server last said */
     int32_t reserved;
