@@ -13,6 +13,8 @@ await build({
   entryPoints: [
     { in: join(source, "main.ts"), out: "viewer" },
     { in: join(source, "styles/index.css"), out: "viewer" },
+    { in: join(source, "game/main.ts"), out: "game" },
+    { in: join(source, "game/game.css"), out: "game" },
   ],
   outdir: page,
   nodePaths: [packages],
@@ -28,5 +30,6 @@ const license = async (name) => `${name}\n\n${await readFile(join(packages, name
 await writeFile(join(page, "licenses.txt"), await Promise.all(["three", font].map(license)));
 await copyFile(join(packages, font, "files/inter-latin-wght-normal.woff2"), join(page, "inter.woff2"));
 await copyFile(join(source, "icon.svg"), join(page, "icon.svg"));
+await copyFile(join(source, "game/index.html"), join(page, "game.html"));
 // Last, since the build takes it as the sign that all went well.
 await writeFile(join(page, "index.html"), await readFile(join(source, "index.html")));

@@ -4,6 +4,7 @@
 --   jump hero
 --   show hero
 local level = require "level"
+require "players"
 local server = require "gait.server"
 local world = server.world
 

@@ -10,5 +10,9 @@ target_compile_options(fair PRIVATE -ffp-contract=off)
 target_include_directories(fair PUBLIC .)
 target_link_libraries(fair PUBLIC gait_static)
 
+add_executable(networked_scene networked.c)
+target_compile_options(networked_scene PRIVATE -ffp-contract=off)
+target_link_libraries(networked_scene PRIVATE gait_static)
+
 add_executable(pinned_scene main.c)
 target_link_libraries(pinned_scene PRIVATE fair)

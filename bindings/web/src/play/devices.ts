@@ -1,5 +1,4 @@
 /** Keyboard, gamepad and touch controls, read as one. Keys go by their place, so that WASD is the same four on every layout. */
-import type { TouchControls } from "./touch";
 
 const DEAD_ZONE = 0.15;
 
@@ -42,7 +41,7 @@ function gamepad(): Gamepad | undefined {
   return pads.find((pad) => pad?.mapping === "standard") ?? undefined;
 }
 
-export function readWish(pressed: ReadonlySet<string>, touch: TouchControls): Wish {
+export function readWish(pressed: ReadonlySet<string>, touch: Omit<Wish, "turn" | "tilt">): Wish {
   const key = (name: keyof typeof KEYS): number => Number(KEYS[name].some((code) => pressed.has(code)));
   const pad = gamepad();
   const [[right, back], [turn, tilt]] = [stick(pad, 0), stick(pad, 2)];

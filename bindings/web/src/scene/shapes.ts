@@ -14,19 +14,19 @@ export interface Form {
 
 export const UNIT_BOX = new BoxGeometry();
 
-function boxForm(size: Vector3, centre = new Vector3()): Form {
+export function boxForm(size: Vector3, centre = new Vector3()): Form {
   const scale = sceneDirection(size).clampScalar(THINNEST, Infinity);
   return { geometry: UNIT_BOX, fit: new Matrix4().compose(sceneDirection(centre), new Quaternion(), scale) };
 }
 
-function capsuleForm({ size, radius }: Collider): Form {
+export function capsuleForm({ size, radius }: Pick<Collider, "size" | "radius">): Form {
   const axis = sceneDirection(size);
   const geometry = new CapsuleGeometry(radius, 2 * axis.length(), 12, 32);
   const turn = new Quaternion().setFromUnitVectors(new Vector3(0, 1, 0), axis.normalize());
   return { geometry, fit: new Matrix4().makeRotationFromQuaternion(turn) };
 }
 
-function meshForm({ corners, centre, size }: Shape): Form {
+export function meshForm({ corners, centre, size }: Pick<Shape, "corners" | "centre" | "size">): Form {
   if (corners.length === 0) return boxForm(size, centre);
   const positions = new BufferAttribute(corners, 3);
   for (let i = 0; i < positions.count; i++)

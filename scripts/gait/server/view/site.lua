@@ -3,6 +3,7 @@
 local files = require "gait.server.files"
 local log = require "gait.server.log"
 local native = require "gait.native"
+local served = require "gait.server.served"
 local strings = require "gait.server.strings"
 
 local site = {}
@@ -17,6 +18,14 @@ local FILES = {
   ["/licenses.txt"] = { "licenses.txt", "text/plain; charset=utf-8" },
   ["/viewer.css"] = { "viewer.css", "text/css; charset=utf-8" },
   ["/viewer.js"] = { "viewer.js", "text/javascript; charset=utf-8" },
+}
+
+--- The game's page, which joins as a player. A gait that was built with no compiler for WebAssembly lacks it.
+local GAME_FILES = {
+  ["/play"] = { "game.html", "text/html; charset=utf-8" },
+  ["/game.css"] = { "game.css", "text/css; charset=utf-8" },
+  ["/game.js"] = { "game.js", "text/javascript; charset=utf-8" },
+  ["/gait.wasm"] = { "../wasm/gait.wasm", "application/wasm" },
 }
 
 --- Without `path` it is not a GET.
@@ -48,6 +57,19 @@ local function without_port(host)
   return (host:gsub(":%d+$", ""))
 end
 
+--- The players' port is on the host by which the page was reached, which has been checked by now.
+local function answer_for_game(request, body)
+  local address = served.players_address
+  if not address then return refuse(404, "nobody can play here; start the server with --players HOST:PORT") end
+  local url = ("%s://%s:%d"):format(address.tls and "wss" or "ws", without_port(request.host), address.port)
+  if request.path == "/players.json" then return respond(200, "application/json", ('{"url":"%s"}'):format(url)) end
+  if not body then return refuse(404, "this gait was built without clang and wasi-libc, which the game needs") end
+  local status, headers = respond(200, GAME_FILES[request.path][2], body)
+  headers["content-security-policy"] = headers["content-security-policy"]
+    .. ("; script-src 'self' 'wasm-unsafe-eval'; connect-src 'self' %s"):format(url)
+  return status, headers, body
+end
+
 --- A number cannot be pointed elsewhere, as a name can. The port is free, since a tunnel may change it.
 local function is_own_host(host, address, names)
   local name = without_port(host)
@@ -76,6 +98,9 @@ local function read_page()
         or ("the page is not installed: there is no %s"):format(FOLDER .. file[1])
     end
   end
+  if files.read(FOLDER .. GAME_FILES["/gait.wasm"][1]) then
+    for path, file in pairs(GAME_FILES) do bodies[path] = files.read(FOLDER .. file[1]) end
+  end
   return bodies
 end
 
@@ -101,6 +126,9 @@ function site.open(address, other_names)
     if request.upgrade then
       if request.upgrade:lower() == "websocket" then return 101 end
       return refuse(400, "the only upgrade is to a WebSocket")
+    end
+    if GAME_FILES[request.path] or request.path == "/players.json" then
+      return answer_for_game(request, bodies[request.path])
     end
     if not bodies[request.path] then return refuse(404, "there is no such file") end
     return respond(200, FILES[request.path][2], bodies[request.path])

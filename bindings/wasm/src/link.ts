@@ -1,0 +1,116 @@
+/** The WebSocket to a server: it logs in, carries packets, and takes its player up again after a drop. */
+import type { Conditions, End, Options } from "./types.js";
+
+const CONNECT_MS = 10000;
+const RETRY_MS = 250;
+const SILENCE_MS = 3000; // after which an open socket counts as dropped; a server sends many packets a second
+const MAX_BUFFERED = 16384; // bytes; past this the socket is stalled, and newer packets would only queue behind old ones
+
+type Notice = { type: "welcome"; player: number; resume: string; grace: number } | ({ type: "close" } & End);
+
+export interface LinkListener {
+  packet(bytes: Uint8Array): void;
+  ended(end: End): void;
+}
+
+export class Link {
+  /** 0 until the server has let it in. */
+  player = 0;
+  isOpen = false;
+
+  private socket: WebSocket | undefined;
+  private login: { name?: string; ticket?: string };
+  private graceMs = 0;
+  private deadline = performance.now() + CONNECT_MS;
+  private heardAt = 0;
+  private hasEnded = false;
+
+  constructor(
+    private readonly url: string,
+    private readonly options: Options,
+    private readonly conditions: Conditions,
+    private readonly listener: LinkListener,
+  ) {
+    this.login = options.ticket ? { ticket: options.ticket.trim() } : { name: options.name };
+    this.dial();
+  }
+
+  send(packet: Uint8Array<ArrayBuffer>): void {
+    this.impair(() => {
+      if (this.isOpen && this.socket && this.socket.bufferedAmount < MAX_BUFFERED) this.socket.send(packet);
+    });
+  }
+
+  /** Call it a few times a second. `pausedMs` is how long the page was not run, and so could hear nothing. */
+  checkTime(pausedMs: number): void {
+    const now = performance.now();
+    this.heardAt += pausedMs;
+    if (this.isOpen && now - this.heardAt > SILENCE_MS) this.drop();
+    else if (!this.isOpen && now > this.deadline) this.giveUp();
+  }
+
+  close(): void {
+    this.hasEnded = true;
+    this.hangUp(1000);
+  }
+
+  private dial(): void {
+    if (this.hasEnded) return;
+    const Socket = (this.options.WebSocket ?? globalThis.WebSocket) as typeof WebSocket | undefined;
+    if (!Socket) throw new Error("there is no WebSocket here; pass one as the option WebSocket");
+    const socket = (this.socket = new Socket(this.url));
+    socket.binaryType = "arraybuffer";
+    socket.onopen = () => socket.send(JSON.stringify({ ...this.login, format: "binary" }));
+    socket.onmessage = ({ data }: MessageEvent<string | ArrayBuffer>) => this.receive(data);
+    socket.onclose = () => this.drop();
+    socket.onerror = () => undefined; // a close follows
+  }
+
+  private receive(data: string | ArrayBuffer): void {
+    this.heardAt = performance.now();
+    if (typeof data !== "string") { this.impair(() => this.listener.packet(new Uint8Array(data))); return; }
+    let notice: Notice;
+    try {
+      notice = JSON.parse(data) as Notice;
+    } catch {
+      this.end({ reason: "protocol", detail: "this is no gait server" }); return;
+    }
+    if (notice.type === "close") { this.end({ reason: notice.reason, detail: notice.detail }); return; }
+    this.player = notice.player;
+    this.login = { ticket: notice.resume };
+    this.graceMs = 1000 * notice.grace;
+    this.isOpen = true;
+  }
+
+  private impair(deliver: () => void): void {
+    const { lag, jitter, loss } = this.conditions;
+    if (Math.random() < loss) return;
+    const delay = lag / 2 + jitter * (Math.random() - 0.5);
+    if (delay > 0) setTimeout(deliver, 1000 * delay);
+    else deliver();
+  }
+
+  private hangUp(code: number): void {
+    if (this.socket) Object.assign(this.socket, { onopen: null, onmessage: null, onclose: null }).close(code);
+    this.socket = undefined;
+    this.isOpen = false;
+  }
+
+  private drop(): void {
+    if (this.isOpen) this.deadline = performance.now() + this.graceMs;
+    this.hangUp(4000); // with 1000 the server would take it that the player has quit
+    if (this.player) setTimeout(() => this.dial(), RETRY_MS);
+    else this.giveUp();
+  }
+
+  private giveUp(): void {
+    if (this.player) this.end({ reason: "timeout", detail: "the connection to the server was lost" });
+    else this.end({ reason: "unreachable", detail: "the server does not answer" });
+  }
+
+  private end(end: End): void {
+    if (this.hasEnded) return;
+    this.close();
+    this.listener.ended(end);
+  }
+}
