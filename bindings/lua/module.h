@@ -15,6 +15,9 @@ GAIT_API int luaopen_gait(lua_State *L);
 /* `gait.host`: what a program that hosts scripts needs, and a script does not. */
 GAIT_API int luaopen_gait_host(lua_State *L);
 
+/* `gait.client`: a player's connection to a server. Lua's `require` finds it in gait.so by this name. */
+GAIT_API int luaopen_gait_client(lua_State *L);
+
 /* Each raises an error unless the value at `index` is such a thing, and is still there. */
 gait_world *gait_lua_check_world(lua_State *L, int index);
 gait_pawn gait_lua_check_pawn(lua_State *L, int index);

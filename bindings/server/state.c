@@ -96,6 +96,7 @@ static int open_libraries(lua_State *L) {
     luaL_requiref(L, "gait", luaopen_gait, false);
     luaL_requiref(L, "gait.host", luaopen_gait_host, false);
     luaL_requiref(L, "gait.native", open_native, false);
+    luaL_requiref(L, "gait.client", luaopen_gait_client, false);
     add_searcher(L);
     return 0;
 }

@@ -20,6 +20,11 @@ if(GAIT_NAV)
     DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/gait COMPONENT library)
   set_target_properties(gait_nav_shared PROPERTIES INSTALL_RPATH $ORIGIN)
 endif()
+if(TARGET gait_client)
+  list(APPEND libraries gait_client)
+  list(APPEND pkg_config_files gait-client.pc)
+  install(DIRECTORY ${PROJECT_SOURCE_DIR}/bindings/client/include/gait TYPE INCLUDE COMPONENT library)
+endif()
 
 # Before 1.0, each minor version may change the ABI.
 set_target_properties(${libraries} PROPERTIES

@@ -19,6 +19,8 @@ external_dependencies = {
   MESHOPTIMIZER = { header = "meshoptimizer.h" },
   DRACO = { header = "draco/compression/decode.h" },
   RECAST = { header = "recastnavigation/Recast.h" },
+  ENET = { header = "enet/enet.h" },
+  SODIUM = { header = "sodium.h" },
   XXHASH = { header = "xxhash.h" },
 }
 

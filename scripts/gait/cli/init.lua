@@ -7,7 +7,7 @@ local strings = require "gait.server.strings"
 local cli = {}
 
 --- Each is a file in this folder that returns a gait.Subcommand.
-local SUBCOMMANDS = { "serve", "run", "console", "feel", "replay", "check", "new", "ticket" }
+local SUBCOMMANDS = { "serve", "run", "console", "feel", "replay", "check", "new", "ticket", "bots" }
 
 local FAILURE, MISUSE = 1, 2
 

@@ -4,7 +4,7 @@ local native = require "gait.native"
 
 local SHARED = native.root .. "/../../gait/"
 local SCRIPTS = { "main.lua", "tuning.lua" }
-local ANNOTATIONS = { "gait.lua", "parameters.lua", "server.lua" }
+local ANNOTATIONS = { "client.lua", "gait.lua", "parameters.lua", "server.lua" }
 
 local KEPT_SETTINGS = 'Kept .luarc.json. Its "workspace.library" must list ".gait/annotations".\n'
 local NEXT_STEPS = [[
