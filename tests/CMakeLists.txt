@@ -7,6 +7,7 @@ set(GAIT_TEST_ENVIRONMENT
   "LUA_PATH_5_4=${PROJECT_BINARY_DIR}/${GAIT_LUA_LMOD_DIR}/?.lua\;${PROJECT_BINARY_DIR}/${GAIT_LUA_LMOD_DIR}/?/init.lua\;\;")
 
 add_subdirectory(core)
+add_subdirectory(net)
 add_subdirectory(replay)
 if(GAIT_LEVEL)
   add_subdirectory(level)

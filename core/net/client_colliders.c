@@ -123,23 +123,13 @@ gait_status read_collider_record(gait_client *client, RecordKind kind, Reader *r
     return GAIT_OK;
 }
 
-/* The public call checks the properties that the world's lists depend on. The others are then copied as they came, so
- * a new one that the tick merely reads needs no change here. */
+/* It goes in by the public call, which checks all that the server has said of it. */
 static gait_status add_to_world(gait_world *world, ClientCollider *collider, gait_shape *shape) {
-    const Properties *properties = &collider->properties;
-    if (properties->layer >= world->layers.count || properties->trigger > 1) return GAIT_BAD_DATA;
-    if (properties->volume && !properties->trigger) return GAIT_BAD_DATA;
-    gait_collider_def def = {.pose = collider->motion.pose,
-                             .layer = world->layers.names[properties->layer],
-                             .can_step_up = properties->can_step,
-                             .trigger = properties->trigger,
-                             .volume = properties->volume,
-                             .surface = collider->surface,
-                             .surface_count = properties->surface_count,
-                             .surface_velocity = properties->surface_velocity,
-                             .id = collider->id};
+    if (collider->properties.layer >= world->layers.count) return GAIT_BAD_DATA;
+    gait_collider_def def = collider_def_of(world, &collider->properties, collider->surface);
+    def.pose = collider->motion.pose;
+    def.id = collider->id;
     TRY(gait_world_add_collider(world, shape, &def, NULL));
-    world_collider(world, collider->id)->properties = *properties;
     collider->is_in_world = collider->is_new = true;
     return GAIT_OK;
 }

@@ -77,7 +77,8 @@ bool next_held_input(HeldInput *held, Input *input) {
     if (held->ticks_left == 0) return false;
     if (--held->ticks_left == 0) {
         gait_command last = command_of_input(&held->input);
-        held->input = input_of(&(gait_command){.crouch = last.crouch}, input_pitch(&held->input), 0, NO_TURN_SEEN);
+        gait_command idle = {.crouch = last.crouch, .held_actions = last.held_actions};
+        held->input = input_of(&idle, input_pitch(&held->input), 0, NO_TURN_SEEN);
     }
     *input = held->input;
     input->numbers[INPUT_TURN] = NO_TURN_SEEN; /* The floor may have turned the pawn since. */

@@ -49,6 +49,9 @@ static inline bool motion_goes_on(const Motion *motion) {
     return motion->ticks_left > 0 || !is_zero(motion->velocity) || !is_zero(motion->spin);
 }
 
+/* The def that gives these properties. It has no pose, name or id. */
+gait_collider_def collider_def_of(const gait_world *world, const Properties *properties, const gait_factor *surface);
+
 gait_status check_pose(gait_error *error, const gait_pose *pose);
 gait_status check_motion(gait_error *error, const Motion *motion);
 

@@ -151,21 +151,26 @@ static Bounds exact_bounds(const Body *body) {
     return bounds;
 }
 
+gait_collider_def collider_def_of(const gait_world *world, const Properties *properties, const gait_factor *surface) {
+    return (gait_collider_def){.layer = world->layers.names[properties->layer],
+                               .can_step_up = properties->can_step,
+                               .trigger = properties->trigger,
+                               .volume = properties->volume,
+                               .surface = surface,
+                               .surface_count = properties->surface_count,
+                               .surface_velocity = properties->surface_velocity,
+                               .disabled = properties->disabled,
+                               .one_way = properties->one_way,
+                               .launch = properties->launch};
+}
+
 gait_status gait_collider_get(gait_world *world, gait_collider handle, gait_collider_info *info) {
     Collider *collider;
     TRY(collider_find(world, handle, &collider));
-    const Properties *properties = &collider->properties;
     const Motion *motion = &collider->motion;
-    gait_collider_def def = {motion->pose,
-                             collider->name,
-                             world->layers.names[properties->layer],
-                             properties->can_step,
-                             properties->trigger,
-                             properties->volume,
-                             collider->surface,
-                             properties->surface_count,
-                             properties->surface_velocity,
-.disabled = properties->disabled, .one_way = properties->one_way, .launch = properties->launch};
+    gait_collider_def def = collider_def_of(world, &collider->properties, collider->surface);
+    def.pose = motion->pose;
+    def.name = collider->name;
     *info = (gait_collider_info){def,          collider->body.shape,  exact_bounds(&collider->body), motion->velocity,
                                  motion->spin, motion_goes_on(motion)};
     return GAIT_OK;

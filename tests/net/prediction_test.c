@@ -167,6 +167,23 @@ TEST(a_turning_floor_turns_the_player) {
     game_destroy(game);
 }
 
+TEST(a_change_to_a_collider_is_predicted_from_then_on) {
+    Game *game = flat_game();
+    gait_collider pad = add_box(game->world, (Vec){-300, -300, 0}, (Vec){300, 300, 10});
+    Seat *seat = game_join(game, CLEAN_LINK, (Vec){0, 0, 10});
+    game_run(game, 1);
+    gait_collider_def def = gait_collider_defaults();
+    def.launch = (Vec){0, 0, 600};
+    assert_ok(gait_collider_set_properties(game->world, pad, &def));
+    game_run(game, 4);
+    assert_int_equal(stats_of(seat).corrections, 1);
+    def.disabled = true;
+    assert_ok(gait_collider_set_properties(game->world, pad, &def));
+    assert_settles_on_the_server(seat);
+    assert_near(predicted_position(seat).z, 0, 0.5);
+    game_destroy(game);
+}
+
 static void nudge(Game *game) {
     assert_ok(gait_pawn_move_by(game->world, game->seats[0].pawn, (Vec){0.1, 0, 0}, GAIT_MOVE_SLIDE, NULL));
 }
@@ -376,6 +393,7 @@ int main(void) {
         property_test(a_change_on_the_server_is_one_correction),
         cmocka_unit_test(the_pawn_faces_as_the_server_says_unless_the_player_has_chosen),
         cmocka_unit_test(a_turning_floor_turns_the_player),
+        cmocka_unit_test(a_change_to_a_collider_is_predicted_from_then_on),
         cmocka_unit_test(events_fire_once_however_often_ticks_are_run_again),
         cmocka_unit_test(among_others_corrections_are_smoothed_and_nobody_is_drawn_in_a_wall),
         cmocka_unit_test(a_silent_player_stops_and_an_outage_passes),
