@@ -97,7 +97,7 @@ typedef struct PlayerSession {
 
     ReceivedInput *inputs; /* a ring, by frame */
     uint64_t held_frame;   /* of the input that is held */
-    uint64_t heard_frame;  /* at which commands last came */
+    uint64_t heard_frame;  /* at which a packet last came */
     HeldInput held;
     Input late_presses;
     bool has_unused_input; /* the one that is held, which came late or was put */

@@ -26,7 +26,6 @@ void player_read_commands(gait_player *player, Reader *body) {
     const gait_host *host = player->host;
     size_t count = read_u8(body);
     if (count == 0) return;
-    player->session.heard_frame = host->frame;
     uint64_t newest = read_varint(body, GAIT_MAX_TICK);
     float view_delay = (float)read_varint(body, UINT32_MAX) / TIME_STEPS;
     uint16_t hashes[MAX_HASHES];

@@ -12,8 +12,9 @@ enum {
     LAST_PACKETS = 8           /* of messages, that go before a close */
 };
 
-#define BURST_SECONDS 2  /* of the limits on messages, that may be used at once */
-#define LONGEST_HOLD 0.5 /* seconds that a message may wait for its tick */
+#define BURST_SECONDS 2     /* of the limits on messages, that may be used at once */
+#define RESTART_SECONDS 0.5 /* for which the last input is held after a restart */
+#define LONGEST_HOLD 0.5    /* seconds that a message may wait for its tick */
 
 static void start_session(gait_player *player, double now) {
     const gait_host_def *def = &player->host->def;
@@ -22,7 +23,8 @@ static void start_session(gait_player *player, double now) {
                                       .messages = {def->message_rate * BURST_SECONDS, now},
                                       .message_bytes = {def->message_bandwidth * BURST_SECONDS, now},
                                       .download = {0, now},
-                                      .heard_time = now};
+                                      .heard_time = now,
+                                      .heard_frame = player->host->frame};
 }
 
 static void end_session(PlayerSession *session) {
@@ -78,7 +80,9 @@ void gait_player_destroy(gait_player *player) {
 }
 
 void gait_player_restart(gait_player *player, double now) {
-    HeldInput held = player->session.held; /* so that the pawn still stops */
+    /* The pawn goes on as it was while the new client gets ready, and still stops if that is silent. */
+    HeldInput held = player->session.held;
+    if (held.ticks_left) held.ticks_left = world_ticks_in(player->host->world, RESTART_SECONDS) + 1;
     end_session(&player->session);
     start_session(player, now);
     player->session.held = held;
@@ -151,6 +155,8 @@ static void read_data(gait_player *player, Reader *packet, double now) {
     static const size_t LIMITS[STREAM_COUNT] = {
         [STREAM_MESSAGES] = 2 * MAX_MESSAGE_RECORD, [STREAM_SHAPES] = MAX_REQUEST_BYTES};
     PlayerSession *session = &player->session;
+    /* The client's clock cannot start until a snapshot has answered one of its packets. */
+    if (!session->connection.received_bits) session->next_snapshot_time = -INFINITY;
     Receipt receipt = connection_read(&session->connection, packet, LIMITS, now);
     if (receipt == RECEIPT_FRESH && reader_left(packet) > 0) {
         player_acknowledge_snapshot(player, read_u16(packet));
@@ -176,6 +182,7 @@ void gait_player_receive(gait_player *player, const void *bytes, size_t size, do
     }
     session->packets.tokens--;
     session->heard_time = now;
+    session->heard_frame = player->host->frame;
 
     Reader packet = reader_of(bytes, size);
     unsigned kind = size <= GAIT_MAX_PACKET ? read_u8(&packet) : 0;

@@ -131,7 +131,8 @@ PROPERTY(a_change_on_the_server_is_one_correction, 36) {
     game_run(game, between(random, 2, 3));
     make_change(game, seat, below(random, 6));
     game_run(game, 3);
-    assert_int_equal(stats_of(seat).corrections, 1);
+    /* Once in a long while the bad link also loses every copy of a command. */
+    assert_in_range(stats_of(seat).corrections, 1, 1 + gait_player_describe(seat->player).commands_missed);
     assert_settles_on_the_server(seat);
     game_destroy(game);
 }
