@@ -63,7 +63,7 @@ function spawn_points.of_script(world)
   local points = {}
   for _, pawn in ipairs(world:pawns()) do
     if pawn.mode ~= "flying" and pawn.mode ~= "custom" and pawn.up == gait.vec(0, 0, 1) then
-      points[#points + 1] = { name = pawn.name or "pawn " .. pawn.id, position = pawn.position, pawn = pawn }
+      points[#points + 1] = { name = pawn.name or ("pawn " .. pawn.id), position = pawn.position, pawn = pawn }
     end
   end
   return compare(world, points)

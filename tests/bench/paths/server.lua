@@ -34,7 +34,8 @@ local function measure(name, act, has_route)
   end
   local ticks = world.tick - first_tick
   server.wait(0.5)
-  print(("row|%s|%d|%.1f|%.1f|%d"):format(name, ticks, 1000 * longest_processor, 1000 * longest, clock.overruns - overruns))
+  local late = clock.overruns - overruns
+  print(("row|%s|%d|%.1f|%.1f|%d"):format(name, ticks, 1000 * longest_processor, 1000 * longest, late))
 end
 
 local function send_all()
