@@ -1,6 +1,6 @@
 -- One-way floors, jump pads, slippery slopes, and properties that are assigned to a collider.
 local stage = require "play.stage"
-local box, elapse, near = stage.box, stage.elapse, stage.near
+local box, elapse, near = stage.box, stage.elapse, assert.near
 
 local function standing(world, position)
   local pawn = world:spawn { position = position }
@@ -151,9 +151,9 @@ describe("a one-way floor", function()
       end
       world:step()
       for n, pawn in ipairs(pawns) do
+        local from, to = before[n], pawn.position
         for _, top in ipairs(tops) do
-          local was_above = is_over(top, before[n]) and before[n].z >= top.z
-          assert.is_false(was_above and is_over(top, pawn.position) and pawn.position.z < top.z - 0.1)
+          if from.z >= top.z and to.z < top.z - 0.1 then assert.is_false(is_over(top, from) and is_over(top, to)) end
         end
       end
     end
