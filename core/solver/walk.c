@@ -397,8 +397,15 @@ static bool step_up(const Solver *solver, Walker *walker, Vec2 want, const Slide
     for (int i = 0; i < blocked->walls.count; i++) {
         const Plane *wall = &blocked->walls.planes[i];
         double top;
-        if (flat_dot(flat(wall->contact.normal), want) >= 0 || !find_step(solver, walker, blocked->end, wall, &top))
-            continue;
+        if (flat_dot(flat(wall->contact.normal), want) >= 0) continue;
+        if (!find_step(solver, walker, blocked->end, wall, &top)) {
+            /* The edge that carries it has been found to be a step already, and must not cease to be one halfway up. */
+            Vec3 point = wall->contact.point;
+            if (!walker->on_step_edge || wall->is_face ||
+                length(sub(point, walker->ground->support)) > 2 * flat_length(want))
+                continue;
+            top = point.z + solver->radius;
+        }
         Slide across;
         slide_in_air(solver, sweep_up(solver, walker->at, top - walker->at.z), with_z(want, 0), &across);
         double left = flat_length(flat_sub(goal, flat(across.end)));

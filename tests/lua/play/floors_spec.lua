@@ -197,9 +197,10 @@ end)
 
 describe("a slippery slope", function()
   local function on_slope(degrees, surface)
-    local world = stage.flat_world()
-    world:add_mesh(sheet({ { 0, 9000 * math.tan(math.rad(degrees)) }, { 9000, 0 } }, { surface = surface }))
-    local pawn = world:spawn { position = { 500, 0, 8500 * math.tan(math.rad(degrees)) + 20 } }
+    local world, slope = stage.empty_world(), math.tan(math.rad(degrees))
+    box(world, { 0, -500, -100 }, { 9000, 500, 0 })
+    world:add_mesh(sheet({ { 0, 3000 * slope }, { 3000, 0 } }, { surface = surface }))
+    local pawn = world:spawn { position = { 500, 0, 2500 * slope + 20 } }
     stage.await_mode(pawn, "walking", 1)
     return pawn, world
   end
