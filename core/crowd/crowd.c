@@ -3,6 +3,7 @@
 #include "crowd/slide_off.h"
 #include "math/trig.h"
 #include "movement/drive.h"
+#include "movement/modes/modes.h"
 
 #include <stdlib.h>
 
@@ -248,7 +249,8 @@ NeighbourList crowd_list_neighbours(CrowdQuery *query, size_t slot) {
 #define SILVER_SHARE 0.41421356237309515
 #define HEAD_ON 0.85           /* the cosine of the widest angle at which a pawn walks straight at another */
 #define LEAST_INCLINATION 1e-3 /* a sine; more than floats round a direction by */
-#define BARRING 0.3 /* the cosine between a sidestep and a wall's inward normal, above which the wall bars it */
+#define BARRING 0.3       /* the cosine between a sidestep and a wall's inward normal, above which the wall bars it */
+#define SETTLING_TIME 0.3 /* seconds */
 #define MOST_MEETING_RISE 0.7 /* of the way between two pawns, above which one is on top of the other */
 #define LEAST_RISE 0.05       /* of the way from one pawn to another that lies on it */
 #define HOVER 0.25            /* of the radius: a pawn this near another still lies on it */
@@ -311,10 +313,26 @@ static bool add_contact(const Mover *mover, const Proxy *own, const Proxy *other
     return overlaps || (lies_on && own->hung);
 }
 
+static bool turns_back(Vec3 normal, Vec2 step, Vec2 back) {
+    return flat_dot(step, flat(normal)) < -BARRING && flat_dot(back, flat(normal)) > 0;
+}
+
+/* Whether a wall or a third pawn would deflect a sidestep toward `back`. */
+static bool step_is_turned_back(const CrowdQuery *query, const Mover *mover, NeighbourList list, Vec2 step, Vec2 back) {
+    const PawnState *state = mover->state;
+    for (size_t i = 0; i < list.count; i++) {
+        const Neighbour *third = &query->neighbours.items[list.first + i];
+        if (third->gap < HOVER * state->radius && turns_back(query_from_world(&mover->query, third->away), step, back))
+            return true;
+    }
+    return turns_back(state->rare.wall.normal, step, back) || turns_back(state->rare.other_wall_normal, step, back);
+}
+
 /* Two that walk straight at each other would stop for good, so each steps aside: the way that they are already
  * inclined to pass, or else to its right. Both work that out from the same numbers, and so choose opposite sides. */
-static void add_sidestep(const Mover *mover, const Proxy *own, const Proxy *other, const Neighbour *neighbour,
-                         Separation *separation) {
+static void add_sidestep(const CrowdQuery *query, const Mover *mover, NeighbourList list, const Proxy *own,
+                         const Neighbour *neighbour, Separation *separation) {
+    const Proxy *other = &query->crowd->proxies.items[neighbour->slot];
     Vec3 away = query_from_world(&mover->query, neighbour->away);
     if (neighbour->gap >= HOVER * mover->state->radius || fabs(away.z) > MOST_MEETING_RISE) return;
     Vec3 own_wish = {own->wish[0], own->wish[1], own->wish[2]};
@@ -326,10 +344,7 @@ static void add_sidestep(const Mover *mover, const Proxy *own, const Proxy *othe
     double side = inclination < -LEAST_INCLINATION ? -1 : 1;
     /* A step against its own slide would be undone as soon as it no longer counts as head on, and so it would shake. */
     if (side * flat_dot(right, flat(query_from_world(&mover->query, unit(own_wish)))) < -LEAST_INCLINATION) return;
-    /* So would a step into a wall or a third pawn that turns it back. */
-    const Vec2 walls[] = {flat(mover->state->rare.wall.normal), flat(mover->state->rare.other_wall_normal)};
-    for (size_t i = 0; i < COUNT_OF(walls); i++)
-        if (side * flat_dot(right, walls[i]) < -BARRING && flat_dot(flat(away), walls[i]) > 0) return;
+    if (step_is_turned_back(query, mover, list, flat_scale(right, side), flat(away))) return; /* and so would this */
     separation->sidestep = flat_along(separation->sidestep, right, side);
     separation->crowded = true;
 }
@@ -359,7 +374,7 @@ void crowd_depenetrate(CrowdQuery *query, Mover *mover, size_t slot, NeighbourLi
         const Neighbour *neighbour = &query->neighbours.items[list.first + i];
         if (neighbour->gap >= state->radius) continue;
         const Proxy *other = &proxies[neighbour->slot];
-        add_sidestep(mover, own, other, neighbour, &separation);
+        add_sidestep(query, mover, list, own, neighbour, &separation);
         bool is_pressed = add_pressure(mover, own, other, neighbour, &separation);
         if (add_contact(mover, own, other, neighbour, &separation) || is_pressed)
             query->displaced.items[query->displaced.count++] = neighbour->slot;
@@ -432,6 +447,54 @@ void crowd_set_obstacles(CrowdQuery *query, Mover *mover, size_t slot, Neighbour
     }
     mover->query.obstacles = query->obstacles.items;
     mover->query.obstacle_count = (size_t)(obstacle - query->obstacles.items);
+}
+
+static bool proxy_moves(const Proxy *proxy) {
+    const double least_speed = 0.1; /* cm/s */
+    return length2((Vec3){proxy->velocity[0], proxy->velocity[1], proxy->velocity[2]}) > square(least_speed);
+}
+
+/* Whether the level alone would keep the walker where it is. */
+static bool stands_without_pawns(Mover *mover) {
+    PawnState before = *mover->state;
+    Vec3 at = mover->at;
+    size_t obstacle_count = mover->query.obstacle_count;
+    mover->query.obstacle_count = 0;
+    check_ground(mover);
+    bool stands = mover->state->mode == GAIT_WALKING && mover->at.z > at.z - SKIN;
+    mover->query.obstacle_count = obstacle_count;
+    mover->at = at;
+    *mover->state = before;
+    return stands;
+}
+
+void crowd_check_footing(const CrowdQuery *query, Mover *mover, NeighbourList list, Vec3 start) {
+    PawnState *state = mover->state;
+    if (!(state->flags & PAWN_PROPPED)) return;
+    bool has_risen = state->feet.z > start.z + EPSILON, has_landed = mover->report->events & DID_LAND;
+    if (has_risen && !has_landed) return;
+    bool prop_moves = false;
+    for (size_t i = 0; i < list.count; i++) {
+        const Neighbour *neighbour = &query->neighbours.items[list.first + i];
+        prop_moves |=
+            neighbour->gap < HOVER * state->radius && proxy_moves(&query->crowd->proxies.items[neighbour->slot]);
+    }
+    /* Pawns that jostle stop for a tick now and then, so it lands only once they have kept still for a while. */
+    double *wait = &state->rare.settling_time;
+    *wait = prop_moves ? SETTLING_TIME : greater(0, *wait - mover->dt);
+    if (!prop_moves && !(*wait > 0 && has_landed)) return;
+    if (stands_without_pawns(mover)) {
+        *wait = 0;
+        return;
+    }
+    start_falling(state);
+    state->flags &= ~PAWN_PROPPED;
+    if (has_landed) state->jumps = 1;
+    if (has_risen) { /* Only ground may lift a pawn. */
+        state->feet = start;
+        mover_load(mover);
+    }
+    mover->report->events &= ~DID_LAND;
 }
 
 void crowd_note_lying(Mover *mover) {

@@ -105,7 +105,11 @@ void crowd_depenetrate(CrowdQuery *query, Mover *mover, size_t slot, NeighbourLi
 /* Gives the mover its neighbours as obstacles. */
 void crowd_set_obstacles(CrowdQuery *query, Mover *mover, size_t slot, NeighbourList list);
 
-/* After the move, notes whether other pawns hold the mover up. */
+/* After the move, takes the footing from a walker that is wedged against a pawn that moves. It would otherwise fall and
+ * land again with each of that pawn's steps. `start` is where its feet were before the move. */
+void crowd_check_footing(const CrowdQuery *query, Mover *mover, NeighbourList list, Vec3 start);
+
+/* After that, notes whether other pawns hold the mover up. */
 void crowd_note_lying(Mover *mover);
 
 /* Once every pawn has set its proxy's `moved`, tells whether this one's move came too near a neighbour's. */

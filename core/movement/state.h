@@ -88,9 +88,10 @@ typedef struct RareState {
     Vec2 stalled_move;
     Vec3 floor_velocity; /* of its floor; in the air, of the floor that it left, while moving colliders are near */
     Vec2 toward_ladder;
-    Vec3 shifted_from; /* in the world's frame */
-    double lying_time; /* seconds that other pawns have held it up */
-    double pressure;   /* what it passes on to the pawns around it: see crowd/crowd.c */
+    Vec3 shifted_from;    /* in the world's frame */
+    double lying_time;    /* seconds that other pawns have held it up */
+    double settling_time; /* seconds before it may stand in a wedge against a pawn that has moved */
+    double pressure;      /* what it passes on to the pawns around it: see crowd/crowd.c */
     Goal goal;
     Vec3 steer;            /* in the world's frame */
     Rotation frame;        /* its axes in the world */

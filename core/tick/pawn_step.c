@@ -307,9 +307,12 @@ ALL_INLINE static bool try_fast_path_in_crowd(Worker *worker, Pawn *pawn, PawnUp
 }
 
 static void move_among_neighbours(Worker *worker, size_t slot, NeighbourList neighbours, SweptPath *swept) {
+    Vec3 start = worker->mover.state->feet;
     crowd_set_obstacles(&worker->crowd, &worker->mover, slot, neighbours);
     move(worker, &worker->world->updates.items[slot], swept);
-    if (neighbours.count) crowd_note_lying(&worker->mover);
+    if (!neighbours.count) return;
+    crowd_check_footing(&worker->crowd, &worker->mover, neighbours, start);
+    crowd_note_lying(&worker->mover);
 }
 
 static void move_in_crowd(Worker *worker, Pawn *pawn, NeighbourList neighbours) {
