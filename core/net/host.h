@@ -142,7 +142,7 @@ struct gait_player {
 /* A pawn that a snapshot may carry. */
 typedef struct Candidate {
     uint32_t place, slot;
-    uint32_t bits;
+    uint32_t first_bit, bits; /* where it was written */
     float distance2;
 } Candidate;
 
@@ -170,6 +170,7 @@ struct gait_host {
     /* These are brought up to date by host_look, once in a round. A round ends when the world may have changed. */
     uint32_t round, viewer;
     bool has_looked;
+    size_t views_wanted; /* in this round, by all players together */
     Roster roster;
     InterestGrid grid;
     ARRAY(PawnView) views;

@@ -3,6 +3,7 @@
  *
  * The player's own pawn is sent only if the hash of the client's prediction was wrong or did not arrive. */
 #include "net/host.h"
+#include "support/prefetch.h"
 
 #include <stdlib.h>
 
@@ -10,7 +11,11 @@ enum {
     MAX_INLINE_STATE = 600, /* bytes; a larger state goes on the world stream */
     PACKET_OVERHEAD = 12,   /* bytes of a packet that are not its body, as a rule */
     LEAST_PAWN_ROOM = 64,   /* bytes that other pawns get, whatever the budget */
-    MAX_PLACE_BITS = 19     /* in the code of the gap between two places */
+    MAX_PLACE_BITS = 19,    /* in the code of a count of pawns, or of the gap between two places */
+    USUAL_GAP_BITS = 2,
+    /* bytes by which the gaps can take more than that, since the code of a gap of n takes at most 1 + 2n bits */
+    MAX_GAP_EXCESS = 2 * GAIT_MAX_IN_VIEW / 8,
+    RANKS = 160
 };
 
 #define NEAR_DISTANCE 500 /* cm within which pawns are about equally urgent */
@@ -25,6 +30,8 @@ void player_acknowledge_snapshot(gait_player *player, uint16_t low_bits) {
     uint32_t number = session->snapshot_number - (uint16_t)(session->snapshot_number - low_bits);
     SentSnapshot *sent = &session->sent[number % SNAPSHOTS_KEPT];
     if (number <= session->acknowledged_snapshot || sent->number != number) return;
+    prefetch(sent->pawns.items, sent->pawns.count * sizeof(SentPawn));
+    if (sent->pawns.count) prefetch(session->pawns.items, session->pawns.count * sizeof(KnownPawn));
     for (const SentPawn *pawn = sent->pawns.items; sent->pawns.count > 0; pawn++, sent->pawns.count--) {
         KnownPawn *known = &session->pawns.items[pawn->place];
         if (known->first_snapshot > number) continue; /* Another pawn has taken the place. */
@@ -64,39 +71,60 @@ static void put_pawns(const gait_player *player, BitWriter *bits) {
     for (size_t i = 0; i < host->candidates.count; i++) {
         Candidate *candidate = &host->candidates.items[i];
         put_code(bits, candidate->place - next_place, 0);
-        size_t start = bits->count;
+        candidate->first_bit = (uint32_t)bits->count;
         put_pawn(player, bits, candidate);
-        candidate->bits = (uint32_t)(bits->count - start);
+        candidate->bits = (uint32_t)bits->count - candidate->first_bit;
         next_place = candidate->place + 1;
     }
 }
 
-/* Keeps the most urgent candidates that fit. A pawn is more urgent the nearer it is and the longer it has waited, so
- * far ones are sent less often but are never starved. */
+/* A pawn is more urgent the nearer it is and the longer it has waited, so far ones are sent less often but are never
+ * starved. The most urgent have the rank 0. A float's leading bits serve as its logarithm, in steps of a quarter. */
+static unsigned rank_of(const PlayerSession *session, const Candidate *candidate) {
+    const int shift = 32 + 21, one = 127 * 4; /* of a key, and what that leaves of the number 1 */
+    double waited = session->snapshot_number - session->pawns.items[candidate->place].last_snapshot;
+    int rank = (int)(interest_key((candidate->distance2 + square(NEAR_DISTANCE)) / square(waited), 0) >> shift) - one;
+    return rank < 0 ? 0 : rank < RANKS ? (unsigned)rank : RANKS - 1;
+}
+
+/* Keeps the most urgent candidates that fit, and at least one. */
 static void choose_candidates(const gait_player *player, size_t room) {
     gait_host *host = player->host;
-    const PlayerSession *session = &player->session;
     Candidate *candidates = host->candidates.items;
-    uint64_t *keys = host->keys.items;
     size_t count = host->candidates.count;
+    uint32_t bits_by_rank[RANKS] = {0};
+    uint8_t ranks[GAIT_MAX_IN_VIEW];
     for (size_t i = 0; i < count; i++) {
-        const KnownPawn *known = &session->pawns.items[candidates[i].place];
-        double waited = session->snapshot_number - known->last_snapshot;
-        keys[i] = interest_key((candidates[i].distance2 + square(NEAR_DISTANCE)) / square(waited), (uint32_t)i);
+        ranks[i] = (uint8_t)rank_of(&player->session, &candidates[i]);
+        bits_by_rank[ranks[i]] += candidates[i].bits + USUAL_GAP_BITS;
     }
-    sort_keys(keys, count);
-
-    /* The code of a gap of n places takes at most 1 + 2n bits, and so all of them at most this and 1 for each pawn. */
-    size_t used = MAX_PLACE_BITS, most = 8 * room, places = session->pawns.count, chosen = 0;
-    for (; chosen < count; chosen++) {
-        size_t by_gaps = chosen + 1 + 2 * (places - chosen - 1), by_count = (chosen + 1) * MAX_PLACE_BITS;
-        used += candidates[slot_of_key(keys[chosen])].bits;
-        if (chosen > 0 && used + (by_gaps < by_count ? by_gaps : by_count) > most) break;
-    }
-    for (size_t i = chosen; i < count; i++) candidates[slot_of_key(keys[i])].bits = 0;
+    size_t left = 8 * room - MAX_PLACE_BITS, last_rank = 0;
+    while (last_rank < RANKS && bits_by_rank[last_rank] <= left) left -= bits_by_rank[last_rank++];
+    bool is_empty = left == 8 * room - MAX_PLACE_BITS;
     host->candidates.count = 0;
-    for (size_t i = 0; i < count; i++)
-        if (candidates[i].bits) candidates[host->candidates.count++] = candidates[i];
+    for (size_t i = 0; i < count; i++) {
+        size_t bits = candidates[i].bits + USUAL_GAP_BITS;
+        if (ranks[i] > last_rank || (ranks[i] == last_rank && bits > left && !is_empty)) continue;
+        if (ranks[i] == last_rank) left -= bits < left ? bits : left;
+        is_empty = false;
+        candidates[host->candidates.count++] = candidates[i];
+    }
+}
+
+/* Writes the candidates that are left, by copying what put_pawns wrote of each. */
+static void copy_pawns(const gait_host *host, const BitWriter *from, BitWriter *bits) {
+    put_code(bits, host->candidates.count, 0);
+    uint32_t next_place = 0;
+    for (size_t i = 0; i < host->candidates.count; i++) {
+        const Candidate *candidate = &host->candidates.items[i];
+        BitReader reader = {from->bytes, bits_size(from), candidate->first_bit};
+        put_code(bits, candidate->place - next_place, 0);
+        for (unsigned left = candidate->bits, count; left > 0; left -= count) {
+            count = left < MAX_CODE_BITS ? left : MAX_CODE_BITS;
+            put_bits(bits, take_bits(&reader, count), count);
+        }
+        next_place = candidate->place + 1;
+    }
 }
 
 static bool remember_snapshot(gait_player *player) {
@@ -133,17 +161,19 @@ static bool write_pawns(gait_player *player, Writer *body) {
             host->candidates.items[count++] = *candidate;
     }
     host->candidates.count = count;
-    body->ran_out |= !ARRAY_RESERVE(&host->bits, (count + 1) * (MAX_APPEARANCE_BYTES + 2 * MAX_CODE_BYTES));
+    body->ran_out |= !ARRAY_RESERVE(&host->bits, 2 * (count + 1) * (MAX_APPEARANCE_BYTES + 2 * MAX_CODE_BYTES));
     if (body->ran_out) return false;
 
-    double budget = lesser(host->def.snapshot_bandwidth / host->def.snapshot_rate - PACKET_OVERHEAD, MAX_BODY);
+    double budget =
+        lesser(host->def.snapshot_bandwidth / host->def.snapshot_rate - PACKET_OVERHEAD, MAX_BODY - MAX_GAP_EXCESS);
     size_t room = (size_t)greater(budget - (double)body->bytes->count, LEAST_PAWN_ROOM);
     BitWriter bits = {host->bits.items};
     put_pawns(player, &bits);
     if (bits_size(&bits) > room) {
         choose_candidates(player, room);
-        bits = (BitWriter){host->bits.items};
-        put_pawns(player, &bits);
+        BitWriter all = bits;
+        bits = (BitWriter){all.bytes + bits_size(&all)};
+        copy_pawns(host, &all, &bits);
     }
     write_bytes(body, bits.bytes, bits_size(&bits));
     body->ran_out |= !remember_snapshot(player);
@@ -197,6 +227,8 @@ bool player_write_snapshot(gait_player *player) {
     const OutStream *stream = &session->connection.out[STREAM_WORLD];
     const Pawn *pawn = player_pawn(player);
     if (!host_look(host)) return false;
+    prefetch(session->pawns.items, session->pawns.count * sizeof(KnownPawn));
+    if (pawn) prefetch(pawn, sizeof *pawn);
     session->snapshot_number++;
 
     /* A hash says nothing to a client whose pawn or tuning is new, since it has to start again from the state. */

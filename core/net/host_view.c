@@ -1,6 +1,7 @@
 /* This file decides which pawns a player has in view, and tells it of each that comes, changes its details or goes. */
 #include "net/definitions.h"
 #include "net/host.h"
+#include "support/prefetch.h"
 
 #define LEAVE_FACTOR 1.05 /* of the view distance, so that a pawn at the edge does not come and go all the time */
 
@@ -26,6 +27,32 @@ static Roster roster_of(const gait_world *world) {
     return (Roster){world->pawn_handles.living, world->pawn_handles.last_id, world->generation};
 }
 
+static void fill_view(gait_host *host, size_t slot, const PawnExtras *extras) {
+    PawnView *view = &host->views.items[slot];
+    appearance_of(&view->appearance, &host->world->pawns.items[slot], extras ? extras->pitch : 0);
+    view->hash = appearance_hash(&view->appearance);
+    view->round = host->round;
+    view->hidden = extras && extras->hidden;
+    view->shared_version = extras ? extras->shared_version : 0;
+}
+
+/* When most pawns will be needed, it is much quicker to read them all in the order in which they lie in memory. */
+static void fill_all_views(gait_host *host) {
+    const size_t ahead = 8;
+    const gait_world *world = host->world;
+    size_t slots = world_slot_count(world);
+    for (size_t i = 0; i < host->extras.count; i++) {
+        const PawnExtras *extras = host->extras.items[i];
+        size_t slot = handles_find_handle(&world->pawn_handles, extras->pawn.id, extras->pawn.generation);
+        if (slot != NO_SLOT) fill_view(host, slot, extras);
+    }
+    for (size_t slot = 0; slot < slots; slot++) {
+        if (slot + ahead < slots) prefetch(&world->pawns.items[slot + ahead], offsetof(Pawn, state.rare));
+        if (world->sleep_states.items[slot] != GONE && host->views.items[slot].round != host->round)
+            fill_view(host, slot, NULL);
+    }
+}
+
 bool host_look(gait_host *host) {
     Roster roster = roster_of(host->world);
     if (host->has_looked && memcmp(&roster, &host->roster, sizeof roster) == 0) return true;
@@ -38,20 +65,16 @@ bool host_look(gait_host *host) {
     while (host->views.count < slots) host->views.items[host->views.count++] = (PawnView){0};
     host->round++;
     host->roster = roster;
+    if (host->views_wanted > slots) fill_all_views(host);
+    host->views_wanted = 0;
     host->has_looked = true;
     return true;
 }
 
 static inline PawnView *view_at(gait_host *host, size_t slot) {
     PawnView *view = &host->views.items[slot];
-    if (view->round == host->round) return view;
-    const Pawn *pawn = &host->world->pawns.items[slot];
-    const PawnExtras *extras = host_find_extras(host, pawn_handle(pawn));
-    appearance_of(&view->appearance, pawn, extras ? extras->pitch : 0);
-    view->hash = appearance_hash(&view->appearance);
-    view->round = host->round;
-    view->hidden = extras && extras->hidden;
-    view->shared_version = extras ? extras->shared_version : 0;
+    if (view->round != host->round)
+        fill_view(host, slot, host_find_extras(host, pawn_handle(&host->world->pawns.items[slot])));
     return view;
 }
 
@@ -84,6 +107,8 @@ static size_t find_visible(gait_player *player, bool *is_cut) {
     if (own) player->centre = pawn_position(own);
     uint64_t *keys = host->keys.items;
     size_t found = interest_find(&host->grid, player->centre, player->view_distance, keys), count = 0;
+    for (size_t i = 0; i < found && i < GAIT_MAX_IN_VIEW; i++)
+        prefetch(&host->views.items[slot_of_key(keys[i])], sizeof(PawnView) + CACHE_LINE / 2);
     size_t own_slot = own ? world_slot_of(host->world, own) : NO_SLOT;
     *is_cut = found > GAIT_MAX_IN_VIEW;
     if (*is_cut) sort_keys(keys, found);
@@ -141,6 +166,7 @@ bool player_update_pawns(gait_player *player) {
         reach2 = length2(sub(host->grid.by_slot.items[slot_of_key(keys[visible - 1])].position, player->centre));
     host->viewer++;
     host->candidates.count = 0;
+    host->views_wanted += visible;
     if (!review_known_pawns(player, reach2)) return false;
 
     for (size_t i = 0; i < visible; i++)

@@ -1,5 +1,7 @@
 #include "net/interest.h"
 
+#include "support/prefetch.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -14,6 +16,7 @@ static inline uint32_t cell_at(const InterestGrid *grid, uint64_t x, uint64_t y)
 }
 
 bool interest_build(InterestGrid *grid, const gait_world *world, double cell_size) {
+    const size_t ahead = 16;
     size_t slots = world_slot_count(world);
     grid->cell_size = cell_size;
     for (grid->side = 4; (size_t)grid->side * grid->side < slots / 2;) grid->side *= 2;
@@ -26,6 +29,7 @@ bool interest_build(InterestGrid *grid, const gait_world *world, double cell_siz
     uint32_t *starts = memset(grid->starts.items, 0, (cells + 2) * sizeof *starts);
     for (size_t slot = 0; slot < slots; slot++) {
         if (world->sleep_states.items[slot] == GONE) continue;
+        if (slot + ahead < slots) prefetch(&world->pawns.items[slot + ahead].state, offsetof(PawnState, ground));
         Vec3 position = pawn_position(&world->pawns.items[slot]);
         uint32_t cell = cell_at(grid, column_of(grid, position.x), column_of(grid, position.y));
         grid->by_slot.items[slot] = (GridPawn){position, (uint32_t)slot, cell};

@@ -6,3 +6,6 @@ foreach(name prediction replication)
   target_link_libraries(net_${name}_test PRIVATE test_game)
   add_test(NAME net_${name} COMMAND net_${name}_test)
 endforeach()
+
+add_executable(net_cost cost.c)
+target_link_libraries(net_cost PRIVATE test_space)
