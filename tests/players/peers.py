@@ -124,6 +124,8 @@ class Handle(ctypes.c_void_p):
 enet = ctypes.CDLL("libenet.so.7")
 enet.enet_host_create.restype = enet.enet_host_connect.restype = enet.enet_packet_create.restype = Handle
 COOKIE_REQUEST = b"\xff\xffgait\x01\x00" + b"anything" + bytes(4)
+CONNECT_WITHOUT_COOKIE = struct.pack(">HHBBHHBB10I", 0x8fff, 0, 0x82, 255, 1, 0, 255, 255,
+                                     1400, 65536, 2, 0, 0, 5000, 2, 2, 7, 0)
 
 
 class Udp:

@@ -120,6 +120,18 @@ class Scripts(PlayersCase):
             peer.expect("snapshot", lambda snapshot: snapshot["tick"] == 72 and snapshot["pawn"])
         self.assertEqual(bob.expect("close")["reason"], "kicked")
 
+    def test_a_hidden_pawn_that_a_rewind_brings_back_is_still_hidden(self):
+        self.open("--paused")
+        ann = self.join("ann")
+        self.console.ask("spy = world:spawn { position = { 300, 0, 0 } }; spy.hidden = true; spy:share('a', 1)")
+        self.console.ask("step 120")
+        self.console.ask("spy:remove()")
+        self.console.ask("step 120")
+        self.console.ask("rewind 3")
+        self.console.ask("step 1")
+        self.assertEqual(self.console.call("eval", "spy.removed, spy.hidden, spy.shared.a"), [False, True, 1])
+        self.assertEqual(seen(ann.expect("snapshot", lambda snapshot: snapshot["tick"] == 61)), [1])
+
     def test_the_console_and_the_metrics_know_them(self):
         self.open("--metrics", "127.0.0.1:0")
         ann, _, _ = self.join("ann"), self.join("bob"), self.join("bob")

@@ -10,7 +10,7 @@ import uuid
 
 import jwt
 from harness import PATIENCE
-from peers import COOKIE_REQUEST, PlayersCase, Udp
+from peers import CONNECT_WITHOUT_COOKIE, COOKIE_REQUEST, PlayersCase, Udp
 
 KEY = "a key of more than thirty-two bytes, with é"
 
@@ -95,7 +95,6 @@ class Tickets(PlayersCase):
 
     def test_a_stranger_gets_no_more_than_it_sent(self):
         self.open_with_key()
-        connect = struct.pack(">HHBBHHBB10I", 0x8fff, 0, 0x82, 255, 1, 0, 255, 255, 1400, 65536, 2, 0, 0, 5000, 2, 2, 7, 0)
         with socket.socket(type=socket.SOCK_DGRAM) as stranger:
             stranger.settimeout(PATIENCE)
             stranger.connect(("127.0.0.1", self.port))
@@ -107,12 +106,12 @@ class Tickets(PlayersCase):
                 return reply
 
             reply = assert_only_answer_is_a_cookie()
-            for datagram in connect, reply, b"", b"\0" * 1400, b"\xff" * 5000, COOKIE_REQUEST[:-1]:
+            for datagram in CONNECT_WITHOUT_COOKIE, reply, b"", b"\0" * 1400, b"\xff" * 5000, COOKIE_REQUEST[:-1]:
                 stranger.send(datagram)
                 assert_only_answer_is_a_cookie()
             assert_only_answer_is_a_cookie()
             # With the cookie ENet does answer, so the request above was sound in all else.
-            stranger.send(connect[:-4] + reply[16:][::-1])
+            stranger.send(CONNECT_WITHOUT_COOKIE[:-4] + reply[16:][::-1])
             self.assertNotEqual(stranger.recv(2000)[:2], b"\xff\xff")
 
     def test_a_second_login_takes_the_player_over(self):
