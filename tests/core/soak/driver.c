@@ -39,6 +39,7 @@ static gait_status add_solid(Driver *driver, int index) {
     gait_collider_def def = gait_collider_defaults();
     def.pose = solid->pose;
     def.can_step_up = solid->role != UNSTEPPABLE;
+    def.one_way = solid->role == ONE_WAY;
     def.trigger = solid->role == TRIGGER;
     def.volume = solid->role == WATER ? GAIT_WATER : solid->role == LADDER ? GAIT_LADDER : GAIT_NO_VOLUME;
     def.surface = &slippery;
@@ -83,6 +84,7 @@ gait_status driver_do(Driver *driver, const Action *action) {
     case SET_MODE: return gait_pawn_set_mode(world, pawn, (gait_mode)value[0]);
     case MOVE_BY: return gait_pawn_move_by(world, pawn, vector, (gait_move_kind)value[3], NULL);
     case JUMP: return gait_pawn_jump(world, pawn);
+    case DROP: return gait_pawn_drop(world, pawn);
     case STOP_JUMP: return gait_pawn_stop_jump(world, pawn);
     case LAUNCH: return gait_pawn_launch(world, pawn, vector);
     case TELEPORT: return gait_pawn_teleport(world, pawn, vector);

@@ -239,6 +239,25 @@ static void add_extras(Generator *generator) {
     }
 }
 
+/* Makes some of the boxes one-way, moving ones too, adds low shelves, and lets the pawns drop now and then. */
+static void add_one_way_floors(Generator *generator) {
+    Random *random = &generator->random;
+    Trial *trial = generator->trial;
+    for (int i = 1; i < trial->solid_count; i++)
+        if (trial->solids[i].kind == GAIT_BOX && trial->solids[i].role == PLAIN && one_in(random, 3))
+            trial->solids[i].role = ONE_WAY;
+    for (int i = 0; i < 6 && trial->solid_count < MAX_SOLIDS; i++) {
+        Vec size = any_size(generator, 4, 20);
+        size.z = units(generator, 0.05, 2);
+        add_box(generator, upright_at(generator, any_spot(generator, 5 * generator->unit)), size, false)->role =
+            ONE_WAY;
+    }
+    for (int pawn = 0; pawn < generator->pawn_count; pawn++)
+        for (int tick = tick_after(generator, 0, 0.5, 8); tick < trial->ticks;
+             tick = tick_after(generator, tick, 0.5, 8))
+            act(generator, tick, DROP, pawn, v_all(0), 0);
+}
+
 static void place_level(Generator *generator) {
     gait_bounds bounds = generator->level->bounds;
     new_solid(generator, GAIT_MESH, (gait_pose){0});
@@ -284,6 +303,8 @@ Setting generate_trial(Trial *trial, uint64_t seed, unsigned features, const Geo
         add_extras(&generator);
     }
     generate_pawns(&generator);
+    if (generator.has[MODES] && !level && trial->ground_slope < 0 && trial->twin != SEAMED_TWIN)
+        add_one_way_floors(&generator);
     for (int i = 0; i < FEATURE_COUNT; i++) setting.features |= (unsigned)generator.has[i] << i;
     return setting;
 }

@@ -36,7 +36,7 @@ typedef struct PawnSample {
 typedef struct TickEvents {
     bool disturbed; /* spawned, teleported, turned over or resized: it may begin inside something */
     bool new_input; /* anything but a turn was done to it */
-    bool mode_set;
+    bool mode_set, dropped;
     bool launched, velocity_set;
     double move_by; /* cm */
     unsigned types; /* a bit for each type of event */

@@ -93,6 +93,28 @@ static void judge_passage_by(const PawnUpdate *update, const Body *body) {
               "through the closed mesh %d, in a move of %.2f cm", index_of(update, body), v_size(update->move));
 }
 
+/* A pawn that began wholly above the top of a one-way solid may end under it only by a drop, or by going round. */
+static void judge_one_way(const PawnUpdate *update, const Body *body) {
+    double radius = update->is->capsule.radius;
+    Vec up = direction_into(&body->frame, update->up);
+    Vec from = point_into(&body->old_frame, update->was->capsule.low);
+    Vec to = point_into(&body->frame, update->is->capsule.low);
+    double far = update->most_across + body->travel + fabs(update->rise) / update->tan_slope + MOST_STANDOFF;
+    const Geometry *geometry = body->geometry;
+    for (const Face *face = geometry->faces; face < geometry->faces + geometry->face_count; face++) {
+        double flatness =
+            min_of(v_dot(face->normal, up), v_dot(face->normal, direction_into(&body->old_frame, update->up)));
+        if (flatness < update->cos_slope + 1e-6 || v_dot(face->normal, v_sub(from, face->corner[0])) < radius) continue;
+        /* These are the points of the foot that are a little short of touching the face. */
+        BentPath path = {v_step(from, face->normal, MOST_STANDOFF - radius),
+                         v_step(to, face->normal, MOST_STANDOFF - radius), up, far, update->most_upward + far};
+        CHECK(update, ONE_WAY_FLOOR,
+              update->pawn->events.dropped || !segment_crosses(path.from, path.to, face->corner) ||
+                  can_go_round(path, face, 0),
+              "down through the top of solid %d", index_of(update, body));
+    }
+}
+
 /* A flyer that went as far as its velocity says was not turned aside, so its whole path is known. */
 static void judge_graze(const PawnUpdate *update) {
     enum { MOST_SAMPLES = 24 };
@@ -116,8 +138,13 @@ void judge_passage(const PawnUpdate *update) {
     if (update->displaced || (v_size(update->move) == 0 && update->carried == 0)) return;
     const Model *model = &update->judge->model;
     gait_bounds path = capsule_box((Capsule){update->was->capsule.low, update->is->capsule.low}, 0);
-    for (const Body *body = model->bodies; body < model->bodies + model->count; body++)
-        if (boxes_meet(&body->bounds, &path) && body_blocks(body)) judge_passage_by(update, body);
+    gait_bounds foot =
+        capsule_box((Capsule){update->was->capsule.low, update->is->capsule.low}, update->is->capsule.radius + 1);
+    for (const Body *body = model->bodies; body < model->bodies + model->count; body++) {
+        if (!body_blocks(body)) continue;
+        if (body->solid->role != ONE_WAY && boxes_meet(&body->bounds, &path)) judge_passage_by(update, body);
+        if (body->solid->role == ONE_WAY && boxes_meet(&body->bounds, &foot)) judge_one_way(update, body);
+    }
     judge_graze(update);
 }
 

@@ -63,6 +63,10 @@ static gait_status tunnels(const Driver *driver, int tick) {
     return step_and_shift(driver, tick == 60, (Vec){72, 0, 0});
 }
 
+static gait_status sinks_through(const Driver *driver, int tick) {
+    return step_and_shift(driver, tick == 60, (Vec){0, 0, -5});
+}
+
 static gait_status shakes(const Driver *driver, int tick) {
     return step_and_shift(driver, tick > 60, (Vec){0, tick % 2 ? 1 : -1, 0});
 }
@@ -148,6 +152,8 @@ static const Plant PLANTS[] = {
     {"sinking into the floor", OVERLAP, GROUND WALK, sinks},
     {"a crush with no cause", CRUSH, GROUND, crushes},
     {"passing through a wall", TUNNEL, GROUND WALL WALK, tunnels},
+    {"sinking through a one-way floor", ONE_WAY_FLOOR,
+     GROUND BOX("1", "one_way", "0 0 290", "900 700 20") "at 1 teleport 0 100 0 320\n", sinks_through},
     {"flying through a corner", GRAZE,
      HEAD("none", "10", "-1") FLOOR BOX("1", "plain", "1000 80 0", "2 100 1000") "at 1 mode 0 2\n" WALK,
      misses_solid_1},

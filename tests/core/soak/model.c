@@ -208,10 +208,26 @@ bool is_hidden(const Contacts *contacts, const Contact *contact) {
     return false;
 }
 
+/* A one-way solid counts only where the capsule is above it and not inside it. */
+static void add_one_way_contacts(const Body *body, Capsule capsule, double reach, Contacts *contacts) {
+    const double most_depth = 0.06; /* cm */
+    int first = contacts->count, kept = first;
+    body_contacts(body, capsule, reach, contacts);
+    for (int i = first; i < contacts->count; i++) {
+        const Contact *contact = &contacts->items[i];
+        if (contact->gap > -most_depth && v_dot(contact->normal, v_sub(capsule.high, capsule.low)) >= 0)
+            contacts->items[kept++] = *contact;
+    }
+    contacts->count = kept;
+}
+
 void model_contacts(const Model *model, Capsule capsule, double reach, Contacts *contacts) {
     gait_bounds box = capsule_box(capsule, reach);
     contacts->count = 0;
     contacts->overflowed = false;
-    for (const Body *body = model->bodies; body < model->bodies + model->count; body++)
-        if (boxes_meet(&body->bounds, &box) && body_blocks(body)) body_contacts(body, capsule, reach, contacts);
+    for (const Body *body = model->bodies; body < model->bodies + model->count; body++) {
+        if (!boxes_meet(&body->bounds, &box) || !body_blocks(body)) continue;
+        if (body->solid->role == ONE_WAY) add_one_way_contacts(body, capsule, reach, contacts);
+        else body_contacts(body, capsule, reach, contacts);
+    }
 }

@@ -9,6 +9,7 @@
     X(OVERLAP, "overlap", 500000, "no tick ends more than 0.1 cm inside a collider, unless with a crush")              \
     X(CRUSH, "crush", 300, "only a pawn that is squeezed is crushed")                                                  \
     X(TUNNEL, "tunnel", 500000, "no pawn passes through a collider")                                                   \
+    X(ONE_WAY_FLOOR, "one_way", 2000, "no pawn goes down through a one-way floor unless it drops")                     \
     X(GRAZE, "graze", 200, "a straight flight cuts no corner by more than a fiftieth of the radius")                   \
     X(SPEED, "speed", 500000, "no faster over the ground than the tuning allows")                                      \
     X(AIR_SPEED, "air_speed", 130000, "no faster through the air than the tuning or a launch allows")                  \

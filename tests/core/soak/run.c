@@ -60,6 +60,7 @@ static void note_pawn_action(Run *run, const Action *action) {
     events->launched |= verb == LAUNCH;
     events->velocity_set |= verb == SET_VELOCITY;
     events->new_input |= verb != FACE;
+    events->dropped |= verb == DROP;
     events->mode_set |= verb == SET_MODE;
     events->disturbed |= verb == SPAWN || teleported || verb == SET_UP || verb == TUNE;
     if (verb == MOVE_BY) return;

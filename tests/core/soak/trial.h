@@ -10,7 +10,7 @@
 
 enum { MAX_SOLIDS = 96, MAX_PAWNS = 200 };
 
-typedef enum Role { PLAIN, UNSTEPPABLE, ICE, CONVEYOR, TRIGGER, WATER, LADDER, ROLE_COUNT } Role;
+typedef enum Role { PLAIN, UNSTEPPABLE, ONE_WAY, ICE, CONVEYOR, TRIGGER, WATER, LADDER, ROLE_COUNT } Role;
 
 typedef struct Solid {
     gait_shape_kind kind;
@@ -35,6 +35,7 @@ typedef struct Solid {
     X(MOVE_BY, "move_by", 4) /* from now on, move_by this in each tick: delta and kind */                              \
     X(JUMP, "jump", 0)                                                                                                 \
     X(STOP_JUMP, "stop_jump", 0)                                                                                       \
+    X(DROP, "drop", 0)                                                                                                 \
     X(LAUNCH, "launch", 3)                                                                                             \
     X(TELEPORT, "teleport", 3)                                                                                         \
     X(TELEPORT_MOVING, "teleport_moving", 3)                                                                           \
