@@ -65,8 +65,8 @@ static void start_connecting(gait_link *link) {
 }
 
 static gait_link_event_type end(gait_link *link, const char *reason, const char *detail) {
-    snprintf(link->reason, sizeof link->reason, "%s", reason);
-    snprintf(link->detail, sizeof link->detail, "%s", detail);
+    snprintf(link->reason, sizeof link->reason, "%.*s", MAX_REASON, reason);
+    snprintf(link->detail, sizeof link->detail, "%.*s", MAX_DETAIL, detail);
     enet_host_flush(link->host); /* acknowledges the server's last word */
     enet_peer_disconnect_now(&link->host->peers[0], 0);
     link->stage = CLOSED;

@@ -180,27 +180,34 @@ static void sweep(udp_server *server) {
     }
 }
 
-/* Each call of enet_host_service goes through all peers, so it is called for a batch and not for each event. */
+static void take_event(udp_server *server, const ENetEvent *news) {
+    udp_client *client = &server->clients[news->peer - server->host->peers];
+    if (news->type == ENET_EVENT_TYPE_CONNECT) {
+        *client = (udp_client){.stage = SHAKING_HANDS, .since = server->host->serviceTime};
+        channel_start(&client->channel, news->peer);
+    } else if (news->type == ENET_EVENT_TYPE_RECEIVE) {
+        take_packet(server, client, news->packet, news->channelID == RELIABLE_CHANNEL);
+        enet_packet_destroy(news->packet);
+    } else if (client->stage != UNUSED) {
+        drop(server, client, false);
+    }
+}
+
+/* Each call of enet_host_service goes through all peers, so it is called for a batch and not for each event. It must be
+ * given an event all the same, or it discards a new peer's first packet, which then takes half a second to come again.
+ */
 void udp_service(udp_server *server) {
     enum { BATCH = 256 };
     for (int round = 0; round < MAX_ROUNDS; round++) {
         serving = server;
         server->datagrams = 0;
-        int status = enet_host_service(server->host, NULL, 0);
         ENetEvent news;
-        while (enet_host_check_events(server->host, &news) > 0) {
-            udp_client *client = &server->clients[news.peer - server->host->peers];
-            if (news.type == ENET_EVENT_TYPE_CONNECT) {
-                *client = (udp_client){.stage = SHAKING_HANDS, .since = server->host->serviceTime};
-                channel_start(&client->channel, news.peer);
-            } else if (news.type == ENET_EVENT_TYPE_RECEIVE) {
-                take_packet(server, client, news.packet, news.channelID == RELIABLE_CHANNEL);
-                enet_packet_destroy(news.packet);
-            } else if (client->stage != UNUSED) {
-                drop(server, client, false);
-            }
-        }
-        if (status == 0 && server->datagrams < BATCH) break;
+        int status = enet_host_service(server->host, &news, 0);
+        bool stopped_early =
+            status < 0 || server->datagrams >= BATCH || (status > 0 && news.type != ENET_EVENT_TYPE_RECEIVE);
+        if (status > 0) take_event(server, &news);
+        while (enet_host_check_events(server->host, &news) > 0) take_event(server, &news);
+        if (!stopped_early) break;
     }
     if (server->host->serviceTime - server->last_sweep >= SWEEP_MS) sweep(server);
 }
