@@ -11,7 +11,7 @@ typedef struct bind_property {
     const char *changed_by; /* without `set`: the method to point a script to, or NULL */
 } bind_property;
 
-enum { ASSIGNED = 3, MAX_MEMBER_LISTS = 8 };
+enum { ASSIGNED = 3, MAX_MEMBER_LISTS = 10 };
 
 /* An instance starts with a pointer to its class, which is quicker to check than a metatable. */
 typedef struct bind_class {

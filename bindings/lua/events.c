@@ -101,6 +101,10 @@ static void push_event(lua_State *L, const gait_event *event) {
         if (!event->reached) put_string(L, "reason", gait_arrive_reason_name(event->reason));
         break;
     case GAIT_EVENT_LINK: paths_put_link(L, lua_touserdata(L, WORLD), event); break;
+    case GAIT_EVENT_ACTION:
+    case GAIT_EVENT_ACTION_END:
+        put_string(L, "action", gait_world_action_name(world_core(L, lua_touserdata(L, WORLD)), event->action));
+        break;
     case GAIT_EVENT_MODE:
         put_string(L, "from", gait_mode_name(event->from));
         put_string(L, "to", gait_mode_name(event->to));

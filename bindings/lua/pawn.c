@@ -161,6 +161,13 @@ static int get_yaw(lua_State *L) {
     return return_number(L, yaw);
 }
 
+static int get_jumps_left(lua_State *L) {
+    const bind_handle *self = pawn_self(L);
+    int count;
+    handle_finish(L, gait_pawn_get_jumps_left(PAWN(self), &count));
+    return return_count(L, (uint64_t)count);
+}
+
 static int get_contact(lua_State *L, gait_status (*get)(gait_world *, gait_pawn, gait_hit *)) {
     const bind_handle *self = pawn_self(L);
     gait_hit hit;
@@ -187,6 +194,13 @@ static int set_yaw(lua_State *L) {
     const bind_handle *self = pawn_self(L);
     double yaw = arg_number(L, ASSIGNED, "yaw");
     return handle_finish(L, gait_pawn_set_yaw(PAWN(self), yaw));
+}
+
+static int set_jumps_left(lua_State *L) {
+    const bind_handle *self = pawn_self(L);
+    lua_Integer count =
+        arg_integer(L, ASSIGNED, "jumps_left", 0, (lua_Integer)gait_parameter_describe(GAIT_MAX_JUMPS)->max);
+    return handle_finish(L, gait_pawn_set_jumps_left(PAWN(self), (int)count));
 }
 
 static int set_velocity(lua_State *L) {
@@ -248,6 +262,7 @@ static const bind_property properties[] = {
     {"input", get_input, .changed_by = "move"},
     {"floor", get_floor},
     {"wall", get_wall},
+    {"jumps_left", get_jumps_left, set_jumps_left},
     {"crouched", get_crouched, .changed_by = "crouch"},
     {"radius", get_radius, .changed_by = "tune"},
     {"height", get_height, .changed_by = "tune"},
@@ -263,7 +278,7 @@ const bind_class bind_pawn_class = {
     .description = "a pawn",
     .size = sizeof(bind_handle),
     .user_values = HANDLE_USER_VALUES,
-    .methods = {methods, bind_pawn_tuning_methods, bind_route_methods},
+    .methods = {methods, bind_pawn_tuning_methods, bind_route_methods, bind_pawn_action_methods},
     .properties = {properties, bind_handle_properties, bind_route_properties},
     .metamethods = bind_handle_metamethods,
 };

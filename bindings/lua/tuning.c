@@ -330,13 +330,13 @@ static void copy_source(const gait_source *source, void *context) {
 }
 
 static void push_source(lua_State *L, const gait_parameter_info *info, const copied_source *copy) {
-    static const char *const kinds[] = {"default", "profile", "override", "modifier", "surface", "limit"};
+    static const char *const kinds[] = {"default", "profile", "override", "modifier", "surface", "limit", "action"};
     const gait_source *source = &copy->source;
     lua_createtable(L, 0, 5);
     put_string(L, "kind", kinds[source->kind]);
     put_string(L, "name", *copy->name ? copy->name : NULL);
     put_value(L, "value", info, source->value);
-    if (source->kind == GAIT_FROM_MODIFIER || source->kind == GAIT_FROM_SURFACE)
+    if (source->kind == GAIT_FROM_MODIFIER || source->kind == GAIT_FROM_SURFACE || source->kind == GAIT_FROM_ACTION)
         put_number(L, "factor", source->factor);
     if (source->kind == GAIT_FROM_MODIFIER && isfinite(source->seconds)) put_number(L, "seconds", source->seconds);
 }

@@ -86,7 +86,7 @@ int bind_set_collider_state(lua_State *L);
 int bind_removed_handle(lua_State *L);
 int bind_rebind(lua_State *L);
 extern const luaL_Reg bind_event_methods[], bind_shape_methods[], bind_query_methods[], bind_snapshot_methods[],
-    bind_world_tuning_methods[], bind_pawn_tuning_methods[];
+    bind_world_tuning_methods[], bind_pawn_tuning_methods[], bind_world_action_methods[], bind_pawn_action_methods[];
 extern const bind_property bind_handle_properties[], bind_route_properties[];
 extern const luaL_Reg bind_handle_metamethods[];
 

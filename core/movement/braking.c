@@ -19,9 +19,11 @@ static bool brake(const Mover *mover, Approach *axis) {
     return ahead >= axis->left || (safe < EPSILON && closing > -EPSILON);
 }
 
-/* Over this tick. It shrinks on a floor and in flight. */
+/* Over this tick. It shrinks on a floor, in flight and under air_drag. */
 static Vec2 mean_momentum(const Mover *mover) {
     const PawnState *state = mover->state;
+    double drag = state->mode == GAIT_FALLING ? mover->tuning->air_drag : 0;
+    if (drag > 0) return flat_scale(coasting_way(mover, drag), 1 / mover->dt);
     if (state->mode != GAIT_WALKING && state->mode != GAIT_FLYING) return state->momentum;
     return flat_scale(coasting_way(mover, mover->tuning->deceleration), 1 / mover->dt);
 }

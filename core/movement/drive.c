@@ -1,6 +1,7 @@
 #include "movement/drive.h"
 
 #include "movement/braking.h"
+#include "movement/quake.h"
 
 typedef struct Acceleration {
     Vec2 input;
@@ -108,6 +109,8 @@ OUT_OF_LINE static Vec2 add_momentum(Mover *mover, Vec2 driven, double top_speed
 Vec2 drive(Mover *mover, double control, double friction) {
     const PawnState *state = mover->state;
     double top_speed = top_speed_of(mover);
+    if (steers_as_in_quake(mover))
+        return quake_drive(mover, flat_turn(flat_limit(flat(input_of(mover)), 1), state->heading), top_speed, control);
     Vec2 driven = follow_input(mover, top_speed, control);
     bool has_momentum = !flat_is_zero(state->momentum) || state->flags & PAWN_THROWN;
     return has_momentum ? add_momentum(mover, driven, top_speed, friction) : driven;

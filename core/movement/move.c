@@ -1,5 +1,6 @@
 /* This file makes the move that movement.c has planned. It cuts the move into sub-steps, hands each to the pawn's mode,
  * records the walls that were hit, and takes the blocked part out of the velocity. Start at movement_move. */
+#include "movement/dash.h"
 #include "movement/drive.h"
 #include "movement/goal.h"
 #include "movement/impact.h"
@@ -63,7 +64,8 @@ static void run_substeps(Mover *mover, Vec3 move, Vec3 velocity, Walls *walls) {
     for (int i = 1; i <= count; i++) {
         Vec3 from = mover->at;
         uint8_t mode = state->mode;
-        if (mode == GAIT_WALKING) walking_step(mover, &step, walls);
+        if (state_is_dashing(state)) dash_step(mover, &step, walls);
+        else if (mode == GAIT_WALKING) walking_step(mover, &step, walls);
         else if (mode == GAIT_FALLING) falling_step(mover, &step, walls);
         else flying_step(mover, &step, walls);
         if (walls->count) record_contacts(mover, walls, velocity, (double)i / count, &contacts);

@@ -1,11 +1,14 @@
 #include "movement/movement.h"
 
+#include "movement/actions.h"
+#include "movement/dash.h"
 #include "movement/drive.h"
 #include "movement/facing.h"
 #include "movement/goal.h"
 #include "movement/modes/modes.h"
 #include "movement/recovery.h"
 #include "movement/ride.h"
+#include "movement/walls.h"
 
 static void depenetrate_and_keep_ground(Mover *mover, Vec3 origin) {
     Vec3 start = mover->at;
@@ -78,9 +81,10 @@ static void follow_script(Mover *mover) {
 }
 
 static Vec3 plan_mode(Mover *mover, const Volumes *volumes) {
+    if (state_is_dashing(mover->state)) return dash_plan(mover);
     switch (mover->state->mode) {
     case GAIT_WALKING: return walking_plan(mover);
-    case GAIT_FALLING: return falling_plan(mover);
+    case GAIT_FALLING: return mover->tuning->has_wall_moves ? falling_plan_by_walls(mover) : falling_plan(mover);
     case GAIT_FLYING: return flying_plan(mover);
     case GAIT_SWIMMING: return swimming_plan(mover, volumes);
     case GAIT_CLIMBING: return climbing_plan(mover, volumes);
@@ -129,6 +133,10 @@ void movement_plan(Mover *mover, Volumes *volumes, Plan *plan) {
         climbing_begin_or_end(mover, volumes);
         swimming_begin_or_end(mover, volumes);
     }
+    if (state->flags & PAWN_ACTING) {
+        dash_begin_or_end(mover);
+        actions_launch(mover);
+    }
     if (state->flags & PAWN_WANTS_DROP) one_way_drop(mover);
     jump_if_asked(mover, volumes);
     Vec3 move = add(plan->move, along(plan_mode(mover, volumes), with_z(plan->surface_velocity, 0), mover->dt));
@@ -139,7 +147,7 @@ void movement_plan(Mover *mover, Volumes *volumes, Plan *plan) {
 bool movement_is_fast_path_eligible(const PawnState *state, const Tuning *tuning) {
     const uint32_t usual = PAWN_ON_FACE | PAWN_ON_STEP_EDGE | PAWN_TOUCHING | PAWN_STALLED | PAWN_JUMPING | PAWN_TILTED;
     bool under_way = state->mode == GAIT_FALLING
-                         ? state->jumps > 0
+                         ? state->jumps > 0 && !tuning->has_wall_moves
                          : state->mode == GAIT_WALKING && (state->input.x != 0 || state->input.y != 0);
     return !(state->flags & ~usual) && under_way && state->mode == state->reported_mode &&
            state->radius == tuning->radius && state->height == tuning->height;

@@ -44,14 +44,18 @@ enum {
     WAS_CRUSHED = 16,
     WAS_PUSHED = 32,
     DID_LAND = 64,
-    WAS_PLACED = 128
+    WAS_PLACED = 128,
+    DID_WALL_JUMP = 256,
+    DID_MANTLE = 512,
+    DID_ACT = 1024 /* an action started or ended */
 };
 
 /* A report collects what happens to a pawn in one tick. tick/events.c turns it into events. */
 typedef struct Report {
     uint32_t events;
-    uint32_t crusher; /* a body's id */
-    uint8_t reason;   /* gait_arrive_reason, with DID_ARRIVE */
+    uint32_t crusher;                        /* a body's id */
+    uint8_t reason;                          /* gait_arrive_reason, with DID_ARRIVE */
+    uint16_t started_actions, ended_actions; /* with DID_ACT */
     double landing_speed;
     Contact hit;
     Vec3 hit_feet;
@@ -92,7 +96,8 @@ typedef struct Mover {
     Report *report;
     SweptPath *swept; /* or NULL */
     Course course;
-    const struct Route *route; /* see goal_has_route */
+    const struct Route *route;     /* see goal_has_route */
+    const struct Actions *actions; /* the world's; set only with PAWN_ACTING */
     Trajectory trajectory;
     const Body *const *ladders; /* those that it could touch in this tick */
     size_t ladder_count;

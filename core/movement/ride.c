@@ -1,7 +1,7 @@
 #include "movement/ride.h"
 
 #include "math/trig.h"
-#include "movement/drive.h"
+#include "movement/gravity.h"
 #include "movement/impact.h"
 #include "movement/recovery.h"
 #include "solver/walk.h"
@@ -46,7 +46,8 @@ static bool ride_slice(Mover *mover, Ride *ride) {
          from = mover->at;
     double pace = closing_speed_bound(mover, way), stride = query->radius * SUBSTEP_ACROSS;
     double time = lesser(1, query->time + (pace > stride ? greater(stride / pace, 1.0 / MAX_SLICES) : 1));
-    /* One-way floors are chosen before they move. One that rises from below lifts the pawn, and none pushes it aside. */
+    /* One-way floors are chosen before they move. One that rises from below lifts the pawn, and none pushes it aside.
+     */
     Solver solver = solver_of(mover);
     if (query->scene->one_way_count) one_way_choose_floors(mover, false);
     Vec3 to = mover->at = carried_to(mover, ride, time);
@@ -68,11 +69,9 @@ static void land_on_rising_floor(Mover *mover, const Ride *ride) {
     if (ride->pushed.z <= 0 || !is_floor_contact(mover, lifter)) return;
     if (state->rise > floor_rise) return;
     /* The pawn has not begun this tick's fall, so that is laid out here to find when the two met. */
-    double fallen = greater(state->rise - mover->gravity * mover->tuning->gravity_scale * mover->dt,
-                            -mover->tuning->max_fall_speed);
-    Trajectory fall = {raised(mover->at, travel(mover, state->rise, fallen) - floor_rise * mover->dt),
-                       {0, 0, state->rise},
-                       {0, 0, fallen}};
+    Fall fallen = fall_for_a_tick(mover, state->rise, mover->tuning->max_fall_speed);
+    Trajectory fall = {
+        raised(mover->at, fallen.height - floor_rise * mover->dt), {0, 0, state->rise}, {0, 0, fallen.rise}};
     mover->report->landing_speed =
         greater(0, ride->inherited.z / mover->dt - velocity_at_contact(mover, &fall, lifter).z);
     Walker walker = walker_of(mover);

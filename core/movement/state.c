@@ -51,6 +51,7 @@ static void take_off(PawnState *state) {
     state->rare.left_surface = 0;
     state_stop_riding(state);
     state->flags &= ~PAWN_JUMPING;
+    state->rare.is_mantling = false;
 }
 
 /* The part of a walker's velocity that is its floor's. */
@@ -111,6 +112,7 @@ static void share_out(PawnState *state, Vec2 velocity, Vec2 drive) {
 }
 
 void state_launch(PawnState *state, Vec3 velocity) {
+    if (state->rare.dash == DASH_ON) state->rare.dash = DASH_BROKEN;
     velocity = state_from_world(state, velocity);
     if (keeps_floor(state, velocity)) {
         velocity.z = state->velocity.z;

@@ -74,6 +74,9 @@ typedef struct Goal {
     uint8_t hindrance; /* Hindrance */
 } Goal;
 
+/* Whether an action gives the pawn its velocity: see dash.h. */
+typedef enum DashStage { DASH_NONE, DASH_ON, DASH_BROKEN /* by a launch, though the action still runs */ } DashStage;
+
 /* Each set has bit n for the world's action of index n. */
 typedef struct ActionState {
     uint32_t ticks[GAIT_MAX_ACTIONS]; /* since each began, while it runs or cools down; otherwise 0 */
@@ -98,7 +101,7 @@ typedef struct RareState {
     uint32_t left_surface; /* in the air, the id of the collider whose surface it last walked on */
     int16_t extra_jumps;   /* that a script has given or taken, until the next floor */
     uint8_t is_mantling;   /* on the rise of a leap onto a ledge */
-    uint8_t is_dashing;    /* an action gives it its velocity */
+    uint8_t dash;          /* DashStage */
     ActionState actions;
 } RareState;
 
@@ -150,6 +153,10 @@ static inline void state_stop_riding(PawnState *state) {
 /* The way that the pawn faces. That is its heading, unless it goes to a goal and turn_rate holds its yaw back. */
 static inline Vec2 state_facing(const PawnState *state) {
     return state->flags & PAWN_HAS_GOAL ? direction_of(state->yaw) : state->heading;
+}
+
+static inline bool state_is_dashing(const PawnState *state) {
+    return state->flags & PAWN_ACTING && state->rare.dash == DASH_ON;
 }
 
 static inline const Rotation *state_frame(const PawnState *state) {

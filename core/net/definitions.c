@@ -1,5 +1,7 @@
 #include "net/definitions.h"
 
+#include "store/stored_actions.h"
+
 #include <stdlib.h>
 
 void write_definitions(Writer *writer, const gait_world *world) {
@@ -16,6 +18,8 @@ void write_definitions(Writer *writer, const gait_world *world) {
         write_varint(writer, profile->parent);
         write_settings(writer, &profile->settings);
     }
+    write_varint(writer, (uint64_t)world->actions.count);
+    write_actions(writer, &world->actions);
 }
 
 static gait_status read_profiles(Reader *reader, Profiles *profiles) {
@@ -53,6 +57,9 @@ gait_status read_definitions(Reader *reader, gait_world **world) {
     }
     Profiles profiles = {0};
     gait_status status = read_profiles(reader, &profiles);
+    Actions actions = {0};
+    read_actions(reader, &actions, read_varint(reader, GAIT_MAX_ACTIONS));
+    if (status == GAIT_OK && reader->failed) status = GAIT_BAD_DATA;
     if (status != GAIT_OK) {
         free(profiles.items);
         return status;
@@ -60,5 +67,6 @@ gait_status read_definitions(Reader *reader, gait_world **world) {
     free((*world)->profiles.items);
     (*world)->profiles = profiles;
     (*world)->layers = layers;
+    (*world)->actions = actions;
     return GAIT_OK;
 }

@@ -1,5 +1,5 @@
 /* This file spells all that a predicting client needs of a world besides its pawns and colliders: the tick rate,
- * gravity, the layers and the tuning. The host sends these bytes again whenever they change.
+ * gravity, the layers, the tuning and the actions. The host sends these bytes again whenever they change.
  *
  * A new kind of definition needs only to be written and read here. */
 #ifndef GAIT_NET_DEFINITIONS_H

@@ -31,6 +31,7 @@ const Field FIELDS[] = {
     WORLD(9, collider_count, TYPE_U32, ESSENTIAL, 0),
     WORLD(10, pawn_count, TYPE_U32, ESSENTIAL, 0),
     WORLD(11, pending_exit_count, TYPE_U64, ESSENTIAL, 0),
+    WORLD(12, action_count, TYPE_U64, ESSENTIAL, 0),
 
     COLLIDER(100, shape_hash, TYPE_U64, ESSENTIAL, 0),
     COLLIDER(101, surface_velocity, TYPE_F64, ESSENTIAL, 0),
@@ -109,7 +110,7 @@ const Field FIELDS[] = {
     RARE(450, rare.steer, TYPE_F64, ESSENTIAL, 0),
     RARE(451, rare.extra_jumps, TYPE_U16, ESSENTIAL, 0),
     RARE(452, rare.is_mantling, TYPE_U8, ESSENTIAL, 0),
-    RARE(453, rare.is_dashing, TYPE_U8, ESSENTIAL, 0),
+    RARE(453, rare.dash, TYPE_U8, ESSENTIAL, 0),
     RARE(454, rare.actions.ticks, TYPE_U32, REFERENCE, 0),
     RARE(455, rare.actions.held, TYPE_U16, REFERENCE, 0),
     RARE(456, rare.actions.pressed, TYPE_U16, REFERENCE, 0),

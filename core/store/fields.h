@@ -16,6 +16,7 @@ typedef struct WorldState {
     uint32_t last_pawn_id, last_collider_id;
     uint32_t layer_count, profile_count, collider_count, pawn_count;
     uint64_t pending_exit_count;
+    uint64_t action_count;
 } WorldState;
 
 /* Any of the structs that the table describes. */

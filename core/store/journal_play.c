@@ -65,6 +65,10 @@ static const uint8_t NUMBER_COUNTS[CHANGE_COUNT] = {
     [CHANGE_TICK] = 1,
     [CHANGE_MOTION] = 19,
     [CHANGE_STEER] = 3,
+    [CHANGE_JUMPS_LEFT] = 1,
+    [CHANGE_ACT] = 1,
+    [CHANGE_DENY] = 1,
+    [CHANGE_ACTION] = 10,
 };
 
 static size_t bytes_left(const JournalReader *reader) { return reader->journal->bytes.count - reader->at.byte; }
@@ -277,7 +281,14 @@ static void take_call(JournalReader *reader, Call *call) {
     case CHANGE_MOVE_BY: require(reader, is_index(call->numbers[3])); break;
     case CHANGE_LAYER:
     case CHANGE_PROFILE:
+    case CHANGE_ACT:
+    case CHANGE_DENY:
     case CHANGE_UNMODIFY: call->name = take_name(reader); break;
+    case CHANGE_JUMPS_LEFT: require(reader, call->numbers[0] >= 0 && call->numbers[0] <= INT16_MAX); break;
+    case CHANGE_ACTION:
+        call->name = take_name(reader);
+        call->items = take_factors(reader, &call->count);
+        break;
     case CHANGE_IGNORES: call->items = take_names(reader, &call->count); break;
     case CHANGE_OVERRIDES: call->items = take_settings(reader, &call->count); break;
     case CHANGE_MODIFY:
@@ -341,6 +352,9 @@ static gait_status change_pawn(gait_world *world, const Call *call) {
     case CHANGE_MOVE: return gait_pawn_move(world, pawn, numbers[0], numbers[1], numbers[2]);
     case CHANGE_STEER: return gait_pawn_steer(world, pawn, vec_of(numbers));
     case CHANGE_DROP: return gait_pawn_drop(world, pawn);
+    case CHANGE_JUMPS_LEFT: return gait_pawn_set_jumps_left(world, pawn, (int)numbers[0]);
+    case CHANGE_ACT: return gait_pawn_act(world, pawn, call->name, numbers[0] != 0);
+    case CHANGE_DENY: return gait_pawn_deny(world, pawn, call->name, numbers[0] != 0);
     case CHANGE_JUMP: return gait_pawn_jump(world, pawn);
     case CHANGE_STOP_JUMP: return gait_pawn_stop_jump(world, pawn);
     case CHANGE_CROUCH: return gait_pawn_crouch(world, pawn, numbers[0] != 0);
@@ -396,6 +410,19 @@ static gait_status restore_keyframe(gait_world *world, const Call *call) {
     return GAIT_OK;
 }
 
+static gait_status set_action(gait_world *world, const Call *call) {
+    const double *numbers = call->numbers;
+    return gait_world_set_action(world, &(gait_action_def){.name = call->name,
+                                                           .factors = call->items,
+                                                           .factor_count = call->count,
+                                                           .velocity = vec_of(numbers),
+                                                           .launch = vec_of(numbers + 3),
+                                                           .seconds = numbers[6],
+                                                           .cooldown = numbers[7],
+                                                           .has_velocity = numbers[8] != 0,
+                                                           .has_launch = numbers[9] != 0});
+}
+
 static gait_status make(gait_world *world, const Call *call) {
     if (call->change >= CHANGE_SPAWN) return change_pawn(world, call);
     switch (call->change) {
@@ -410,6 +437,7 @@ static gait_status make(gait_world *world, const Call *call) {
     case CHANGE_TICK: return gait_world_set_tick(world, (uint64_t)call->numbers[0]);
     case CHANGE_GRAVITY: return gait_world_set_gravity(world, call->numbers[0]);
     case CHANGE_KILL_Z: return gait_world_set_kill_z(world, call->numbers[0]);
+    case CHANGE_ACTION: return set_action(world, call);
     case CHANGE_PROFILES: return gait_world_tune(world, call->items, call->count);
     default: return change_collider(world, call);
     }

@@ -96,6 +96,7 @@ static void commit(gait_world *world, StagedWorld *staged) {
     world->def.gravity = staged->state.gravity;
     world->def.kill_z = staged->state.kill_z;
     world->layers = staged->layers;
+    world->actions = staged->actions;
     SWAP(Profiles, world->profiles, staged->profiles);
     commit_colliders(world, staged);
     world->identity_edits += names_may_have_moved(world, staged);

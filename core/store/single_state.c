@@ -3,8 +3,8 @@
  *   StateHeader
  *   a collider: its Motion as tagged fields
  *   a pawn: its PawnState as tagged fields; a u32 that is 1 if it follows a pawn; the names of its profile and its
- *           layer; a u32 count and the names of the layers that it ignores; its own tuning, with ticks counted from
- * now; its route, if it is on one
+ *           layer; a u32 count and the names of the layers that it ignores; its own tuning, with ticks counted
+ *           from now; its route, if it is on one; its actions, if it has to do with any
  */
 #include "collision/cast.h"
 #include "store/snapshot.h"
@@ -50,6 +50,7 @@ typedef struct Input {
     Reader reader;
     double tick_rate; /* of the world that wrote it */
     AnyState state;
+    NamedActionState actions; /* of a pawn */
 } Input;
 
 static gait_status fail_damaged(gait_world *world) {
@@ -128,6 +129,7 @@ gait_status gait_pawn_get_state(gait_world *world, gait_pawn handle, const void 
         if (ignores >> i & 1) write_name(&writer, world->layers.names[i]);
     write_own_tuning(&writer, pawn->own, world->tick);
     if (pawn_route(pawn)) write_route(&writer, pawn->route);
+    write_action_state(&writer, &world->actions, &pawn->state.rare.actions);
     return end_state(world, &writer, bytes, size);
 }
 
@@ -155,6 +157,12 @@ static gait_status read_layers_and_tuning(gait_world *world, Input *input, Pawn 
     const PawnState *state = &input->state.pawn;
     if (goal_has_route(&state->rare.goal) && !read_route(reader, &staged->route)) return FAIL_NO_MEMORY(&world->error);
     reader_require(reader, route_fits_state(staged->route, state));
+    input->actions = (NamedActionState){0};
+    if (reader_left(reader) > 0) read_action_state(reader, &input->actions);
+    for (int i = 0; i < input->actions.count; i++) {
+        uint32_t *ticks = &input->actions.state.ticks[i];
+        *ticks = (uint32_t)lesser((double)converted_ticks(world, input, *ticks), INT32_MAX);
+    }
     return reader->failed || reader_left(reader) > 0 ? fail_damaged(world) : GAIT_OK;
 }
 
@@ -215,6 +223,7 @@ gait_status gait_pawn_set_state(gait_world *world, gait_pawn handle, const void 
         state_drop_goal(state);
         state->input = (Vec3){0, 0, 0};
     }
+    state->rare.actions = adopt_action_state(world, &input.actions);
     /* The level may have changed around it, so it counts as newly placed. */
     state_disturb(state);
     state->flags |= PAWN_PLACED;

@@ -8,6 +8,7 @@
  *     GROUP_WORLD
  *     layers        a name each
  *     profiles      name, u32 parent, settings
+ *     actions       see stored_actions.h
  *     colliders     u32 id, GROUP_COLLIDER, name, a u32 parameter and a double for each factor of the surface,
  *                   GROUP_MOTION
  *     pawns         PawnHeader, GROUP_PAWN, and the parts that it has, in the order below
@@ -19,6 +20,7 @@
 #define GAIT_STORE_SNAPSHOT_H
 
 #include "store/schema.h"
+#include "store/stored_actions.h"
 #include "store/stored_route.h"
 #include "support/checksum.h"
 

@@ -102,7 +102,7 @@ static bool properties_are_sound(const StagedWorld *staged, const Properties *pr
     return properties->layer < staged->layers.count && properties->can_step <= 1 && properties->trigger <= 1 &&
            properties->volume <= GAIT_LADDER && (properties->trigger || !properties->volume) &&
            properties->surface_count <= GAIT_PARAMETER_COUNT && properties->disabled <= 1 && properties->one_way <= 1 &&
- within_limit(properties->launch, GAIT_MAX_VELOCITY) &&
+           within_limit(properties->launch, GAIT_MAX_VELOCITY) &&
            within_limit(properties->surface_velocity, GAIT_MAX_VELOCITY);
 }
 
@@ -275,5 +275,6 @@ gait_status snapshot_read(StagedWorld *staged, const uint8_t *bytes, size_t size
     TRY(read_epochs(staged, &epochs, &staged->pawn_handles, head->last_pawn_id));
     TRY(read_epochs(staged, &epochs, &staged->collider_handles, head->last_collider_id));
     TRY(read_layers_and_profiles(staged, &state));
+    read_actions(&state, &staged->actions, head->action_count);
     return read_colliders_and_pawns(staged, &state);
 }

@@ -24,6 +24,7 @@ typedef struct StagedWorld {
     WorldState state;
     Layers layers;
     Profiles profiles;
+    Actions actions;
     HandleTable pawn_handles, collider_handles;
     ARRAY(StagedCollider) colliders;
     size_t trigger_count;

@@ -73,7 +73,8 @@ static void write_state(Output *out, gait_world *world) {
                         .profile_count = (uint32_t)world->profiles.count,
                         .collider_count = (uint32_t)colliders->living,
                         .pawn_count = (uint32_t)pawns->living,
-                        .pending_exit_count = world->pending_exits.count};
+                        .pending_exit_count = world->pending_exits.count,
+                        .action_count = (uint64_t)world->actions.count};
     world_tell_changes(world);
     write_defaults(out, world->profiles.defaults);
     write_struct(out, GROUP_WORLD, &state);
@@ -83,6 +84,7 @@ static void write_state(Output *out, gait_world *world) {
         write_u32(writer, world->profiles.items[i].parent);
         write_settings(writer, &world->profiles.items[i].settings);
     }
+    write_actions(writer, &world->actions);
     for (size_t slot = 0; slot < colliders->slots.count; slot++)
         if (world->colliders.items[slot]) write_collider(out, world->colliders.items[slot]);
     for (size_t slot = 0; slot < pawns->slots.count; slot++) {

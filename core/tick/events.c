@@ -5,8 +5,9 @@
 enum { WORKER_SHIFT = 26 }; /* in a sort key, above an event's place in its worker's list */
 
 const char *gait_event_name(gait_event_type type) {
-    static const char *const NAMES[GAIT_EVENT_TYPE_COUNT] = {"jump",  "fall",         "land",   "hit",  "enter", "exit",
-                                                             "crush", "out_of_world", "arrive", "mode", "link"};
+    static const char *const NAMES[GAIT_EVENT_TYPE_COUNT] = {
+        "jump",   "fall", "land", "hit",       "enter",  "exit",   "crush",     "out_of_world",
+        "arrive", "mode", "link", "wall_jump", "mantle", "action", "action_end"};
     return (unsigned)type < GAIT_EVENT_TYPE_COUNT ? NAMES[type] : NULL;
 }
 
@@ -40,16 +41,27 @@ static void raise_land(Worker *worker, const Pawn *pawn, const Report *report) {
     event->collider = event->hit.collider;
 }
 
+static void raise_action_events(Worker *worker, const Pawn *pawn, uint16_t actions, gait_event_type type) {
+    for (int index = 0; index < GAIT_MAX_ACTIONS; index++)
+        if (actions >> index & 1) raise_event(worker, pawn_handle(pawn), type)->action = index;
+}
+
 void raise_movement_events(Worker *worker, Pawn *pawn, const PawnUpdate *update) {
     const Report *report = &update->report;
     const PawnState *state = &pawn->state;
     bool launched = state->flags & PAWN_LAUNCHED, jumped = report->events & DID_JUMP;
     if (!launched && !report->events && update->first_mode == state->mode) return;
     bool stood = update->first_mode == GAIT_WALKING || update->caught_up_mode == GAIT_WALKING;
+    if (report->events & DID_ACT) {
+        raise_action_events(worker, pawn, report->ended_actions, GAIT_EVENT_ACTION_END);
+        raise_action_events(worker, pawn, report->started_actions, GAIT_EVENT_ACTION);
+    }
     if (launched) raise_event(worker, pawn_handle(pawn), GAIT_EVENT_FALL);
     if (stood && update->first_mode != GAIT_WALKING) raise_land(worker, pawn, report);
     if (jumped) raise_event(worker, pawn_handle(pawn), GAIT_EVENT_JUMP);
     else if (stood && state->mode == GAIT_FALLING) raise_event(worker, pawn_handle(pawn), GAIT_EVENT_FALL);
+    if (report->events & DID_WALL_JUMP) raise_event(worker, pawn_handle(pawn), GAIT_EVENT_WALL_JUMP);
+    if (report->events & DID_MANTLE) raise_event(worker, pawn_handle(pawn), GAIT_EVENT_MANTLE);
     if (report->events & DID_HIT) {
         gait_event *event = raise_event(worker, pawn_handle(pawn), GAIT_EVENT_HIT);
         event->hit = world_reported_hit(worker->world, pawn, report);

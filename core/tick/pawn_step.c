@@ -23,6 +23,10 @@ Mover *worker_load(Worker *worker, Pawn *pawn, const Ground *ground, Report *rep
         floor ? pawn_tuning_on(pawn, &worker->world->profiles, floor, &worker->surface_tuning) : pawn->tuning;
     if (worker->world->surface_count && !floor && pawn->state.rare.left_surface)
         mover->tuning = tuning_in_air(worker, pawn);
+    if (pawn->state.flags & PAWN_ACTING) {
+        mover->actions = &worker->world->actions;
+        mover->tuning = actions_modify(&pawn->state, mover->actions, mover->tuning, &worker->surface_tuning);
+    }
     mover->gravity = worker->world->def.gravity;
     mover->report = report;
     mover->swept = NULL;
@@ -78,6 +82,7 @@ OUT_OF_LINE static void plan_in_full(Worker *worker, Pawn *pawn, PawnUpdate *upd
         moving_colliders_are_near(world, pawn) || (update->ground.body && update->ground.body->moving);
     if (state->flags & PAWN_SHIFTED) update->start = state->rare.shifted_from;
     update->was_idle = !near_moving_collider && movement_is_idle(state);
+    if (state->flags & PAWN_ACTING) actions_advance(state, &world->actions, world->dt, &update->report);
 
     /* First the pawn catches up with all that has moved or changed around it. */
     Mover *mover = worker_load(worker, pawn, &update->ground, &update->report);

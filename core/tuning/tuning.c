@@ -170,4 +170,6 @@ void tuning_finish(Tuning *tuning) {
     tuning->cos_slope = direction_of(tuning->max_slope).x - SLOPE_ROUNDING;
     tuning->sin_slope = sqrt(1 - square(tuning->cos_slope));
     tuning->grip = tuning->tan_slope = tuning->sin_slope / tuning->cos_slope;
+    tuning->has_varying_gravity = tuning->fall_gravity != 1 || (tuning->apex_gravity != 1 && tuning->apex_speed > 0);
+    tuning->has_wall_moves = tuning->wall_slide_speed > 0 || tuning->wall_jump_speed > 0 || tuning->mantle_height > 0;
 }

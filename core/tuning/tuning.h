@@ -8,6 +8,8 @@
 typedef struct Tuning {
     double cos_slope, sin_slope, tan_slope; /* a hair past max_slope, so that the limit itself is a floor */
     double grip;                            /* the tangent of the steepest floor that it does not slide down */
+    bool has_varying_gravity;               /* these two spare a tick the look at parameters that are off */
+    bool has_wall_moves;
     union {
         double values[GAIT_PARAMETER_COUNT];
         struct { /* in the order of gait_parameter */

@@ -1,9 +1,14 @@
 /* This file tells a pawn's value of a parameter, and where that value comes from. */
 #include "world/world.h"
 
+const Tuning *world_tuning_of(const gait_world *world, const Pawn *pawn, Tuning *room) {
+    const Tuning *tuning = pawn_tuning_on(pawn, &world->profiles, world_floor_of(world, pawn), room);
+    return pawn->state.flags & PAWN_ACTING ? actions_modify(&pawn->state, &world->actions, tuning, room) : tuning;
+}
+
 static double value_in_force(const gait_world *world, const Pawn *pawn, gait_parameter parameter) {
     Tuning room;
-    return pawn_tuning_on(pawn, &world->profiles, world_floor_of(world, pawn), &room)->values[parameter];
+    return world_tuning_of(world, pawn, &room)->values[parameter];
 }
 
 gait_status gait_pawn_get_value(gait_world *world, gait_pawn handle, gait_parameter parameter, double *value) {
@@ -68,6 +73,13 @@ gait_status gait_pawn_explain(gait_world *world, gait_pawn handle, gait_paramete
         if (floor->surface[i].parameter == parameter)
             tell(&explanation,
                  (gait_source){GAIT_FROM_SURFACE, floor->name, factor, .value = explanation.value * factor});
+    }
+    for (int i = 0; i < world->actions.count; i++) {
+        const Action *action = &world->actions.items[i];
+        double factor = action->factors.values[parameter];
+        if (pawn->state.rare.actions.running >> i & 1 && settings_have(&action->factors, (int)parameter))
+            tell(&explanation,
+                 (gait_source){GAIT_FROM_ACTION, action->name, factor, .value = explanation.value * factor});
     }
     double value = value_in_force(world, pawn, parameter);
     if (value != explanation.value) tell(&explanation, (gait_source){GAIT_FROM_LIMIT, .value = value});

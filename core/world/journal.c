@@ -131,6 +131,19 @@ void journal_name(gait_journal *journal, Change change, uint32_t id, const char 
     put_name(journal, name);
 }
 
+void journal_switch(gait_journal *journal, Change change, uint32_t id, const char *name, bool on) {
+    journal_numbers(journal, change, id, &(double){on}, 1);
+    put_name(journal, name);
+}
+
+void journal_action(gait_journal *journal, const gait_action_def *def) {
+    const double numbers[] = {XYZ(def->velocity), XYZ(def->launch),  def->seconds,
+                              def->cooldown,      def->has_velocity, def->has_launch};
+    journal_numbers(journal, CHANGE_ACTION, 0, numbers, COUNT_OF(numbers));
+    put_name(journal, def->name);
+    put_factors(journal, def->factors, def->factor_count);
+}
+
 void journal_bytes(gait_journal *journal, const void *bytes, size_t size) {
     put_count(journal, size);
     put_bytes(journal, bytes, size);
@@ -203,7 +216,8 @@ static void put_properties(gait_journal *journal, const gait_collider_def *def) 
     bool launches = !is_zero(def->launch);
     put_name(journal, def->layer);
     put_count(journal, def->can_step_up * COLLIDER_CAN_STEP_UP | def->trigger * COLLIDER_IS_TRIGGER |
-                           def->disabled * COLLIDER_IS_DISABLED | def->one_way * COLLIDER_IS_ONE_WAY | launches * COLLIDER_LAUNCHES);
+                           def->disabled * COLLIDER_IS_DISABLED | def->one_way * COLLIDER_IS_ONE_WAY |
+                           launches * COLLIDER_LAUNCHES);
     put_count(journal, def->volume);
     put_factors(journal, def->surface, def->surface_count);
     put_vec(journal, def->surface_velocity);

@@ -78,9 +78,14 @@ typedef enum Change {
     CHANGE_COUNT
 } Change;
 
-enum { COLLIDER_CAN_STEP_UP = 1, COLLIDER_IS_TRIGGER = 2, COLLIDER_IS_DISABLED = 4, COLLIDER_IS_ONE_WAY = 8,
-COLLIDER_LAUNCHES = 16, /* the launch follows the other properties */
- COLLIDER_ALL_FLAGS = 31 };
+enum {
+    COLLIDER_CAN_STEP_UP = 1,
+    COLLIDER_IS_TRIGGER = 2,
+    COLLIDER_IS_DISABLED = 4,
+    COLLIDER_IS_ONE_WAY = 8,
+    COLLIDER_LAUNCHES = 16, /* the launch follows the other properties */
+    COLLIDER_ALL_FLAGS = 31
+};
 
 struct gait_journal {
     ARRAY(uint8_t) bytes;
@@ -103,6 +108,8 @@ struct gait_journal {
 void journal_bare(gait_journal *journal, Change change, uint32_t id);
 void journal_numbers(gait_journal *journal, Change change, uint32_t id, const double *numbers, size_t count);
 void journal_name(gait_journal *journal, Change change, uint32_t id, const char *name);
+void journal_switch(gait_journal *journal, Change change, uint32_t id, const char *name, bool on);
+void journal_action(gait_journal *journal, const gait_action_def *def);
 /* Ends a change with a size and that many bytes. */
 void journal_bytes(gait_journal *journal, const void *bytes, size_t size);
 void journal_command(gait_journal *journal, uint32_t id, const gait_command *command);

@@ -1,6 +1,7 @@
 /* This file has the calls that steer a pawn or change it between ticks. A call that sets what is already so changes
  * nothing, and is not journalled. */
 #include "movement/command.h"
+#include "movement/modes/modes.h"
 #include "world/world.h"
 
 static gait_status check_input(gait_error *error, Vec3 input) {
@@ -14,10 +15,14 @@ gait_status gait_pawn_set_command(gait_world *world, gait_pawn handle, const gai
     TRY(check_input(&world->error, command->move));
     TRY(check_vector(&world->error, "the direction", command->steer, GAIT_MAX_COORDINATE));
     TRY(check_angle(&world->error, "yaw", command->yaw));
-    bool changed = command_apply(&pawn->state, command);
+    /* Bits that stand for no action are dropped, since a player may send any. */
+    gait_command known = *command;
+    known.held_actions &= actions_declared(&world->actions);
+    known.pressed_actions &= actions_declared(&world->actions);
+    bool changed = command_apply(&pawn->state, &known);
     if (changed) pawn_wake(world, pawn);
     /* The first release of a jump is journalled even if it comes too late: see gait_pawn_stop_jump. */
-    if (changed || (command->stop_jump && !pawn->jump_is_let_go)) NOTE(world, command, handle.id, command);
+    if (changed || (command->stop_jump && !pawn->jump_is_let_go)) NOTE(world, command, handle.id, &known);
     if (command->jump || command->stop_jump) pawn->jump_is_let_go = command->stop_jump;
     return GAIT_OK;
 }
@@ -74,6 +79,25 @@ gait_status gait_pawn_stop_jump(gait_world *world, gait_pawn handle) {
     /* A release that comes too late is journalled too, because it may come in time when replayed under other tuning. */
     if (command_stop_jump(&pawn->state) || !pawn->jump_is_let_go) NOTE(world, bare, CHANGE_STOP_JUMP, handle.id);
     pawn->jump_is_let_go = true;
+    return GAIT_OK;
+}
+
+gait_status gait_pawn_get_jumps_left(gait_world *world, gait_pawn handle, int *count) {
+    Pawn *pawn;
+    Tuning room;
+    TRY(pawn_find(world, handle, &pawn));
+    *count = jumps_left(&pawn->state, world_tuning_of(world, pawn, &room), world->dt);
+    return GAIT_OK;
+}
+
+gait_status gait_pawn_set_jumps_left(gait_world *world, gait_pawn handle, int count) {
+    Pawn *pawn;
+    Tuning room;
+    TRY(pawn_find(world, handle, &pawn));
+    TRY(check_number(&world->error, "jumps_left", count, 0, gait_parameter_describe(GAIT_MAX_JUMPS)->max));
+    set_jumps_left(&pawn->state, world_tuning_of(world, pawn, &room), count);
+    pawn_wake(world, pawn);
+    NOTE_NUMBERS(world, CHANGE_JUMPS_LEFT, handle.id, count);
     return GAIT_OK;
 }
 

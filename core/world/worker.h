@@ -40,7 +40,7 @@ typedef struct Worker {
     Mover mover;
     QueryScratch scratch;
     CrowdQuery crowd;
-    Tuning surface_tuning; /* room for the mover's tuning, when a surface changes it */
+    Tuning surface_tuning; /* room for the mover's tuning, when a surface or an action changes it */
     PawnUpdate update;     /* of a pawn that is not in the crowd */
     SweptPath swept;
     ARRAY(gait_event) events;

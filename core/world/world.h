@@ -4,6 +4,7 @@
 #define GAIT_WORLD_WORLD_H
 
 #include "crowd/avoidance.h"
+#include "movement/actions.h"
 #include "support/error.h"
 #include "support/thread_pool.h"
 #include "world/handles.h"
@@ -80,6 +81,7 @@ struct gait_world {
     struct Layout *layout; /* of stored state, or NULL until it is needed */
     Pawns spare_pawns;     /* that a restore fills before it commits */
     gait_error error;
+    Actions actions; /* This is state too, but it is large and few ticks read it. */
 };
 
 static inline size_t world_slot_count(const gait_world *world) { return world->pawn_handles.slots.count; }
@@ -167,6 +169,12 @@ gait_hit world_reported_hit(const gait_world *world, const Pawn *pawn, const Rep
 
 /* `error` may be NULL. */
 gait_status check_waypoints(gait_error *error, const gait_waypoint *waypoints, size_t count);
+
+/* `error` may be NULL. */
+gait_status check_action(gait_error *error, const Action *action);
+
+/* The pawn's values as they are between two ticks, with its floor's surface and its actions. They may be in `room`. */
+const Tuning *world_tuning_of(const gait_world *world, const Pawn *pawn, Tuning *room);
 
 /* changes.c tells pawns that colliders have come, gone or moved. */
 

@@ -8,6 +8,7 @@
 #ifndef GAIT_GAIT_H
 #define GAIT_GAIT_H
 
+#include <gait/action.h>
 #include <gait/base.h>
 #include <gait/collider.h>
 #include <gait/journal.h>

@@ -74,6 +74,11 @@ GAIT_API gait_status gait_pawn_stop_jump(gait_world *world, gait_pawn pawn);
 GAIT_API gait_status gait_pawn_crouch(gait_world *world, gait_pawn pawn, bool on);
 GAIT_API gait_status gait_pawn_set_yaw(gait_world *world, gait_pawn pawn, double yaw);
 
+/* The jumps that it can still make, apart from wall jumps. A count that is set, from 0 to 1000, holds until the pawn
+ * next comes to a floor, a ladder or water, and may be more than max_jumps. */
+GAIT_API gait_status gait_pawn_get_jumps_left(gait_world *world, gait_pawn pawn, int *count);
+GAIT_API gait_status gait_pawn_set_jumps_left(gait_world *world, gait_pawn pawn, int count);
+
 /* Takes the place of gait_pawn_move, with a direction in the world's frame that stays as the pawn turns. Its length, up
  * to 1, is the amount. It holds until the next call of either, or a goal. */
 GAIT_API gait_status gait_pawn_steer(gait_world *world, gait_pawn pawn, gait_vec direction);

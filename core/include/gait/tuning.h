@@ -1,5 +1,6 @@
 /* Parameters, and the layers that give a pawn its values: its profile's, then its own override, times its modifiers in
- * order of name, times the factor of the surface that it stands on, clamped to the parameter's range.
+ * order of name, times the factor of the surface that it stands on, clamped to the parameter's range. The factors
+ * of its running actions come last, and the result is clamped again.
  * Every change is in force from the next tick.
  */
 #ifndef GAIT_TUNING_H
@@ -134,13 +135,14 @@ typedef enum gait_source_kind {
     GAIT_FROM_OVERRIDE,
     GAIT_FROM_MODIFIER,
     GAIT_FROM_SURFACE,
-    GAIT_FROM_LIMIT
+    GAIT_FROM_LIMIT,
+    GAIT_FROM_ACTION
 } gait_source_kind;
 
 typedef struct gait_source {
     gait_source_kind kind;
-    const char *name; /* of the profile, modifier or collider, or NULL */
-    double factor;    /* of a modifier or a surface */
+    const char *name; /* of the profile, modifier, collider or action, or NULL */
+    double factor;    /* of a modifier, a surface or an action */
     double seconds;   /* that a modifier has left */
     double value;     /* after this layer */
 } gait_source;

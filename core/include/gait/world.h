@@ -52,6 +52,10 @@ typedef enum gait_event_type {
     GAIT_EVENT_ARRIVE,       /* `reached`, and if not, `reason` */
     GAIT_EVENT_MODE,         /* `from`, `to` */
     GAIT_EVENT_LINK,         /* the pawn waits at a script's link on its route: `link` */
+    GAIT_EVENT_WALL_JUMP,    /* follows the GAIT_EVENT_JUMP of a jump off a wall */
+    GAIT_EVENT_MANTLE,       /* it pulls up onto a ledge by mantle_height */
+    GAIT_EVENT_ACTION,       /* `action` has started */
+    GAIT_EVENT_ACTION_END,   /* `action` */
     GAIT_EVENT_TYPE_COUNT
 } gait_event_type;
 
@@ -82,6 +86,7 @@ typedef struct gait_event {
     bool reached;
     gait_arrive_reason reason;
     uint32_t link;
+    int action; /* its index: see gait/action.h */
     double speed;
     gait_hit hit;
 } gait_event;

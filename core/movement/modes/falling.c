@@ -1,6 +1,6 @@
 /* This file is the falling mode, which covers jumps too. Gravity changes the vertical speed, input steers by
  * air_control, and a sub-step that ends on a floor lands the pawn. */
-#include "movement/drive.h"
+#include "movement/gravity.h"
 #include "movement/impact.h"
 #include "movement/modes/modes.h"
 #include "solver/walk.h"
@@ -12,6 +12,9 @@ void start_falling(PawnState *state) {
 
 void enter_supported_mode(PawnState *state, gait_mode mode) {
     if (mode != GAIT_CLIMBING) state->rare.toward_ladder = (Vec2){0, 0};
+    /* A pawn that only stays where it is supported keeps the jumps that a script gave it there. */
+    if (state->jumps > 0 || state->mode != mode) state->rare.extra_jumps = 0;
+    state->rare.is_mantling = false;
     state->mode = (uint8_t)mode;
     state->jumps = 0;
     state->air_ticks = 0;
@@ -19,13 +22,16 @@ void enter_supported_mode(PawnState *state, gait_mode mode) {
     state->flags &= ~(PAWN_JUMPING | PAWN_LET_GO);
 }
 
-Vec3 falling_plan(Mover *mover) {
+Vec3 falling_plan_with(Mover *mover, double fastest, double control) {
     PawnState *state = mover->state;
-    const Tuning *tuning = mover->tuning;
-    double fastest = tuning->max_fall_speed, before = greater(state->rise, -fastest);
-    state->rise = greater(state->rise - mover->gravity * tuning->gravity_scale * mover->dt, -fastest);
+    Fall fall = fall_for_a_tick(mover, state->rise, fastest);
+    state->rise = fall.rise;
     if (state->rise <= 0) state->flags &= ~(PAWN_JUMPING | PAWN_LET_GO);
-    return with_z(drive(mover, tuning->air_control, 0), travel(mover, before, state->rise));
+    return with_z(drive(mover, control, mover->tuning->air_drag), fall.height);
+}
+
+Vec3 falling_plan(Mover *mover) {
+    return falling_plan_with(mover, mover->tuning->max_fall_speed, mover->tuning->air_control);
 }
 
 static void report_landing(const Mover *mover) {

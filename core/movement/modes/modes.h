@@ -13,6 +13,9 @@ Vec3 flying_plan(Mover *mover);
 Vec3 swimming_plan(Mover *mover, const Volumes *volumes);
 Vec3 climbing_plan(Mover *mover, const Volumes *volumes);
 
+/* The same as falling_plan, with other values for max_fall_speed and air_control. */
+Vec3 falling_plan_with(Mover *mover, double fastest, double control);
+
 /* Each of these may change the mode, and may change `step->z` for the sub-steps that follow. */
 void walking_step(Mover *mover, Vec3 *step, Walls *walls);
 void falling_step(Mover *mover, Vec3 *step, Walls *walls);
@@ -35,8 +38,15 @@ bool grip_ladder(Mover *mover, bool walked);
 /* If the pawn pushes at a ledge that is at most `reach` above its feet, it leaps just high enough. */
 void mantle(Mover *mover, double reach);
 
+/* The same for a falling pawn that presses on `wall`, by mantle_height. */
+void mantle_from_air(Mover *mover, const Contact *wall);
+
 /* Makes a jump that was asked for, or cuts one short. */
 void jump_if_asked(Mover *mover, const Volumes *volumes);
+
+/* These read and set how many jumps the pawn can still make before its next floor. */
+int jumps_left(const PawnState *state, const Tuning *tuning, double dt);
+void set_jumps_left(PawnState *state, const Tuning *tuning, int count);
 
 /* Starts a fall, and with it the coyote time. */
 void start_falling(PawnState *state);

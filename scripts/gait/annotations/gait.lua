@@ -15,6 +15,7 @@ local gait = {}
 ---@alias gait.Vector gait.Vec|{ x: number, y: number, z: number }|number[]
 ---@alias gait.Mode "walking"|"falling"|"flying"|"swimming"|"climbing"|"custom"
 ---@alias gait.EventName "jump"|"fall"|"land"|"hit"|"enter"|"exit"|"crush"|"out_of_world"|"arrive"|"mode"|"link"
+---| "wall_jump"|"mantle"|"action"|"action_end"
 ---@alias gait.Reason "no_path"|"start_off_mesh"|"goal_off_mesh"|"too_far"|"blocked"|"crowded"|"goal_removed"
 ---@alias gait.Value number|boolean|string
 
@@ -133,8 +134,27 @@ function Vec:unpack() end
 ---@field reason? gait.Reason For `arrive`: why it gave up.
 ---@field link string For `link`: its name.
 ---@field destination gait.Vec For `link`: its other end.
+---@field action string For `action` and `action_end`: its name.
 ---@field from gait.Mode For `mode`.
 ---@field to gait.Mode For `mode`.
+
+---Its vectors are forward, right and up.
+---@class gait.Action
+---@field modify? table<gait.ParameterName, Factors on the pawn's values while it runs.
+---@field velocity? gait.Vector What the pawn has while it runs, whatever its input and gravity.
+---@field launch? gait.Vector What the pawn is given as it starts.
+---@field seconds? number How long it lasts. Without this, it lasts while it is held.
+---@field cooldown? number The least seconds from one start to the next.
+
+---@class gait.DeclaredAction: gait.Action
+---@field name string
+
+---@class gait.ActionStatus
+---@field held boolean
+---@field running boolean
+---@field denied boolean
+---@field seconds_left number
+---@field cooldown_left number
 
 ---The corners of a path.
 ---@class gait.Path
@@ -404,6 +424,15 @@ function World:set_area(name, area) end
 ---@param values gait.ProfileValues|table<string, gait.Value|lightuserdata>
 function World:tune(profile, values) end
 
+---Declares an action, or replaces the one of that name.
+---@param name string
+---@param action? gait.Action
+function World:action(name, action) end
+
+---In the order in which they were first declared.
+---@return gait.DeclaredAction[]
+function World:actions() end
+
 ---A profile's values, inherited ones too.
 ---@param profile? string "default" by default.
 ---@return gait.Tuning|table<string, gait.Value>
@@ -456,6 +485,7 @@ function World:restore(snapshot) end
 ---@field wall? gait.Hit What it pressed on in the last tick.
 ---@field route gait.Path? The corners ahead, while a `go_to` is in force.
 ---@field crouched boolean
+---@field jumps_left integer Assignable, until the next floor. Wall jumps do not count.
 ---@field radius number Of the capsule as it is now.
 ---@field height number Of the capsule as it is now.
 ---@field yaw number About `up`. Assignable.
@@ -484,6 +514,20 @@ function Pawn:steer(direction) end
 
 ---Drops through the one-way floor that it stands on.
 function Pawn:drop() end
+
+---Presses an action and holds it, or lets it go. Each call is a fresh press.
+---@param name string
+---@param on? boolean True by default.
+function Pawn:act(name, on) end
+
+---Keeps the pawn from an action, and ends it if it is running.
+---@param name string
+---@param denied? boolean True by default.
+function Pawn:deny(name, denied) end
+
+---@param name string
+---@return gait.ActionStatus
+function Pawn:action(name) end
 
 ---Crouches, or stands up once there is room.
 ---@param on boolean

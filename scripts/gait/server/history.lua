@@ -202,7 +202,8 @@ local function make_like(other)
   return why
 end
 
---- Makes the served world as it was at the end of a tick within `history.range()`, but for its profiles.
+--- Makes the served world as it was at the end of a tick within `history.range()`, but for its profiles
+--- and its actions, which the present script counts on.
 ---@param tick integer
 ---@return true? ok
 ---@return string? why
@@ -220,7 +221,7 @@ function history.seek(tick)
   end
   if moment == last then playback:catch_up() end
 
-  local profiles = overrides.from_world(world)
+  local profiles, actions = overrides.from_world(world), world:actions()
   local why = playback.fault or make_like(playback.world)
   if why then
     if branch then drop_all() end -- since its playhead may have moved
@@ -231,6 +232,7 @@ function history.seek(tick)
   branch.index, now = index, moment
   host.keep_removed(world, branch.removed)
   branch.retuned = overrides.impose(world, profiles)
+  overrides.declare(world, actions)
   return true
 end
 

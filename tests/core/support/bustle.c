@@ -65,11 +65,30 @@ static void add_fittings(gait_world *world, Random *random) {
     assert_ok(gait_collider_set_spin(world, gait_world_collider_by_name(world, "turntable"), (Vec){0, 0, 45}));
 }
 
+static const char *const ACTIONS[] = {"sprint", "dash", "leap"};
+
+static void declare_moves(gait_world *world) {
+    const gait_setting acrobat[] = {
+        {GAIT_FALL_GRAVITY, 1.6},   {GAIT_APEX_GRAVITY, 0.5},     {GAIT_APEX_SPEED, 150},
+        {GAIT_AIR_DRAG, 800},       {GAIT_WALL_SLIDE_SPEED, 150}, {GAIT_WALL_JUMP_SPEED, 800},
+        {GAIT_WALL_JUMP_PUSH, 500}, {GAIT_MANTLE_HEIGHT, 150},    {GAIT_JUMP_BUFFER, 1},
+        {GAIT_FACE_MOVEMENT, 1},    {GAIT_TURN_RATE, 400}};
+    const gait_profile_change profiles[] = {{"acrobat", NULL, acrobat, LENGTH_OF(acrobat)},
+                                            {"strafer", "acrobat", &(gait_setting){GAIT_STEERING, GAIT_QUAKE}, 1}};
+    assert_ok(gait_world_tune(world, profiles, LENGTH_OF(profiles)));
+    const gait_action_def actions[] = {
+        {ACTIONS[0], &(gait_factor){GAIT_MAX_SPEED, 1.5}, 1},
+        {ACTIONS[1], .velocity = {1200, 0, 0}, .has_velocity = true, .seconds = 0.21, .cooldown = 1},
+        {ACTIONS[2], .launch = {400, 0, 900}, .has_launch = true, .cooldown = 2}};
+    for (size_t i = 0; i < LENGTH_OF(actions); i++) assert_ok(gait_world_set_action(world, &actions[i]));
+}
+
 void bustle_build(gait_world *world, int pawns) {
     Random random = {7};
     add_ground(world, &random);
     add_clutter(world, &random);
     add_fittings(world, &random);
+    declare_moves(world);
     const gait_setting nimble[] = {{GAIT_STEERING, GAIT_PLANAR}, {GAIT_RADIUS, 20}, {GAIT_MAX_JUMPS, 2}};
     assert_ok(gait_world_tune(world, &(gait_profile_change){"scout", NULL, nimble, LENGTH_OF(nimble)}, 1));
     for (int i = 0; i < pawns; i++) {
@@ -77,6 +96,7 @@ void bustle_build(gait_world *world, int pawns) {
         def.position = any_spot(&random, 300);
         if (i == 0) def.name = "hero";
         if (i % 3 == 1) def.profile = "scout";
+        if (i % 3 == 2) def.profile = i % 4 ? "acrobat" : "strafer";
         if (i % 7 == 2) def.layer = "ghost";
         def.ignores = (const char *[]){"ghost"};
         def.ignore_count = i % 2;
@@ -97,7 +117,7 @@ static gait_status send_on_route(gait_world *world, gait_pawn pawn, Vec goal, ga
 static gait_status steer(gait_world *world, gait_pawn pawn, Random *random) {
     const gait_factor haste = {GAIT_MAX_SPEED, 1.5};
     Vec way = in_cube(random, 1);
-    switch (below(random, 24)) {
+    switch (below(random, 30)) {
     case 0:
     case 1: return gait_pawn_jump(world, pawn);
     case 2: return gait_pawn_crouch(world, pawn, way.x > 0);
@@ -116,6 +136,12 @@ static gait_status steer(gait_world *world, gait_pawn pawn, Random *random) {
     case 12:
     case 13:
     case 14: return gait_pawn_set_yaw(world, pawn, 180 * way.x);
+    case 15:
+    case 16: return gait_pawn_steer(world, pawn, way);
+    case 17:
+    case 18: return gait_pawn_act(world, pawn, ACTIONS[below(random, LENGTH_OF(ACTIONS))], way.x > -0.5);
+    case 19: return gait_pawn_deny(world, pawn, ACTIONS[below(random, LENGTH_OF(ACTIONS))], way.x > 0.5);
+    case 20: return gait_pawn_set_jumps_left(world, pawn, (int)below(random, 3));
     default: return gait_pawn_move(world, pawn, 2 * way.x, way.y, way.z);
     }
 }

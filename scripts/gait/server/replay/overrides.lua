@@ -48,4 +48,15 @@ function overrides.impose(world, profiles)
   return true
 end
 
+--- Declares the actions that `world:actions()` listed at another time.
+---@param world gait.World
+---@param actions gait.DeclaredAction[]
+function overrides.declare(world, actions)
+  for _, action in ipairs(actions) do
+    local name = action.name
+    action.name = nil
+    world:action(name, action)
+  end
+end
+
 return overrides
