@@ -72,6 +72,13 @@ class Scripts(PlayersCase):
         result = self.gait("run", "main.lua", "--ticks", "2")
         self.assertEqual((result.returncode, result.stdout), (0, "0\ttrue\n"), result.stderr)
 
+    def test_a_saved_pawn_stays_hidden_and_keeps_its_shared_values(self):
+        self.script("local p = world:spawn { name = 'spy' }; p.hidden = true; p:share('at', gait.vec(1, 2, 3))")
+        self.gait("run", "main.lua", "--ticks", "1", "--state", "save")
+        self.script("local p = world:pawn 'spy'; print(p.hidden, p.shared.at == gait.vec(1, 2, 3))")
+        result = self.gait("run", "main.lua", "--ticks", "1", "--state", "save")
+        self.assertEqual(result.stdout, "true\ttrue\n", result.stderr)
+
     def test_a_dropped_connection_is_taken_up_or_times_out(self):
         self.open("--state", "save")
         ann = self.join("ann")

@@ -34,6 +34,8 @@ end
 ---@field data table
 ---@field state string? from host.pawn_state or host.collider_state
 ---@field follows gait.Pawn? that a pawn walks after
+---@field hidden true?
+---@field shared table?
 ---@field declared string? the pose with which a collider was declared
 
 --- The saved colliders that the script has not declared yet, by name. They stay in later saves, so that a level which
@@ -61,7 +63,9 @@ local function describe_pawn(pawn)
   if pawn.removed then return "removed pawn:" .. pawn.name, { data = pawn.data } end
   local state, followed = host.pawn_state(pawn)
   local follows = followed and followed.name and followed or nil
-  return "pawn:" .. pawn.name, { data = pawn.data, state = state, follows = follows }
+  local saved, shared = { data = pawn.data, state = state, follows = follows }, pawn.shared
+  saved.hidden, saved.shared = pawn.hidden or nil, next(shared) and shared or nil
+  return "pawn:" .. pawn.name, saved
 end
 
 local function describe_collider(collider)
@@ -121,6 +125,10 @@ local function restore_handle(handle, saved)
   handle.data = saved.data
   if handle.removed then return end
   assert(host.set_pawn_state(handle, saved.state, saved.follows))
+  if saved.hidden then handle.hidden = true end
+  for key, value in next, saved.shared or {} do
+    handle:share(key, value)
+  end
   restored[#restored + 1] = { pawn = handle, saved = saved, as_restored = host.pawn_state(handle) }
   spawn_of[handle] = false
 end
