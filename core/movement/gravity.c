@@ -4,19 +4,17 @@
  * shape at every tick rate. */
 OUT_OF_LINE Fall fall_under_varying_gravity(const Mover *mover, double rise, double fastest) {
     const Tuning *tuning = mover->tuning;
-    /* Under a gravity that points up, the way "down" is up too, and has no fastest speed. */
-    double gravity = mover->gravity * tuning->gravity_scale, sign = gravity < 0 ? -1 : 1;
-    double speed = sign * greater(rise, -fastest), lowest = gravity < 0 ? -INFINITY : -fastest;
+    double gravity = mover->gravity * tuning->gravity_scale, speed = greater(rise, -fastest);
     const struct {
         double end_speed, factor;
     } bands[] = {{tuning->apex_speed, 1},
                  {0, tuning->apex_gravity},
                  {-tuning->apex_speed, tuning->apex_gravity * tuning->fall_gravity},
-                 {lowest, tuning->fall_gravity}};
+                 {-fastest, tuning->fall_gravity}};
 
     double seconds_left = mover->dt, height = 0;
     for (size_t i = 0; i < COUNT_OF(bands) && seconds_left > 0; i++) {
-        double end_speed = greater(bands[i].end_speed, lowest), pull = fabs(gravity) * bands[i].factor;
+        double end_speed = greater(bands[i].end_speed, -fastest), pull = gravity * bands[i].factor;
         if (speed <= end_speed) continue;
         bool leaves_band = speed - pull * seconds_left < end_speed;
         double seconds = leaves_band ? (speed - end_speed) / pull : seconds_left;
@@ -26,12 +24,12 @@ OUT_OF_LINE Fall fall_under_varying_gravity(const Mover *mover, double rise, dou
         seconds_left -= seconds;
     }
     height += speed * seconds_left; /* at the fastest fall */
-    return (Fall){sign * speed + 0, sign * (tuning->integration == GAIT_EULER ? speed * mover->dt : height)};
+    return (Fall){speed + 0, tuning->integration == GAIT_EULER ? speed * mover->dt : height};
 }
 
 double rise_to_reach(const Mover *mover, double height) {
     const Tuning *tuning = mover->tuning;
-    double squared = 2 * greater(mover->gravity * tuning->gravity_scale, 0) * height;
+    double squared = 2 * mover->gravity * tuning->gravity_scale * height;
     /* A heavy apex takes more speed. A light one only carries the pawn a little higher. */
     double heavy = tuning->apex_gravity;
     if (heavy > 1) squared = lesser(squared * heavy, squared + square(tuning->apex_speed) * (1 - 1 / heavy));

@@ -2,7 +2,7 @@ local gait = require "gait"
 local host = require "gait.host"
 local stage = require "play.stage"
 
-local near, near_vec, box, elapse = stage.near, stage.near_vec, stage.box, stage.elapse
+local near, near_vec, box, elapse = assert.near, stage.near_vec, stage.box, stage.elapse
 local SPEED, GAP = stage.SPEED, stage.GAP
 
 local function declare(world)

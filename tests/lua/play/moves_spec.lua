@@ -1,7 +1,7 @@
 local gait = require "gait"
 local stage = require "play.stage"
 
-local near, near_vec, between, box, elapse = stage.near, stage.near_vec, stage.between, stage.box, stage.elapse
+local near, near_vec, between, box, elapse = assert.near, stage.near_vec, stage.between, stage.box, stage.elapse
 local SPEED, GAP, JUMP, GRAVITY = stage.SPEED, stage.GAP, 930, 1960
 
 local function stander(world, tuning, position)
@@ -62,13 +62,6 @@ describe("the shape of a jump", function()
     pawn:launch(up * JUMP)
     local seconds = elapse(world, 1.5)
     near_vec(start + up * height_at(seconds), pawn.position, 1e-6)
-  end)
-
-  it("is mirrored under a gravity that points up", function()
-    local world = gait.world { tick_rate = stage.rate, gravity = -980 }
-    local pawn = faller(world, SHAPE, { 0, 0, 0 })
-    pawn:launch { 0, 0, -JUMP }
-    near(-height_at(elapse(world, 0.8)), pawn.position.z, 1e-6)
   end)
 
   it("leaves air_drag no say in the speed that input gives", function()
