@@ -47,10 +47,13 @@ def latency(_):
     (ticks,) = play("""
         local client, worst = player.join "jostler", 0
         for _ = 1, 5 do
+          -- On a busy machine one update can take several ticks, so this counts those that left the pawn still.
           local tick, start = client.tick, client.pawn.position
           client:move(1, 0)
-          while client.pawn.position == start do client:update(0) end
-          worst = math.max(worst, client.tick - tick)
+          while client.pawn.position == start do
+            worst = math.max(worst, client.tick - tick + 1)
+            client:update(0)
+          end
           player.assert_agrees(client)
         end
         print(worst)""", link.BAD)
@@ -79,8 +82,8 @@ def changes(_):
               print(client.stats.corrections - before)
             end
             player.assert_agrees(client)""", link.BAD)
-        show(f"corrections after {name}, five times", " ".join(f"{count:.0f}" for count in counts) + ", then the same bits",
-             "at most 1")
+        show(f"corrections after {name}, five times",
+             " ".join(f"{count:.0f}" for count in counts) + ", then the same bits", "at most 1")
 
 
 def crowd(seconds):
@@ -98,7 +101,8 @@ def crowd(seconds):
           player.run(client, 60, function()
             frames = frames + 1
             for _, pawn in ipairs {{ client.drawn_pawn, table.unpack(client:pawns()) }} do
-              local _, walls = room:overlap {{ position = pawn.position + {{ 0, 0, 2 }}, radius = pawn.radius - 1, height = 150 }}
+              local feet = pawn.position + {{ 0, 0, 2 }}
+              local _, walls = room:overlap {{ position = feet, radius = pawn.radius - 1, height = 150 }}
               in_walls = in_walls + #walls
             end
           end)
@@ -113,8 +117,8 @@ def crowd(seconds):
 def shots(seconds):
     count = 10 * seconds
     as_seen, at_present = play(f'print(player.shoot(player.join "shooter", {count}))', link.BAD)
-    show("shots at the drawn centre of a running pawn", f"{as_seen:.0f} of {count} hit; {at_present:.0f} without as_seen_by",
-         "99%")
+    show("shots at the drawn centre of a running pawn",
+         f"{as_seen:.0f} of {count} hit; {at_present:.0f} without as_seen_by", "99%")
 
 
 def bandwidth(seconds):
@@ -125,7 +129,8 @@ def bandwidth(seconds):
             player.run(client, 120)
             print(#client:pawns())
             client:move(1, 0)
-            for _ = 1, {seconds} do player.run(client, 60, function() client.yaw = client.yaw + 1.7 end) end""", way.port)
+            local function turn() client.yaw = client.yaw + 1.7 end
+            for _ = 1, {seconds} do player.run(client, 60, turn) end""", way.port)
         in_view = int(process.stdout.readline())
         start, up, down = time.monotonic(), way.up, way.down
         numbers(process)
@@ -151,7 +156,7 @@ def thousand(seconds):
     players, seconds = 1000, min(seconds, 10)
     with served(rig.HERE / "city.lua", "--max-players", str(players)) as server:
         console = server.connect()
-        _, alone = load_of(server, console, seconds / 2)
+        rate_alone, alone = load_of(server, console, seconds / 2)
         with subprocess.Popen([harness.GAIT, "bots", f"127.0.0.1:{server.port('players')}", "--count", str(players)],
                               stdout=subprocess.PIPE, text=True) as bots:
             try:
@@ -162,12 +167,15 @@ def thousand(seconds):
                 bots.terminate()
             report = bots.communicate()[0].splitlines()[-1]
     down = float(report.split("each ")[1].split()[0]) * 1000 / 20
-    echo = subprocess.run([rig.BUILD / "tests/clients/enet_echo", str(players), str(seconds), "30", "20", str(int(down))],
-                          capture_output=True, text=True, check=True)
+    words = map(str, (players, seconds, 30, 20, int(down)))
+    echo = subprocess.run([rig.BUILD / "tests/clients/enet_echo", *words], capture_output=True, text=True, check=True)
     network, bare = together - alone, float(echo.stdout)
+    show("10,000 pawns with no players", f"{rate_alone:.1f} Hz, on {alone:.0%} of a processor", "60 Hz")
     show("1,000 players among 10,000 pawns", f"{rate:.1f} Hz, on {together:.0%} of a processor", "60 Hz")
-    show("the network's share, against a bare ENet echo", f"{network:.0%} against {bare:.0%}: {network / bare:.1f} times",
-         "at most 2")
+    # The difference of the two loads is the network's only if both took as many ticks.
+    is_held = min(rate, rate_alone) > 59
+    share = f"{network:.0%} against {bare:.0%}: {network / bare:.1f} times" if is_held else "unknown below 60 Hz"
+    show("the network's share, against a bare ENet echo", share, "at most 2")
 
 
 def trouble(seconds):

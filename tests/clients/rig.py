@@ -16,7 +16,7 @@ PRELUDE = 'local gait, player = require "gait", require "player"; '
 
 
 def preload():
-    """A program that was built without the sanitizer needs its library first, to load a module that was built with it."""
+    """A stock program needs the sanitizer's library first, to load a module that was built with it."""
     return {"LD_PRELOAD": os.environ["GAIT_PRELOAD"]} if os.environ.get("GAIT_PRELOAD") else {}
 
 

@@ -33,7 +33,8 @@ class Client(rig.Case):
             assert(not pcall(client.send, client, "echo", print))
             client:send("say", "goodbye")
             client:close()
-            assert(client.state == "closed" and client.reason == "quit" and not client:update(0) and not client.pawn)""")
+            assert(client.state == "closed" and client.reason == "quit" and not client:update(0))
+            assert(not client.pawn)""")
         self.await_output("said goodbye")
         self.await_output("ann left: quit")
 
@@ -99,7 +100,9 @@ class Client(rig.Case):
         self.addCleanup(bots.kill)
         moved = """(function()
             local count = 0
-            for _, each in ipairs(server.players()) do count = count + (each.pawn.position:length() > 100 and 1 or 0) end
+            for _, each in ipairs(server.players()) do
+              if each.pawn.position:length() > 100 then count = count + 1 end
+            end
             return count
         end)()"""
         console = self.server.connect()

@@ -11,12 +11,18 @@ import { WebSocket } from "ws";
 import { GAIT, Gait, ROOT, until } from "./harness.js";
 
 const wasm = join(dirname(GAIT), "../share/gait/wasm/gait.wasm");
-const LAP = [[1750, 0], [1750, 900], [0, 900], [0, 0]];
+const LAP = [
+  [1750, 0],
+  [1750, 900],
+  [0, 900],
+  [0, 0],
+];
 
 test("gait-client", { skip: !existsSync(wasm) && "gait.wasm was not built" }, async (t) => {
   const gait = new Gait();
   t.after(() => gait.remove());
-  const run = (cwd, ...words) => execFileSync(words[0], words.slice(1), { cwd, env: { ...process.env, GAIT_WASM: wasm } });
+  const run = (cwd, ...words) =>
+    execFileSync(words[0], words.slice(1), { cwd, env: { ...process.env, GAIT_WASM: wasm } });
   run(join(ROOT, "bindings/wasm"), "npm", "pack", "--silent", "--pack-destination", gait.folder);
   gait.write("package.json", '{ "type": "module" }');
   run(gait.folder, "sh", "-c", "npm install --offline --no-audit --no-fund ./gait-client-*.tgz");
@@ -44,10 +50,13 @@ test("gait-client", { skip: !existsSync(wasm) && "gait.wasm was not built" }, as
   }
 
   await t.test("has types", () => {
-    gait.write("typed.ts", `import { connect } from "gait-client";
+    gait.write(
+      "typed.ts",
+      `import { connect } from "gait-client";
       const height: number | undefined = (await connect("")).pawn?.position.z;
       // @ts-expect-error A move takes numbers.
-      (await connect("")).move("forward");`);
+      (await connect("")).move("forward");`,
+    );
     const tsc = join(ROOT, "bindings/wasm/node_modules/.bin/tsc");
     run(gait.folder, tsc, "--noEmit", "--strict", "--module", "nodenext", "--target", "es2022", "typed.ts");
   });

@@ -13,8 +13,10 @@ test("two tabs play the demo", { skip }, async (t) => {
   const demo = join(ROOT, "scripts/examples/demo");
   const browser = await launchBrowser();
   t.after(() => Promise.all([browser.close(), gait.remove()]));
-  await gait.serve(join(demo, "main.lua"), "--tuning", join(demo, "tuning.lua"), "--players", "127.0.0.1:0");
-  const value = (lua) => gait.console.value(lua);
+  // Without a GPU a page can stall for a long time as it compiles its shaders.
+  const players = ["--players", "127.0.0.1:0", "--grace", "120"];
+  await gait.serve(join(demo, "main.lua"), "--tuning", join(demo, "tuning.lua"), ...players);
+  const value = (lua) => gait.console.value(lua).catch((error) => assert.fail(`${error}\n${gait.output}`));
 
   const faults = [];
   async function open(query, viewport) {
@@ -23,7 +25,10 @@ test("two tabs play the demo", { skip }, async (t) => {
     tab.on("pageerror", (error) => faults.push(error.stack));
     tab.on("console", (message) => message.type() === "error" && faults.push(message.text()));
     await tab.goto(`${gait.url}play?${query}`);
-    await tab.locator("#players", { hasText: "(you)" }).waitFor().catch(() => assert.fail(faults.join()));
+    await tab
+      .locator("#players", { hasText: "(you)" })
+      .waitFor()
+      .catch(() => assert.fail(faults.join()));
     return tab;
   }
   const ann = await open(picture ? "name=ann" : "name=ann&plain", { width: 800, height: 450 });
@@ -40,14 +45,21 @@ test("two tabs play the demo", { skip }, async (t) => {
   await ann.keyboard.up("KeyW");
 
   await until(async () => {
-    await value("server.players()[2].pawn:teleport(server.players()[1].pawn.position + { 450, 0, 0 })");
+    await value("server.players()[1].pawn:teleport { -700, 100, 0 }");
+    await value("server.players()[2].pawn:teleport { -150, 100, 0 }");
     await ann.waitForTimeout(600);
     await ann.keyboard.press("KeyF");
     await ann.waitForTimeout(600);
     return (await value("server.players()[1].pawn.data.score")) > 0;
   }, "a hit");
   await bob.locator("#players li", { hasText: /ann[1-9]/ }).waitFor();
-  if (picture) await ann.screenshot({ path: picture });
+
+  if (picture) {
+    await value("server.players()[2].pawn:teleport { -50, 380, 0 }");
+    await ann.waitForTimeout(4000);
+    for (const tab of [ann, bob]) await tab.evaluate(() => void (window.requestAnimationFrame = () => 0));
+    await ann.screenshot({ path: picture });
+  }
 
   await value('server.players()[2]:kick "for a test"');
   await bob.locator("#status", { hasText: "for a test" }).waitFor();

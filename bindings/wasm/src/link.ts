@@ -68,14 +68,21 @@ export class Link {
 
   private receive(data: string | ArrayBuffer): void {
     this.heardAt = performance.now();
-    if (typeof data !== "string") { this.impair(() => this.listener.packet(new Uint8Array(data))); return; }
+    if (typeof data !== "string") {
+      this.impair(() => this.listener.packet(new Uint8Array(data)));
+      return;
+    }
     let notice: Notice;
     try {
       notice = JSON.parse(data) as Notice;
     } catch {
-      this.end({ reason: "protocol", detail: "this is no gait server" }); return;
+      this.end({ reason: "protocol", detail: "this is no gait server" });
+      return;
     }
-    if (notice.type === "close") { this.end({ reason: notice.reason, detail: notice.detail }); return; }
+    if (notice.type === "close") {
+      this.end({ reason: notice.reason, detail: notice.detail });
+      return;
+    }
     this.player = notice.player;
     this.login = { ticket: notice.resume };
     this.graceMs = 1000 * notice.grace;

@@ -32,10 +32,22 @@ export function encode(core: Core, address: number, whole: Value | undefined): n
     if (!size) throw new RangeError(`a message holds at most ${MAX_MESSAGE} bytes`);
   };
   const write = (value: unknown, depth: number): void => {
-    if (value === null || value === undefined) { put(NIL); return; }
-    if (typeof value === "boolean") { put(BOOLEAN, Number(value)); return; }
-    if (typeof value === "number") { put(Number.isSafeInteger(value) ? INTEGER : NUMBER, value); return; }
-    if (typeof value === "string") { core.withCopy(value, (string, count) => put(STRING, 0, count, string)); return; }
+    if (value === null || value === undefined) {
+      put(NIL);
+      return;
+    }
+    if (typeof value === "boolean") {
+      put(BOOLEAN, Number(value));
+      return;
+    }
+    if (typeof value === "number") {
+      put(Number.isSafeInteger(value) ? INTEGER : NUMBER, value);
+      return;
+    }
+    if (typeof value === "string") {
+      core.withCopy(value, (string, count) => put(STRING, 0, count, string));
+      return;
+    }
     const kind = Object.prototype.toString.call(value).slice(8, -1);
     if (kind !== "Array" && kind !== "Object") throw new TypeError(`a message holds plain data, and no ${kind}`);
     if (depth >= MAX_DEPTH) throw new RangeError(`a message is nested more than ${MAX_DEPTH} deep, or holds itself`);

@@ -4,13 +4,13 @@ import { MathUtils, Vector2, Vector3 } from "three";
 import { readWish } from "../play/devices";
 import { sceneDirection } from "../scene/space";
 import { Stage } from "../scene/stage";
-import { byId } from "../ui/dom";
+import { byId, returnFocusTo } from "../ui/dom";
 import { connectSliders, showFigures, showNames, showStatus } from "./hud";
 import { colorOf, Scenery } from "./scenery";
 
 const MOUSE_DEGREES = 0.12; // for each pixel
 const TURN_DEGREES = 150; // in a second, by the arrow keys or a stick
-const CAMERA_DISTANCE = 650; // cm, as are the next three
+const CAMERA_DISTANCE = 850; // cm, as are the next three
 const CAMERA_RADIUS = 30;
 const SIGHT_ABOVE_HEAD = 45;
 const RANGE = 6000;
@@ -93,6 +93,7 @@ async function play(): Promise<void> {
   );
   client.pitch = -12;
   connectSliders(client);
+  returnFocusTo(canvas);
   listen(client, scenery);
 
   let lastTime = performance.now();
