@@ -188,7 +188,7 @@ gait_status read_shape_pieces(gait_client *client) {
     InStream *stream = &session->connection.in[STREAM_SHAPES];
     Bytes *bytes = &session->shape_bytes;
     for (Reader piece; stream_peek_record(stream, MAX_PIECE, &piece); stream_take_record(stream, &piece)) {
-        uint64_t hash, true_hash;
+        uint64_t hash, true_hash = 0;
         read_bytes(&piece, &hash, sizeof hash);
         bool is_last = read_u8(&piece);
         if (piece.failed || bytes->count > MAX_SHAPE_BYTES) return GAIT_BAD_DATA;
