@@ -234,7 +234,7 @@ void host_forget_old_shapes(gait_host *host, double age);
 
 /* Into the host's `body`. It is false when memory runs out. */
 bool player_write_snapshot(gait_player *player);
-void player_acknowledge_snapshot(gait_player *player, uint16_t number);
+void player_acknowledge_snapshot(gait_player *player, uint16_t low_bits); /* of its number */
 
 /* host_player.c */
 
