@@ -3,7 +3,7 @@ option(GAIT_THREADS "Use threads. Without them the core needs no signals or mmap
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS support/*.c math/*.c collision/*.c tuning/*.c solver/*.c movement/*.c
-  movement/modes/*.c crowd/*.c world/*.c tick/*.c store/*.c net/*.c)
+  movement/modes/*.c crowd/*.c props/*.c world/*.c tick/*.c store/*.c net/*.c)
 list(FILTER sources EXCLUDE REGEX "(_avx2|_neon|/thread_pool|/thread_pool_serial)\\.c$")
 if(GAIT_THREADS)
   find_package(Threads REQUIRED)

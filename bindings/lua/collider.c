@@ -47,6 +47,11 @@ static int get_velocity(lua_State *L) { return return_vec(L, describe(L).velocit
 static int get_spin(lua_State *L) { return return_vec(L, describe(L).spin); }
 static int get_moving(lua_State *L) { return return_boolean(L, describe(L).moving); }
 
+static int get_mass(lua_State *L) {
+    double mass = describe(L).def.mass;
+    return mass > 0 ? return_number(L, mass) : return_string(L, NULL);
+}
+
 static int get_bounds(lua_State *L) {
     bind_push_bounds(L, describe(L).bounds);
     return 1;
@@ -139,6 +144,12 @@ static int set_trigger(lua_State *L) {
     return assign(L, &options);
 }
 
+static int set_mass(lua_State *L) {
+    collider_options options = options_of(L);
+    options.def.mass = lua_isnil(L, ASSIGNED) ? 0 : arg_number(L, ASSIGNED, "mass");
+    return assign(L, &options);
+}
+
 static int set_layer(lua_State *L) {
     collider_options options = options_of(L);
     snprintf(options.layer, sizeof options.layer, "%s", arg_name(L, ASSIGNED, "layer"));
@@ -182,6 +193,7 @@ static const bind_property properties[] = {
     {"volume", get_volume},
     {"bounds", get_bounds},
     {"area", get_area},
+    {"mass", get_mass, set_mass},
     {"triangle_count", get_triangle_count},
     {"position", get_position, .changed_by = "move_to"},
     {"yaw", get_yaw, .changed_by = "move_to"},

@@ -12,7 +12,9 @@ void collider_options_read(lua_State *L, int table, collider_options *options) {
     gait_collider_def *def = &options->def;
     *options = (collider_options){.def = gait_collider_defaults()};
     snprintf(options->name, sizeof options->name, "%s", field_name_or(L, table, "name", ""));
-    snprintf(options->layer, sizeof options->layer, "%s", field_name_or(L, table, "layer", def->layer));
+    def->mass = field_number_or(L, table, "mass", 0);
+    const char *usual_layer = def->mass > 0 ? "dynamic" : def->layer;
+    snprintf(options->layer, sizeof options->layer, "%s", field_name_or(L, table, "layer", usual_layer));
     def->can_step_up = field_boolean_or(L, table, "can_step_up", def->can_step_up);
     def->trigger = field_boolean_or(L, table, "trigger", def->trigger);
     def->disabled = !field_boolean_or(L, table, "enabled", true);
@@ -71,7 +73,8 @@ static void push_key(lua_State *L, uint64_t shape_hash, const collider_options *
     const gait_collider_def *def = &options->def;
     gait_vec at = def->pose.position, belt = def->surface_velocity, launch = def->launch;
     bool trigger = def->trigger || def->volume != GAIT_NO_VOLUME;
-    const double traits[] = {belt.x, belt.y, belt.z, def->can_step_up, trigger, def->volume, def->disabled, def->one_way, launch.x, launch.y, launch.z};
+    const double traits[] = {belt.x,        belt.y,       belt.z,   def->can_step_up, trigger, def->volume,
+                             def->disabled, def->one_way, launch.x, launch.y,         launch.z};
     const double pose[] = {at.x, at.y, at.z, def->pose.yaw, def->pose.pitch, def->pose.roll};
     luaL_Buffer key;
     luaL_buffinit(L, &key);
@@ -79,6 +82,7 @@ static void push_key(lua_State *L, uint64_t shape_hash, const collider_options *
     luaL_addlstring(&key, options->name, strlen(options->name) + 1);
     luaL_addlstring(&key, options->layer, strlen(options->layer) + 1);
     for (size_t i = 0; i < COUNT_OF(traits); i++) add_number(&key, traits[i]);
+    if (def->mass > 0) add_number(&key, def->mass);
     for (size_t i = 0; i < def->surface_count; i++) {
         add_number(&key, options->surface[i].parameter);
         add_number(&key, options->surface[i].factor);

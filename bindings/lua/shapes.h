@@ -4,8 +4,9 @@
 
 #include "world.h"
 
-#define UNNAMED_COLLIDER_OPTIONS "layer", "can_step_up", "trigger", "surface", "surface_velocity", "volume", "enabled", "one_way", "launch"
-#define COLLIDER_OPTIONS "name", "data", UNNAMED_COLLIDER_OPTIONS
+#define UNNAMED_COLLIDER_OPTIONS                                                                                       \
+    "layer", "can_step_up", "trigger", "surface", "surface_velocity", "volume", "enabled", "one_way", "launch"
+#define COLLIDER_OPTIONS "name", "data", "mass", UNNAMED_COLLIDER_OPTIONS
 
 /* From GAIT_WATER on; ends with NULL. */
 extern const char *const bind_volume_names[];
@@ -21,7 +22,8 @@ void bind_release_shape(void *shape);
 
 /* Leaves the pose at the origin. */
 void collider_options_read(lua_State *L, int table, collider_options *options);
-/* Copies the options that the collider at `index` has now, so that nothing points into the world. Returns its shape's hash. */
+/* Copies the options that the collider at `index` has now, so that nothing points into the world. Returns its shape's
+ * hash. */
 uint64_t collider_options_copy(lua_State *L, int index, collider_options *options);
 gait_collider_def collider_options_def(const collider_options *options); /* it points into `options` */
 

@@ -91,6 +91,7 @@ void crowd_set_proxy(Crowd *crowd, size_t slot, CrowdFilter filter, const PawnSt
     proxy->pressure = reach > 0 ? pressure_of(state) : 0;
     proxy->upright = !(state->flags & PAWN_TILTED);
     proxy->is_slow = planned <= SHORT_MOVE * state->radius;
+    proxy->standable = tuning->standable != 0;
     proxy->hung = asks_for_room(state);
     proxy->is_blocked = proxy->in_conflict = false;
 
@@ -437,6 +438,7 @@ void crowd_set_obstacles(CrowdQuery *query, Mover *mover, size_t slot, Neighbour
     for (size_t i = 0; i < list.count; i++) {
         const Neighbour *neighbour = &query->neighbours.items[list.first + i];
         const Proxy *other = &proxies[neighbour->slot];
+        Primitive *made = obstacle;
         if (neighbour->kind == SEPARATED) {
             obstacle_of_plane(mover, with_z(neighbour->plane_normal, 0), other->id, neighbour->room, obstacle++);
         } else if (neighbour->kind == UNSEPARATED && own->in_conflict) {
@@ -444,6 +446,7 @@ void crowd_set_obstacles(CrowdQuery *query, Mover *mover, size_t slot, Neighbour
         } else if (!is_zero(neighbour->away)) {
             obstacle_of_pawn(mover, &other->capsule, other->id, neighbour->gap, obstacle++);
         }
+        if (other->standable && made < obstacle && tag_is_round(made->tag)) made->tag.bits |= PRIMITIVE_CAN_STEP;
     }
     mover->query.obstacles = query->obstacles.items;
     mover->query.obstacle_count = (size_t)(obstacle - query->obstacles.items);

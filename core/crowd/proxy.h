@@ -20,7 +20,7 @@ typedef struct Proxy {
     uint32_t push_order; /* its place, counted from 1, among the pawns that a push has reached in this tick, or 0 */
     uint8_t pressure;
     uint8_t pushes; /* how many have reached it in this tick */
-    bool upright, is_slow;
+    bool upright, is_slow, standable;
     bool hung;        /* it lies on other pawns, and cannot slide off */
     bool is_blocked;  /* it has been pushed as far as it can go */
     bool in_conflict; /* its first try at its move came too near another pawn's */

@@ -60,7 +60,8 @@ void movement_catch_up(Mover *mover, const Ground *ground, bool near_moving_coll
     mover_store(mover, 0);
     if (state->flags & PAWN_CRUSHED) return;
     state->flags &= ~PAWN_DISTURBED;
-    if (state->mode != GAIT_WALKING) return;
+    /* A floor that is another pawn is checked once that one has moved. */
+    if (state->mode != GAIT_WALKING || state_stands_on_pawn(state)) return;
     double height = mover->at.z;
     bool was_moved = !same(raised(mover->at, query->height / 2), origin);
     check_ground(mover);
@@ -164,6 +165,6 @@ bool movement_is_idle(const PawnState *state) {
     uint32_t others = state->flags & ~(calm | PAWN_CREEPING);
     bool stays_put =
         state->mode == GAIT_WALKING || ((state->mode == GAIT_FLYING || state->mode == GAIT_CUSTOM) && state->rise == 0);
-    return is_zero(state->input) && stays_put && (others == 0 || others == crouching) && is_zero(state->velocity) &&
+    return is_zero(state->input) && stays_put && !state_stands_on_pawn(state) && (others == 0 || others == crouching) && is_zero(state->velocity) &&
            flat_is_zero(state->axis_speeds) && flat_is_zero(state->drive) && flat_is_zero(state->momentum);
 }

@@ -130,6 +130,11 @@ static inline void set_flag(PawnState *state, uint32_t flag, bool on) {
     state->flags = on ? state->flags | flag : state->flags & ~flag;
 }
 
+/* The tag of its ground then holds the id of a pawn, and not that of a collider. */
+static inline bool state_stands_on_pawn(const PawnState *state) {
+    return state->mode == GAIT_WALKING && tag_is_obstacle(state->ground.tag);
+}
+
 static inline bool state_is_hung(const PawnState *state) {
     return state->flags & PAWN_CROWDED && state->rare.lying_time > HUNG_AFTER;
 }

@@ -156,6 +156,13 @@ gait_status settle_colliders(gait_client *client) {
     session->missing_colliders = 0;
     for (size_t i = 0; i < session->colliders.count; i++) {
         ClientCollider *collider = &session->colliders.items[i];
+        /* A prop is not in steady motion: each change to it is sent. The client's guess has to be checked against that
+         * even if none has come, since the server may not have moved the prop at all. */
+        bool is_prop = collider->properties.mass > 0;
+        if (is_prop) collider->frame = session->snapshot_frame;
+        if (is_prop && collider->is_in_world)
+            session->needs_replay |=
+                !fields_equal(GROUP_MOTION, &world_collider(session->world, collider->id)->motion, &collider->motion);
         for (int steps = 0; collider->frame < session->snapshot_frame && motion_goes_on(&collider->motion); steps++) {
             if (steps == MAX_CATCH_UP) return GAIT_BAD_DATA;
             collider->motion = motion_after_tick(&collider->motion, session->world->dt);

@@ -43,12 +43,15 @@ const Field FIELDS[] = {
     COLLIDER(107, disabled, TYPE_U8, ESSENTIAL, 0),
     COLLIDER(108, one_way, TYPE_U8, ESSENTIAL, 0),
     COLLIDER(109, launch, TYPE_F64, ESSENTIAL, 0),
+    COLLIDER(120, mass, TYPE_F64, ESSENTIAL, 0),
 
     MOTION(200, pose, TYPE_F64, ESSENTIAL, 0),
     MOTION(201, velocity, TYPE_F64, ESSENTIAL, 0),
     MOTION(202, spin, TYPE_F64, ESSENTIAL, 0),
     MOTION(203, goal, TYPE_F64, ESSENTIAL, 0),
     MOTION(204, ticks_left, TYPE_U64, DURATION, 0),
+    MOTION(205, carried, TYPE_F64, ESSENTIAL, 0),
+    MOTION(206, is_asleep, TYPE_U64, HINT, 0),
 
     PAWN(300, feet, TYPE_F64, ESSENTIAL, 0),
     PAWN(301, velocity, TYPE_F64, ESSENTIAL, 0),

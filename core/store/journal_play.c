@@ -25,7 +25,7 @@ typedef struct JournalReader {
 typedef struct Call {
     Change change;
     uint32_t id, generation;
-    double numbers[19];
+    double numbers[23];
     uint64_t check;
     const char *name;
     const void *items;
@@ -63,7 +63,7 @@ static const uint8_t NUMBER_COUNTS[CHANGE_COUNT] = {
     [CHANGE_MOVE_BY] = 4,
     [CHANGE_PAWN_STATE] = 1,
     [CHANGE_TICK] = 1,
-    [CHANGE_MOTION] = 19,
+    [CHANGE_MOTION] = 23,
     [CHANGE_STEER] = 3,
     [CHANGE_JUMPS_LEFT] = 1,
     [CHANGE_ACT] = 1,
@@ -197,6 +197,7 @@ static void take_properties(JournalReader *reader, gait_collider_def *def) {
     def->surface = take_factors(reader, &def->surface_count);
     def->surface_velocity = take_vec(reader);
     def->launch = flags & COLLIDER_LAUNCHES ? take_vec(reader) : (gait_vec){0, 0, 0};
+    def->mass = flags & COLLIDER_HAS_MASS ? take_number(reader) : 0;
 }
 
 static void take_collider(JournalReader *reader, Call *call) {
@@ -259,7 +260,7 @@ static void take_call(JournalReader *reader, Call *call) {
     case CHANGE_HASH: call->check = take_check(reader, sizeof(uint64_t)); break;
     case CHANGE_STATE: take_state(reader, &call->state); break;
     case CHANGE_TICK: require(reader, is_tick(call->numbers[0])); break;
-    case CHANGE_MOTION: require(reader, is_tick(call->numbers[18])); break;
+    case CHANGE_MOTION: require(reader, is_tick(call->numbers[18]) && is_index(call->numbers[22])); break;
     case CHANGE_COMMAND: call->command = take_command(reader); break;
     case CHANGE_KEYFRAME:
     case CHANGE_LOAD_PAWN:
@@ -335,8 +336,8 @@ static gait_status load_pawn(gait_world *world, gait_pawn pawn, const Call *call
 }
 
 static gait_status set_motion(gait_world *world, gait_collider collider, const double *numbers) {
-    gait_motion motion = {pose_of(numbers), vec_of(numbers + 6), vec_of(numbers + 9), pose_of(numbers + 12),
-                          (uint64_t)numbers[18]};
+    gait_motion motion = {pose_of(numbers),      vec_of(numbers + 6),  vec_of(numbers + 9),  pose_of(numbers + 12),
+                          (uint64_t)numbers[18], vec_of(numbers + 19), (uint64_t)numbers[22]};
     return gait_collider_set_motion(world, collider, &motion);
 }
 

@@ -125,6 +125,7 @@ static gait_status read_collider(StagedWorld *staged, Reader *reader) {
     if (!is_unchanged(entry.collider, &properties, name, surface)) {
         gait_shape *shape;
         TRY(find_shape(staged, id, name, properties.shape_hash, &shape));
+        if (check_mass(NULL, &properties, shape) != GAIT_OK) return DAMAGED(staged);
         entry.collider = collider_create(shape, &properties, name, surface);
         if (!entry.collider) return NO_MEMORY(staged);
         entry.collider->body.id = id;

@@ -179,7 +179,17 @@ static bool needs_no_finish(const gait_world *world, const Pawn *pawn) {
            !has_timed_modifier(pawn);
 }
 
-OUT_OF_LINE static void finish_in_full(Worker *worker, Pawn *pawn, const PawnUpdate *update, const SweptPath *swept) {
+/* On another pawn, momentum is relative to that pawn, and no collider carries the rider any more. */
+static void settle_on_pawn(const gait_world *world, PawnState *state, const Report *report) {
+    size_t slot = handles_find(&world->pawn_handles, state->ground.tag.owner);
+    state->rise = 0;
+    state_stop_riding(state);
+    if (!(report->events & DID_LAND) || slot == NO_SLOT) return;
+    const float *velocity = world->crowd.proxies.items[slot].velocity;
+    state->momentum = flat_sub(state->momentum, flat(state_from_world(state, (Vec3){velocity[0], velocity[1], velocity[2]})));
+}
+
+OUT_OF_LINE void pawn_finish(Worker *worker, Pawn *pawn, const PawnUpdate *update, const SweptPath *swept) {
     gait_world *world = worker->world;
     PawnState *state = &pawn->state;
     const Collider *pad = NULL;
@@ -191,6 +201,7 @@ OUT_OF_LINE static void finish_in_full(Worker *worker, Pawn *pawn, const PawnUpd
         if (left && left->properties.surface_count && update->first_mode == GAIT_WALKING && state->mode == GAIT_FALLING)
             state->rare.left_surface = left->body.id;
     }
+    if (state_stands_on_pawn(state)) settle_on_pawn(world, state, &update->report);
     raise_movement_events(worker, pawn, update);
     if (world->trigger_count || pawn->occupancy.count) {
         const Collider *entered = pass_triggers(worker, pawn, update->start, swept);
@@ -213,7 +224,7 @@ OUT_OF_LINE static void finish_in_full(Worker *worker, Pawn *pawn, const PawnUpd
 static void finish(Worker *worker, Pawn *pawn, const PawnUpdate *update, const SweptPath *swept) {
     const gait_world *world = worker->world;
     bool uneventful = update->is_eligible && !update->report.events && update->first_mode == pawn->state.mode;
-    if (!uneventful || !needs_no_finish(world, pawn)) finish_in_full(worker, pawn, update, swept);
+    if (!uneventful || !needs_no_finish(world, pawn)) pawn_finish(worker, pawn, update, swept);
 }
 
 OUT_OF_LINE static void move_and_finish(Worker *worker, Pawn *pawn, const PawnUpdate *update) {
@@ -247,6 +258,11 @@ static bool try_fast_path(Worker *worker, Pawn *pawn, Vec3 planned) {
 void pawn_step(Worker *worker, Pawn *pawn) {
     PawnUpdate *update = &worker->update;
     pawn->steady_walk.ticks = 0;
+    /* Outside the crowd no pawn is a floor. Without the tag, the check of the ground finds that out. */
+    if (state_stands_on_pawn(&pawn->state)) {
+        pawn->state.ground.tag = (PrimitiveTag){0};
+        state_disturb(&pawn->state);
+    }
     if (is_fast_path_eligible(worker, pawn)) {
         /* Most pawns just walk or fall on. They have nothing to catch up with, and most of their moves meet nothing. */
         Vec3 planned = plan_fast_path(worker, pawn, update);
@@ -287,14 +303,17 @@ ALL_INLINE void pawn_plan_in_crowd(Worker *worker, Pawn *pawn) {
     gait_world *world = worker->world;
     size_t slot = world_slot_of(world, pawn);
     PawnUpdate *update = &world->updates.items[slot];
-    bool is_steady = pawn->steady_walk.ticks && worker->allows_steady_walk;
+    bool is_steady = pawn->steady_walk.ticks && worker->allows_steady_walk && pawn->tuning->push_pawns == 0;
     bool was_crushed = pawn->state.flags & PAWN_CRUSHED;
+    if (!is_steady && state_stands_on_pawn(&pawn->state))
+        worker->ran_out |= !ARRAY_PUSH(&worker->riders, ((Rider){(uint32_t)slot, pawn->state.ground.tag.owner}));
     if (!is_steady) pawn_plan(worker, pawn, update);
     Vec3 planned = is_steady ? with_z(flat_scale(pawn->state.drive, world->dt), 0) : update->plan.move;
     const Tuning *tuning = is_steady ? pawn->tuning : worker->mover.tuning;
     crowd_set_proxy(&world->crowd, slot, pawn_filter(pawn), &pawn->state, tuning, planned, world->dt);
     world->sleep_states.items[slot] = WAITING;
     worker->waiting_pawns++;
+    if (tuning->push_pawns != 0 && !flat_is_zero(flat(planned))) worker->ran_out |= !ARRAY_PUSH(&worker->pushers, (uint32_t)slot);
     if (is_steady || update->is_eligible) return;
     if (!is_zero(update->plan.inherited))
         worker->ran_out |= !ARRAY_PUSH(&worker->inherited_moves, ((InheritedMove){(uint32_t)slot, false}));
@@ -311,7 +330,7 @@ ALL_INLINE static bool try_fast_path_in_crowd(Worker *worker, Pawn *pawn, PawnUp
     return try_fast_path(worker, pawn, update->plan.move);
 }
 
-static void move_among_neighbours(Worker *worker, size_t slot, NeighbourList neighbours, SweptPath *swept) {
+void pawn_move_among_neighbours(Worker *worker, size_t slot, NeighbourList neighbours, SweptPath *swept) {
     Vec3 start = worker->mover.state->feet;
     crowd_set_obstacles(&worker->crowd, &worker->mover, slot, neighbours);
     move(worker, &worker->world->updates.items[slot], swept);
@@ -328,7 +347,7 @@ static void move_in_crowd(Worker *worker, Pawn *pawn, NeighbourList neighbours) 
     Mover *mover = worker_load(worker, pawn, &update->ground, &update->report);
     if (neighbours.hinders) crowd_depenetrate(&worker->crowd, mover, slot, neighbours, &update->plan.move);
     if (!neighbours.may_conflict) {
-        move_among_neighbours(worker, slot, neighbours, &worker->swept);
+        pawn_move_among_neighbours(worker, slot, neighbours, &worker->swept);
         finish(worker, pawn, update, &worker->swept);
         return;
     }
@@ -339,7 +358,7 @@ static void move_in_crowd(Worker *worker, Pawn *pawn, NeighbourList neighbours) 
     conflict->neighbours = neighbours;
     conflict->events = update->report.events;
     conflict->before = pawn->state;
-    move_among_neighbours(worker, slot, neighbours, &conflict->swept);
+    pawn_move_among_neighbours(worker, slot, neighbours, &conflict->swept);
     Proxy *proxy = &world->crowd.proxies.items[slot];
     proxy->moved = sub(state_axis(&pawn->state).from, proxy->capsule.axis.from);
 }
@@ -399,7 +418,7 @@ void pawns_resolve_conflicts(Worker *worker) {
             update->report.events = conflict->events;
         }
         worker_load(worker, pawn, &update->ground, &update->report);
-        if (tries_again) move_among_neighbours(worker, conflict->slot, conflict->neighbours, &conflict->swept);
+        if (tries_again) pawn_move_among_neighbours(worker, conflict->slot, conflict->neighbours, &conflict->swept);
         finish(worker, pawn, update, &conflict->swept);
     }
 }

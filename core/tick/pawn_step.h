@@ -50,6 +50,10 @@ void pawn_plan_in_crowd(Worker *worker, Pawn *pawn);
 /* Moves each pawn among its neighbours, and finishes those whose moves cannot conflict with another's. */
 void pawns_move_in_crowd(Worker *worker, const Batch *batch);
 
+/* The last two stages alone, for tick/early_move.h. The worker has loaded the pawn. */
+void pawn_move_among_neighbours(Worker *worker, size_t slot, NeighbourList neighbours, SweptPath *swept);
+void pawn_finish(Worker *worker, Pawn *pawn, const PawnUpdate *update, const SweptPath *swept);
+
 /* These take the pawns that the worker has left unfinished. Those in conflict move again, and then all finish. */
 void pawns_find_conflicts(Worker *worker);
 void pawns_resolve_conflicts(Worker *worker);

@@ -1,8 +1,11 @@
 /* This file takes a tick. Read gait_world_step first: it shows the whole of one, from top to bottom. */
+#include "tick/early_move.h"
 #include "tick/events.h"
 #include "tick/inherited_move.h"
 #include "tick/pawn_step.h"
+#include "tick/props.h"
 #include "tick/push.h"
+#include "tick/shove.h"
 #include "tick/steering.h"
 
 enum {
@@ -95,14 +98,34 @@ static bool reset_workers(gait_world *world) {
     for (Worker *worker = world->workers; worker < world->workers + world->def.threads; worker++) {
         worker->events.count = worker->conflicts.count = worker->inherited_moves.count = worker->pushed.count = 0;
         worker->crowd.neighbours.count = worker->crowd.displaced.count = 0;
+        worker->pushers.count = worker->riders.count = 0;
         worker->busy_pawns = worker->waiting_pawns = 0;
         worker->ran_out = worker->scratch.ran_out = worker->crowd.ran_out = false;
-        worker->world_is_plain = !world->moving.count && !world->surface_count && !world->volume_count;
-        worker->allows_steady_walk = worker->world_is_plain && !world->trigger_count;
         if (!ARRAY_RESERVE(&worker->events, 1)) return false;
     }
     size_t slots = world_slot_count(world);
     return crowd_reserve(&world->crowd, slots) && (world->colliding_pawns < 2 || ARRAY_RESERVE(&world->updates, slots));
+}
+
+/* Takes the colliders to the end of the tick, the props last. It is false when memory runs out. */
+static bool move_colliders(gait_world *world, Pawn *only_pawn) {
+    if (!colliders_advance(world) || (world->prop_count && !move_props(world, only_pawn))) return false;
+    for (Worker *worker = world->workers; worker < world->workers + world->def.threads; worker++) {
+        worker->world_is_plain = !world->moving.count && !world->surface_count && !world->volume_count;
+        worker->allows_steady_walk = worker->world_is_plain && !world->trigger_count;
+    }
+    return true;
+}
+
+/* Pawns that are shoved, that carry others or that ride move before the rest. It is false when memory runs out. */
+static bool shove_and_carry(gait_world *world, const Pawn *only_pawn) {
+    size_t count = 0;
+    for (const Worker *worker = world->workers; worker < world->workers + world->def.threads; worker++)
+        count += worker->pushers.count + worker->riders.count;
+    if (count == 0) return true;
+    if (!early_moves_begin(world, only_pawn)) return false;
+    if (!only_pawn) plan_shoves(world);
+    return early_moves_make(world, only_pawn);
 }
 
 /* Gathers the events and counts the tick, which is taken even if memory has run out. */
@@ -119,10 +142,11 @@ gait_status gait_world_step(gait_world *world) {
     ThreadPool *threads = world->thread_pool;
     size_t slots = world_slot_count(world), waiting = 0;
 
-    /* 1. Pawns learn of the colliders that have come or gone, and the moving colliders go to the end of the tick. */
+    /* 1. Pawns learn of the colliders that have come or gone, and moving colliders and props go to the end of the tick.
+     */
     if (world->past.frames) past_begin_tick(world);
     world_tell_changes(world);
-    bool has_memory = reset_workers(world) && colliders_advance(world);
+    bool has_memory = reset_workers(world) && move_colliders(world, NULL);
     if (has_memory) raise_pending_exits(world);
 
     /* 2. Pawns with a goal choose their way round each other. Then every pawn that is awake plans its move. One that
@@ -138,9 +162,9 @@ gait_status gait_world_step(gait_world *world) {
         }
     }
 
-    /* 3. The others make up the crowd. Pushes pass from pawn to pawn, and a grid is built to find neighbours by. */
+    /* 3. The others make up the crowd. Pushes pass from pawn to pawn, and a grid is built to find neighbours by. Those that are shoved, and those that stand on each other, move at once. */
     if (waiting) {
-        has_memory = pass_on_pushes(world) && build_grid_and_check_inherited_moves(world);
+        has_memory = pass_on_pushes(world) && build_grid_and_check_inherited_moves(world) && shove_and_carry(world, NULL);
         if (!has_memory) world_wake_all(world);
     }
 
@@ -171,8 +195,8 @@ static bool step_among_standing_pawns(gait_world *world, Pawn *pawn) {
         crowd_hold_still(&world->crowd, slot);
     }
     pawn_plan_in_crowd(world->workers, pawn);
-    if (!build_grid_and_check_inherited_moves(world)) return false;
-    pawns_move_in_crowd(world->workers, &(Batch){1, {pawn}});
+    if (!build_grid_and_check_inherited_moves(world) || !shove_and_carry(world, pawn)) return false;
+    if (!world->workers->riders.count) pawns_move_in_crowd(world->workers, &(Batch){1, {pawn}});
     return true;
 }
 
@@ -181,7 +205,7 @@ gait_status gait_world_step_pawn(gait_world *world, gait_pawn handle) {
     TRY(pawn_find(world, handle, &pawn));
     past_forget(&world->past);
     world_tell_changes(world);
-    bool has_memory = reset_workers(world) && colliders_advance(world);
+    bool has_memory = reset_workers(world) && move_colliders(world, pawn);
     if (has_memory) {
         for (size_t i = 0; i < world->moving.count; i++) {
             const Collider *collider = world->moving.items[i];

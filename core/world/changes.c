@@ -10,7 +10,22 @@ gait_status world_expect_changes(gait_world *world, size_t count) {
     return box_tree_reserve(&world->changes, untold + count + 1) ? GAIT_OK : FAIL_NO_MEMORY(&world->error);
 }
 
+/* A prop's sleep is part of its state, so it ends at once. */
+static void wake_props_near(gait_world *world, const Body *body) {
+    Bounds bounds = bounds_grown(body_bounds(body), 2 * PROP_TOUCH);
+    BoxSearch search;
+    box_search_begin(&search, &world->scene.solids, bounds);
+    for (Collider *collider; (collider = box_search_next(&search));) {
+        if (!collider->motion.is_asleep) continue;
+        Bounds exact = body_bounds(&collider->body);
+        if (!bounds_meet(&exact, &bounds)) continue;
+        collider->motion.is_asleep = 0;
+        collider->revision = ++world->collider_revision;
+    }
+}
+
 void world_note_change(gait_world *world, const Body *body) {
+    if (world->prop_count) wake_props_near(world, body);
     if (world->pawn_handles.living) box_tree_insert(&world->changes, body_bounds(body), world);
 }
 

@@ -16,6 +16,7 @@ typedef struct Properties {
     Vec3 surface_velocity, launch;
     uint8_t layer, can_step, trigger, volume;
     uint32_t surface_count;
+    double mass; /* of a prop, or 0 */
     uint8_t disabled, one_way;
     uint8_t padding[6]; /* always zero, so that two of these can be compared as bytes */
 } Properties;
@@ -45,6 +46,8 @@ static inline gait_collider collider_handle(const Collider *collider) {
     return (gait_collider){collider->body.id, collider->generation};
 }
 
+static inline bool collider_is_prop(const Collider *collider) { return collider->properties.mass > 0; }
+
 static inline bool motion_goes_on(const Motion *motion) {
     return motion->ticks_left > 0 || !is_zero(motion->velocity) || !is_zero(motion->spin);
 }
@@ -53,6 +56,7 @@ static inline bool motion_goes_on(const Motion *motion) {
 gait_collider_def collider_def_of(const gait_world *world, const Properties *properties, const gait_factor *surface);
 
 gait_status check_pose(gait_error *error, const gait_pose *pose);
+gait_status check_mass(gait_error *error, const Properties *properties, const gait_shape *shape);
 gait_status check_motion(gait_error *error, const Motion *motion);
 
 /* Makes a collider that is in no world yet. It copies the name and the surface, and gives NULL when memory runs out. */
@@ -84,5 +88,9 @@ Motion motion_after_tick(const Motion *motion, double dt);
 /* Moves the colliders to the end of the tick. They remember the way that they came until the tick is over. */
 bool colliders_advance(gait_world *world);
 void colliders_end_tick(gait_world *world);
+
+/* Props are left out of colliders_advance. Each that took part in the tick is then handed in here, with the motion that
+ * it began with. There must be room in the scene's tree of moving colliders. */
+void collider_end_prop_move(gait_world *world, Collider *collider, const Motion *before);
 
 #endif

@@ -2,6 +2,8 @@
 #include "math/trig.h"
 #include "world/world.h"
 
+#include <string.h>
+
 #define TREE_SLACK 20 /* cm that a moving collider goes before the scene's tree is changed */
 
 gait_status check_pose(gait_error *error, const gait_pose *pose) {
@@ -16,6 +18,8 @@ gait_status check_motion(gait_error *error, const Motion *motion) {
     if (motion->ticks_left) TRY(check_pose(error, &motion->goal));
     if (motion->ticks_left > GAIT_MAX_TICK) return FAIL(error, GAIT_INVALID, "ticks_left is more than 2^53");
     TRY(check_vector(error, "velocity", motion->velocity, GAIT_MAX_VELOCITY));
+    TRY(check_vector(error, "carried", motion->carried, GAIT_MAX_VELOCITY));
+    if (motion->is_asleep > 1) return FAIL(error, GAIT_INVALID, "is_asleep must be 0 or 1");
     return check_vector(error, "spin", motion->spin, GAIT_MAX_VELOCITY);
 }
 
@@ -26,7 +30,7 @@ static bool same_pose(const gait_pose *a, const gait_pose *b) {
 
 static void list_if_moving(gait_world *world, Collider *collider) {
     Colliders *moving = &world->moving;
-    if (motion_goes_on(&collider->motion) == (collider->moving_place != 0)) return;
+    if ((collider->body.moving || motion_goes_on(&collider->motion)) == (collider->moving_place != 0)) return;
     world->motion_edits++;
     if (collider->moving_place) {
         Collider *last = moving->items[--moving->count];
@@ -44,9 +48,15 @@ void collider_set_motion(gait_world *world, Collider *collider, const Motion *mo
         past_note_collider(world, collider, &collider->motion.pose, &motion->pose);
         body_place(&collider->body, &motion->pose);
         box_tree_move(world_tree_of(world, collider), collider->body.leaf, body_bounds(&collider->body), TREE_SLACK);
+        const Prop *prop = world->props_are_listed ? props_find(&world->props, &collider->body) : NULL;
+        if (prop) box_tree_move(&world->props.tree, prop->leaf, body_bounds(&collider->body), TREE_SLACK);
         world->collider_edits++;
     }
     collider->motion = *motion;
+    /* A motion from a file may be that of a collider which was no prop then. */
+    if (collider_is_prop(collider))
+        collider->motion = (Motion){motion->pose, motion->velocity, .carried = motion->carried,
+                                    .is_asleep = motion->is_asleep && is_zero(motion->velocity)};
     collider->revision = ++world->collider_revision;
     list_if_moving(world, collider);
 }
@@ -110,6 +120,7 @@ bool colliders_advance(gait_world *world) {
         return false;
     for (size_t i = 0; i < count; i++) {
         Collider *collider = world->moving.items[i];
+        if (collider_is_prop(collider)) continue;
         gait_pose before = collider->motion.pose;
         advance(collider, world->dt);
         if (!collider->body.moving) continue;
@@ -119,6 +130,23 @@ bool colliders_advance(gait_world *world) {
         box_tree_insert(collider->properties.trigger ? &world->moving_triggers : &world->scene.moving, swept, collider);
     }
     return true;
+}
+
+void collider_end_prop_move(gait_world *world, Collider *collider, const Motion *before) {
+    Body *body = &collider->body;
+    const Motion *motion = &collider->motion;
+    if (memcmp((const char *)before, (const char *)motion, sizeof *motion) == 0) return;
+    collider->revision = ++world->collider_revision;
+    body->moving = !same_pose(&before->pose, &motion->pose);
+    list_if_moving(world, collider);
+    if (!body->moving) return;
+    body->start = transform_of_pose(&before->pose);
+    body->shift = sub(motion->pose.position, before->pose.position);
+    body->turn = (Vec3){0, 0, angle_wrapped(motion->pose.yaw - before->pose.yaw)};
+    past_note_collider(world, collider, &before->pose, &motion->pose);
+    Bounds swept = body_bounds(body);
+    box_tree_move(&world->scene.solids, body->leaf, swept, TREE_SLACK);
+    box_tree_insert(&world->scene.moving, swept, collider);
 }
 
 void colliders_end_tick(gait_world *world) {
@@ -144,6 +172,7 @@ gait_status gait_collider_set_spin(gait_world *world, gait_collider handle, gait
     Collider *collider;
     TRY(collider_find(world, handle, &collider));
     TRY(check_vector(&world->error, "spin", spin, GAIT_MAX_VELOCITY));
+    if (collider_is_prop(collider) && !is_zero(spin)) return FAIL(&world->error, GAIT_INVALID, "a prop cannot spin");
     if (same(spin, collider->motion.spin) && !collider->motion.ticks_left) return GAIT_OK;
     collider_set_motion(world, collider, &(Motion){collider->motion.pose, collider->motion.velocity, spin});
     NOTE_NUMBERS(world, CHANGE_SPIN, handle.id, XYZ(spin));
@@ -155,6 +184,8 @@ gait_status gait_collider_move_to(gait_world *world, gait_collider handle, gait_
     TRY(collider_find(world, handle, &collider));
     TRY(check_pose(&world->error, &pose));
     TRY(check_number(&world->error, "seconds", seconds, 0, GAIT_MAX_SECONDS));
+    if (collider_is_prop(collider))
+        return FAIL(&world->error, GAIT_INVALID, "a prop moves by itself: teleport it, or set its velocity");
     uint64_t ticks = world_ticks_in(world, seconds);
     collider_set_motion(world, collider,
                         &(Motion){collider->motion.pose, .goal = pose, .ticks_left = ticks ? ticks : 1});
@@ -192,6 +223,6 @@ gait_status gait_collider_set_motion(gait_world *world, gait_collider handle, co
     collider_set_motion(world, collider, &chosen);
     if (moves) world_refresh_pawns_near(world, collider, bounds_union(before, body_bounds(&collider->body)));
     NOTE_NUMBERS(world, CHANGE_MOTION, handle.id, POSE(chosen.pose), XYZ(chosen.velocity), XYZ(chosen.spin),
-                 POSE(chosen.goal), (double)chosen.ticks_left);
+                 POSE(chosen.goal), (double)chosen.ticks_left, XYZ(chosen.carried), (double)chosen.is_asleep);
     return GAIT_OK;
 }

@@ -17,6 +17,7 @@ gait_status gait_collider_set_properties(gait_world *world, gait_collider handle
     /* The journal comes first, because `def` may point at the surface that is about to be freed. */
     NOTE(world, collider_properties, handle.id, def);
     Motion motion = collider->motion;
+    if (collider_is_prop(collider) && properties.mass == 0) motion = (Motion){motion.pose};
     collider_leave(world, collider);
     free(collider->surface);
     collider_take_properties(collider, &properties, surface);

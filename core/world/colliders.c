@@ -49,21 +49,35 @@ static void count(gait_world *world, const Properties *properties, size_t step) 
     world->volume_count += (properties->volume != GAIT_NO_VOLUME) * step;
     world->surface_count += properties_have_surface(properties) * step;
     world->scene.one_way_count += properties->one_way * step;
+    world->prop_count += (properties->mass > 0) * step;
+    world->props_are_listed &= properties->mass == 0;
     world->collider_edits++;
 }
 
 void collider_enter(gait_world *world, Collider *collider, const Motion *motion) {
+    count(world, &collider->properties, 1);
     body_place(&collider->body, &motion->pose);
     collider->body.leaf = box_tree_insert(world_tree_of(world, collider), body_bounds(&collider->body), collider);
     collider->motion.pose = motion->pose;
     collider_set_motion(world, collider, motion);
-    count(world, &collider->properties, 1);
 }
 
 void collider_leave(gait_world *world, Collider *collider) {
     collider_set_motion(world, collider, &(Motion){collider->motion.pose});
     box_tree_remove(world_tree_of(world, collider), collider->body.leaf);
     count(world, &collider->properties, (size_t)-1);
+}
+
+gait_status check_mass(gait_error *error, const Properties *properties, const gait_shape *shape) {
+    const double least_size = 1, least_mass = 1e-3, most_mass = 1e9; /* cm and kg */
+    if (properties->mass == 0) return GAIT_OK;
+    TRY(check_number(error, "mass", properties->mass, least_mass, most_mass));
+    if (shape->info.kind != GAIT_BOX) return FAIL(error, GAIT_INVALID, "only a box can have a mass");
+    if (properties->trigger || properties->one_way)
+        return FAIL(error, GAIT_INVALID, "a trigger, a volume or a one-way floor cannot have a mass");
+    Vec3 size = shape->info.size;
+    if (lesser(size.x, lesser(size.y, size.z)) >= least_size) return GAIT_OK;
+    return FAIL(error, GAIT_INVALID, "a box with a mass must be at least %g cm thick", least_size);
 }
 
 gait_status collider_properties_of(gait_world *world, const gait_shape *shape, const gait_collider_def *def,
@@ -85,8 +99,10 @@ gait_status collider_properties_of(gait_world *world, const gait_shape *shape, c
                                .trigger = def->trigger || def->volume != GAIT_NO_VOLUME,
                                .volume = (uint8_t)def->volume,
                                .surface_count = (uint32_t)def->surface_count,
-                               .disabled = def->disabled,
+                               .mass = def->mass,
+.disabled = def->disabled,
                                .one_way = def->one_way};
+    TRY(check_mass(error, properties, shape));
     size_t solids = world->collider_handles.living - world->trigger_count;
     if (!colliders_reserve(world, solids + 1, world->trigger_count + 1)) return FAIL_NO_MEMORY(error);
     TRY(world_expect_changes(world, 1));
@@ -188,7 +204,8 @@ gait_collider_def collider_def_of(const gait_world *world, const Properties *pro
                                .surface_velocity = properties->surface_velocity,
                                .disabled = properties->disabled,
                                .one_way = properties->one_way,
-                               .launch = properties->launch};
+                               .launch = properties->launch,
+                               .mass = properties->mass};
 }
 
 gait_status gait_collider_get(gait_world *world, gait_collider handle, gait_collider_info *info) {

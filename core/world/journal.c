@@ -217,11 +217,12 @@ static void put_properties(gait_journal *journal, const gait_collider_def *def) 
     put_name(journal, def->layer);
     put_count(journal, def->can_step_up * COLLIDER_CAN_STEP_UP | def->trigger * COLLIDER_IS_TRIGGER |
                            def->disabled * COLLIDER_IS_DISABLED | def->one_way * COLLIDER_IS_ONE_WAY |
-                           launches * COLLIDER_LAUNCHES);
+                           launches * COLLIDER_LAUNCHES | (def->mass > 0) * COLLIDER_HAS_MASS);
     put_count(journal, def->volume);
     put_factors(journal, def->surface, def->surface_count);
     put_vec(journal, def->surface_velocity);
     if (launches) put_vec(journal, def->launch);
+    if (def->mass > 0) put_number(journal, def->mass);
 }
 
 void journal_collider(gait_journal *journal, gait_collider collider, gait_shape *shape, const gait_collider_def *def) {

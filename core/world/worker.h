@@ -35,6 +35,23 @@ typedef struct InheritedMove {
     bool goes_back;
 } InheritedMove;
 
+/* A pawn that stood on another as the tick began. */
+typedef struct Rider {
+    uint32_t slot, floor_id;
+} Rider;
+
+/* What tick/early_move.h knows of a pawn. Its links to other pawns are slots counted from 1, with 0 for none. */
+typedef struct EarlyMove {
+    Vec2 shove;      /* the velocity that pushers add to its plan */
+    Vec3 planned_at; /* where it was before any early move, in the world's frame */
+    Vec3 mark;       /* its feet, before its carrier's move */
+    uint32_t floor_id;
+    uint32_t carrier, first_rider, next_rider;
+    uint32_t pusher; /* the last whose chain it is in */
+    uint32_t depth;  /* how many pawns are behind it in a chain */
+    bool pushes, has_joined, has_moved;
+} EarlyMove;
+
 typedef struct Worker {
     _Alignas(CACHE_LINE) gait_world *world;
     Mover mover;
@@ -49,6 +66,8 @@ typedef struct Worker {
     ARRAY(Conflict) conflicts;
     ARRAY(InheritedMove) inherited_moves;
     ARRAY(uint32_t) pushed; /* slots of the pawns that a collider has pushed */
+    ARRAY(uint32_t) pushers; /* slots of the pawns with push_pawns that are going somewhere */
+    ARRAY(Rider) riders;
     size_t busy_pawns, waiting_pawns;
     bool world_is_plain;     /* no collider moves, has a surface or is a volume */
     bool allows_steady_walk; /* the world is plain, and has no triggers */

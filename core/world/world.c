@@ -47,6 +47,8 @@ static void worker_free(Worker *worker) {
     free(worker->conflicts.items);
     free(worker->inherited_moves.items);
     free(worker->pushed.items);
+    free(worker->pushers.items);
+    free(worker->riders.items);
 }
 
 static gait_status set_up(gait_world *world, gait_error *error) {
@@ -85,8 +87,8 @@ void gait_world_destroy(gait_world *world) {
     for (size_t slot = 0; slot < world->collider_handles.slots.count; slot++)
         collider_destroy(world->colliders.items[slot]);
     for (size_t i = 0; i < world->kept_shapes.room; i++) gait_shape_release(world->kept_shapes.entries[i].pointer);
-    BoxTree *trees[] = {&world->pawn_index,   &world->scene.solids,    &world->scene.triggers,
-                        &world->scene.moving, &world->moving_triggers, &world->changes};
+    BoxTree *trees[] = {&world->pawn_index,      &world->scene.solids, &world->scene.triggers, &world->scene.moving,
+                        &world->moving_triggers, &world->changes,      &world->props.tree};
     for (size_t i = 0; i < COUNT_OF(trees); i++) box_tree_free(trees[i]); /* NOLINT(bugprone-sizeof-expression) */
     handles_free(&world->pawn_handles);
     handles_free(&world->collider_handles);
@@ -100,9 +102,12 @@ void gait_world_destroy(gait_world *world) {
                       world->pending_exits.items,
                       world->sleep_states.items,
                       world->moving.items,
+                      world->props.all.items,
+                      world->props.active.items,
                       world->kept_shapes.entries,
                       world->workers,
                       world->updates.items,
+                      world->early_moves.items,
                       world->events.items,
                       world->keys.items,
                       world->found_pawns.items,

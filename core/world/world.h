@@ -5,6 +5,7 @@
 
 #include "crowd/avoidance.h"
 #include "movement/actions.h"
+#include "props/prop.h"
 #include "support/error.h"
 #include "support/thread_pool.h"
 #include "world/handles.h"
@@ -62,6 +63,9 @@ struct gait_world {
     BoxTree moving_triggers; /* as scene.moving is for solids */
     BoxTree changes;         /* where colliders have come or gone, of which the pawns have not been told */
     size_t trigger_count, volume_count, surface_count; /* colliders that are so; a conveyor is a surface */
+    size_t prop_count;
+    Props props;
+    bool props_are_listed; /* `props` has all of them, and no others */
     uint64_t collider_edits, identity_edits, motion_edits;
     uint64_t collider_revision; /* rises with each change to a collider that a client cannot foresee */
     Table kept_shapes;          /* by hash */
@@ -73,6 +77,7 @@ struct gait_world {
     Crowd crowd;
     Avoidance avoidance;
     ARRAY(PawnUpdate) updates; /* by slot, of the pawns in the crowd */
+    ARRAY(EarlyMove) early_moves; /* by slot, in a tick that has any */
     ARRAY(gait_event) events;
     ARRAY(uint64_t) keys; /* for sorting */
     ARRAY(gait_pawn) found_pawns;

@@ -14,7 +14,7 @@ function(gait_lua_test name)
   set_tests_properties(lua.${name} PROPERTIES ENVIRONMENT "${GAIT_TEST_ENVIRONMENT}")
 endfunction()
 
-foreach(scenarios walking reported_walking riding reported_riding floors moves)
+foreach(scenarios walking reported_walking riding reported_riding floors bodies moves)
   gait_lua_test(acceptance.${scenarios} acceptance/${scenarios}.lua)
 endforeach()
 

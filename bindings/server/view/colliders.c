@@ -5,7 +5,7 @@
 /* The world does not announce that a collider starts to move, so each frame looks at this many still ones in turn. */
 enum { PATROL = 256 };
 
-enum { REMOVED = 1, TRIGGER = 2, MOVING = 4, NO_FLOOR = 8, SURFACE = 16, DISABLED = 32, ONE_WAY = 64 };
+enum { REMOVED = 1, TRIGGER = 2, MOVING = 4, NO_FLOOR = 8, SURFACE = 16, DISABLED = 32, ONE_WAY = 64, PROP = 128 };
 
 typedef VIEW_RECORD {
     uint32_t id;
@@ -30,10 +30,12 @@ static collider_record describe(gait_world *world, gait_collider collider) {
     const gait_collider_def *def = &info.def;
     gait_vec at = def->pose.position, size = shape->kind == GAIT_BOX ? shape->size : shape->half_axis;
     gait_vec belt = def->surface_velocity, launch = def->launch;
-    bool has_surface = def->surface_count > 0 || belt.x != 0 || belt.y != 0 || belt.z != 0 || launch.x != 0 || launch.y != 0 || launch.z != 0;
+    bool has_surface = def->surface_count > 0 || belt.x != 0 || belt.y != 0 || belt.z != 0 || launch.x != 0 ||
+                       launch.y != 0 || launch.z != 0;
     return (collider_record){
         .id = collider.id,
-        .flags = def->trigger * TRIGGER | info.moving * MOVING | !def->can_step_up * NO_FLOOR | has_surface * SURFACE | def->disabled * DISABLED | def->one_way * ONE_WAY,
+        .flags = def->trigger * TRIGGER | info.moving * MOVING | !def->can_step_up * NO_FLOOR | has_surface * SURFACE |
+                 def->disabled * DISABLED | def->one_way * ONE_WAY | (def->mass > 0) * PROP,
         .kind = (uint8_t)shape->kind,
         .volume = (uint8_t)def->volume,
         .shape = shape->hash,

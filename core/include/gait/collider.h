@@ -18,6 +18,7 @@ typedef struct gait_collider_def {
     size_t surface_count;
     gait_vec surface_velocity; /* a conveyor's, in the world's frame */
     uint32_t id;               /* 0 takes the next; any other that is not in use may be chosen, in any order */
+    double mass;               /* kg. Above 0 it makes a prop, which must be a solid box and at least 1 cm thick */
     bool disabled;             /* no pawn and no query meets it */
     bool one_way;              /* it is only a floor, for a pawn that is above it; not for a sphere or a capsule */
     gait_vec launch;           /* unless it is zero, a pawn that enters it or stands on it is launched at this */

@@ -25,6 +25,8 @@ typedef struct gait_motion {
     gait_vec velocity, spin;
     gait_pose goal;      /* of a gait_collider_move_to */
     uint64_t ticks_left; /* until it is there; 0 without one */
+    gait_vec carried;    /* of a prop: the part of `velocity` that its floor, or what shoves it, has given it */
+    uint64_t is_asleep;  /* 1 for a prop that is at rest, and stays so until something near it changes */
 } gait_motion;
 
 GAIT_API gait_status gait_collider_get_motion(gait_world *world, gait_collider collider, gait_motion *motion);

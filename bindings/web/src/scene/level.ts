@@ -34,12 +34,13 @@ function colorOf({ collider, hasMoved }: Piece): string {
   if (collider.volume) return SURFACES[collider.volume];
   if (collider.trigger) return SURFACES.trigger;
   if (collider.oneWay) return SURFACES["one way"];
+  if (collider.prop) return SURFACES.prop;
   if (hasMoved) return SURFACES.moving;
   return collider.hasSurface ? SURFACES.surface : SURFACES.floor;
 }
 
 function looksAlike(a: Collider, b: Collider): boolean {
-  const traits = ["shape", "volume", "hasSurface", "disabled", "oneWay"] as const;
+  const traits = ["shape", "volume", "hasSurface", "disabled", "oneWay", "prop"] as const;
   return traits.every((trait) => a[trait] === b[trait]) && finishOf(a) === finishOf(b);
 }
 

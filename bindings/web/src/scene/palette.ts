@@ -5,6 +5,7 @@ export const SURFACES = {
   wall: "#6b7896",
   "too steep": "#f0784b",
   moving: "#a98cf5",
+  prop: "#c9965a",
   surface: "#8fe3df",
   "one way": "#f2a7d0",
   water: "#0d86f0",

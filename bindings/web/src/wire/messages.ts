@@ -38,6 +38,7 @@ export interface Collider {
   hasSurface: boolean;
   disabled: boolean;
   oneWay: boolean;
+  prop: boolean;
   kind: (typeof SHAPE_KINDS)[number];
   volume: (typeof VOLUMES)[number];
   shape: bigint;
@@ -140,6 +141,7 @@ function readCollider(from: Reader): Collider {
     hasSurface: Boolean(flags & 16),
     disabled: Boolean(flags & 32),
     oneWay: Boolean(flags & 64),
+    prop: Boolean(flags & 128),
     kind: SHAPE_KINDS[from.u8()] ?? "mesh",
     volume: VOLUMES[from.u8()],
     shape: from.u64(),
