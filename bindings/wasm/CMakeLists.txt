@@ -11,7 +11,7 @@ set_target_properties(gait_wasm PROPERTIES OUTPUT_NAME gait SUFFIX .wasm)
 
 # These take and give only numbers and pointers, so JavaScript calls them as they are.
 set(calls destroy get_state close close_reason close_text restart receive update next_packet move set_yaw
-  set_pitch set_buttons jump stop_jump crouch get_yaw send error add_shape unacknowledged)
+  set_pitch set_buttons jump stop_jump crouch steer drop act get_yaw send error add_shape unacknowledged)
 list(TRANSFORM calls PREPEND gait_client_)
 list(APPEND calls malloc free gait_close_reason_name gait_mode_name gait_shape_triangles)
 list(TRANSFORM calls PREPEND LINKER:--export=)

@@ -186,9 +186,34 @@ gait_world *gait_client_world(gait_client *client) { return shown_session(client
 static double finite_or_zero(double number) { return isfinite(number) ? number : 0; }
 
 void gait_client_move(gait_client *client, double forward, double right, double up) {
+    client->command.steer = (Vec3){0, 0, 0};
     client->command.move = (Vec3){clamp(finite_or_zero(forward), -1, 1), clamp(finite_or_zero(right), -1, 1),
                                   clamp(finite_or_zero(up), -1, 1)};
 }
+
+void gait_client_steer(gait_client *client, double x, double y, double z) {
+    /* Only the direction of a long vector counts, so one that the world would refuse is shortened. */
+    const double longest = 1e6;
+    Vec3 way = {finite_or_zero(x), finite_or_zero(y), finite_or_zero(z)};
+    double size = greater(greater(fabs(way.x), fabs(way.y)), fabs(way.z));
+    client->command.steer = size > longest ? scale(way, longest / size) : way;
+    client->command.move = (Vec3){0, 0, 0};
+}
+
+int32_t gait_client_act(gait_client *client, const char *name, int32_t on) {
+    const gait_world *world = gait_client_world(client);
+    int index;
+    if (!world) return FAIL(&client->error, GAIT_NOT_FOUND, "the server has not told its actions yet");
+    gait_status status = actions_find(&world->actions, name, &index, &client->error);
+    if (status != GAIT_OK) return (int32_t)status;
+    uint32_t bit = 1U << index;
+    gait_command *command = &client->command;
+    command->held_actions = on ? command->held_actions | bit : command->held_actions & ~bit;
+    if (on) command->pressed_actions |= bit;
+    return GAIT_OK;
+}
+
+void gait_client_drop(gait_client *client) { client->command.drop = true; }
 
 void gait_client_set_yaw(gait_client *client, double yaw) {
     yaw = finite_or_zero(yaw);

@@ -3,6 +3,8 @@
 #include "net/client.h"
 #include "store/delta.h"
 
+#include <stdlib.h>
+
 #define SAME_EVENT_SECONDS 0.25 /* by which a correction may move an event that is still the same event */
 
 enum { MAX_QUEUED_EVENTS = 4096 }; /* past which those of the pawn are dropped, since nobody takes them */
@@ -11,7 +13,9 @@ enum { MAX_QUEUED_EVENTS = 4096 }; /* past which those of the pawn are dropped, 
 static gait_status fire_once(gait_client *client, ClientSession *session, const gait_event *event) {
     uint32_t collider_id = event->collider.id ? event->collider.id : event->hit.collider.id;
     bool is_trigger = event->type == GAIT_EVENT_ENTER || event->type == GAIT_EVENT_EXIT;
-    FiredEvent fresh = {session->frame, event->type, is_trigger ? collider_id : event->to};
+    bool is_action = event->type == GAIT_EVENT_ACTION || event->type == GAIT_EVENT_ACTION_END;
+    uint32_t subject = is_trigger ? collider_id : is_action ? (uint32_t)event->action : event->to;
+    FiredEvent fresh = {session->frame, event->type, subject};
     uint64_t window = world_ticks_in(session->world, SAME_EVENT_SECONDS);
     for (size_t i = 0; i < session->fired.count; i++) {
         FiredEvent *fired = &session->fired.items[i];
@@ -33,7 +37,15 @@ static gait_status fire_once(gait_client *client, ClientSession *session, const 
                            .from = (int32_t)event->from,
                            .to = (int32_t)event->to,
                            .name = gait_event_name(event->type)}};
-    return ARRAY_PUSH(&client->events, queued) ? GAIT_OK : GAIT_NO_MEMORY;
+    if (is_action) {
+        const char *name = gait_world_action_name(session->world, event->action);
+        queued.event.bytes = queued.owned = strdup(name);
+        queued.event.size = (uint32_t)strlen(name);
+        if (!queued.owned) return GAIT_NO_MEMORY;
+    }
+    if (ARRAY_PUSH(&client->events, queued)) return GAIT_OK;
+    free(queued.owned);
+    return GAIT_NO_MEMORY;
 }
 
 static gait_status remember_state(ClientSession *session, const Pawn *pawn) {

@@ -48,29 +48,29 @@ gait_status gait_world_set_action(gait_world *world, const gait_action_def *def)
     return GAIT_OK;
 }
 
+gait_status actions_find(const Actions *actions, const char *name, int *index, gait_error *error) {
+    const char *names[GAIT_MAX_ACTIONS];
+    TRY(check_name(error, "the action's name", name));
+    for (*index = 0; *index < actions->count; ++*index) {
+        names[*index] = actions->items[*index].name;
+        if (strcmp(names[*index], name) == 0) return GAIT_OK;
+    }
+    return fail_unknown(error, "action", name, names, (size_t)actions->count);
+}
+
 int gait_world_find_action(const gait_world *world, const char *name) {
-    for (int i = 0; i < world->actions.count; i++)
-        if (strcmp(world->actions.items[i].name, name) == 0) return i;
-    return -1;
+    int index;
+    return actions_find(&world->actions, name, &index, NULL) == GAIT_OK ? index : -1;
 }
 
 const char *gait_world_action_name(const gait_world *world, int index) {
     return index >= 0 && index < world->actions.count ? world->actions.items[index].name : NULL;
 }
 
-static gait_status find_action(gait_world *world, const char *name, int *index) {
-    TRY(check_name(&world->error, "the action's name", name));
-    *index = gait_world_find_action(world, name);
-    if (*index >= 0) return GAIT_OK;
-    const char *names[GAIT_MAX_ACTIONS];
-    for (int i = 0; i < world->actions.count; i++) names[i] = world->actions.items[i].name;
-    return fail_unknown(&world->error, "action", name, names, (size_t)world->actions.count);
-}
-
 gait_status gait_world_get_action(gait_world *world, const char *name, gait_action_def *def,
                                   gait_factor room[GAIT_PARAMETER_COUNT]) {
     int index;
-    TRY(find_action(world, name, &index));
+    TRY(actions_find(&world->actions, name, &index, &world->error));
     const Action *action = &world->actions.items[index];
     size_t count = 0;
     for (int i = 0; i < GAIT_PARAMETER_COUNT; i++)
@@ -96,7 +96,7 @@ gait_status gait_pawn_act(gait_world *world, gait_pawn handle, const char *name,
     Pawn *pawn;
     int index;
     TRY(pawn_find(world, handle, &pawn));
-    TRY(find_action(world, name, &index));
+    TRY(actions_find(&world->actions, name, &index, &world->error));
     uint16_t held = with_bit(pawn->state.rare.actions.held, index, on);
     if (!command_actions(&pawn->state, held, with_bit(0, index, on))) return GAIT_OK;
     pawn_wake(world, pawn);
@@ -108,7 +108,7 @@ gait_status gait_pawn_deny(gait_world *world, gait_pawn handle, const char *name
     Pawn *pawn;
     int index;
     TRY(pawn_find(world, handle, &pawn));
-    TRY(find_action(world, name, &index));
+    TRY(actions_find(&world->actions, name, &index, &world->error));
     ActionState *own = &pawn->state.rare.actions;
     if ((own->denied >> index & 1) == denied) return GAIT_OK;
     own->denied = with_bit(own->denied, index, denied);
@@ -121,7 +121,7 @@ gait_status gait_pawn_get_action(gait_world *world, gait_pawn handle, const char
     Pawn *pawn;
     int index;
     TRY(pawn_find(world, handle, &pawn));
-    TRY(find_action(world, name, &index));
+    TRY(actions_find(&world->actions, name, &index, &world->error));
     const Action *action = &world->actions.items[index];
     const ActionState *own = &pawn->state.rare.actions;
     uint32_t ticks = own->ticks[index];

@@ -10,6 +10,12 @@ const char *gait_mode_name(gait_mode mode) {
 /* Adding zero turns -0 into 0, which prints better. */
 static Vec3 shown(const PawnState *state, Vec3 v) { return add(state_to_world(state, v), (Vec3){0, 0, 0}); }
 
+/* The input of a pawn with a goal counts from its heading, which turn_rate may keep it from facing. */
+static Vec3 input_as_it_faces(const PawnState *state, Vec2 facing) {
+    if (facing.x == state->heading.x && facing.y == state->heading.y) return state->input;
+    return with_z(flat_unturn(flat_turn(flat(state->input), state->heading), facing), state->input.z);
+}
+
 gait_status gait_pawn_get(gait_world *world, gait_pawn handle, gait_pawn_info *info) {
     Pawn *pawn;
     TRY(pawn_find(world, handle, &pawn));
@@ -25,7 +31,7 @@ gait_status gait_pawn_get(gait_world *world, gait_pawn handle, gait_pawn_info *i
         .forward = shown(state, with_z(facing, 0)),
         .right = shown(state, (Vec3){-facing.y, facing.x, 0}),
         .up = shown(state, (Vec3){0, 0, 1}),
-        .input = state->input,
+        .input = input_as_it_faces(state, facing),
         .yaw = state->yaw,
         .radius = state->radius,
         .height = state->height,

@@ -175,8 +175,9 @@ gait_hit world_reported_hit(const gait_world *world, const Pawn *pawn, const Rep
 /* `error` may be NULL. */
 gait_status check_waypoints(gait_error *error, const gait_waypoint *waypoints, size_t count);
 
-/* `error` may be NULL. */
+/* In these two, `error` may be NULL. */
 gait_status check_action(gait_error *error, const Action *action);
+gait_status actions_find(const Actions *actions, const char *name, int *index, gait_error *error);
 
 /* The pawn's values as they are between two ticks, with its floor's surface and its actions. They may be in `room`. */
 const Tuning *world_tuning_of(const gait_world *world, const Pawn *pawn, Tuning *room);

@@ -1,6 +1,7 @@
 -- The server for the tests and the benchmark. A player's name says where it starts.
 local server = require "gait.server"
 local world = server.world
+world:action("hop", { velocity = { 200, 0, 0 }, seconds = 0.1 })
 
 local function block(min, max, options)
   options = options or {}

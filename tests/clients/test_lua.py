@@ -57,7 +57,16 @@ class Client(rig.Case):
             client:jump()
             player.wait(client, function() return #events >= 2 end)
             player.run(client, 30)
-            assert(table.concat(events, " ") == "jump land", table.concat(events, " "))""")
+            assert(table.concat(events, " ") == "jump land", table.concat(events, " "))
+            assert(select(2, pcall(client.act, client, "fly")):find "no action 'fly'")
+            local start, acted = client.pawn.position, nil
+            client:on_event("action_end", function(event) acted = event.action end)
+            client:drop()
+            client:act "hop"
+            player.wait(client, function() return acted end)
+            assert(acted == "hop" and math.abs(client.pawn.position:distance(start) - 20) < 0.01)
+            client:steer { 0, -1, 0 }
+            player.wait(client, function() return client.pawn.velocity.y < -100 end)""")
 
     def test_a_handler_may_close_the_client_or_fail(self):
         self.play("""

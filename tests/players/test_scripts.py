@@ -12,6 +12,21 @@ def seen(snapshot):
 
 
 class Scripts(PlayersCase):
+    def test_an_input_steers_and_presses_an_action_once(self):
+        self.open()
+        self.console.call("eval", """
+            server.world:action("sprint", { modify = { max_speed = 2 } })
+            presses = 0
+            server.on("action", function() presses = presses + 1 end)""")
+        ann = self.join("ann")
+
+        def sprints():
+            ann.send({"type": "input", "steer": [0, -1, 0], "actions": ["sprint"]})
+            return ann.expect("snapshot")["pawns"][0]["velocity"] == [0, -1168, 0]
+
+        until(sprints)
+        self.assertEqual(self.console.call("eval", "return presses"), [1])
+
     def test_a_player_joins_moves_stops_and_quits(self):
         self.open()
         ann = self.join("ann")

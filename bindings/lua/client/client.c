@@ -122,6 +122,26 @@ static int client_crouch(lua_State *L) {
     return 0;
 }
 
+static int client_steer(lua_State *L) {
+    gait_vec way = arg_vec(L, 2, "the direction");
+    if (!isfinite(way.x) || !isfinite(way.y) || !isfinite(way.z)) bind_raise(L, "the direction must be finite");
+    gait_client_steer(client_core(L), way.x, way.y, way.z);
+    return 0;
+}
+
+static int client_drop(lua_State *L) {
+    gait_client_drop(client_core(L));
+    return 0;
+}
+
+static int client_act(lua_State *L) {
+    const char *name = arg_name(L, 2, "the action's name");
+    bool on = lua_isnoneornil(L, 3) || arg_boolean(L, 3, "on");
+    gait_client *core = client_core(L);
+    if (gait_client_act(core, name, on) != GAIT_OK) bind_raise(L, "%s", gait_client_error(core));
+    return 0;
+}
+
 static int get_yaw(lua_State *L) { return return_number(L, gait_client_get_yaw(client_core(L))); }
 static int get_pitch(lua_State *L) { return return_number(L, client_self(L)->pitch); }
 static int get_buttons(lua_State *L) { return return_count(L, client_self(L)->buttons); }
@@ -156,9 +176,17 @@ static int get_id(lua_State *L) {
     return id ? return_count(L, id) : return_string(L, NULL);
 }
 
-static const luaL_Reg methods[] = {
-    {"update", client_update},       {"send", client_send},     {"move", client_move},   {"jump", client_jump},
-    {"stop_jump", client_stop_jump}, {"crouch", client_crouch}, {"close", client_close}, {NULL, NULL}};
+static const luaL_Reg methods[] = {{"update", client_update},
+                                   {"send", client_send},
+                                   {"move", client_move},
+                                   {"jump", client_jump},
+                                   {"stop_jump", client_stop_jump},
+                                   {"crouch", client_crouch},
+                                   {"steer", client_steer},
+                                   {"drop", client_drop},
+                                   {"act", client_act},
+                                   {"close", client_close},
+                                   {NULL, NULL}};
 
 static const bind_property properties[] = {{"yaw", get_yaw, set_yaw},
                                            {"pitch", get_pitch, set_pitch},

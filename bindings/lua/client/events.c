@@ -46,6 +46,8 @@ static void push_pawn_event(lua_State *L, const gait_client_event *event) {
         put_number(L, "speed", event->speed);
         put_vec(L, "point", event->point);
         put_vec(L, "normal", event->normal);
+    } else if (event->pawn_event == GAIT_EVENT_ACTION || event->pawn_event == GAIT_EVENT_ACTION_END) {
+        put_string(L, "action", event->bytes);
     } else if (event->pawn_event == GAIT_EVENT_MODE) {
         put_string(L, "from", gait_mode_name((gait_mode)event->from));
         put_string(L, "to", gait_mode_name((gait_mode)event->to));

@@ -94,27 +94,46 @@ void json_client_send_snapshot(seat *to, const gait_host *host) {
     send_text(to->connection->web, &text);
 }
 
-/* Each of these two returns what is wrong with the message, or NULL. */
+/* Each of these three returns what is wrong with the message, or NULL. */
+
+static const char *take_actions(const json_t *names, uint32_t *held) {
+    if (!json_is_array(names)) return "an input's actions are a list of names";
+    for (size_t i = 0; i < json_array_size(names); i++) {
+        const char *name = json_string_value(json_array_get(names, i));
+        int index = name ? gait_world_find_action(players_world(), name) : -1;
+        if (index < 0) return "an input names an action that the server has not declared";
+        *held |= 1U << index;
+    }
+    return NULL;
+}
 
 static const char *take_input(seat *from, json_t *message) {
     json_client *client = &from->json;
     gait_command command = {0};
     gait_pawn pawn = gait_player_describe(from->core).pawn;
     if (pawn.id) gait_pawn_get_yaw(players_world(), pawn, &command.yaw);
-    json_t *move = NULL;
+    json_t *move = NULL, *steer = NULL, *actions = NULL;
     double pitch = 0, buttons = 0;
-    int jump = false, crouch = false;
-    if (json_unpack(message, "{s?o s?F s?F s?F s?b s?b}", "move", &move, "yaw", &command.yaw, "pitch", &pitch,
-                    "buttons", &buttons, "jump", &jump, "crouch", &crouch) != 0)
-        return "an input's yaw, pitch and buttons are numbers, and its jump and crouch are true or false";
+    int jump = false, crouch = false, drop = false;
+    if (json_unpack(message, "{s?o s?F s?F s?F s?b s?b s?b s?o s?o}", "move", &move, "yaw", &command.yaw, "pitch",
+                    &pitch, "buttons", &buttons, "jump", &jump, "crouch", &crouch, "drop", &drop, "steer", &steer,
+                    "actions", &actions) != 0)
+        return "an input's yaw, pitch and buttons are numbers, and its jump, crouch and drop are true or false";
     if (move && json_unpack(move, json_array_size(move) == 3 ? "[FFF]" : "[FF!]", &command.move.x, &command.move.y,
                             &command.move.z) != 0)
         return "an input's move is [forward, right] or [forward, right, up]";
+    if (steer && json_unpack(steer, "[FFF!]", &command.steer.x, &command.steer.y, &command.steer.z) != 0)
+        return "an input's steer is [x, y, z]";
+    const char *mistake = actions ? take_actions(actions, &command.held_actions) : NULL;
+    if (mistake) return mistake;
     if (buttons < 0 || buttons > UINT32_MAX || buttons != floor(buttons)) return "an input's buttons are 32 bits";
     command.jump = jump && !client->holds_jump;
     command.stop_jump = !jump && client->holds_jump;
     command.crouch = crouch;
     client->holds_jump = jump;
+    command.drop = drop;
+    command.pressed_actions = command.held_actions & ~client->held_actions;
+    client->held_actions = command.held_actions;
     if (gait_player_put_command(from->core, &command, pitch, (uint32_t)buttons, from->last_heard) != GAIT_OK)
         return "a number of an input is out of range";
     return NULL;

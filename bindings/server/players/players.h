@@ -40,6 +40,7 @@ typedef struct connection {
 /* What a client of JSON has sent lately. */
 typedef struct json_client {
     bool holds_jump;
+    uint32_t held_actions;
     double messages, bytes, counted_at; /* which drain away at the rates that are allowed */
     size_t unread;                      /* bytes of its messages that Lua has not taken */
 } json_client;

@@ -119,6 +119,22 @@ export class Client {
     this.call.gait_client_crouch(this.handle, Number(on));
   }
 
+  /** Takes the place of `move`, with a direction in the world. Its length, up to 1, is the amount. */
+  steer(direction: Vec): void {
+    this.call.gait_client_steer(this.handle, direction.x, direction.y, direction.z);
+  }
+
+  /** Drops through the one-way floor that the pawn stands on. */
+  drop(): void {
+    this.call.gait_client_drop(this.handle);
+  }
+
+  /** Presses an action and holds it, or lets it go. It throws on a name that the server has not declared. */
+  act(name: string, on = true): void {
+    const status = this.core.withCopy(name, (text) => this.call.gait_client_act(this.handle, text, Number(on)));
+    if (status) throw new Error(this.core.text(this.call.gait_client_error(this.handle)));
+  }
+
   /** A floor that turns changes it too, so add the mouse's motion to it. */
   get yaw(): number {
     return this.call.gait_client_get_yaw(this.handle);
@@ -314,6 +330,7 @@ export class Client {
     } else if (type === PAWN_EVENT) {
       this.eventHandlers.call(name, {
         type: name,
+        action: size ? this.core.text(bytes) : undefined,
         tick: row.number(),
         colliderId: row.number(),
         pawnId: row.number(),

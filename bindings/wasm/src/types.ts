@@ -66,6 +66,8 @@ export interface PawnEvent {
   /** "jump", "land" and so on. */
   type: string;
   tick: number;
+  /** The name, in "action" and "action_end". */
+  action: string | undefined;
   /** What was entered, left, hit or landed on, or 0. */
   colliderId: number;
   pawnId: number;

@@ -72,6 +72,14 @@ GAIT_API void gait_client_set_buttons(gait_client *client, uint32_t buttons);
 GAIT_API void gait_client_jump(gait_client *client);
 GAIT_API void gait_client_stop_jump(gait_client *client);
 GAIT_API void gait_client_crouch(gait_client *client, int32_t on);
+GAIT_API void gait_client_drop(gait_client *client);
+
+/* As gait_pawn_steer. It and gait_client_move take each other's place. */
+GAIT_API void gait_client_steer(gait_client *client, double x, double y, double z);
+
+/* As gait_pawn_act. It returns a gait_status, and fails on a name that the server has not declared, which is any name
+ * while the client is still connecting. */
+GAIT_API int32_t gait_client_act(gait_client *client, const char *name, int32_t on);
 
 /* A floor that turns, or a script that turns the pawn, changes the yaw too. So add the mouse's motion to this. */
 GAIT_API double gait_client_get_yaw(const gait_client *client);
@@ -151,7 +159,7 @@ typedef struct gait_client_event {
     uint32_t size;
     uint32_t reserved;
     const char *name;
-    const void *bytes;
+    const void *bytes; /* of GAIT_EVENT_ACTION and GAIT_EVENT_ACTION_END: the action's name, with a zero after it */
 } gait_client_event;
 
 /* False when there is none. Its pointers are valid until the next call of this. */

@@ -63,6 +63,7 @@ function client.connect(address, options) end
 ---@field speed? number Of "land" and "hit", as are `point` and `normal`.
 ---@field point? gait.Vec
 ---@field normal? gait.Vec
+---@field action? string Of "action" and "action_end": its name.
 ---@field from? string Of "mode", as is `to`.
 ---@field to? string
 
@@ -117,6 +118,18 @@ function Client:stop_jump() end
 
 ---@param on? boolean True.
 function Client:crouch(on) end
+
+---Takes the place of `move`, with a direction in the world.
+---@param direction gait.Vector Its length, up to 1, is the amount.
+function Client:steer(direction) end
+
+---Drops through the one-way floor that the pawn stands on.
+function Client:drop() end
+
+---Presses an action that the server has declared and holds it, or lets it go.
+---@param name string
+---@param on? boolean True.
+function Client:act(name, on) end
 
 ---Sends plain data to the server's "message" handlers, reliably and in order.
 ---@param name string

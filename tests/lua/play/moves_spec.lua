@@ -49,7 +49,7 @@ describe("the shape of a jump", function()
       for n = 1, 2 * rate do
         world:step()
         if n == 1 then floor:remove() end
-        near(height_at(n / rate), pawn.position.z - start, 1e-6)
+        near(height_at(n / rate), pawn.position.z - start, 2e-4) -- A move under 1e-4 cm is not made.
       end
     end
   end)
