@@ -1,6 +1,7 @@
 /* The yardstick for the server's network: a bare ENet server that takes and answers as many packets, and does nothing
  * else. `enet_echo CLIENTS SECONDS UP DOWN BYTES` prints the share of a processor that it used. UP and DOWN are packets
- * a second for each client, and BYTES is the size of an answer. The clients run in a child process. */
+ * a second for each client, DOWN no more than UP, and BYTES is the size of an answer. The clients are a child process.
+ */
 #include <enet/enet.h>
 #include <signal.h>
 #include <stdio.h>
@@ -32,6 +33,7 @@ static void put(ENetPeer *peer, size_t size) {
 
 static void run_clients(ENetAddress server, int count, double rate, double seconds) {
     ENetHost **hosts = calloc((size_t)count, sizeof(ENetHost *));
+    if (!hosts || count < 1) exit(EXIT_FAILURE);
     for (int i = 0; i < count; i++) {
         hosts[i] = enet_host_create(NULL, 1, 1, 0, 0);
         if (!hosts[i]) exit(EXIT_FAILURE);
@@ -78,7 +80,10 @@ int main(int count, char **words) {
         }
         for (ENetEvent event; enet_host_service(host, &event, 0) > 0; enet_packet_destroy(event.packet)) {
             if (event.type != ENET_EVENT_TYPE_RECEIVE) continue;
-            for (owed += down / up; owed >= 1; owed--) put(event.peer, (size_t)bytes);
+            owed += down / up;
+            if (owed < 1) continue;
+            owed--;
+            put(event.peer, (size_t)bytes);
         }
     }
     if (start > 0) printf("%f\n", (seconds_on(CLOCK_PROCESS_CPUTIME_ID) - processor) / seconds);

@@ -44,6 +44,7 @@ end
 
 --- One ticket to a line.
 local function read_tickets(path, count)
+  if not path then return {} end
   local text, why = files.read_text(path)
   if not text then return nil, why end
   local tickets = {}
@@ -63,8 +64,8 @@ local function leave(bots, status)
 end
 
 local function run(given, address)
-  local count, tickets, why = given.count or 1, {}, nil
-  if given.tickets then tickets, why = read_tickets(given.tickets, count) end
+  local count = given.count or 1
+  local tickets, why = read_tickets(given.tickets, count)
   if not tickets then return nil, why end
   native.allow_descriptors(count + 64)
   local ready, cause = native.prepare_loop()
