@@ -7,6 +7,7 @@
 
 #define ON_THE_SPOT 1e-3    /* cm */
 #define PATIENCE 1.0        /* seconds without headway, after which a pawn gives up or asks for another route */
+#define WALL_PATIENCE 0.25  /* seconds for which it presses on a wall just short of the end of its route */
 #define ROOM_PATIENCE 2.0   /* seconds for which a pawn on a route looks for room among those at its goal */
 #define QUEUE_PATIENCE 60.0 /* seconds for which it waits for other pawns that are on their way */
 
@@ -74,6 +75,14 @@ static bool touches_its_quarry(const PawnState *state) {
     return state->flags & PAWN_TOUCHING && tag_is_obstacle(tag) && tag.owner == state->rare.goal.pawn_id;
 }
 
+/* The mesh is only near the truth, so a route may end a little closer to a wall than the pawn can come. */
+static bool is_stopped_just_short(const Mover *mover, const Leg *leg) {
+    const PawnState *state = mover->state;
+    return !leg->ends_at_goal && state->flags & PAWN_TOUCHING && !tag_is_obstacle(state->rare.wall.tag) &&
+           state->rare.goal.idle_ticks * mover->dt >= WALL_PATIENCE &&
+           length(leg_way_left(state, leg)) <= state->radius / 2;
+}
+
 /* Counts the time without headway. Time in a queue counts apart, since a queue moves in the end. */
 static void lose_patience(Mover *mover, const Leg *leg) {
     PawnState *state = mover->state;
@@ -127,7 +136,8 @@ OUT_OF_LINE void goal_check(Mover *mover) {
     bool is_out_of_date = goal->need == GAIT_NEED_NEW_GOAL || goal->need == GAIT_NEED_GOAL_MOVED;
     bool in_the_air = state->mode == GAIT_FALLING && state->rise != 0;
     Leg leg = current_leg(state, mover->route);
-    bool is_at_end = leg.is_last && !in_the_air && length(leg_way_left(state, &leg)) <= ON_THE_SPOT;
+    bool is_at_end = leg.is_last && !in_the_air &&
+                     (length(leg_way_left(state, &leg)) <= ON_THE_SPOT || is_stopped_just_short(mover, &leg));
     bool is_on_its_storey = fabs(leg.way.z) <= goal->within + state->height;
     if (is_at_end && goal->stage == ROUTE_UNUSED) {
         arrive(mover, is_on_its_storey ? GAIT_REASON_NONE : GAIT_REASON_BLOCKED);

@@ -132,6 +132,19 @@ TEST(a_pawn_gives_up_when_new_routes_do_not_help) {
     gait_world_destroy(world);
 }
 
+TEST(a_pawn_arrives_if_a_wall_stops_it_within_half_a_radius_of_the_end) {
+    for (size_t i = 0; i < 2 * LENGTH_OF(RATES); i++) {
+        gait_world *world = new_world(RATES[i / 2]);
+        add_floor(world);
+        add_box(world, (Vec){200, -900, 0}, (Vec){220, 900, 300});
+        bool is_near = i % 2;
+        gait_pawn pawn = set_out(world, (gait_waypoint[]){{{0, 0, 0}}, {{is_near ? 180 : 186, 0, 0}}}, 2);
+        if (is_near) assert_true(await_event(world, GAIT_EVENT_ARRIVE, 1).reached);
+        else assert_int_equal(await_need(world, pawn), GAIT_NEED_BLOCKED);
+        gait_world_destroy(world);
+    }
+}
+
 TEST(a_pawn_asks_again_when_it_is_thrown_aside_or_its_goal_moves) {
     gait_world *world = new_world(60);
     add_floor(world);
@@ -205,6 +218,7 @@ int main(void) {
         cmocka_unit_test(a_jump_that_falls_short_asks_for_another_route),
         cmocka_unit_test(a_script_takes_a_pawn_over_its_link),
         cmocka_unit_test(a_pawn_gives_up_when_new_routes_do_not_help),
+        cmocka_unit_test(a_pawn_arrives_if_a_wall_stops_it_within_half_a_radius_of_the_end),
         cmocka_unit_test(a_pawn_asks_again_when_it_is_thrown_aside_or_its_goal_moves),
         cmocka_unit_test(a_bad_route_is_refused_and_the_old_one_kept),
         cmocka_unit_test(a_route_is_part_of_every_kind_of_stored_state),
