@@ -14,8 +14,9 @@ constexpr double GREED = 1.1; /* on the estimate. A path may be this much dearer
 constexpr double SNAP_REACH = 4;    /* radii to the side of an end, within which a place to stand is looked for */
 constexpr size_t SHORTCUT_SPAN = 3; /* corners that one shortcut may leave out */
 
-/* After this many visits a search asks whether the goal is on an island of at most so many polygons. */
-constexpr size_t VISITS_BEFORE_DOUBT = 400, LARGEST_ISLAND = 100;
+/* Each time that it has made this many more visits, a search asks whether the goal is on an island. */
+constexpr size_t VISITS_BETWEEN_DOUBTS = 400;
+constexpr size_t MOST_ISLAND_TILES = 800; /* so that they fit in a mesh beside those that are visited */
 
 namespace {
 
@@ -36,6 +37,15 @@ struct Step {
 struct Portal {
     Vec from, to;
     double cost, rest;
+};
+
+/* The polygons from which the goal is known to be reachable. */
+struct Island {
+    std::vector<Polygon *> polygons;
+    std::unordered_set<const Polygon *> known;
+    std::unordered_set<const Tile *> tiles;
+    size_t walked = 0, linked = 0; /* how many have had their neighbours added, and the starts of their links */
+    bool is_reached = false;       /* by the search from the start, so it is no island */
 };
 
 class Search {
@@ -67,6 +77,7 @@ class Search {
     size_t tiles_visited = 0;
     std::vector<Portal> portals;
     std::priority_queue<Step> open;
+    Island island;
 };
 
 /* Without these, the straight line to the goal would overestimate, and a teleporter behind the start be missed. */
@@ -144,29 +155,42 @@ void Search::take(Polygon &polygon, Link &link) {
         enter(*end->polygon, {number, cost, end->at, &polygon, &link});
 }
 
-/* Floods backward from the goal. Without this, a goal in a locked room would have the whole level built and searched.
- */
+/* Floods backward from the goal, a little further at each call. Without this, a goal in a locked room would have the
+ * whole level built and searched. */
 bool Search::goal_is_cut_off() {
-    std::vector<Polygon *> island{goal.polygon};
-    std::unordered_set<const Polygon *> known{goal.polygon};
     auto add = [&](Polygon &polygon) {
-        if (known.insert(&polygon).second) island.push_back(&polygon);
+        if (!island.known.insert(&polygon).second) return;
+        island.polygons.push_back(&polygon);
+        island.tiles.insert(polygon.tile);
+        island.is_reached |= polygon.node.search == number;
     };
-    auto is_open = [&] { return island.size() > LARGEST_ISLAND || known.count(start.polygon); };
-    for (size_t walked = 0, linked = 0; linked < island.size(); linked++) {
+    auto must_stop = [&] {
+        return island.is_reached || island.polygons.size() > visits / 2 || island.tiles.size() > MOST_ISLAND_TILES;
+    };
+    add(*goal.polygon);
+    for (; island.linked < island.polygons.size(); island.linked++) {
         // Walking is cheap to follow, so all of it comes before the next links.
-        for (; walked < island.size() && !is_open(); walked++)
-            mesh.for_neighbours(*island[walked], [&](Polygon &next, Vec, Vec) { add(next); });
-        if (is_open()) return false;
-        Polygon *end = island[linked];
-        Box near = grown(end->bounds, {reach.across, reach.across, INFINITY});
-        for (const auto &[key, link] : mesh.workshop.scenery.links)
-            if (touch(near, {link.to, link.to}) || touch(near, {link.from, link.from})) return false;
-        for (Polygon *other : mesh.polygons_in(near))
+        for (; island.walked < island.polygons.size() && !must_stop(); island.walked++)
+            mesh.for_neighbours(*island.polygons[island.walked], [&](Polygon &next, Vec, Vec) { add(next); });
+        if (must_stop()) return false;
+        Polygon *end = island.polygons[island.linked];
+        double margin = std::max(reach.across, 8 * mesh.body.radius());
+        Box near = grown(end->bounds, {margin, margin, INFINITY});
+        auto follow_back = [&](Vec from, Vec to) {
+            std::optional<Place> place = touch(near, {to, to}) ? locate_end(mesh, to) : std::nullopt;
+            if (place && place->polygon == end && (place = locate_end(mesh, from))) add(*place->polygon);
+        };
+        for (const auto &[key, link] : mesh.workshop.scenery.links) {
+            follow_back(link.from, link.to);
+            if (link.both_ways) follow_back(link.to, link.from);
+        }
+        for (Polygon *other : mesh.polygons_in(near)) {
+            if (island.known.count(other)) continue;
             for (Link &link : links_from(mesh, *other, reach))
-                if (link.to.polygon == end && !known.count(other) && std::isfinite(cost_of(mesh, walker, link)) &&
-                    prove(mesh, walker, *other, link).works)
+                if (link.to.polygon == end && !island.known.count(other) &&
+                    std::isfinite(cost_of(mesh, walker, link)) && prove(mesh, walker, *other, link).works)
                     add(*other);
+        }
     }
     return true;
 }
@@ -183,7 +207,7 @@ gait_path_outcome Search::run() {
             return GAIT_PATH_FOUND;
         } else if (!step.polygon->node.is_closed) {
             visit(*step.polygon);
-            if (visits == VISITS_BEFORE_DOUBT && goal_is_cut_off()) break;
+            if (visits % VISITS_BETWEEN_DOUBTS == 0 && goal_is_cut_off()) break;
             if (visits == MOST_VISITS || tiles_visited == MOST_TILES) return GAIT_PATH_TOO_FAR;
         }
     }
