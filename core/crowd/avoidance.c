@@ -177,7 +177,8 @@ static double danger_of(const Agent *own, const Seen *seen, Vec2 velocity, doubl
 
 typedef enum Terrain { TERRAIN_OPEN, TERRAIN_WALL, TERRAIN_EDGE } Terrain;
 
-/* The normal of the first solid on a ray in the pawn's frame, or zero. */
+/* The normal of the first solid on a ray in the pawn's frame, or zero. Only one that goes down meets a one-way floor.
+ */
 static Vec3 first_normal(const Mover *mover, Vec3 from, Vec3 way) {
     const CapsuleQuery *query = &mover->query;
     Vec3 start = query_to_world(query, from), normal = {0, 0, 0};
@@ -188,7 +189,7 @@ static Vec3 first_normal(const Mover *mover, Vec3 from, Vec3 way) {
     box_search_begin(&search, &query->scene->solids, bounds_between(start, add(start, ray.way)));
     for (const Body *body; (body = box_search_next(&search));) {
         CastHit hit = {.fraction = 1};
-        if (!(body->layer_bit & query->layers) ||
+        if (!(body->layer_bit & query->layers) || (body->one_way && way.z >= 0) ||
             !cast_against(query->scene->kernels, &ray, body->shape, &body->transform, &hit))
             continue;
         if (hit.fraction > fraction || (hit.fraction == fraction && body->id > id)) continue;

@@ -71,6 +71,10 @@ bool route_steer_on_link(Mover *mover) {
         double run = flat_length(flat(to_start)) + flat_length(state->drive) * mover->dt;
         if (run >= end->run_up) state->flags |= PAWN_WANTS_JUMP;
     }
+    /* A drop that goes straight down leads through a one-way floor. */
+    if (end->action == GAIT_ROUTE_DROP && goal->stage == ROUTE_LINK_BEGUN &&
+        flat_length(flat(sub(to_end, to_start))) < state->radius)
+        state->flags |= PAWN_WANTS_DROP;
     if (end->action != GAIT_ROUTE_LADDER) return false;
 
     /* A pawn faces the ladder both ways, so it goes down backward. */

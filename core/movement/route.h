@@ -60,8 +60,8 @@ static inline Vec3 leg_way_left(const PawnState *state, const Leg *leg) {
 /* Whether the route ends as near to its goal as the pawn can be expected to come. */
 bool route_reaches_goal(const PawnState *state, const Route *route);
 
-/* Before the move of a pawn on a link: presses jump when it is time. On a ladder it also turns the pawn and sets its
- * input, and then it is true. */
+/* Before the move of a pawn on a link: presses jump or drop when it is time. On a ladder it also turns the pawn and
+ * sets its input, and then it is true. */
 bool route_steer_on_link(Mover *mover);
 
 /* After the move: passes waypoints, begins and ends links, and asks for a new route if this one no longer serves. */

@@ -52,6 +52,19 @@ inline bool segment_touches(Vec from, Vec to, const Box &box) {
     return enter <= leave;
 }
 
+/* Clips a convex polygon to where `inside` is not negative. */
+template <typename Inside> void clip(std::vector<Vec> &polygon, Inside inside) {
+    if (std::all_of(polygon.begin(), polygon.end(), [&](Vec point) { return inside(point) >= 0; })) return;
+    std::vector<Vec> kept;
+    for (size_t i = 0; i < polygon.size(); i++) {
+        Vec a = polygon[i], b = polygon[(i + 1) % polygon.size()];
+        double at_a = inside(a), at_b = inside(b);
+        if (at_a >= 0) kept.push_back(a);
+        if ((at_a < 0) != (at_b < 0)) kept.push_back(a + (b - a) * (at_a / (at_a - at_b)));
+    }
+    polygon.swap(kept);
+}
+
 /* FNV-1a, which gives the same number in every process. */
 inline uint64_t hash_bytes(const void *bytes, size_t size, uint64_t hash = 0xcbf29ce484222325U) {
     for (size_t i = 0; i < size; i++) hash = (hash ^ static_cast<const unsigned char *>(bytes)[i]) * 0x100000001b3U;

@@ -9,6 +9,7 @@ typedef struct Visit {
     const gait_shape *shape;
     Transform transform;
     FloatBounds region; /* in the shape's frame */
+    bool skips_undersides;
     FaceVisitor *visit;
     void *context;
 } Visit;
@@ -26,6 +27,9 @@ static bool visit_node(const Visit *visit, const MeshNode *node) {
                 node->min[axis][lane] <= visit->region.max[axis] && node->max[axis][lane] >= visit->region.min[axis];
         if (!touches) continue;
         int32_t child = node->child[lane];
+        if (child >= 0 && visit->skips_undersides &&
+            rotate(&visit->transform.rotation, shape_outward_normal(visit->shape, (uint32_t)child)).z < 0)
+            continue;
         bool goes_on = child < 0 ? visit_node(visit, &visit->shape->tree.nodes[~child])
                                  : visit_triangle(visit, &visit->shape->triangles[child]);
         if (!goes_on) return false;
@@ -66,9 +70,10 @@ static bool visit_capsule(const Visit *visit) {
     return true;
 }
 
-bool visit_faces(const gait_shape *shape, const gait_pose *pose, gait_bounds region, FaceVisitor *visitor,
-                 void *context) {
+bool visit_faces(const gait_shape *shape, const gait_pose *pose, gait_bounds region, bool skips_undersides,
+                 FaceVisitor *visitor, void *context) {
     Transform transform = transform_of_pose(pose);
-    Visit visit = {shape, transform, float_bounds(untransform_bounds(&transform, region)), visitor, context};
+    Visit visit = {shape,   transform, float_bounds(untransform_bounds(&transform, region)), skips_undersides,
+                   visitor, context};
     return shape->info.kind == GAIT_CAPSULE ? visit_capsule(&visit) : visit_node(&visit, shape->tree.nodes);
 }

@@ -11,8 +11,10 @@ extern "C" {
 /* The normal never points down. The visitor returns false to stop. */
 typedef bool FaceVisitor(const gait_vec corners[3], gait_vec normal, void *context);
 
-/* Visits at least the triangles that touch `region`, in the world's frame. A capsule is cut into facets. */
-bool visit_faces(const gait_shape *shape, const gait_pose *pose, gait_bounds region, FaceVisitor *visit, void *context);
+/* Visits at least the triangles that touch `region`, in the world's frame. A capsule is cut into facets.
+ * `skips_undersides` leaves out the bottom of a closed shape. */
+bool visit_faces(const gait_shape *shape, const gait_pose *pose, gait_bounds region, bool skips_undersides,
+                 FaceVisitor *visit, void *context);
 
 #ifdef __cplusplus
 }

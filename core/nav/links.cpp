@@ -1,5 +1,7 @@
 #include "nav/links.hpp"
 
+#include <numeric>
+
 namespace nav {
 
 constexpr double DEEPEST_DROP = 6;   /* heights of the walker, unless it can jump higher than that */
@@ -129,6 +131,38 @@ static void add_ladder(Mesh &mesh, Polygon &polygon, const LadderSide &side, std
     }
 }
 
+/* The middle of what two polygons share, seen from above. */
+static std::optional<Vec> shared_middle(const Mesh &mesh, const Polygon &one, const Polygon &other) {
+    std::vector<Vec> shared(one.detour->vertCount);
+    for (int i = 0; i < one.detour->vertCount; i++) shared[i] = mesh.corner(one, i);
+    for (int edge = 0; edge < other.detour->vertCount; edge++) {
+        Vec a = mesh.corner(other, edge), b = mesh.corner(other, edge + 1), inward{b.y - a.y, a.x - b.x, 0};
+        clip(shared, [&](Vec point) { return dot(inward, point - a) - length(inward) * mesh.body.radius() / 50; });
+    }
+    if (shared.empty()) return {};
+    return std::accumulate(shared.begin(), shared.end(), Vec{}) * (1.0 / double(shared.size()));
+}
+
+/* Adds the jumps straight up onto one-way floors, and the drops straight down through them. */
+static void add_one_way_links(Mesh &mesh, Polygon &polygon, const Reach &reach, std::vector<Link> &links) {
+    const Scenery &scenery = mesh.workshop.scenery;
+    Box column{raised(polygon.bounds.min, -reach.down), raised(polygon.bounds.max, reach.up)};
+    std::vector<Box> floors;
+    for (uint32_t id : scenery.one_ways) {
+        Box floor = grown(scenery.fixtures.at(id).bounds, {0, 0, mesh.body.radius()});
+        if (touch(floor, column)) floors.push_back(floor);
+    }
+    if (floors.empty()) return;
+    for (Polygon &other : polygon.tile->polygons) {
+        if (&other == &polygon || !touch(other.bounds, column)) continue;
+        std::optional<Vec> middle = shared_middle(mesh, polygon, other);
+        if (!middle) continue;
+        Vec from = mesh.closest(polygon, *middle), to = mesh.closest(other, *middle), top = from.z > to.z ? from : to;
+        if (std::any_of(floors.begin(), floors.end(), [&](const Box &floor) { return touch(floor, {top, top}); }))
+            links.push_back({GAIT_ROUTE_JUMP, from, {&other, to}});
+    }
+}
+
 static void add_script_link(Mesh &mesh, Polygon &polygon, uint32_t number, Vec from, Vec to, std::vector<Link> &links) {
     double margin = 4 * mesh.body.radius();
     if (!touch(grown(polygon.bounds, {margin, margin, INFINITY}), {from, from})) return;
@@ -142,6 +176,7 @@ std::vector<Link> &links_from(Mesh &mesh, Polygon &polygon, const Reach &reach) 
     const Scenery &scenery = mesh.workshop.scenery;
     mesh.longest_link = std::max(mesh.longest_link, reach.across + 8 * mesh.body.radius());
     std::vector<Link> links = find_jumps(mesh, polygon, reach);
+    add_one_way_links(mesh, polygon, reach, links);
     for (const auto &[id, sides] : scenery.ladders)
         if (!mesh.body.passes_through(scenery.fixtures.at(id).layer))
             for (const LadderSide &side : sides) add_ladder(mesh, polygon, side, links);

@@ -14,8 +14,7 @@ std::optional<Vec> random_place(Mesh &mesh, const Walker &walker, const gait_sca
     std::vector<Box> boxes;
     std::vector<double> summed_areas;
     for (const auto &[id, fixture] : mesh.workshop.scenery.fixtures) {
-        if (fixture.volume != GAIT_NO_VOLUME || walker.passes_through(fixture.layer) || !touch(fixture.bounds, allowed))
-            continue;
+        if (fixture.is_trigger || walker.passes_through(fixture.layer) || !touch(fixture.bounds, allowed)) continue;
         Box box = fixture.bounds;
         box.min = {std::max(box.min.x, allowed.min.x), std::max(box.min.y, allowed.min.y), box.min.z - walker.radius()};
         box.max = {std::min(box.max.x, allowed.max.x), std::min(box.max.y, allowed.max.y), box.max.z + walker.radius()};

@@ -4,8 +4,8 @@
 
 namespace nav {
 
-/* A ray that is filtered by layer sees triggers too, so volumes go on a layer that no ray asks for. */
-static const char *const VOLUME_LAYER = "pawn";
+/* A ray that is filtered by layer sees triggers too, so they go on a layer that no ray asks for. */
+static const char *const TRIGGER_LAYER = "pawn";
 
 constexpr double LONGEST_TRIAL = 120; /* seconds of the world's time */
 
@@ -19,7 +19,8 @@ std::vector<Face> faces_of(const Fixture &fixture, Box region) {
             return false;
         }
     };
-    if (!visit_faces(fixture.shape.get(), &fixture.pose, region, add, &faces)) throw std::bad_alloc();
+    if (!visit_faces(fixture.shape.get(), &fixture.pose, region, fixture.one_way && !fixture.is_trigger, add, &faces))
+        throw std::bad_alloc();
     return faces;
 }
 
@@ -34,14 +35,18 @@ void Scenery::place(uint32_t id, const Fixture &fixture) {
     gait_collider_def def = gait_collider_defaults();
     def.id = id; // the mover breaks ties by id
     def.pose = fixture.pose;
-    def.layer = fixture.volume == GAIT_NO_VOLUME ? fixture.layer.c_str() : VOLUME_LAYER;
+    def.layer = fixture.is_trigger ? TRIGGER_LAYER : fixture.layer.c_str();
     def.can_step_up = fixture.can_step_up;
+    def.trigger = fixture.is_trigger;
+    def.one_way = fixture.one_way;
+    def.launch = fixture.launch;
     def.volume = fixture.volume;
     def.surface = fixture.surface.data();
     def.surface_count = fixture.surface.size();
     def.surface_velocity = fixture.surface_velocity;
     check(world.get(), gait_world_add_collider(world.get(), fixture.shape.get(), &def, nullptr));
     if (fixture.volume == GAIT_LADDER) ladders[id] = sides_of_ladder(fixture);
+    if (fixture.one_way && !fixture.is_trigger) one_ways.insert(id);
 }
 
 static void add_places(std::vector<Box> &places, const Fixture &fixture) { places.push_back(fixture.bounds); }
@@ -65,12 +70,13 @@ std::vector<Box> Scenery::apply(const Edit &edit) {
     gait_collider old = gait_world_collider_by_id(world.get(), change.key);
     if (old.id) check(world.get(), gait_collider_remove(world.get(), old));
     ladders.erase(change.key);
+    one_ways.erase(change.key);
     if (change.value) place(change.key, *change.value);
     return set(fixtures, change);
 }
 
 gait_filter Scenery::solids_for(const Walker &walker) const {
-    gait_filter filter{true, ~(1U << gait_world_find_layer(world.get(), VOLUME_LAYER))};
+    gait_filter filter{true, ~(1U << gait_world_find_layer(world.get(), TRIGGER_LAYER))};
     for (const std::string &layer : walker.ignores) {
         int index = gait_world_find_layer(world.get(), layer.c_str());
         if (index >= 0) filter.layers &= ~(1U << index);
@@ -78,30 +84,48 @@ gait_filter Scenery::solids_for(const Walker &walker) const {
     return filter;
 }
 
-bool Scenery::is_clear(const Walker &walker, Vec from, Vec to) {
+/* Queries take a one-way floor for a plain solid, so `cast` is made again without each that a pawn would pass through.
+ * One that `lands` goes down, and stops on those that it starts clear of. A cast that fails starts inside. */
+template <typename Cast> gait_hit Scenery::first_hit(const Walker &walker, bool lands, Cast cast) {
     gait_filter filter = solids_for(walker);
-    gait_hit hit;
-    return gait_world_raycast(world.get(), from, to, &filter, &hit) == GAIT_OK && !gait_hit_found(&hit);
+    std::vector<gait_collider> passed;
+    while (true) {
+        gait_hit hit{};
+        if (cast(&filter, &hit) != GAIT_OK) hit.started_inside = true;
+        if (!one_ways.count(hit.collider.id) || (lands && !hit.started_inside)) return hit;
+        passed.push_back(hit.collider);
+        filter.ignored_colliders = passed.data();
+        filter.ignored_collider_count = passed.size();
+    }
+}
+
+bool Scenery::is_clear(const Walker &walker, Vec from, Vec to) {
+    gait_hit hit = first_hit(walker, false, [&](const gait_filter *filter, gait_hit *found) {
+        return gait_world_raycast(world.get(), from, to, filter, found);
+    });
+    return !gait_hit_found(&hit) && !hit.started_inside;
 }
 
 std::optional<Vec> Scenery::ground_below(const Walker &walker, Vec from, double depth) {
-    gait_filter filter = solids_for(walker);
-    gait_hit hit;
-    if (gait_world_raycast(world.get(), from, raised(from, -depth), &filter, &hit) != GAIT_OK) return {};
+    gait_hit hit = first_hit(walker, true, [&](const gait_filter *filter, gait_hit *found) {
+        return gait_world_raycast(world.get(), from, raised(from, -depth), filter, found);
+    });
     return gait_hit_found(&hit) && !hit.started_inside ? std::optional(hit.point) : std::nullopt;
 }
 
 Vec Scenery::settle(const Walker &walker, Vec point) {
     const int most_walls = 3;
     double radius = walker.radius(), slack = std::min(walker.step() + radius / 2, walker.height() / 2);
-    gait_filter filter = solids_for(walker);
     gait_capsule upper_body{radius, walker.height() - slack};
     Vec moved = point;
     for (int walls = 0; walls <= most_walls; walls++) {
-        gait_hit hit;
         Vec above = raised(moved, slack);
-        if (gait_world_sweep(world.get(), upper_body, above, raised(moved, -slack), &filter, &hit) != GAIT_OK) break;
+        gait_hit hit = first_hit(walker, true, [&](const gait_filter *filter, gait_hit *found) {
+            return gait_world_sweep(world.get(), upper_body, above, raised(moved, -slack), filter, found);
+        });
         if (!gait_hit_found(&hit)) break;
+        // A one-way floor that is higher than a step is one that the walker stands under.
+        if (one_ways.count(hit.collider.id) && hit.point.z > point.z + walker.step()) break;
         if (!hit.started_inside) return at_height(moved, hit.position.z);
         // The mesh's outline is simplified, so it can come a little nearer to a wall than the radius.
         Vec away = level(above - hit.point);

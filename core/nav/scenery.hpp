@@ -8,20 +8,21 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <set>
 #include <variant>
 
 namespace nav {
 
-/* A collider that rests: a solid, a ladder or water. */
+/* A collider that rests: a solid, a ladder, water or a jump pad. */
 struct Fixture {
     std::shared_ptr<gait_shape> shape;
     gait_pose pose;
     Box bounds;
     std::string layer;
-    bool can_step_up;
+    bool can_step_up, is_trigger, one_way;
     gait_volume volume;
     std::vector<gait_factor> surface;
-    Vec surface_velocity;
+    Vec surface_velocity, launch;
 };
 
 /* Each sets the thing with this key, or removes it. */
@@ -47,6 +48,7 @@ class Scenery {
     /* Returns the places that changed. */
     std::vector<Box> apply(const Edit &edit);
 
+    /* Whether a ray meets nothing but one-way floors. */
     bool is_clear(const Walker &walker, Vec from, Vec to);
 
     /* The first thing that a ray meets within `depth` below `from`. */
@@ -63,11 +65,13 @@ class Scenery {
 
     std::map<uint32_t, Fixture> fixtures;
     std::map<uint32_t, std::vector<LadderSide>> ladders; /* by fixture */
+    std::set<uint32_t> one_ways;                         /* the fixtures that are one-way floors */
     std::map<uint32_t, gait_link_def> links;
     std::map<std::string, gait_area_def> areas;
 
   private:
     gait_filter solids_for(const Walker &walker) const;
+    template <typename Cast> gait_hit first_hit(const Walker &walker, bool lands, Cast cast);
     void place(uint32_t id, const Fixture &fixture);
     void tune_for(const Walker &walker);
     gait_pawn spawn_probe(const Walker &walker, Vec position);
@@ -80,7 +84,7 @@ struct Face {
     Vec corners[3], normal;
 };
 
-/* At least those that touch `region`. Their normals never point down. */
+/* At least those that touch `region`. Their normals never point down. A one-way floor has no underside. */
 std::vector<Face> faces_of(const Fixture &fixture, Box region);
 
 std::vector<LadderSide> sides_of_ladder(const Fixture &fixture);

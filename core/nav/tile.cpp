@@ -14,6 +14,9 @@ constexpr double RADIANS_PER_DEGREE = 3.14159265358979323846 / 180;
  * spare. */
 constexpr double MOST_LAYERS_IN_HEIGHT = 250, MOST_LAYERS = 8000;
 
+/* What a centimetre on a jump pad counts as. It throws a pawn off its route, but it may be the only way. */
+constexpr double PAD_COST = 50;
+
 /* In cells, or cells squared. */
 constexpr int LEAST_REGION = 2, MERGED_REGION = 400;
 constexpr float OUTLINE_ERROR = 1.1F, DETAIL_SPACING = 8, DETAIL_ERROR = 1.5F;
@@ -62,7 +65,8 @@ class TileBuilder {
   private:
     bool gather();
     void to_field(Vec point, float out[3]) const;
-    void rasterize(bool floors);
+    void rasterize(const std::vector<Solid> &from, bool floors, rcHeightfield &into);
+    void add_one_way_floors();
     void fill(const Solid &solid);
     void mark_areas(rcCompactHeightfield &compact, bool closed);
     void pack(rcPolyMesh &polygons, rcPolyMeshDetail &detail);
@@ -74,20 +78,21 @@ class TileBuilder {
     Box region;       /* its heights are narrowed to those of the faces */
     double layer = 0; /* cm: the unit of Recast's heights */
     int climb = 0;    /* in layers */
-    std::vector<Solid> solids;
+    std::vector<Solid> solids, one_ways;
     rcContext context{false};
-    rcHeightfield field;
+    rcHeightfield field, one_way_field; /* the first comes to hold spans that the second owns */
     TileData data;
 };
 
 bool TileBuilder::gather() {
     double low = INFINITY, high = -INFINITY;
     for (const auto &[id, fixture] : scenery.fixtures) {
-        if (fixture.volume != GAIT_NO_VOLUME || !touch(fixture.bounds, region)) continue;
+        if (fixture.is_trigger || !touch(fixture.bounds, region)) continue;
         if (walker.passes_through(fixture.layer)) continue;
         Box column{at_height(region.min, fixture.bounds.min.z), at_height(region.max, fixture.bounds.max.z)};
-        solids.push_back({&fixture, faces_of(fixture, column)});
-        for (const Face &face : solids.back().faces)
+        std::vector<Solid> &list = fixture.one_way ? one_ways : solids;
+        list.push_back({&fixture, faces_of(fixture, column)});
+        for (const Face &face : list.back().faces)
             for (Vec corner : face.corners) low = std::min(low, corner.z), high = std::max(high, corner.z);
     }
     low = std::max(low, walker.kill_z);
@@ -109,23 +114,10 @@ void TileBuilder::to_field(Vec point, float out[3]) const {
     out[0] = float(local.x), out[1] = float(local.z), out[2] = float(local.y);
 }
 
-/* Clips a convex polygon to where `inside` is not negative. */
-template <typename Inside> void clip(std::vector<Vec> &polygon, Inside inside) {
-    if (std::all_of(polygon.begin(), polygon.end(), [&](Vec point) { return inside(point) >= 0; })) return;
-    std::vector<Vec> kept;
-    for (size_t i = 0; i < polygon.size(); i++) {
-        Vec a = polygon[i], b = polygon[(i + 1) % polygon.size()];
-        double at_a = inside(a), at_b = inside(b);
-        if (at_a >= 0) kept.push_back(a);
-        if ((at_a < 0) != (at_b < 0)) kept.push_back(a + (b - a) * (at_a / (at_a - at_b)));
-    }
-    polygon.swap(kept);
-}
-
-void TileBuilder::rasterize(bool floors) {
+void TileBuilder::rasterize(const std::vector<Solid> &from, bool floors, rcHeightfield &into) {
     double least_rise = std::cos(walker.values[GAIT_MAX_SLOPE] * RADIANS_PER_DEGREE) - 1e-9;
     std::vector<Vec> polygon;
-    for (const Solid &solid : solids) {
+    for (const Solid &solid : from) {
         for (const Face &face : solid.faces) {
             if ((solid.fixture->can_step_up && face.normal.z >= least_rise) != floors) continue;
             // Recast would clip a large face in floats, and smear what lies outside the field onto its first cells.
@@ -137,8 +129,34 @@ void TileBuilder::rasterize(bool floors) {
             for (size_t i = 2; i < polygon.size(); i++) {
                 float a[3], b[3], c[3];
                 to_field(polygon[0], a), to_field(polygon[i - 1], b), to_field(polygon[i], c);
-                need(rcRasterizeTriangle(&context, a, b, c, floors ? RC_WALKABLE_AREA : RC_NULL_AREA, field, climb));
+                need(rcRasterizeTriangle(&context, a, b, c, floors ? RC_WALKABLE_AREA : RC_NULL_AREA, into, climb));
             }
+        }
+    }
+}
+
+/* Recast takes the bottom of a span for the ceiling of the one below, and for nothing else from here on. So a one-way
+ * floor goes in as a span whose bottom is the real ceiling above it. */
+void TileBuilder::add_one_way_floors() {
+    need(rcCreateHeightfield(&context, one_way_field, FIELD_CELLS, FIELD_CELLS, field.bmin, field.bmax, 1, field.ch));
+    rasterize(one_ways, true, one_way_field);
+    // A pawn steps onto one that is low. The slope's part makes a ramp lead up, and not on to the floor beneath it.
+    int too_low = climb + int(std::ceil(std::min(slope_rise_of(walker), climb_of(walker)) / layer));
+    for (int i = 0; i < FIELD_CELLS * FIELD_CELLS; i++) {
+        rcSpan *below = nullptr, *above = field.spans[i];
+        while (rcSpan *floor = one_way_field.spans[i]) {
+            one_way_field.spans[i] = floor->next;
+            for (; above && above->smax <= floor->smax; above = above->next) below = above;
+            if (above && above->smin <= floor->smax) continue;
+            if (below && floor->smax - below->smax <= too_low) {
+                below->smax = floor->smax;
+                below->area = RC_WALKABLE_AREA;
+                continue;
+            }
+            floor->smin = above ? above->smin : RC_SPAN_MAX_HEIGHT;
+            floor->next = above;
+            (below ? below->next : field.spans[i]) = floor;
+            below = floor;
         }
     }
 }
@@ -181,6 +199,12 @@ void TileBuilder::mark_areas(rcCompactHeightfield &compact, bool closed) {
     std::vector<gait_area_def> areas;
     for (const auto &[name, area] : scenery.areas)
         if (std::isinf(area.cost) == closed && touch(area.bounds, region)) areas.push_back(area);
+    for (const auto &[id, fixture] : scenery.fixtures) {
+        if (closed || fixture.launch == Vec{} || walker.passes_through(fixture.layer)) continue;
+        Box pad = grown(fixture.bounds, {walker.radius() + 2 * cell, walker.radius() + 2 * cell, 0});
+        pad.min.z -= fixture.is_trigger ? walker.height() : 0;
+        if (touch(pad, region)) areas.push_back({pad, PAD_COST});
+    }
     std::stable_sort(areas.begin(), areas.end(), [](const auto &a, const auto &b) { return a.cost < b.cost; });
     unsigned char id = RC_NULL_AREA;
     for (const gait_area_def &area : areas) {
@@ -220,7 +244,8 @@ void TileBuilder::pack(rcPolyMesh &polygons, rcPolyMeshDetail &detail) {
     rcVadd(params.bmin, polygons.bmin, shift), rcVadd(params.bmax, polygons.bmax, shift);
     params.walkableHeight = float(walker.height() / cell);
     params.walkableRadius = CELLS_IN_RADIUS;
-    params.walkableClimb = float(climb_of(walker) / cell);
+    // Detour joins the edges of two tiles that are up to twice this apart, and a one-way floor may be nearer than that.
+    params.walkableClimb = float(climb_of(walker) / cell * (one_ways.empty() ? 1 : 0.51));
     params.cs = 1, params.ch = field.ch;
     unsigned char *bytes;
     need(dtCreateNavMeshData(&params, &bytes, &data.size));
@@ -234,9 +259,10 @@ TileData TileBuilder::build() {
     const float high[3] = {FIELD_CELLS, float((region.max.z - region.min.z) / cell), FIELD_CELLS};
     need(rcCreateHeightfield(&context, field, FIELD_CELLS, FIELD_CELLS, low, high, 1, float(layer / cell)));
     // A floor that Recast merges into a wall which is already there makes the wall's top a floor, so floors go first.
-    rasterize(true);
-    rasterize(false);
+    rasterize(solids, true, field);
+    rasterize(solids, false, field);
     for (const Solid &solid : solids) fill(solid);
+    if (!one_ways.empty()) add_one_way_floors();
 
     int headroom = std::max(3, int(walker.height() / layer));
     rcFilterLowHangingWalkableObstacles(&context, climb, field);

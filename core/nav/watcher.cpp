@@ -50,6 +50,7 @@ static bool is_same(const Fixture &fixture, const gait_collider_info &info) {
            fixture.pose.position == def.pose.position && fixture.pose.yaw == def.pose.yaw &&
            fixture.pose.pitch == def.pose.pitch && fixture.pose.roll == def.pose.roll && fixture.layer == def.layer &&
            fixture.can_step_up == def.can_step_up && fixture.volume == def.volume &&
+           fixture.is_trigger == def.trigger && fixture.one_way == def.one_way && fixture.launch == def.launch &&
            fixture.surface_velocity == def.surface_velocity &&
            std::equal(fixture.surface.begin(), fixture.surface.end(), def.surface, def.surface + def.surface_count,
                       same_factor);
@@ -62,9 +63,12 @@ static Fixture fixture_of(const gait_collider_info &info) {
             info.bounds,
             def.layer,
             def.can_step_up,
+            def.trigger,
+            def.one_way,
             def.volume,
             {def.surface, def.surface + def.surface_count},
-            def.surface_velocity};
+            def.surface_velocity,
+            def.launch};
 }
 
 std::vector<Edit> Watcher::look(gait_world *world, std::vector<Box> &places) {
@@ -82,7 +86,8 @@ std::vector<Edit> Watcher::look(gait_world *world, std::vector<Box> &places) {
     for (gait_collider collider{}; (collider = gait_world_next_collider(world, collider)).id;) {
         gait_collider_info info;
         check(world, gait_collider_get(world, collider, &info));
-        if (info.moving || info.def.disabled || (info.def.trigger && info.def.volume == GAIT_NO_VOLUME)) continue;
+        bool moves_pawns = !info.def.trigger || info.def.volume != GAIT_NO_VOLUME || !(info.def.launch == Vec{});
+        if (info.moving || info.def.disabled || !moves_pawns) continue;
         while (old != known.end() && old->first < collider.id) drop_old();
         if (old != known.end() && old->first == collider.id) {
             if (is_same(old->second, info)) {

@@ -118,6 +118,17 @@ describe("a path", function()
     assert.is_true(host.describe_paths(world).tiles_built < 600)
   end)
 
+  it("to a large region that is cut off costs what that region does, and finds a script's link into it", function()
+    local world, question = gait.world(), { from = WEST, to = { 7000, 0, 500 } }
+    box(world, { -1e6, -1e6, -100 }, { 1e6, 1e6, 0 })
+    box(world, { 300, -6000, 0 }, { 13000, 6000, 500 })
+    world:set_link("out", { from = { 7000, 0, 500 }, to = { -3000, 0, 0 } })
+    assert.same({ nil, "no_path" }, { world:path(question) })
+    assert.is_true(host.describe_paths(world).tiles_built < 1100)
+    world:set_link("in", { from = { -15000, 0, 0 }, to = { 500, 0, 500 } })
+    assert.equal("link", links_of(world:path(question)))
+  end)
+
   it("is as good 20 km from the origin", function()
     local world, far = gait.world(), gait.vec(2e6, -2e6, 1e5)
     box(world, far + { -2000, -2000, -100 }, far + { 2000, 2000, 0 })
@@ -302,6 +313,76 @@ describe("links", function()
     assert.equal("link", links_of(world:path { from = far, to = WEST }))
     world:set_link("portal", nil)
     assert.equal(2, #world:path { from = WEST, to = far })
+  end)
+end)
+
+describe("a collider's properties", function()
+  it("open and shut a door", function()
+    for property, open in pairs { enabled = false, trigger = true, one_way = true, layer = "mist" } do
+      local world = two_rooms()
+      local door = box(world, { -20, -75, 0 }, { 20, 75, 500 })
+      local pawn, shut = support.stand(world, WEST, { ignores = { "mist" } }), door[property]
+      local question = { from = WEST, to = EAST, pawn = pawn }
+      assert.is_true(length_of(world:path(question)) > 3000, property)
+      door[property] = open
+      assert.equal(2, #world:path(question), property)
+      pawn:go_to(EAST)
+      world:step(2)
+      door[property] = shut
+      world:step(2)
+      assert.is_true(pawn.route[1].y > 1300, property)
+      assert.equal("reached", outcome(world))
+    end
+  end)
+
+  it("make a one-way floor no wall and no ceiling", function()
+    for _, top in ipairs { 30, 70, 120, 190 } do
+      local world = yard()
+      box(world, { -300, -2000, top - 20 }, { 300, 2000, top }, { one_way = true })
+      local path = world:path(ACROSS)
+      assert.same({ 2, "" }, { #path, links_of(path) })
+      assert.equal("reached", travel(world, WEST, EAST))
+      assert.equal("reached", travel(world, WEST, { 0, 0, top }))
+      if top > 45 then assert.equal("reached", travel(world, WEST, { 0, 0, 0 })) end
+    end
+  end)
+
+  for _, rate in ipairs { 20, 60, 144 } do
+    it(("lead up and down through one-way floors that fill a shaft, at %d Hz"):format(rate), function()
+      local world = gait.world { tick_rate = rate }
+      box(world, { -300, -300, -100 }, { 300, 300, 0 })
+      for level = 1, 3 do
+        box(world, { -300, -300, 170 * level - 100 }, { 300, 300, 170 * level }, { one_way = true })
+      end
+      local foot, top = { 200, 0, 0 }, { -200, 100, 510 }
+      assert.equal("jump jump jump", links_of(world:path { from = foot, to = top }))
+      assert.equal("reached", travel(world, foot, top))
+      assert.equal("reached", travel(world, top, foot))
+      world:tune("default", { jump_speed = 500 })
+      assert.equal("no_path", travel(world, foot, top))
+    end)
+  end
+
+  it("lead up a one-way ramp, and beneath it", function()
+    local world = yard()
+    world:tune("default", { jump_speed = 0 })
+    world:add_hull { one_way = true, points = { { -400, -200, 0 }, { -400, 200, 0 }, { 800, -200, 400 },
+      { 800, 200, 400 }, { 800, -200, 0 }, { 800, 200, 0 } } }
+    box(world, { 800, -200, 0 }, { 1200, 200, 400 })
+    assert.equal("reached", travel(world, WEST, { 1000, 0, 400 }))
+    assert.equal(2, #world:path { from = { 300, -600, 0 }, to = { 300, 600, 0 } })
+  end)
+
+  it("send a pawn round a jump pad", function()
+    for _, trigger in ipairs { false, true } do
+      local world = yard()
+      local pad = box(world, { -100, -100, 0 }, { 100, 100, 10 }, { trigger = trigger })
+      assert.equal(2, #world:path(ACROSS))
+      pad.launch = { -900, 0, 900 }
+      local falls = support.listen(world, "fall")
+      assert.equal("reached", travel(world, WEST, EAST))
+      assert.equal(0, #falls)
+    end
   end)
 end)
 

@@ -10,7 +10,7 @@ enum { GAIT_MAX_WAYPOINTS = 4096 };
 /* How a pawn gets to a waypoint from the one before it. All but the first are links. Files hold these numbers. */
 typedef enum gait_route_action {
     GAIT_ROUTE_WALK,
-    GAIT_ROUTE_DROP,   /* walks off an edge, and steers for the waypoint in the air */
+    GAIT_ROUTE_DROP,   /* walks off an edge, or drops through a one-way floor to a waypoint straight below */
     GAIT_ROUTE_JUMP,   /* starts from rest, runs `run_up` cm, jumps, and steers for the waypoint in the air */
     GAIT_ROUTE_LADDER, /* up or down a ladder that lies between the two waypoints, seen from above */
     GAIT_ROUTE_SCRIPT, /* stops, raises GAIT_EVENT_LINK, and waits: see gait_pawn_finish_link */
