@@ -37,14 +37,43 @@ static bool is_carried_by(const gait_world *world, size_t slot, size_t other) {
     return false;
 }
 
+/* A pawn that comes down on a moving one is carried for this tick, and takes that way back in its own move. So it meets
+ * the head where that really is, and neither is in the other's way. */
+static void find_landing(gait_world *world, size_t slot) {
+    const Pawn *pawn = &world->pawns.items[slot];
+    const Proxy *proxies = world->crowd.proxies.items, *own = &proxies[slot];
+    EarlyMove *early = &world->early_moves.items[slot];
+    Vec3 move = state_to_world(&pawn->state, world->updates.items[slot].plan.move);
+    Blockers near;
+    find_blockers(&world->workers->crowd, own, &world->crowd.cylinders.items[slot], &near);
+    for (size_t i = 0; i < near.count && !early->floor_id; i++) {
+        size_t below = (size_t)near.slots[i];
+        const Pawn *other = &world->pawns.items[below];
+        if (other->tuning->standable == 0 || world->sleep_states.items[below] != WAITING) continue;
+        Vec3 other_move = state_to_world(&other->state, world->updates.items[below].plan.move), normal;
+        if (is_zero(other_move)) continue;
+        /* It counts from a little above, where the head could already get in its way. */
+        Vec3 way = along(sub(move, other_move), state_to_world(&pawn->state, (Vec3){0, 0, -1}), length(other_move));
+        if (conflict_depth(&own->capsule, &proxies[below].capsule, false, way, &normal) <= 0) continue;
+        if (state_from_world(&pawn->state, normal).z < pawn->tuning->cos_slope) continue;
+        early->floor_id = other->id;
+        early->is_landing = true;
+    }
+}
+
 bool early_moves_begin(gait_world *world, const Pawn *only) {
     size_t slots = world_slot_count(world);
     if (!ARRAY_RESERVE(&world->early_moves, slots) || !ARRAY_RESERVE(&world->keys, slots)) return false;
     EarlyMove *moves = memset(world->early_moves.items, 0, slots * sizeof(EarlyMove));
     world->keys.count = 0;
-    for (const Worker *worker = world->workers; worker < world->workers + world->def.threads; worker++)
+    size_t moving_standables = 0;
+    for (const Worker *worker = world->workers; worker < world->workers + world->def.threads; worker++) {
+        moving_standables += worker->moving_standables;
         for (size_t i = 0; i < worker->riders.count; i++)
             moves[worker->riders.items[i].slot].floor_id = worker->riders.items[i].floor_id;
+    }
+    for (size_t slot = 0; moving_standables && !only && slot < slots; slot++)
+        if (world->sleep_states.items[slot] == WAITING && world->pawns.items[slot].state.mode == GAIT_FALLING) find_landing(world, slot);
     for (size_t slot = slots; slot-- > 0;) {
         if (!moves[slot].floor_id) continue;
         early_move_join(world, slot);
@@ -154,6 +183,9 @@ static void try_move(Round *round, size_t slot, bool meets_riders) {
     Mover *mover = &worker->mover;
     Plan *plan = &round->world->updates.items[slot].plan;
     NeighbourList list = list_neighbours(round, slot, plan->move, meets_riders, NO_SLOT);
+    /* One that is being shoved back does not step aside, as it would for a pawn that it meets head on. */
+    float *wish = round->world->crowd.proxies.items[slot].wish;
+    if (!flat_is_zero(round->world->early_moves.items[slot].shove)) wish[0] = wish[1] = wish[2] = 0;
     crowd_depenetrate(&worker->crowd, mover, slot, list, &plan->move);
     if (state_stands_on_pawn(mover->state) && !(mover->state->flags & PAWN_CRUSHED)) {
         /* Its floor may have shrunk, gone or moved from under it. */
@@ -187,13 +219,18 @@ static void move_with_riders(Round *round, size_t slot, int depth) {
     }
 
     /* Colliders, or a script, may have moved it already. What its own carrier has done, its riders have had too. */
-    Vec3 ridden = sub(pawn_position(pawn), early->planned_at);
+    Vec3 ridden = state_from_world(&pawn->state, sub(pawn_position(pawn), early->planned_at));
     carry_riders(round, slot, sub(early->planned_at, update->start), 0);
 
     /* It first moves as if its riders were not there. If they then find no room, they are in its way after all. */
     Plan own_plan = update->plan, plan = own_plan;
     plan.surface_velocity = flat_add(plan.surface_velocity, early->shove);
-    plan.floor = along(plan.floor, state_from_world(&pawn->state, ridden), 1 / world->dt);
+    if (early->is_landing) {
+        plan.move = sub(plan.move, ridden);
+        plan.inherited = add(plan.inherited, ridden);
+    } else {
+        plan.floor = along(plan.floor, ridden, 1 / world->dt);
+    }
     update->plan = plan;
     const PawnState before = pawn->state;
     const Report report = update->report;
@@ -211,7 +248,7 @@ static void move_with_riders(Round *round, size_t slot, int depth) {
 
     /* A shove gives no momentum, even over an edge. */
     update->plan = own_plan;
-    if (early->carrier) leave_carrier(world, slot, scale(state_from_world(&pawn->state, ridden), 1 / world->dt));
+    if (early->carrier && !early->is_landing) leave_carrier(world, slot, scale(ridden, 1 / world->dt));
     worker_load(worker, pawn, &update->ground, &update->report);
     pawn_finish(worker, pawn, update, &worker->swept);
     crowd_hold_still(&world->crowd, slot);

@@ -303,7 +303,7 @@ ALL_INLINE void pawn_plan_in_crowd(Worker *worker, Pawn *pawn) {
     gait_world *world = worker->world;
     size_t slot = world_slot_of(world, pawn);
     PawnUpdate *update = &world->updates.items[slot];
-    bool is_steady = pawn->steady_walk.ticks && worker->allows_steady_walk && pawn->tuning->push_pawns == 0;
+    bool is_steady = pawn->steady_walk.ticks && worker->allows_steady_walk && pawn->tuning->push_pawns + pawn->tuning->standable == 0;
     bool was_crushed = pawn->state.flags & PAWN_CRUSHED;
     if (!is_steady && state_stands_on_pawn(&pawn->state))
         worker->ran_out |= !ARRAY_PUSH(&worker->riders, ((Rider){(uint32_t)slot, pawn->state.ground.tag.owner}));
@@ -314,6 +314,7 @@ ALL_INLINE void pawn_plan_in_crowd(Worker *worker, Pawn *pawn) {
     world->sleep_states.items[slot] = WAITING;
     worker->waiting_pawns++;
     if (tuning->push_pawns != 0 && !flat_is_zero(flat(planned))) worker->ran_out |= !ARRAY_PUSH(&worker->pushers, (uint32_t)slot);
+    worker->moving_standables += tuning->standable != 0 && !is_zero(planned);
     if (is_steady || update->is_eligible) return;
     if (!is_zero(update->plan.inherited))
         worker->ran_out |= !ARRAY_PUSH(&worker->inherited_moves, ((InheritedMove){(uint32_t)slot, false}));

@@ -16,6 +16,7 @@ typedef struct Link {
     size_t slot, parent;
     Vec3 direction;    /* level, and of length 1: the way that it is shoved */
     double gap;        /* cm that its parent goes that way before the two touch */
+    double depth;      /* and cm that it would go on after that */
     Vec3 reach;        /* the furthest that it might go */
     Vec3 full[KINDS];  /* the velocity that it would get if it had no mass */
     Vec3 own[KINDS];   /* and that which it has */
@@ -50,29 +51,56 @@ static void extend(gait_world *world, Chain *chain, size_t place) {
     Cylinder cylinder = cylinder_near(&own->capsule, own->capsule.radius + SKIN + length(way));
     Blockers near;
     find_blockers(&world->workers->crowd, own, &cylinder, &near);
-    for (size_t i = 0; i < near.count && chain->count < MAX_LINKS; i++) {
+    for (size_t i = 0; i < near.count; i++) {
         size_t slot = (size_t)near.slots[i];
         const PawnState *state = &world->pawns.items[slot].state;
         bool ride_together = moves[slot].carrier == parent->slot + 1 || moves[parent->slot].carrier == slot + 1;
-        if (moves[slot].pusher == chain->links[0].slot + 1 || ride_together || !can_be_shoved(state)) continue;
+        /* One that is in the chain already may yet turn out to be pushed harder by this link. */
+        size_t at = chain->count;
+        if (moves[slot].pusher == chain->links[0].slot + 1)
+            for (at = 0; chain->links[at].slot != slot;) at++;
+        if (at <= place || at == MAX_LINKS || ride_together || !can_be_shoved(state)) continue;
         Vec3 normal;
         double depth = conflict_depth(&own->capsule, &proxies[slot].capsule, own->upright && proxies[slot].upright, way, &normal);
         Vec2 level = flat(state_from_world(state, negate(normal)));
         double lean = flat_length(level);
-        if (depth <= 0 || lean < LEAST_LEAN) continue;
+        if (depth <= 0 || lean < LEAST_LEAN || (at < chain->count && depth / lean <= chain->links[at].depth)) continue;
 
-        EarlyMove *early = early_move_join(world, slot);
-        early->pusher = (uint32_t)chain->links[0].slot + 1;
-        if (early->depth <= moves[parent->slot].depth) early->depth = moves[parent->slot].depth + 1;
-        Link *link = &chain->links[chain->count++];
+        early_move_join(world, slot)->pusher = (uint32_t)chain->links[0].slot + 1;
+        chain->count += at == chain->count;
+        Link *link = &chain->links[at];
         *link = link_of(world, slot);
         link->parent = place;
+        link->depth = depth / lean;
         link->direction = state_to_world(state, with_z(flat_scale(level, 1 / lean), 0));
         link->gap = greater(0, dot(way, link->direction) - (depth + SKIN) / lean);
         double more = dot(parent->reach, link->direction) - link->gap - dot(link->reach, link->direction);
         link->reach = along(link->reach, link->direction, greater(0, more));
         for (int kind = 0; kind < KINDS; kind++)
             link->full[kind] = scale(link->direction, greater(0, dot(parent->full[kind], link->direction)));
+    }
+}
+
+/* Follows the push outward, always from the pawn that it drives furthest, so that a fast pusher reaches the second of a
+ * row through the first. */
+static void build_chain(gait_world *world, Chain *chain, size_t pusher) {
+    EarlyMove *moves = world->early_moves.items;
+    Link *links = chain->links;
+    links[0] = link_of(world, pusher);
+    for (int kind = 0; kind < KINDS; kind++) links[0].full[kind] = links[0].own[kind];
+    moves[pusher].pusher = (uint32_t)pusher + 1;
+    chain->count = 1;
+    extend(world, chain, 0);
+    for (size_t place = 1; place < chain->count; place++) {
+        size_t best = place;
+        for (size_t i = place + 1; i < chain->count; i++)
+            if (links[i].depth > links[best].depth) best = i;
+        Link next = links[best];
+        links[best] = links[place];
+        links[place] = next;
+        uint32_t behind = moves[links[next.parent].slot].depth;
+        if (moves[next.slot].depth <= behind) moves[next.slot].depth = behind + 1;
+        extend(world, chain, place);
     }
 }
 
@@ -94,13 +122,21 @@ static double share_of(const gait_world *world, const Chain *chain, int kind, co
     return whole > 0 ? greater(0, (pusher + moving) / (pusher + whole)) : 1;
 }
 
-static void add_momentum(gait_world *world, size_t slot, Vec3 change) {
+/* How far the link's parent is about to come beyond where the two touch. */
+static double advance_of_parent(const gait_world *world, const Chain *chain, const Link *link) {
+    size_t parent = chain->links[link->parent].slot;
+    Vec3 move = state_to_world(&world->pawns.items[parent].state, with_z(flat(world->updates.items[parent].plan.move), 0));
+    return dot(move, link->direction) - link->gap;
+}
+
+/* The change moves the pawn for only `seconds` of this tick, which is the part after the impact. */
+static void add_momentum(gait_world *world, size_t slot, Vec3 change, double seconds) {
     PawnState *state = &world->pawns.items[slot].state;
     Plan *plan = &world->updates.items[slot].plan;
     Vec2 own = flat(state_from_world(state, change));
     state->momentum = flat_add(state->momentum, own);
     state->flags |= PAWN_THROWN;
-    plan->move = along(plan->move, with_z(own, 0), world->dt);
+    plan->move = along(plan->move, with_z(own, 0), seconds);
 }
 
 static void share_momentum(gait_world *world, const Chain *chain) {
@@ -108,10 +144,13 @@ static void share_momentum(gait_world *world, const Chain *chain) {
     double share = share_of(world, chain, MOMENTUM, &head);
     if (share >= 1 - EPSILON || is_zero(head->full[MOMENTUM])) return;
     early_move_join(world, chain->links[0].slot);
-    add_momentum(world, chain->links[0].slot, scale(head->full[MOMENTUM], share - 1));
+    double advance = greater(0, advance_of_parent(world, chain, head));
+    add_momentum(world, chain->links[0].slot, scale(head->full[MOMENTUM], share - 1), world->dt * advance / (advance + head->gap + EPSILON));
     for (const Link *link = &chain->links[1]; link < chain->links + chain->count; link++) {
         double gain = share * length(link->full[MOMENTUM]) - dot(link->own[MOMENTUM], link->direction);
-        if (gain > 0 && !is_zero(link->full[MOMENTUM])) add_momentum(world, link->slot, scale(link->direction, gain));
+        if (gain <= 0 || is_zero(link->full[MOMENTUM])) continue;
+        double needed = advance_of_parent(world, chain, link) - dot(link->own[MOMENTUM], link->direction) * world->dt;
+        add_momentum(world, link->slot, scale(link->direction, gain), clamp(needed / gain, 0, world->dt));
     }
 }
 
@@ -120,13 +159,11 @@ static void share_speed(gait_world *world, const Chain *chain) {
     const Link *head;
     double share = share_of(world, chain, WISH, &head);
     for (const Link *link = &chain->links[1]; link < chain->links + chain->count; link++) {
-        size_t parent = chain->links[link->parent].slot;
         const PawnState *state = &world->pawns.items[link->slot].state;
         Plan *plan = &world->updates.items[link->slot].plan;
-        Vec3 coming = state_to_world(&world->pawns.items[parent].state, with_z(flat(world->updates.items[parent].plan.move), 0));
         Vec2 direction = flat(state_from_world(state, link->direction));
         double speed = share * length(link->full[WISH]);
-        double wanted = lesser((speed + greater(0, flat_dot(state->momentum, direction))) * world->dt, dot(coming, link->direction) - link->gap);
+        double wanted = lesser((speed + greater(0, flat_dot(state->momentum, direction))) * world->dt, advance_of_parent(world, chain, link));
         double more = wanted - flat_dot(flat(plan->move), direction);
         if (speed < EPSILON || wanted <= 0 || more <= 0) continue;
         plan->move = along(plan->move, with_z(direction, 0), more);
@@ -142,12 +179,7 @@ void plan_shoves(gait_world *world) {
     Chain chain;
     for (size_t slot = 0; slot < world_slot_count(world); slot++) {
         if (!moves[slot].pushes) continue;
-        Link *pusher = &chain.links[0];
-        *pusher = link_of(world, slot);
-        for (int kind = 0; kind < KINDS; kind++) pusher->full[kind] = pusher->own[kind];
-        moves[slot].pusher = (uint32_t)slot + 1;
-        chain.count = 1;
-        for (size_t place = 0; place < chain.count; place++) extend(world, &chain, place);
+        build_chain(world, &chain, slot);
         if (chain.count == 1) continue;
         share_momentum(world, &chain);
         share_speed(world, &chain);

@@ -98,7 +98,7 @@ static bool reset_workers(gait_world *world) {
     for (Worker *worker = world->workers; worker < world->workers + world->def.threads; worker++) {
         worker->events.count = worker->conflicts.count = worker->inherited_moves.count = worker->pushed.count = 0;
         worker->crowd.neighbours.count = worker->crowd.displaced.count = 0;
-        worker->pushers.count = worker->riders.count = 0;
+        worker->pushers.count = worker->riders.count = worker->moving_standables = 0;
         worker->busy_pawns = worker->waiting_pawns = 0;
         worker->ran_out = worker->scratch.ran_out = worker->crowd.ran_out = false;
         if (!ARRAY_RESERVE(&worker->events, 1)) return false;
@@ -121,7 +121,7 @@ static bool move_colliders(gait_world *world, Pawn *only_pawn) {
 static bool shove_and_carry(gait_world *world, const Pawn *only_pawn) {
     size_t count = 0;
     for (const Worker *worker = world->workers; worker < world->workers + world->def.threads; worker++)
-        count += worker->pushers.count + worker->riders.count;
+        count += worker->pushers.count + worker->riders.count + worker->moving_standables;
     if (count == 0) return true;
     if (!early_moves_begin(world, only_pawn)) return false;
     if (!only_pawn) plan_shoves(world);

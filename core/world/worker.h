@@ -49,6 +49,7 @@ typedef struct EarlyMove {
     uint32_t carrier, first_rider, next_rider;
     uint32_t pusher; /* the last whose chain it is in */
     uint32_t depth;  /* how many pawns are behind it in a chain */
+    bool is_landing; /* it is no rider yet, but is about to come down on its carrier */
     bool pushes, has_joined, has_moved;
 } EarlyMove;
 
@@ -68,7 +69,7 @@ typedef struct Worker {
     ARRAY(uint32_t) pushed; /* slots of the pawns that a collider has pushed */
     ARRAY(uint32_t) pushers; /* slots of the pawns with push_pawns that are going somewhere */
     ARRAY(Rider) riders;
-    size_t busy_pawns, waiting_pawns;
+    size_t busy_pawns, waiting_pawns, moving_standables;
     bool world_is_plain;     /* no collider moves, has a surface or is a volume */
     bool allows_steady_walk; /* the world is plain, and has no triggers */
     bool ran_out;            /* of memory, at any time in this tick */

@@ -8,7 +8,7 @@ add_library(test_support STATIC support/bustle.c support/check.c support/scene.c
 target_link_libraries(test_support PUBLIC test_space PkgConfig::CMOCKA)
 
 add_library(test_trials STATIC
-  soak/designs.c soak/judge.c soak/judge_motion.c soak/judge_stability.c soak/judge_solids.c soak/judge_stuck.c
+  soak/designs.c soak/judge.c soak/judge_motion.c soak/judge_props.c soak/judge_stability.c soak/judge_solids.c soak/judge_stuck.c
   soak/model.c soak/run.c soak/driver.c soak/trial.c)
 target_link_libraries(test_trials PUBLIC test_space)
 

@@ -40,6 +40,7 @@ static gait_status add_solid(Driver *driver, int index) {
     def.pose = solid->pose;
     def.can_step_up = solid->role != UNSTEPPABLE;
     def.one_way = solid->role == ONE_WAY;
+    def.mass = solid->role == PROP ? 80 : 0;
     def.trigger = solid->role == TRIGGER;
     def.volume = solid->role == WATER ? GAIT_WATER : solid->role == LADDER ? GAIT_LADDER : GAIT_NO_VOLUME;
     def.surface = &slippery;

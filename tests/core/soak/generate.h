@@ -16,7 +16,9 @@ enum { USUAL_PAWNS = 24 };
     X(MOVERS, "movers")                                                                                                \
     X(CROWDS, "crowds")                                                                                                \
     X(MODES, "modes")                                                                                                  \
-    X(UPS, "ups")
+    X(UPS, "ups") \
+ X(PROPS, "props") \
+ X(PUSHERS, "pushers")
 
 #define FEATURE_ITSELF(feature, name) feature,
 typedef enum Feature { FEATURES(FEATURE_ITSELF) FEATURE_COUNT } Feature;

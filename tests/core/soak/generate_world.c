@@ -258,6 +258,34 @@ static void add_one_way_floors(Generator *generator) {
             act(generator, tick, DROP, pawn, v_all(0), 0);
 }
 
+/* Drops boxes into the world, some on each other, and now and then throws, moves or removes one. */
+static void add_props(Generator *generator) {
+    Random *random = &generator->random;
+    Trial *trial = generator->trial;
+    Vec spot = v_all(0);
+    for (int i = 0; i < 10 && trial->solid_count < MAX_SOLIDS; i++) {
+        spot = one_in(random, 3) ? v_add(spot, (Vec){0, 0, 4 * generator->unit}) : v_add(v_times(any_spot(generator, generator->top), 0.7), (Vec){0, 0, 3 * generator->unit});
+        Vec size = v_max(any_size(generator, 1, 5), v_all(1));
+        add_box(generator, one_in(random, 6) ? any_pose(random, spot) : upright_at(generator, spot), size, false)->role = PROP;
+        int index = trial->solid_count - 1;
+        for (int tick = tick_after(generator, 0, 2, 20); tick < trial->ticks; tick = tick_after(generator, tick, 2, 20)) {
+            Verb verb = generator->has[EDITS] ? (Verb[]){VELOCITY, ADD, REMOVE, PLACE}[below(random, 4)] : VELOCITY;
+            Vec direction = any_direction(random);
+            double speed = of_any_size(random, 100, generator->has[SPEEDS] ? 1e5 : 1500);
+            act(generator, tick, verb, index, v_times(direction, verb == PLACE ? generator->unit : speed), 0);
+        }
+    }
+}
+
+static void add_pushers(Generator *generator) {
+    Random *random = &generator->random;
+    for (int pawn = 0; pawn < generator->pawn_count; pawn++) {
+        act(generator, 0, TUNE, pawn, (Vec){GAIT_MASS, round(of_any_size(random, 10, 1000))}, 0);
+        if (one_in(random, 4)) act(generator, 0, TUNE, pawn, (Vec){GAIT_PUSH_PAWNS, 1}, 0);
+        if (one_in(random, 3)) act(generator, 0, TUNE, pawn, (Vec){GAIT_STANDABLE, 1}, 0);
+    }
+}
+
 static void place_level(Generator *generator) {
     gait_bounds bounds = generator->level->bounds;
     new_solid(generator, GAIT_MESH, (gait_pose){0});
@@ -269,7 +297,7 @@ static void choose_setting(Generator *generator, unsigned features, bool life_si
     static const double RATES[] = {10, 20, 30, 60, 60, 60, 120, 144, 240};
     Random *random = &generator->random;
     Trial *trial = generator->trial;
-    for (int i = 0; i < FEATURE_COUNT; i++) generator->has[i] = one_in(random, i <= SIZES ? 2 : 5) && features >> i & 1;
+    for (int i = 0; i <= UPS; i++) generator->has[i] = one_in(random, i <= SIZES ? 2 : 5) && features >> i & 1;
     trial->rate = one_in(random, 8) ? round(between(random, 10, 240)) : RATES[below(random, LENGTH_OF(RATES))];
     trial->ticks = (int)max_of(8 * trial->rate, 400);
     trial->twin = one_in(random, 4) ? RESTORED_TWIN : NO_TWIN;
@@ -305,6 +333,12 @@ Setting generate_trial(Trial *trial, uint64_t seed, unsigned features, const Geo
     generate_pawns(&generator);
     if (generator.has[MODES] && !level && trial->ground_slope < 0 && trial->twin != SEAMED_TWIN)
         add_one_way_floors(&generator);
+    /* These are drawn last, so that they leave the rest of a seed's trial as it is. */
+    bool is_open = !level && trial->twin < SEAMED_TWIN;
+    generator.has[PROPS] = one_in(&generator.random, 6) && features >> PROPS & 1 && is_open && trial->ground_slope < 0;
+    generator.has[PUSHERS] = one_in(&generator.random, 3) && features >> PUSHERS & 1 && is_open && generator.has[CROWDS];
+    if (generator.has[PROPS]) add_props(&generator);
+    if (generator.has[PUSHERS]) add_pushers(&generator);
     for (int i = 0; i < FEATURE_COUNT; i++) setting.features |= (unsigned)generator.has[i] << i;
     return setting;
 }

@@ -161,7 +161,7 @@ static void find_neighbours(PawnUpdate *updates, PawnUpdate *end) {
 static void bound_path(PawnUpdate *update) {
     const double *tuning = update->tuning, dt = update->judge->dt;
     const TrackedPawn *pawn = update->pawn;
-    double gravity = GRAVITY * tuning[GAIT_GRAVITY_SCALE], pushed = update->carried + pawn->events.move_by;
+    double gravity = GRAVITY * tuning[GAIT_GRAVITY_SCALE], pushed = update->carried + update->shoved + update->ridden + pawn->events.move_by;
     double upward = fabs(v_dot(update->was->info.velocity, update->up));
     if (happened(pawn, GAIT_EVENT_JUMP) || update->in_volume) upward += tuning[GAIT_JUMP_SPEED];
     double flight = (upward + gravity * dt + update->history->momentum) * dt;
@@ -176,7 +176,7 @@ static void bound_path(PawnUpdate *update) {
     if (update->was->info.mode >= GAIT_FLYING || update->is->info.mode >= GAIT_FLYING)
         update->most_across += flight + (update->history->drive + tuning[GAIT_FLOAT_SPEED]) * dt;
     double steps = 1 + ceil(4 * update->most_across / update->is->capsule.radius);
-    update->most_upward = flight + update->most_across * (1 + update->tan_slope) +
+    update->most_upward = flight + update->ridden + update->most_across * (1 + update->tan_slope) +
                           steps * max_of(tuning[GAIT_STEP_UP], tuning[GAIT_STEP_DOWN]);
 }
 
@@ -242,12 +242,49 @@ static void look_at_crowd(Judge *judge, PawnUpdate *updates, PawnUpdate *end) {
     }
 }
 
+/* A pusher passes its speed and its momentum on from neighbour to neighbour, and a standable pawn passes its move on to
+ * those that stand on it or come down on it. Neither gives more than it has. */
+static void look_at_pushers_and_carriers(const Judge *judge, PawnUpdate *updates, PawnUpdate *end) {
+    for (bool spread = true; spread;) {
+        spread = false;
+        for (PawnUpdate *update = updates; update < end; update++)
+            for (int i = 0; i < update->neighbour_count; i++) {
+                const PawnUpdate *other = update->neighbours[i];
+                bool is_going = v_size(other->wish) > 0 || v_size(other->was->info.velocity) > 0;
+                bool pushes = other->tuning[GAIT_PUSH_PAWNS] != 0 && is_going;
+                double shoved = max_of(other->shoved, pushes ? other->most_across : 0);
+                if (shoved > update->shoved) {
+                    update->shoved = shoved;
+                    spread = true;
+                }
+                bool is_knocked = other->is_knocked || (pushes && other->history->momentum > 0);
+                spread |= is_knocked && !update->is_knocked;
+                update->is_knocked |= is_knocked;
+                double over = max_of(v_dot(capsule_contact(update->was->capsule, other->was->capsule).normal, update->up),
+                                     v_dot(capsule_contact(update->is->capsule, other->is->capsule).normal, update->up));
+                double way = max_of(v_size(other->move), v_size(other->was->info.velocity) * judge->dt);
+                if (other->tuning[GAIT_STANDABLE] != 0 && over > 1e-6) update->ridden = max_of(update->ridden, way);
+            }
+    }
+    for (PawnUpdate *update = updates; update < end; update++) {
+        History *history = update->history;
+        if (update->shoved + update->ridden == 0) continue;
+        /* What it gets across its own momentum adds to that. */
+        double gained = max_of(update->shoved, update->ridden) / judge->dt;
+        double has = v_size(v_across(update->is->info.velocity, update->up)) + history->drive;
+        if (update->is_knocked || update->ridden > 0) history->momentum = max_of(history->momentum, min_of(history->momentum + gained, max_of(has, gained)));
+        history->launched = false;
+    }
+}
+
 void judge_tick(Judge *judge) {
     PawnUpdate updates[MAX_PAWNS], *end = updates;
     for (TrackedPawn *pawn = judge->pawns; pawn < judge->pawns + judge->pawn_count; pawn++)
         if (pawn->present) begin_update(end++, judge, pawn);
     find_neighbours(updates, end);
     look_at_crowd(judge, updates, end);
+    look_at_pushers_and_carriers(judge, updates, end);
+    judge_props(judge, updates, end);
     for (PawnUpdate *update = updates; update < end; update++) bound_path(update);
     for (const PawnUpdate *update = updates; update < end; update++) {
         CHECK(update, REFUSED, isfinite(v_size(update->move) + v_size(update->is->info.velocity)), "not finite");
@@ -263,7 +300,7 @@ void judge_tick(Judge *judge) {
         update->pawn->had_a_choice =
             update->displaced || update->overlaps_pawn || (!update->walked && is_stacked(update, 1));
         update->history->was_crushed = happened(update->pawn, GAIT_EVENT_CRUSH);
-        update->history->carried = update->carried;
+        update->history->carried = update->carried + update->ridden;
         judge->verdict.pawn_ticks++;
     }
 }

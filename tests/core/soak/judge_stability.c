@@ -247,7 +247,8 @@ static void judge_walker(const PawnUpdate *update, bool pushed) {
         makes_way |= other->is->info.mode == GAIT_FALLING &&
                      v_dot(capsule_contact(other->is->capsule, update->is->capsule).normal, other->up) > 1e-6;
     }
-    bool undisturbed = update->walked && !pushed && !makes_way, settled = has_settled(update, undisturbed);
+    bool is_shoved = update->shoved + update->ridden > 0;
+    bool undisturbed = update->walked && !pushed && !makes_way && !is_shoved, settled = has_settled(update, undisturbed);
     if (settled) judge_stillness(update);
     else history->still = 0;
     if (undisturbed && !idle) {
@@ -257,6 +258,7 @@ static void judge_walker(const PawnUpdate *update, bool pushed) {
     history->reversals = history->window_ticks = history->aimless = 0;
     if (!update->walked) return;
     if (pushed) EXCUSE(update, idle ? REST_PUSHED : SHAKE_PUSHED);
+    else if (is_shoved) EXCUSE(update, idle ? REST_SHOVED : SHAKE_SHOVED);
     else if (makes_way) EXCUSE(update, idle ? REST_CROWD : SHAKE_CROWD);
     else if (!settled) EXCUSE(update, REST_SETTLING);
     else judge_rest(update);
@@ -267,7 +269,7 @@ void judge_stability(const PawnUpdate *update) {
     History *history = update->history;
     bool pushed = update->displaced || (update->carried > 0 && !update->platform) || update->overlaps_pawn ||
                   update->in_volume || pawn->events.move_by > 0;
-    judge_flicker(update, !pushed && !update->makes_way);
+    judge_flicker(update, !pushed && !update->makes_way && update->shoved + update->ridden == 0);
     if (update->is->info.mode == GAIT_FALLING)
         judge_fall(update, pushed || update->platform || has_moving_neighbour(update));
     judge_walker(update, pushed);

@@ -12,6 +12,7 @@
 #define FLOOR BOX("0", "plain", "0 0 -50", "9000 9000 100") "at 0 spawn 0 0 0 0.05\n"
 #define GROUND HEAD("none", "60", "-1") FLOOR
 #define WALL BOX("1", "plain", "101 0 0", "2 8000 8000")
+#define CRATE BOX("1", "prop", "900 0 50", "100 100 100")
 #define PLATFORM "at 0 velocity 0 30 100 20\n"
 #define WALK "at 1 move 0 1 0 0\n"
 #define MOUSE_HAND "at 1 mouse 0 1 0.1\n"
@@ -65,6 +66,24 @@ static gait_status tunnels(const Driver *driver, int tick) {
 
 static gait_status sinks_through(const Driver *driver, int tick) {
     return step_and_shift(driver, tick == 60, (Vec){0, 0, -5});
+}
+
+static gait_status step_and_shift_prop(const Driver *driver, bool when, Vec shift) {
+    gait_status status = gait_world_step(driver->world);
+    gait_motion motion;
+    gait_collider_get_motion(driver->world, driver->colliders[1], &motion);
+    motion.pose.position = v_add(motion.pose.position, shift);
+    return when ? gait_collider_set_motion(driver->world, driver->colliders[1], &motion) : status;
+}
+
+static gait_status prop_sinks(const Driver *driver, int tick) {
+    return step_and_shift_prop(driver, tick == 60, (Vec){0, 0, -0.2});
+}
+static gait_status prop_tunnels(const Driver *driver, int tick) {
+    return step_and_shift_prop(driver, tick == 60, (Vec){0, 0, -300});
+}
+static gait_status prop_creeps(const Driver *driver, int tick) {
+    return step_and_shift_prop(driver, tick > 60, (Vec){0.001, 0, 0});
 }
 
 static gait_status shakes(const Driver *driver, int tick) {
@@ -157,6 +176,9 @@ static const Plant PLANTS[] = {
     {"flying through a corner", GRAZE,
      HEAD("none", "10", "-1") FLOOR BOX("1", "plain", "1000 80 0", "2 100 1000") "at 1 mode 0 2\n" WALK,
      misses_solid_1},
+    {"a prop that sinks", PROP_OVERLAP, GROUND CRATE, prop_sinks},
+    {"a prop that passes through the floor", PROP_TUNNEL, GROUND CRATE, prop_tunnels},
+    {"a prop that creeps", PROP_REST, GROUND CRATE, prop_creeps},
     {"running too fast", SPEED, GROUND WALK, runs_too_fast},
     {"crouching too fast", SPEED, GROUND WALK "at 1 crouch 0 1\n", crouches_too_fast},
     {"a faster diagonal", SPEED, GROUND "at 1 move 0 1 1 0\n", gains_on_a_diagonal},

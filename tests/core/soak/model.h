@@ -36,6 +36,9 @@ typedef struct Body {
     double travel;          /* the most that any point of it moved in the tick */
     bool appeared;          /* was added, placed or removed before this tick */
     gait_bounds left;       /* its bounds before that */
+    bool was_thrown;        /* its velocity was set before this tick */
+    int still_ticks;        /* of a prop that is left alone: in a row, in which it did not move */
+    double creeping;        /* and the seconds for which it has moved very slowly */
     bool driven;            /* may move in the next */
 } Body;
 

@@ -76,8 +76,8 @@ static void note_pawn_action(Run *run, const Action *action) {
 static void note_solid_action(Run *run, const Action *action) {
     Body *body = &run->judge.model.bodies[action->target];
     body->collider = run->driver.colliders[action->target];
-    run->has_changed |= action->verb != ADD || action->tick > 0;
-    body->driven = true;
+    run->has_changed |= action->verb != ADD || action->tick > 0 || body->solid->role == PROP;
+    body->driven = body->was_thrown = true;
     if (action->verb != ADD && action->verb != PLACE && action->verb != REMOVE) return;
     if (!body->appeared) body->left = body->bounds;
     body->appeared = true;
@@ -196,7 +196,7 @@ static void look_at_bodies(Run *run) {
         if (!body->collider.id || !(body->driven || body->travel > 0)) continue;
         gait_collider_get(run->driver.world, body->collider, &info);
         body_move(body, info.def.pose);
-        body->driven = info.moving;
+        body->driven = info.moving || body->solid->role == PROP;
     }
 }
 
@@ -335,7 +335,7 @@ static void play_tick(Run *run) {
     else if (run->twin.world) compare_seamed_twin(run);
     if (options->trace && judge->pawns[options->pawn].present) trace_tick(run, options->trace);
     for (int i = 0; i < judge->pawn_count; i++) judge->pawns[i].events = (TickEvents){0};
-    for (int i = 0; i < judge->model.count; i++) judge->model.bodies[i].appeared = false;
+    for (int i = 0; i < judge->model.count; i++) judge->model.bodies[i].appeared = judge->model.bodies[i].was_thrown = false;
 }
 
 static void set_up(Run *run) {

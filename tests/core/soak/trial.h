@@ -10,7 +10,7 @@
 
 enum { MAX_SOLIDS = 96, MAX_PAWNS = 200 };
 
-typedef enum Role { PLAIN, UNSTEPPABLE, ONE_WAY, ICE, CONVEYOR, TRIGGER, WATER, LADDER, ROLE_COUNT } Role;
+typedef enum Role { PLAIN, UNSTEPPABLE, ONE_WAY, PROP, ICE, CONVEYOR, TRIGGER, WATER, LADDER, ROLE_COUNT } Role;
 
 typedef struct Solid {
     gait_shape_kind kind;

@@ -23,6 +23,9 @@ typedef struct PawnUpdate {
     Vec own_move;         /* the move, less what `platform` carried it by */
     double carried;       /* the most that solids and conveyors in reach moved */
     const Body *platform; /* NULL, or a moving solid that does not tilt and is the only solid in reach */
+    double shoved;        /* the most that a pawn with push_pawns can have moved it by */
+    double ridden;        /* and the most that a pawn under its feet can have */
+    bool is_knocked;      /* a pusher with momentum may have shared that with it */
     bool pushed;          /* a solid in reach moved, or pushed a neighbour */
     bool displaced;       /* it may have been moved to a free place */
     int overlaps;         /* with other pawns, at the tick's start */
@@ -69,6 +72,9 @@ void judge_height(const PawnUpdate *update);
 
 /* This is in judge_stability.c. */
 void judge_stability(const PawnUpdate *update);
+
+/* This is in judge_props.c. */
+void judge_props(Judge *judge, const PawnUpdate *updates, const PawnUpdate *end);
 
 /* This is in judge_stuck.c. */
 void judge_standstill(const PawnUpdate *update);

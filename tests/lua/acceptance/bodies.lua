@@ -373,8 +373,10 @@ scenario("pawns: of two that push each other, the heavier wins, with planar stee
   local light = other(s, { 100, 0, 0 })
   s.pawn:move(1, 0)
   light:move(-1, 0)
-  s:run(2)
-  s:near("the speed", s.dx / s.dt, SPEED * (240 - 80) / (240 + 80), 3)
+  s:run(1)
+  local x = s.x
+  s:run(1)
+  s:near("the speed", s.x - x, SPEED * (240 - 80) / (240 + 80), 3)
   s:near("the other's velocity", s:direction_to_local(light.velocity.x, light.velocity.y, 0), SPEED / 2, 3)
 end)
 
