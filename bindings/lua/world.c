@@ -183,7 +183,7 @@ const bind_class bind_world_class = {
     .size = sizeof(bind_world),
     .user_values = WORLD_USER_VALUES,
     .methods = {methods, bind_event_methods, bind_shape_methods, bind_query_methods, bind_snapshot_methods,
-                bind_world_tuning_methods, bind_path_methods, bind_world_action_methods},
+                bind_world_tuning_methods, bind_path_methods, bind_world_action_methods, bind_batch_methods},
     .properties = {properties},
     .metamethods = metamethods,
 };

@@ -37,6 +37,7 @@ enum {
     WORLD_ROSTER,    /* a copy of WORLD_LIVING that checkpoints share, or nil once that has changed */
     WORLD_LISTENERS, /* a list of subscriptions for each type of event */
     WORLD_DEPARTED,  /* the host's table for those that are removed, or nil */
+    WORLD_BUFFER,    /* for the calls on a list of pawns, or nil */
     WORLD_ON_ERROR,
     WORLD_ON_DECLARE,
     WORLD_USER_VALUES = WORLD_ON_DECLARE
@@ -87,6 +88,7 @@ int bind_removed_handle(lua_State *L);
 int bind_rebind(lua_State *L);
 extern const luaL_Reg bind_event_methods[], bind_shape_methods[], bind_query_methods[], bind_snapshot_methods[],
     bind_world_tuning_methods[], bind_pawn_tuning_methods[], bind_world_action_methods[], bind_pawn_action_methods[];
+extern const luaL_Reg bind_batch_methods[];
 extern const bind_property bind_handle_properties[], bind_route_properties[];
 extern const luaL_Reg bind_handle_metamethods[];
 
@@ -116,11 +118,15 @@ static inline gait_collider handle_collider(const bind_handle *handle) {
 }
 
 /* A script goes through a crowd in order of id, and would spend most of that time waiting for each handle's memory. */
-static inline const bind_handle *pawn_self(lua_State *L) {
+static inline void handle_prefetch_successor(const bind_handle *handle) {
     enum { LUA_HEADER = 72 }; /* bytes back from a handle to where Lua keeps its metatable */
+    __builtin_prefetch(handle->successor - LUA_HEADER);
+    __builtin_prefetch(handle->successor);
+}
+
+static inline const bind_handle *pawn_self(lua_State *L) {
     const bind_handle *self = class_check(L, 1, &bind_pawn_class);
-    __builtin_prefetch(self->successor - LUA_HEADER);
-    __builtin_prefetch(self->successor);
+    handle_prefetch_successor(self);
     return self;
 }
 

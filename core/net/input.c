@@ -88,7 +88,7 @@ bool next_held_input(HeldInput *held, Input *input) {
 void input_apply(const Input *input, gait_world *world, const Pawn *pawn, unsigned turn) {
     gait_command command = command_of_input(input);
     if (input->numbers[INPUT_TURN] != ANY_TURN && input->numbers[INPUT_TURN] != turn) command.yaw = pawn->state.yaw;
-    if (fabs(command.yaw) > MAX_ANGLE) command.yaw = angle_wrapped(command.yaw);
+    if (fabs(command.yaw) > GAIT_MAX_ANGLE) command.yaw = angle_wrapped(command.yaw);
     /* A command that the world refuses changes nothing, on both sides alike. */
     (void)gait_pawn_set_command(world, pawn_handle(pawn), &command);
 }

@@ -8,8 +8,6 @@
 #include <gait/collider.h>
 #include <gait/predict.h>
 
-#define MAX_ANGLE 1e9 /* degrees */
-
 /* These are what a script says of a collider. No tick changes them. */
 typedef struct Properties {
     uint64_t shape_hash;

@@ -92,9 +92,9 @@ static void advance(Collider *collider, double dt) {
     body->start = body->transform;
     body->turn = scale(motion->spin, dt);
     motion->pose = motion->ticks_left ? pose_toward_goal(motion) : pose_by_velocity(collider, body->turn, dt);
-    if (fabs(motion->pose.yaw) > MAX_ANGLE) motion->pose.yaw = angle_wrapped(motion->pose.yaw);
-    if (fabs(motion->pose.pitch) > MAX_ANGLE) motion->pose.pitch = angle_wrapped(motion->pose.pitch);
-    if (fabs(motion->pose.roll) > MAX_ANGLE) motion->pose.roll = angle_wrapped(motion->pose.roll);
+    if (fabs(motion->pose.yaw) > GAIT_MAX_ANGLE) motion->pose.yaw = angle_wrapped(motion->pose.yaw);
+    if (fabs(motion->pose.pitch) > GAIT_MAX_ANGLE) motion->pose.pitch = angle_wrapped(motion->pose.pitch);
+    if (fabs(motion->pose.roll) > GAIT_MAX_ANGLE) motion->pose.roll = angle_wrapped(motion->pose.roll);
     body_place(body, &motion->pose);
     body->shift = sub(motion->pose.position, before.position);
     if (motion->ticks_left) {

@@ -16,6 +16,7 @@
 #define GAIT_MAX_VELOCITY 1e7   /* cm/s, or degrees/s, along any axis */
 #define GAIT_MAX_SECONDS 1e7    /* of a modifier or a move */
 #define GAIT_MAX_NAME 255       /* bytes in any name; a name is not empty */
+#define GAIT_MAX_ANGLE 1e9      /* degrees, either way */
 #define GAIT_MAX_LAYERS 32
 #define GAIT_MAX_PROFILES 1024
 #define GAIT_MAX_MODIFIERS 256 /* on one pawn */

@@ -333,6 +333,34 @@ function World:pawn(id_or_name) end
 ---@return gait.Pawn[]
 function World:pawns() end
 
+---Each field is a list with an entry for every pawn, or one value for all.
+---@class gait.Inputs
+---@field forward? number|number[]
+---@field right? number|number[]
+---@field up? number|number[]
+---@field steer_x? number|number[]
+---@field steer_y? number|number[]
+---@field steer_z? number|number[]
+---@field yaw? number|number[]
+---@field jump? boolean|boolean[]
+---@field stop_jump? boolean|boolean[]
+---@field crouch? boolean|boolean[]
+
+---Does what `move` or `steer`, `yaw`, `jump`, `stop_jump` and `crouch` do, for all the pawns or, on an error, for none.
+---@param pawns gait.Pawn[]
+---@param inputs gait.Inputs
+function World:set_inputs(pawns, inputs) end
+
+---Fills the lists that are given, and makes the others.
+---@param pawns gait.Pawn[]
+---@param xs? number[]
+---@param ys? number[]
+---@param zs? number[]
+---@return number[] xs
+---@return number[] ys
+---@return number[] zs
+function World:positions(pawns, xs, ys, zs) end
+
 ---@param id_or_name integer|string
 ---@return gait.Collider?
 function World:collider(id_or_name) end

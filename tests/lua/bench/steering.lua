@@ -16,6 +16,9 @@ for i = 1, COUNT do pawns[i] = world:spawn { position = { i % SIDE * SPACING, i 
 for i = 1, COUNT do empties[i] = new_empty() end
 for i = 1, COUNT do one[i] = empties[1] end
 
+local amounts, xs, ys, zs = {}, {}, {}, {}
+local moves, turns = { forward = amounts, right = 0.5 }, { yaw = amounts }
+
 -- The first is the yardstick. It calls one object throughout, and so misses no cache where the others do.
 -- Each is given values that are new in every round, so that no call can return early.
 local cases = {
@@ -25,6 +28,9 @@ local cases = {
   { "pawn.yaw = a", function(a) for i = 1, COUNT do pawns[i].yaw = a * 360 end end },
   { "a = pawn.yaw", function() for i = 1, COUNT do local _ = pawns[i].yaw end end },
   { "x, y, z = pawn:xyz()", function() for i = 1, COUNT do local _, _, _ = pawns[i]:xyz() end end },
+  { "world:set_inputs, move", function() world:set_inputs(pawns, moves) end },
+  { "world:set_inputs, yaw", function() world:set_inputs(pawns, turns) end },
+  { "world:positions", function() world:positions(pawns, xs, ys, zs) end },
 }
 
 local function median(list)
@@ -32,12 +38,14 @@ local function median(list)
   return list[(#list + 1) // 2]
 end
 
+for i = 1, COUNT do amounts[i] = 0 end
 collectgarbage "stop"
 for _, case in ipairs(cases) do
   case.seconds, case.garbage = {}, 0
   case[2](0)
 end
 for round = 1, ROUNDS do
+  for i = 1, COUNT do amounts[i] = -round / ROUNDS end
   for _, case in ipairs(cases) do
     world:step() -- as in a game, a tick has gone through the caches since the last calls
     local memory, began = collectgarbage "count", os.clock()
