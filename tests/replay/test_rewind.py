@@ -45,6 +45,25 @@ class Rewind(Case):
             seen = {tick: seen[tick] for tick in range(now + 1)} | self.hashes(client, draw.randrange(1, 130))
             self.assertIn(f"holds ticks 0 to {max(seen)}", client.refusal(f"seek {max(seen) + 1}"))
 
+    def test_a_large_world_finds_the_old_bits_from_its_recent_states(self):
+        client = self.serve(BUSY + """
+        local crowd, inputs = {}, { forward = 1 }
+        for i = 1, 500 do crowd[i] = world:spawn { position = { 200 * (i % 25), 2000 + 200 * (i // 25), 0 } } end
+        server.on("tick", function()
+          inputs.yaw, inputs.jump = world.tick * 5, world.tick % 50 == 0
+          world:set_inputs(crowd, inputs)
+          if world.tick % 7 == 0 then world:add_sphere { center = { 0, -900, 0 }, radius = world.tick + 1 } end
+        end)""", "--paused", "--history-memory", "8")
+        seen = self.hashes(client, 100)
+        for back in (30, 3, 55):
+            end = max(seen)
+            for tick in [*range(end - 1, end - 15, -1), end, end - back - 9, end - back]:
+                client.ask(f"seek {tick}")
+                self.assertEqual(client.value("world:hash()"), seen[tick])
+                self.assertLessEqual(client.call("history")["bytes"], 8 << 20)
+            client.ask(f"teleport hero {back} 0 50")
+            seen = {tick: seen[tick] for tick in range(1, end - back + 1)} | self.hashes(client, 20)
+
     def test_enters_and_exits_pair_up_over_any_rewinds(self):
         client = self.serve("""
         world:add_box { name = "zone", min = { 200, -500, 0 }, max = { 500, 500, 300 }, trigger = true }

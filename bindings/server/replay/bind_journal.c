@@ -85,6 +85,23 @@ static int restart(lua_State *L) {
     return 0;
 }
 
+static int tell(lua_State *L) {
+    const bind_journal *journal = check(L, 1);
+    gait_journal_info info = gait_journal_describe(journal->core);
+    bool of_end = lua_toboolean(L, 2);
+    lua_pushinteger(L, (lua_Integer)(of_end ? info.size : journal->playhead.byte));
+    lua_pushinteger(L, (lua_Integer)(of_end ? info.shape_count : journal->playhead.shape));
+    return 2;
+}
+
+static int seek(lua_State *L) {
+    bind_journal *journal = check(L, 1);
+    gait_journal_info info = gait_journal_describe(journal->core);
+    journal->playhead = (gait_journal_place){(size_t)arg_integer(L, 2, "the byte", 0, (lua_Integer)info.size),
+                                             (size_t)arg_integer(L, 3, "the shape", 0, (lua_Integer)info.shape_count)};
+    return 0;
+}
+
 static int clear(lua_State *L) {
     gait_journal_clear(journal_check(L, 1));
     return restart(L);
@@ -192,6 +209,8 @@ static const luaL_Reg methods[] = {
     {"clear", clear},
     {"trim", trim},
     {"restart", restart},
+    {"tell", tell},
+    {"seek", seek},
     {"play", play},
     {"release", release},
     {NULL, NULL},

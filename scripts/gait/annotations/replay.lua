@@ -52,6 +52,17 @@ function Journal:release() end
 --- Puts the playhead at the start.
 function Journal:restart() end
 
+--- The place of the playhead, or of the journal's end.
+---@param of_end boolean?
+---@return integer byte
+---@return integer shape
+function Journal:tell(of_end) end
+
+--- Puts the playhead at a place that `tell` gave.
+---@param byte integer
+---@param shape integer
+function Journal:seek(byte, shape) end
+
 --- Plays as far as the next change of a kind named here, and that change too. "held" is before a step it may not take.
 ---@param world gait.World
 ---@param may_step boolean

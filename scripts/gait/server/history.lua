@@ -4,6 +4,7 @@ local Playback = require "gait.server.replay.playback"
 local changes = require "gait.server.changes"
 local hooks = require "gait.server.hooks"
 local host = require "gait.host"
+local keyframes = require "gait.server.replay.keyframes"
 local log = require "gait.server.log"
 local native = require "gait.native"
 local overrides = require "gait.server.replay.overrides"
@@ -18,6 +19,8 @@ local STRETCH_SECONDS = 1 -- at least; a rewind replays up to one stretch
 local STATE_BYTES_A_TICK, MAX_TICKS_FOR_SIZE = 4096, 240
 local STATES_SHARE = 1 / 2 -- of the memory: in a world so large that states would take more, stretches are longer
 local CHANGES_SHARE = 1 / 8 -- of the memory: a stretch whose changes take more ends early
+local KEYFRAMES_SHARE = 1 / 8 -- of the memory
+local LARGE_STATE = 128 << 10 -- bytes: a smaller world replays a whole stretch in a few milliseconds
 
 ---@class gait.Stretch
 ---@field first integer its moment
@@ -45,6 +48,7 @@ local now, last = 0, 0
 local max_ticks, max_memory = 0, 0
 local ended_memory = 0 -- of all stretches but the last
 local ticks_to_retry = 0 -- after the history has had to be dropped
+local ticks_to_keyframe = 0
 
 local function memory_of(stretch)
   return stretch.state.memory + stretch.changes.memory + stretch.shape_memory
@@ -54,13 +58,15 @@ end
 ---@return integer
 function history.memory()
   if not stretches[1] then return 0 end
-  return ended_memory + memory_of(stretches[#stretches]) + (branch and branch.changes.memory or 0)
+  local branch_memory = branch and branch.changes.memory or 0
+  return ended_memory + memory_of(stretches[#stretches]) + branch_memory + keyframes.memory()
 end
 
 --- The first or the last.
 local function drop(index)
   local stretch = table.remove(stretches, index)
   if stretches[1] then ended_memory = ended_memory - memory_of(index == 1 and stretch or stretches[#stretches]) end
+  keyframes.drop_if(function(keyframe) return keyframe.stretch == stretch end)
   stretch.state:release()
   stretch.changes:release()
 end
@@ -136,14 +142,39 @@ local function add(journal, occasion)
   return true
 end
 
+local function fit_keyframes()
+  keyframes.fit(math.min(KEYFRAMES_SHARE * max_memory, max_memory - history.memory() + keyframes.memory()))
+end
+
+local function drop_oldest()
+  while not branch and stretches[2] and (stretches[2].first <= last - max_ticks or history.memory() > max_memory) do
+    drop(1)
+  end
+  fit_keyframes()
+end
+
 ---@type gait.ChangeListener
 local function take(journal, occasion)
   if not stretches[1] or occasion == "rewind" then return end
   if not add(journal, occasion) then return drop_all() end
-  while not branch and stretches[2] and (stretches[2].first <= last - max_ticks or history.memory() > max_memory) do
-    drop(1)
-  end
+  drop_oldest()
   if history.memory() > max_memory then drop_all() end
+end
+
+local function needs_keyframes(stretch)
+  return stretch and stretch.state.memory >= LARGE_STATE and stretch.state.memory <= KEYFRAMES_SHARE * max_memory / 2
+end
+
+local function add_keyframe_if_due()
+  ticks_to_keyframe = ticks_to_keyframe - 1
+  if ticks_to_keyframe > 0 then return end
+  ticks_to_keyframe = keyframes.SPACING
+  if not needs_keyframes(stretches[#stretches]) then return end
+  changes.hand_on "tick"
+  local stretch = stretches[#stretches]
+  if branch or not stretch or stretch.first == now then return end
+  keyframes.add(served.world, now, stretch, stretch.changes:tell(true))
+  drop_oldest()
 end
 
 -- Not sooner, so that there is no going back to before the level and the first pawns.
@@ -163,6 +194,7 @@ function history.keep(seconds, megabytes)
   if max_ticks == 0 then return end
   changes.listen(take, false)
   hooks.add("before_tick", begin_if_empty)
+  hooks.add("after_tick", add_keyframe_if_due)
 end
 
 --- The ticks that can be sought. After a rewind, and until the next step, the last is later than the world's.
@@ -192,6 +224,26 @@ local function new_playback()
   return Playback.new(served.world.tick_rate, host.describe(served.world).threads)
 end
 
+--- Plays up to a moment of a stretch from the last state before it. On the way it leaves keyframes for the rewinds that
+--- may follow, at 1, 2, 4 and so on times their spacing before that moment.
+local function play_to(playback, stretch, moment)
+  keyframes.drop_if(function(keyframe) return keyframe.moment > moment end)
+  local start = keyframes.newest_in(stretch) or { moment = stretch.first, state = stretch.state, byte = 0, shape = 0 }
+  playback:play_journals(start.state)
+  playback:start()
+  stretch.changes:seek(start.byte, start.shape)
+  playback:resume(stretch.changes)
+  for reached = start.moment + 1, moment do
+    playback:tick()
+    local spacings, rest = (moment - reached) // keyframes.SPACING, (moment - reached) % keyframes.SPACING
+    local is_due = rest == 0 and spacings > 0 and spacings & (spacings - 1) == 0
+    if is_due and needs_keyframes(stretch) and not playback.fault then
+      keyframes.add(playback.world, reached, stretch, stretch.changes:tell())
+      fit_keyframes()
+    end
+  end
+end
+
 --- The history does not take this down as a change.
 local function make_like(other)
   triggers.before_rewind()
@@ -213,12 +265,7 @@ function history.seek(tick)
   local world, moment = served.world, now + tick - served.world.tick
   local index, stretch = stretch_at(moment)
   local playback <close> = new_playback()
-  stretch.changes:restart()
-  playback:play_journals(stretch.state, stretch.changes)
-  playback:start()
-  for _ = stretch.first + 1, moment do
-    playback:tick()
-  end
+  play_to(playback, stretch, moment)
   if moment == last then playback:catch_up() end
 
   local profiles, actions = overrides.from_world(world), world:actions()

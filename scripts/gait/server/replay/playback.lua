@@ -51,6 +51,13 @@ function Playback:play_journals(...)
   self:play_from(function() return table.remove(journals, 1) end)
 end
 
+--- Plays one journal from now on, starting where its playhead is.
+---@param journal gait.Journal
+function Playback:resume(journal)
+  self:play_journals()
+  self.journal = journal
+end
+
 ---@private
 function Playback:retune()
   local ok, why = pcall(overrides.impose, self.world, self.tuning)
