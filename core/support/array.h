@@ -24,7 +24,7 @@
 
 bool array_grow(void *items_address, size_t *room, size_t wanted, size_t item_size);
 
-/* Sorts in place without allocating, as qsort may. It is quickest on keys that are nearly in order. */
+/* Sorts in place without allocating, as qsort may. It takes linear time. */
 void sort_keys(uint64_t *keys, size_t count);
 
 #endif

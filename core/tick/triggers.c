@@ -48,9 +48,9 @@ static Bounds lay_path(const Pawn *pawn, Vec3 start, const SweptPath *swept, Pat
 
 static bool occupies(Occupancy *occupancy, uint32_t id) {
     const uint32_t *ids = occupancy_ids(occupancy);
-    for (uint32_t i = 0; i < occupancy->count && ids[i] <= id; i++)
-        if (ids[i] == id) return true;
-    return false;
+    if (occupancy->count == 0) return false;
+    for (uint32_t left = occupancy->count; left > 1; left -= left / 2) ids += ids[left / 2] <= id ? left / 2 : 0;
+    return *ids == id;
 }
 
 /* A key sorts by when the pawn came to a trigger, which is 0 for one that it was in already, and then by id. Its lowest

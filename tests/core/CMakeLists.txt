@@ -12,7 +12,7 @@ add_library(test_trials STATIC
   soak/model.c soak/run.c soak/driver.c soak/trial.c)
 target_link_libraries(test_trials PUBLIC test_space)
 
-foreach(name avoidance cast design determinism errors geometry memory past predict query rest route shape snapshot)
+foreach(name avoidance cast design determinism errors geometry memory past predict query rest route shape snapshot sort)
   add_executable(core_${name}_test ${name}_test.c)
   target_link_libraries(core_${name}_test PRIVATE test_support test_trials)
   add_test(NAME core_${name} COMMAND core_${name}_test)
@@ -23,7 +23,7 @@ target_link_libraries(core_judge_test PRIVATE test_support test_trials)
 add_test(NAME core_judge COMMAND core_judge_test)
 
 # These look inside the core. The others use its public API alone.
-foreach(name cast geometry shape)
+foreach(name cast geometry shape sort)
   target_include_directories(core_${name}_test PRIVATE ${PROJECT_SOURCE_DIR}/core)
 endforeach()
 
