@@ -14,10 +14,11 @@ add_custom_target(bench DEPENDS bench_casts bench_crowd check_trace empty gait_l
 
 # No time is judged: this shows that the drivers run, and that no pawn of theirs overlaps or tunnels.
 add_test(NAME bench COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run --built ${PROJECT_BINARY_DIR} --without-peer --rounds 1
-  --pawns 100 --only crowd,collide,rest,memory)
+  --pawns 100 --only game,collide,crowd,far,rest,memory,triggers)
 set_tests_properties(bench PROPERTIES LABELS unsanitized)
 
 if(GAIT_SERVER)
+  add_dependencies(bench gait_program)
   find_library(DETOUR_CROWD_LIBRARY DetourCrowd REQUIRED)
   add_executable(bench_paths paths/main.cpp paths/peer.cpp)
   set_target_properties(bench_paths PROPERTIES CXX_STANDARD 17)

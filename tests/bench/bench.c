@@ -8,7 +8,8 @@
 #define KILL_DEPTH 500 /* cm below the level */
 
 static const char USAGE[] =
-    "expected LEVEL SPAWNS [--pawns N] [--ticks N] [--threads N] [--collide] [--portable] [--idle] [--trace FILE]";
+    "expected LEVEL SPAWNS [--pawns N] [--ticks N] [--threads N] [--collide] [--portable] [--idle] "
+    "[--snapshots] [--trace FILE]";
 
 void give_up(const char *why, const char *detail) {
     fprintf(stderr, "bench: %s%s\n", why, detail);
@@ -43,8 +44,9 @@ static long count_from(const char *text) {
 
 static void read_options(Bench *bench, int argc, char **argv) {
     static const struct option OPTIONS[] = {
-        {"pawns", 1, NULL, 'p'},    {"ticks", 1, NULL, 'n'}, {"threads", 1, NULL, 'j'}, {"collide", 0, NULL, 'c'},
-        {"portable", 0, NULL, 'v'}, {"idle", 0, NULL, 'i'},  {"trace", 1, NULL, 't'},   {0}};
+        {"pawns", 1, NULL, 'p'},   {"ticks", 1, NULL, 'n'},     {"threads", 1, NULL, 'j'},
+        {"collide", 0, NULL, 'c'}, {"portable", 0, NULL, 'v'},  {"idle", 0, NULL, 'i'},
+        {"trace", 1, NULL, 't'},   {"snapshots", 0, NULL, 's'}, {0}};
     for (int option; (option = getopt_long(argc, argv, "", OPTIONS, NULL)) != -1;) {
         switch (option) {
         case 'p': bench->pawns = count_from(optarg); break;
@@ -53,6 +55,7 @@ static void read_options(Bench *bench, int argc, char **argv) {
         case 'c': bench->collide = true; break;
         case 'v': bench->portable = true; break;
         case 'i': bench->idle = true; break;
+        case 's': bench->snapshots = true; break;
         case 't': bench->trace = optarg; break;
         default: give_up(USAGE, "");
         }

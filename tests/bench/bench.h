@@ -8,7 +8,7 @@
 typedef struct Bench {
     const char *trace; /* NULL, or where every position is written */
     long pawns, ticks, threads;
-    bool collide, portable, idle;
+    bool collide, portable, idle, snapshots;
     gait_world *world; /* with the level in it */
     gait_shape *level;
     gait_vec *spawns; /* one for each pawn */

@@ -109,7 +109,7 @@ int main(int argc, char **argv) {
     gait_world_info info = gait_world_describe(bench.world);
     printf("load_ms=%.1f bytes_per_pawn=%.0f hash=%016" PRIx64 " vector_path=%s ", bench.load_seconds * 1e3,
            (double)info.pawn_bytes / (double)bench.pawns, gait_world_hash(bench.world), info.vector_path);
-    time_snapshots(&bench);
+    if (bench.snapshots) time_snapshots(&bench);
     putchar('\n');
     free(walkers);
     bench_close(&bench);

@@ -5,6 +5,7 @@ import itertools
 import os
 import pathlib
 import shutil
+import statistics
 import subprocess
 import sys
 
@@ -13,6 +14,7 @@ import spawns
 
 HERE = pathlib.Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
+LONG_ROUNDS = 3  # at most, of a run that takes seconds
 JOLT_PACKAGE = "jolt-physics=5.5.0"
 JOLT_PREFIX = pathlib.Path(os.environ.get("XDG_CACHE_HOME") or pathlib.Path.home() / ".cache") / "gait-bench" / "jolt"
 
@@ -69,7 +71,7 @@ class Level:
 
 class Rig:
     def __init__(self, build, rounds, with_peer):
-        self.rounds, self.folder, self.results = rounds, build / "bench", {}
+        self.rounds, self.build, self.folder = rounds, build, build / "bench"
         self.folder.mkdir(parents=True, exist_ok=True)
         self.programs = programs = build / "tests" / "bench"
         peer = self.folder / "peer"
@@ -125,15 +127,19 @@ class Rig:
         lines = output_of("lua5.4", ROOT / "tests/lua/bench/steering.lua", 10_000, 100, env=self.environment).splitlines()
         return [line.rsplit(maxsplit=3) for line in lines[2:]]
 
-    def best(self, driver, level, *options, rounds=None):
-        """The best of each figure over some runs, which are made once however many rows ask for them."""
-        if driver.startswith("jolt") and not self.has_peer:
-            return None
-        key = driver, level.obj, options
-        if key not in self.results:
-            runs = [self.run(driver, level, *options) for _ in range(rounds or self.rounds)]
-            self.results[key] = {name: best_of(name, [run[name] for run in runs]) for name in runs[0]}
-        return self.results[key]
+    def case(self, name, count):
+        """The figures of one run of a case in cases.lua."""
+        return medians_of([self.figures_of("lua5.4", HERE / "cases.lua", name, count)])
+
+    def medians(self, *jobs, rounds=None):
+        """The median figures of each job, which is a driver, a level and options. The jobs take turns, so that a drift
+        in the machine's speed meets them alike. Without Jolt, its jobs give None."""
+        runs = [[] for _ in jobs]
+        for turn in range(min(rounds or self.rounds, self.rounds)):
+            for job, results in zip(jobs, runs):
+                if not job[0].startswith("jolt") or (self.has_peer and turn < LONG_ROUNDS):
+                    results.append(self.run(*job))
+        return [medians_of(results) if results else None for results in runs]
 
     def judge(self, driver, level, *options):
         if driver.startswith("jolt") and not self.has_peer:
@@ -147,7 +153,8 @@ class Rig:
         return {name: float(value) for name, value in figures.items()}
 
 
-def best_of(name, values):
-    if name in ("hash", "vector_path"):
-        return " or ".join(sorted(set(values)))
-    return (max if name.endswith("_per_second") else min)(map(float, values))
+def medians_of(runs):
+    def median(name, values):
+        return " or ".join(sorted(set(values))) if name in ("hash", "vector_path") else statistics.median(map(float, values))
+
+    return {name: median(name, [run[name] for run in runs]) for name in runs[0]}

@@ -1,7 +1,8 @@
-// The crowd workload of docs/performance.md, on Jolt's CharacterVirtual. Two more choices are in its favour:
+// The crowd workload of docs/performance.md, on Jolt's CharacterVirtual. Three more choices are in its favour:
 // - Its default padding of 2 cm lies outside the capsule that is traced.
 // - Its list of characters to collide with is searched from end to end, so each pawn is shown only its neighbours.
 //   --all-pairs shows it every pawn, as Jolt's sample does.
+// - With --game its pawns collide and turn, but its level has none of the triggers and turntables.
 
 #include "peer.hpp"
 
@@ -20,7 +21,7 @@ struct Pawn {
     RVec3 home;
     uint32 state;
     Vec3 forward = Vec3::sAxisX();
-    float speed = 0;
+    float yaw = 0, speed = 0;
     bool put_back = false;
 
     uint32 draw() {
@@ -33,14 +34,15 @@ struct Pawn {
                character->GetLinearVelocity().GetY() < 0.1f;
     }
 
-    void drive(bool draws) {
+    void drive(bool draws, float turn) {
         float rise = on_floor() ? 0 : character->GetLinearVelocity().GetY();
         if (draws) {
-            float yaw = DegreesToRadians(float(draw() % 360));
-            forward = Vec3(std::cos(yaw), 0, std::sin(yaw));
+            yaw = DegreesToRadians(float(draw() % 360));
             // Half a tick of gravity is given back, which makes the arc that of midpoint integration.
             if (draw() % 8 == 0 && on_floor()) rise = jump_speed + gravity * dt / 2;
         }
+        yaw += DegreesToRadians(turn);
+        if (draws || turn != 0) forward = Vec3(std::cos(yaw), 0, std::sin(yaw));
         speed = std::min(speed + acceleration * dt, max_speed);
         rise = std::max(rise - gravity * dt, -max_fall_speed);
         character->SetLinearVelocity(forward * speed + Vec3(0, rise, 0));
@@ -166,7 +168,7 @@ void run(const Options &options) {
         if (by_neighbours) neighbours.file(pawns);
         for (int i = 0; i < options.pawns; i++) {
             if (by_neighbours) neighbours.list(i, others.mCharacters);
-            pawns[i].drive(t == 0 || (t + i) % 60 == 0);
+            pawns[i].drive(t == 0 || (t + i) % 60 == 0, !options.game ? 0 : i % 2 ? 0.7f : -0.7f);
             pawns[i].move(world);
         }
         if (by_neighbours) others.mCharacters.clear();

@@ -38,12 +38,12 @@ double cpu_seconds() { return double(std::clock()) / CLOCKS_PER_SEC; }
 struct Options {
     std::string level, spawns, trace;
     int pawns = 1000, ticks = 600;
-    bool collide = false, all_pairs = false;
+    bool collide = false, game = false, all_pairs = false;
 };
 
 Options read_options(int argc, char **argv) {
     const char *usage =
-        "expected LEVEL.obj SPAWNS.txt [--pawns N] [--ticks N] [--collide [--all-pairs]] [--trace FILE]";
+        "expected LEVEL.obj SPAWNS.txt [--pawns N] [--ticks N] [--collide | --game] [--all-pairs] [--trace FILE]";
     if (argc < 3) fail(usage);
     Options options;
     options.level = argv[1];
@@ -52,6 +52,7 @@ Options read_options(int argc, char **argv) {
         std::string name = argv[at];
         bool has_value = at + 1 < argc;
         if (name == "--collide") options.collide = true;
+        else if (name == "--game") options.collide = options.game = true;
         else if (name == "--all-pairs") options.all_pairs = true;
         else if (name == "--pawns" && has_value) options.pawns = std::atoi(argv[++at]);
         else if (name == "--ticks" && has_value) options.ticks = std::atoi(argv[++at]);
