@@ -12,6 +12,12 @@ void driver_open(Driver *driver, const Trial *trial, const Geometry *geometries,
     def.portable = portable;
     *driver = (Driver){gait_world_create(&def, NULL), trial, geometries};
     if (!driver->world) abort();
+    const gait_action_def actions[MOVE_COUNT] = {
+        [SPRINT] = {"sprint", &(gait_factor){GAIT_MAX_SPEED, SPRINT_FACTOR}, 1},
+        [DASH] = {"dash", .velocity = {DASH_SPEED}, .has_velocity = true, .seconds = 0.23, .cooldown = 0.5},
+        [LEAP] = {"leap", .launch = LEAP_VELOCITY, .has_launch = true, .cooldown = 0.5}};
+    for (int i = 0; i < MOVE_COUNT; i++)
+        if (gait_world_set_action(driver->world, &actions[i]) != GAIT_OK) abort();
 }
 
 gait_status driver_restore(Driver *driver, const Driver *original) {
@@ -87,6 +93,8 @@ gait_status driver_do(Driver *driver, const Action *action) {
     case JUMP: return gait_pawn_jump(world, pawn);
     case DROP: return gait_pawn_drop(world, pawn);
     case STOP_JUMP: return gait_pawn_stop_jump(world, pawn);
+    case STEER: return gait_pawn_steer(world, pawn, vector);
+    case ACT: return gait_pawn_act(world, pawn, gait_world_action_name(world, (int)value[0]), value[1] != 0);
     case LAUNCH: return gait_pawn_launch(world, pawn, vector);
     case TELEPORT: return gait_pawn_teleport(world, pawn, vector);
     case TELEPORT_MOVING: return gait_pawn_teleport_moving(world, pawn, vector);

@@ -16,9 +16,10 @@ enum { USUAL_PAWNS = 24 };
     X(MOVERS, "movers")                                                                                                \
     X(CROWDS, "crowds")                                                                                                \
     X(MODES, "modes")                                                                                                  \
-    X(UPS, "ups") \
- X(PROPS, "props") \
- X(PUSHERS, "pushers")
+    X(UPS, "ups")                                                                                                      \
+    X(PROPS, "props")                                                                                                  \
+    X(PUSHERS, "pushers")                                                                                              \
+    X(MOVES, "moves")
 
 #define FEATURE_ITSELF(feature, name) feature,
 typedef enum Feature { FEATURES(FEATURE_ITSELF) FEATURE_COUNT } Feature;
@@ -59,6 +60,7 @@ typedef struct Generator {
 Setting generate_trial(Trial *trial, uint64_t seed, unsigned features, const Geometry *level, int pawn_count);
 
 void generate_pawns(Generator *generator);
+void generate_moves(Generator *generator);
 
 static inline void act(Generator *generator, int tick, Verb verb, int target, Vec vector, double fourth) {
     trial_act(generator->trial, (Action){tick, verb, target, {vector.x, vector.y, vector.z, fourth}});

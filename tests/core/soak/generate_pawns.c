@@ -198,3 +198,38 @@ void generate_pawns(Generator *generator) {
             random_action(generator, tick, pawn);
     }
 }
+
+static const Range MOVE_RANGES[] = {
+    {GAIT_FALL_GRAVITY, 0.5, 4},      {GAIT_APEX_GRAVITY, 0.3, 3},         {GAIT_APEX_SPEED, 20, 400},
+    {GAIT_AIR_DRAG, 100, 10000},      {GAIT_WALL_SLIDE_SPEED, 20, 500},    {GAIT_WALL_JUMP_SPEED, 100, 1200},
+    {GAIT_WALL_JUMP_PUSH, 50, 1500},  {GAIT_MANTLE_HEIGHT, 20, 250, true}, {GAIT_FRICTION, 3, 10},
+    {GAIT_STOP_SPEED, 50, 300, true}, {GAIT_TURN_RATE, 30, 2000},
+};
+
+void generate_moves(Generator *generator) {
+    Random *random = &generator->random;
+    int ticks = generator->trial->ticks;
+    for (int pawn = 0; pawn < generator->pawn_count; pawn++) {
+        for (const Range *range = MOVE_RANGES; range < MOVE_RANGES + LENGTH_OF(MOVE_RANGES); range++) {
+            double factor = range->scales ? generator->unit / 34 : 1;
+            if (!one_in(random, 3) || range->parameter == GAIT_STOP_SPEED)
+                tune(generator, 0, pawn, range->parameter,
+                     draw(generator, range->least * factor, range->most * factor));
+        }
+        if (one_in(random, 3)) tune(generator, 0, pawn, GAIT_STEERING, GAIT_QUAKE);
+        tune(generator, 0, pawn, GAIT_FACE_MOVEMENT, one_in(random, 2));
+        for (int tick = tick_after(generator, 0, 0.2, 5); tick < ticks; tick = tick_after(generator, tick, 0.1, 5)) {
+            switch (below(random, 4)) {
+            case 0: act(generator, tick, STEER, pawn, any_direction(random), 0); break;
+            case 1: /* The second jump comes in the air, where a wall may give it. */
+                act(generator, tick, JUMP, pawn, v_all(0), 0);
+                act(generator, tick_after(generator, tick, 0.1, 0.8), JUMP, pawn, v_all(0), 0);
+                break;
+            default: {
+                double move = below(random, MOVE_COUNT);
+                act(generator, tick, ACT, pawn, (Vec){move, !one_in(random, 4)}, 0);
+            }
+            }
+        }
+    }
+}

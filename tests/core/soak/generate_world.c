@@ -264,11 +264,15 @@ static void add_props(Generator *generator) {
     Trial *trial = generator->trial;
     Vec spot = v_all(0);
     for (int i = 0; i < 10 && trial->solid_count < MAX_SOLIDS; i++) {
-        spot = one_in(random, 3) ? v_add(spot, (Vec){0, 0, 4 * generator->unit}) : v_add(v_times(any_spot(generator, generator->top), 0.7), (Vec){0, 0, 3 * generator->unit});
+        spot = one_in(random, 3)
+                   ? v_add(spot, (Vec){0, 0, 4 * generator->unit})
+                   : v_add(v_times(any_spot(generator, generator->top), 0.7), (Vec){0, 0, 3 * generator->unit});
         Vec size = v_max(any_size(generator, 1, 5), v_all(1));
-        add_box(generator, one_in(random, 6) ? any_pose(random, spot) : upright_at(generator, spot), size, false)->role = PROP;
+        add_box(generator, one_in(random, 6) ? any_pose(random, spot) : upright_at(generator, spot), size, false)
+            ->role = PROP;
         int index = trial->solid_count - 1;
-        for (int tick = tick_after(generator, 0, 2, 20); tick < trial->ticks; tick = tick_after(generator, tick, 2, 20)) {
+        for (int tick = tick_after(generator, 0, 2, 20); tick < trial->ticks;
+             tick = tick_after(generator, tick, 2, 20)) {
             Verb verb = generator->has[EDITS] ? (Verb[]){VELOCITY, ADD, REMOVE, PLACE}[below(random, 4)] : VELOCITY;
             Vec direction = any_direction(random);
             double speed = of_any_size(random, 100, generator->has[SPEEDS] ? 1e5 : 1500);
@@ -336,9 +340,12 @@ Setting generate_trial(Trial *trial, uint64_t seed, unsigned features, const Geo
     /* These are drawn last, so that they leave the rest of a seed's trial as it is. */
     bool is_open = !level && trial->twin < SEAMED_TWIN;
     generator.has[PROPS] = one_in(&generator.random, 6) && features >> PROPS & 1 && is_open && trial->ground_slope < 0;
-    generator.has[PUSHERS] = one_in(&generator.random, 3) && features >> PUSHERS & 1 && is_open && generator.has[CROWDS];
+    generator.has[PUSHERS] =
+        one_in(&generator.random, 3) && features >> PUSHERS & 1 && is_open && generator.has[CROWDS];
     if (generator.has[PROPS]) add_props(&generator);
     if (generator.has[PUSHERS]) add_pushers(&generator);
+    generator.has[MOVES] = one_in(&generator.random, 4) && features >> MOVES & 1;
+    if (generator.has[MOVES]) generate_moves(&generator);
     for (int i = 0; i < FEATURE_COUNT; i++) setting.features |= (unsigned)generator.has[i] << i;
     return setting;
 }

@@ -18,6 +18,13 @@ void judge_check(Judge *judge, const TrackedPawn *pawn, Property property, bool 
 
 void judge_event(Judge *judge, TrackedPawn *pawn, const gait_event *event) {
     pawn->events.types |= 1U << event->type;
+    if (event->type == GAIT_EVENT_ACTION || event->type == GAIT_EVENT_ACTION_END) {
+        bool starts = event->type == GAIT_EVENT_ACTION;
+        pawn->events.new_input = true;
+        pawn->events.leapt |= starts && event->action == LEAP;
+        if (event->action == DASH) pawn->is_dashing = starts;
+        if (event->action == SPRINT) pawn->tuning[GAIT_MAX_SPEED] *= starts ? SPRINT_FACTOR : 1.0 / SPRINT_FACTOR;
+    }
     if (event->type != GAIT_EVENT_ENTER && event->type != GAIT_EVENT_EXIT) return;
     bool entered = event->type == GAIT_EVENT_ENTER;
     for (int i = 0; i < judge->model.count; i++) {
@@ -57,13 +64,28 @@ static double top_speed(const PawnUpdate *update, const gait_pawn_info *info) {
     }
 }
 
+/* Quake's input adds speed along itself only up to the top speed. So with `gain` in a tick, the square of the speed
+ * grows by at most gain * (2 * top - gain), however the pawn strafes. Its drive and its momentum are one velocity. */
+static void bound_quake_drive(const PawnUpdate *update, double top) {
+    History *history = update->history;
+    const double *tuning = update->tuning, dt = update->judge->dt;
+    double speed = history->drive + history->momentum;
+    if (history->carried == 0) speed = min_of(speed, v_size(v_across(update->was->info.velocity, update->up)));
+    if (update->walked) speed = max_of(speed - max_of(speed, tuning[GAIT_STOP_SPEED]) * tuning[GAIT_FRICTION] * dt, 0);
+    double gain = min_of(tuning[GAIT_ACCELERATION] * dt, top);
+    history->drive = min_of(speed + gain, sqrt(speed * speed + gain * (2 * top - gain)));
+    history->drive = max_of(history->drive, top);
+    history->momentum = 0;
+}
+
 /* A drive from a faster mode may outlast that mode, but the pawn never gets back what it has lost of it. */
 static void bound_drive(const PawnUpdate *update) {
     History *history = update->history;
     const gait_pawn_info *was = &update->was->info;
     double top = max_of(top_speed(update, was), top_speed(update, &update->is->info));
-    if (update->tuning[GAIT_STEERING] == GAIT_AXIAL || update->pawn->has_goal)
+    if ((update->tuning[GAIT_STEERING] == GAIT_AXIAL && !update->pawn->is_steered) || update->pawn->has_goal)
         top *= min_of(max_of(update->tuning[GAIT_MAX_INPUT], 1), M_SQRT2);
+    if (update->pawn->is_dashing) top = max_of(top, DASH_SPEED);
     if (was->mode == GAIT_WALKING && history->momentum == 0)
         history->drive = min_of(history->drive, v_size(v_across(was->velocity, update->up)));
     /* Axial steering keeps its pace against a wall, so a tick may begin at the top speed of the tick before. */
@@ -82,11 +104,37 @@ static void bound_momentum(const PawnUpdate *update) {
     /* A new up turns a fall into momentum, beside what there was. */
     if (events->disturbed) history->momentum = hypot(history->momentum, v_size(velocity));
     history->launched = (history->launched || events->launched) && !events->velocity_set && !events->disturbed;
+    if (has_quake_steering(update) && update->was->info.mode <= GAIT_FALLING && !update->pawn->has_goal &&
+        !happened(update->pawn, GAIT_EVENT_ARRIVE)) {
+        double top = max_of(top_speed(update, &update->was->info), top_speed(update, &update->is->info));
+        if (!update->pawn->is_dashing && !events->move_by) bound_quake_drive(update, top);
+        history->launched = false;
+    }
+    if (events->leapt) history->momentum = max_of(history->momentum, LEAP_VELOCITY.x);
+    if (happened(update->pawn, GAIT_EVENT_WALL_JUMP)) {
+        /* It keeps its momentum along the wall, and input adds no speed to the push. */
+        history->momentum = hypot(history->momentum, update->tuning[GAIT_WALL_JUMP_PUSH]);
+        history->launched = update->tuning[GAIT_WALL_JUMP_PUSH] > 0 && !has_quake_steering(update);
+    }
+    history->launched &= !update->pawn->is_dashing;
+}
+
+/* A mantle takes the feet half a radius above the ledge. */
+static double most_boost(const PawnUpdate *update) {
+    const TrackedPawn *pawn = update->pawn;
+    const double *tuning = update->tuning;
+    double boost = pawn->events.leapt ? LEAP_VELOCITY.z : 0;
+    if (happened(pawn, GAIT_EVENT_JUMP))
+        boost = max_of(boost, tuning[happened(pawn, GAIT_EVENT_WALL_JUMP) ? GAIT_WALL_JUMP_SPEED : GAIT_JUMP_SPEED]);
+    if (!happened(pawn, GAIT_EVENT_MANTLE)) return boost;
+    double gravity = GRAVITY * tuning[GAIT_GRAVITY_SCALE] * max_of(tuning[GAIT_APEX_GRAVITY], 1);
+    double height = tuning[GAIT_MANTLE_HEIGHT] + update->is->info.radius / 2;
+    return max_of(boost, sqrt(2 * gravity * height) + gravity * update->judge->dt / 2);
 }
 
 static void look_at_bodies(PawnUpdate *update) {
     const Model *model = &update->judge->model;
-    gait_bounds near = capsule_box(update->was->capsule, 1 + update->most_across + v_size(update->move));
+    gait_bounds near = capsule_box(update->was->capsule, 1 - MOST_STANDOFF + update->reach);
     const Body *moving = NULL;
     for (const Body *body = model->bodies; body < model->bodies + model->count; body++) {
         Role role = body->solid->role;
@@ -161,9 +209,10 @@ static void find_neighbours(PawnUpdate *updates, PawnUpdate *end) {
 static void bound_path(PawnUpdate *update) {
     const double *tuning = update->tuning, dt = update->judge->dt;
     const TrackedPawn *pawn = update->pawn;
-    double gravity = GRAVITY * tuning[GAIT_GRAVITY_SCALE], pushed = update->carried + update->shoved + update->ridden + pawn->events.move_by;
+    double gravity = most_gravity(update),
+           pushed = update->carried + update->shoved + update->ridden + pawn->events.move_by;
     double upward = fabs(v_dot(update->was->info.velocity, update->up));
-    if (happened(pawn, GAIT_EVENT_JUMP) || update->in_volume) upward += tuning[GAIT_JUMP_SPEED];
+    upward += max_of(update->boost, update->in_volume ? tuning[GAIT_JUMP_SPEED] : 0);
     double flight = (upward + gravity * dt + update->history->momentum) * dt;
     if (update->overlaps_pawn) pushed += tuning[GAIT_MAX_SPEED] * dt;
     if (update->pushed) pushed += update->across; /* a closing wedge shoots it out faster than either side moves */
@@ -191,11 +240,15 @@ static void begin_update(PawnUpdate *update, Judge *judge, TrackedPawn *pawn) {
     update->tan_slope = sqrt(1 - update->cos_slope * update->cos_slope) / update->cos_slope;
     update->displaced = pawn->events.disturbed || history->was_crushed || happened(pawn, GAIT_EVENT_CRUSH);
     update->walked = was->info.mode == GAIT_WALKING && is->info.mode == GAIT_WALKING &&
-                     !happened(pawn, GAIT_EVENT_LAND) && !happened(pawn, GAIT_EVENT_JUMP);
+                     !happened(pawn, GAIT_EVENT_LAND) && !happened(pawn, GAIT_EVENT_JUMP) && !pawn->events.leapt;
+    update->boost = most_boost(update);
+    pawn->events.new_input |= pawn->is_dashing; /* which goes its own way, whatever the input */
     bound_drive(update);
     bound_momentum(update);
     update->most_across = (history->drive + history->momentum) * judge->dt;
     update->reach = MOST_STANDOFF + update->most_across + v_size(update->move);
+    if (happened(pawn, GAIT_EVENT_WALL_JUMP) || happened(pawn, GAIT_EVENT_MANTLE))
+        update->reach += WALL_REACH * is->info.radius;
     look_at_bodies(update);
     look_at_input(update);
     /* It may have swum or climbed for a part of the tick. */
@@ -260,8 +313,9 @@ static void look_at_pushers_and_carriers(const Judge *judge, PawnUpdate *updates
                 bool is_knocked = other->is_knocked || (pushes && other->history->momentum > 0);
                 spread |= is_knocked && !update->is_knocked;
                 update->is_knocked |= is_knocked;
-                double over = max_of(v_dot(capsule_contact(update->was->capsule, other->was->capsule).normal, update->up),
-                                     v_dot(capsule_contact(update->is->capsule, other->is->capsule).normal, update->up));
+                double over =
+                    max_of(v_dot(capsule_contact(update->was->capsule, other->was->capsule).normal, update->up),
+                           v_dot(capsule_contact(update->is->capsule, other->is->capsule).normal, update->up));
                 double way = max_of(v_size(other->move), v_size(other->was->info.velocity) * judge->dt);
                 if (other->tuning[GAIT_STANDABLE] != 0 && over > 1e-6) update->ridden = max_of(update->ridden, way);
             }
@@ -272,7 +326,8 @@ static void look_at_pushers_and_carriers(const Judge *judge, PawnUpdate *updates
         /* What it gets across its own momentum adds to that. */
         double gained = max_of(update->shoved, update->ridden) / judge->dt;
         double has = v_size(v_across(update->is->info.velocity, update->up)) + history->drive;
-        if (update->is_knocked || update->ridden > 0) history->momentum = max_of(history->momentum, min_of(history->momentum + gained, max_of(has, gained)));
+        if (update->is_knocked || update->ridden > 0)
+            history->momentum = max_of(history->momentum, min_of(history->momentum + gained, max_of(has, gained)));
         history->launched = false;
     }
 }
@@ -293,6 +348,7 @@ void judge_tick(Judge *judge) {
         judge_triggers(update);
         judge_speed(update);
         judge_height(update);
+        judge_wall_move(update);
         judge_stability(update);
         for (int i = 0; i < update->neighbour_count; i++)
             if (update->neighbours[i] < update) judge_pair(update, update->neighbours[i]);

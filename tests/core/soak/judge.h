@@ -38,6 +38,7 @@ typedef struct TickEvents {
     bool new_input; /* anything but a turn was done to it */
     bool mode_set, dropped;
     bool launched, velocity_set;
+    bool leapt;     /* by that action */
     double move_by; /* cm */
     unsigned types; /* a bit for each type of event */
 } TickEvents;
@@ -74,9 +75,10 @@ typedef struct TrackedPawn {
     bool present;
     bool has_goal; /* of walk_to */
     Vec goal;
+    bool is_steered, is_dashing;
     bool met_others;   /* it has been within reach of another pawn or a moving solid */
     bool had_a_choice; /* between equally good ways out of a solid or a pawn, or off a head, in this tick */
-    double tuning[GAIT_PARAMETER_COUNT];
+    double tuning[GAIT_PARAMETER_COUNT]; /* with the factor of a sprint */
     PawnSample was, is;
     TickEvents events;
     History history;

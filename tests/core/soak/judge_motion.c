@@ -33,9 +33,8 @@ static Surfaces surfaces_on_path(const PawnUpdate *update, double reach) {
 
 /* A leaning surface turns a fall or a rise aside, which an upright wall cannot do. */
 static double most_deflection(const PawnUpdate *update) {
-    double dt = update->judge->dt, gravity = GRAVITY * update->tuning[GAIT_GRAVITY_SCALE];
-    double upward = fabs(v_dot(update->was->info.velocity, update->up)) + gravity * dt;
-    if (happened(update->pawn, GAIT_EVENT_JUMP)) upward += update->tuning[GAIT_JUMP_SPEED];
+    double dt = update->judge->dt, gravity = most_gravity(update);
+    double upward = fabs(v_dot(update->was->info.velocity, update->up)) + gravity * dt + update->boost;
     if (update->was->info.mode == GAIT_FLYING) upward += update->history->drive;
     double height = max_of(upward * dt, fabs(update->rise));
     bool deflected = is_stacked(update, 1) || is_stacked(update, -1) || surfaces_on_path(update, update->reach).leaning;
@@ -104,21 +103,32 @@ static double most_lift(const PawnUpdate *update) {
     return tan(min_of(slope + DOUBT, update->tuning[GAIT_MAX_SLOPE] * DEGREE)) * update->most_across;
 }
 
+/* Takes the account of the upward speed through one tick, and returns the height that it gains while it rises. */
+static double rise_for_a_tick(const PawnUpdate *update) {
+    const double *tuning = update->tuning;
+    double *rise = &update->history->rise, seconds = update->judge->dt, height = 0;
+    double gravity = GRAVITY * tuning[GAIT_GRAVITY_SCALE];
+    for (int in_apex = 0; in_apex <= 1; in_apex++) {
+        double pull = gravity * (in_apex ? tuning[GAIT_APEX_GRAVITY] : 1), end = in_apex ? 0 : tuning[GAIT_APEX_SPEED];
+        double span = min_of(max_of(*rise - end, 0) / pull, seconds);
+        height += (*rise - pull * span / 2) * span;
+        *rise -= pull * span;
+        seconds -= span;
+    }
+    return height;
+}
+
 /* The judge keeps its own account of the upward speed, so a mover that reports a boost honestly is still caught. */
 static void judge_flight(const PawnUpdate *update, bool pushed) {
     const TrackedPawn *pawn = update->pawn;
     const gait_pawn_info *was = &update->was->info, *is = &update->is->info;
     History *history = update->history;
-    double gravity = GRAVITY * update->tuning[GAIT_GRAVITY_SCALE], dt = update->judge->dt;
-    bool jumped = happened(pawn, GAIT_EVENT_JUMP);
     if (pawn->events.launched || pawn->events.velocity_set) history->rise = v_dot(was->velocity, update->up);
-    if (jumped) history->rise = max_of(history->rise, update->tuning[GAIT_JUMP_SPEED]);
-    double rising = min_of(max_of(history->rise, 0) / gravity, dt); /* seconds */
-    double gain = update->rise - (history->rise - gravity * rising / 2) * rising, excess = history->excess_rise + gain;
-    history->rise -= gravity * dt;
+    history->rise = max_of(history->rise, update->boost);
+    double gain = update->rise - rise_for_a_tick(update), excess = history->excess_rise + gain;
     history->excess_rise = 0;
 
-    bool on_foot = was->mode == GAIT_WALKING && !jumped; /* It may have gone up a step before it fell. */
+    bool on_foot = was->mode == GAIT_WALKING && update->boost == 0; /* It may have gone up a step before it fell. */
     bool changed_mode =
         update->in_volume || was->mode > GAIT_FALLING || pawn->events.mode_set || was->height != is->height;
     if (pushed || history->carried > 0 || changed_mode) {
@@ -149,4 +159,22 @@ void judge_height(const PawnUpdate *update) {
     if (!update->walked) return;
     if (!pushed && !update->in_volume && !update->pawn->events.mode_set) judge_step(update);
     else if (update->rise > 0) EXCUSE(update, STEP_PUSHED);
+}
+
+/* The wall is looked for where the pawn was as the tick began, with the room that moving solids may have closed. */
+void judge_wall_move(const PawnUpdate *update) {
+    bool jumped = happened(update->pawn, GAIT_EVENT_WALL_JUMP);
+    if (!jumped && !happened(update->pawn, GAIT_EVENT_MANTLE)) return;
+    bool was_moved = update->displaced || update->carried > 0 || update->history->carried > 0 ||
+                     update->was->info.height != update->is->info.height;
+    Contacts contacts;
+    double reach = WALL_REACH * update->is->info.radius + MOST_STANDOFF;
+    if (was_moved)
+        model_contacts(&update->judge->model, update->is->capsule,
+                       update->reach + update->carried + update->was->info.height, &contacts);
+    else model_contacts(&update->judge->model, update->was->capsule, reach, &contacts);
+    bool has_wall = contacts.overflowed;
+    for (const Contact *contact = contacts.items; contact < contacts.items + contacts.count; contact++)
+        has_wall |= was_moved || !jumped || fabs(v_dot(contact->normal, update->up)) <= sin(21 * DEGREE);
+    CHECK(update, WALL_MOVE, has_wall, "a %s with no wall", jumped ? "wall jump" : "mantle");
 }

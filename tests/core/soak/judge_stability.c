@@ -136,12 +136,12 @@ static void judge_fall(const PawnUpdate *update, bool pushed) {
     const TickEvents *events = &update->pawn->events;
     double height = height_of(update, update->is);
     bool on_unsteppable = lies_on_unsteppable(update);
-    bool fresh = update->was->info.mode != GAIT_FALLING || happened(update->pawn, GAIT_EVENT_JUMP) ||
+    bool fresh = update->was->info.mode != GAIT_FALLING || update->boost > 0 || update->pawn->is_dashing ||
                  happened(update->pawn, GAIT_EVENT_LAND) || events->launched || events->velocity_set ||
                  events->mode_set || pushed || on_unsteppable;
     if (fresh) {
         double upward = max_of(v_dot(update->is->info.velocity, update->up), 0);
-        history->rising = upward / (GRAVITY * update->tuning[GAIT_GRAVITY_SCALE]);
+        history->rising = upward / least_gravity_going_up(update);
     }
     history->rising -= update->judge->dt;
     history->stalled += update->judge->dt;
@@ -164,12 +164,14 @@ static bool has_settled(const PawnUpdate *update, bool undisturbed) {
     if (!undisturbed || update->pawn->events.new_input) {
         Vec input = update->is->info.input;
         bool idle = v_size(update->wish) == 0;
-        double rate = tuning[GAIT_DECELERATION];
+        double braking = tuning[GAIT_DECELERATION];
+        if (has_quake_steering(update)) braking = min_of(braking, tuning[GAIT_FRICTION] * tuning[GAIT_STOP_SPEED]);
+        double rate = braking;
         if (!idle)
             rate = min_of(rate, tuning[GAIT_ACCELERATION] * min_of(fabs(input.x) + !input.x, fabs(input.y) + !input.y));
         history->settling = (idle ? 1 : 2) * history->drive / (rate * grip) + 2 * dt;
         /* It may keep the velocity of one moving floor on another that moves the opposite way. */
-        history->coasting = (update->carried > 0 ? 2 : 1) * history->momentum / (tuning[GAIT_DECELERATION] * grip);
+        history->coasting = (update->carried > 0 ? 2 : 1) * history->momentum / (braking * grip);
         return false;
     }
     if (history->coasting > 0) history->coasting -= dt;
@@ -277,7 +279,7 @@ void judge_stability(const PawnUpdate *update) {
     double ground = update->judge->ground_slope;
     if (ground >= 0 && ground < update->tuning[GAIT_MAX_SLOPE] && update->was->info.mode == GAIT_WALKING &&
         update->was->floor.collider.id && !pushed && update->neighbour_count == 0 && !pawn->events.mode_set &&
-        !pawn->events.launched && !pawn->events.velocity_set)
+        !pawn->events.launched && !pawn->events.velocity_set && !pawn->events.leapt && !pawn->is_dashing)
         CHECK(update, FOOTING, !happened(pawn, GAIT_EVENT_FALL), "fell off ground of at most %.1f degrees", ground);
     Vec level = v_across(update->own_move, update->up);
     if (v_size(level) > LEAST_MOVE) history->last_heading = level;

@@ -83,7 +83,8 @@ static double least_slide(const PawnUpdate *update) {
     const double *tuning = update->tuning, dt = update->judge->dt;
     double speed =
         tuning[info->crouched ? GAIT_CROUCH_SPEED : GAIT_MAX_SPEED] * min_of(hypot(info->input.x, info->input.y), 1);
-    if (tuning[GAIT_STEERING] == GAIT_PLANAR) speed = min_of(speed, tuning[GAIT_ACCELERATION] * dt / 2);
+    if (tuning[GAIT_STEERING] != GAIT_AXIAL || update->pawn->is_steered)
+        speed = min_of(speed, tuning[GAIT_ACCELERATION] * dt / 2);
     return min_of(speed * dt, info->radius / 6) / 2;
 }
 

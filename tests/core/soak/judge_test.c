@@ -17,7 +17,8 @@
 #define WALK "at 1 move 0 1 0 0\n"
 #define MOUSE_HAND "at 1 mouse 0 1 0.1\n"
 #define GOAL "at 1 walk_to 0 3000 0 0 10\n"
-#define LEAP "at 30 jump 0\n"
+#define HOP "at 30 jump 0\n"
+#define WALL_JUMPS "at 0 tune 0 wall_jump_speed 800\nat 0 tune 0 wall_jump_push 1500\n" HOP "at 70 jump 0\n"
 #define BYSTANDER "at 0 spawn 1 -70 0 0.05\n"
 #define PASSER_BY "at 0 spawn 1 0 -70 0.05\nat 0 tune 1 max_speed 10\nat 1 move 1 1 0 0\n"
 
@@ -117,6 +118,11 @@ MISTUNED(jumps_too_high, GAIT_JUMP_SPEED, 935)
 MISTUNED(steps_too_high, GAIT_STEP_UP, 100)
 MISTUNED(floats, GAIT_GRAVITY_SCALE, 0)
 MISTUNED(never_starts, GAIT_MAX_SPEED, 0)
+MISTUNED(hangs_too_long, GAIT_APEX_GRAVITY, 0.45)
+MISTUNED(kicks_too_high, GAIT_WALL_JUMP_SPEED, 810)
+MISTUNED(kicks_too_far, GAIT_WALL_JUMP_PUSH, 1550)
+MISTUNED(mantles_too_high, GAIT_MANTLE_HEIGHT, 250)
+MISTUNED(has_no_friction, GAIT_FRICTION, 0)
 MISTUNED(ignores_pawns, GAIT_COLLIDE_PAWNS, 0)
 
 static gait_status stops_for_good(const Driver *driver, int tick) {
@@ -130,6 +136,17 @@ static gait_status misses_solid_1(const Driver *driver, int tick) {
 
 static gait_status hovers(const Driver *driver, int tick) {
     if (tick == 0) add_unknown_box(driver, (Vec){0, 0, -4}, (Vec){500, 500, 10});
+    return gait_world_step(driver->world);
+}
+
+static gait_status feels_a_wall(const Driver *driver, int tick) {
+    if (tick == 0) add_unknown_box(driver, (Vec){101, 0, 0}, (Vec){2, 8000, 8000});
+    return gait_world_step(driver->world);
+}
+
+static gait_status dashes_too_fast(const Driver *driver, int tick) {
+    gait_action_def dash = {"dash", .velocity = {1.02 * DASH_SPEED}, .has_velocity = true, .seconds = 0.2};
+    if (tick == 0) gait_world_set_action(driver->world, &dash);
     return gait_world_step(driver->world);
 }
 
@@ -182,8 +199,8 @@ static const Plant PLANTS[] = {
     {"running too fast", SPEED, GROUND WALK, runs_too_fast},
     {"crouching too fast", SPEED, GROUND WALK "at 1 crouch 0 1\n", crouches_too_fast},
     {"a faster diagonal", SPEED, GROUND "at 1 move 0 1 1 0\n", gains_on_a_diagonal},
-    {"gaining speed in a jump", AIR_SPEED, GROUND WALK LEAP, gains_in_the_air},
-    {"gaining speed in a jump along a wall", AIR_SPEED, GROUND BOX("1", "plain", "0 35.1 0", "8000 2 8000") WALK LEAP,
+    {"gaining speed in a jump", AIR_SPEED, GROUND WALK HOP, gains_in_the_air},
+    {"gaining speed in a jump along a wall", AIR_SPEED, GROUND BOX("1", "plain", "0 35.1 0", "8000 2 8000") WALK HOP,
      gains_in_the_air},
     {"input that adds to a launch", AIR_SPEED, GROUND WALK "at 30 launch 0 900 0 900\n", gains_in_the_air},
     {"flying too fast", AIR_SPEED, GROUND "at 1 mode 0 2\n" WALK, flies_too_fast},
@@ -192,12 +209,24 @@ static const Plant PLANTS[] = {
      .act = throws_too_far},
     {"a teleport that loses the velocity", SET_SPEED, GROUND WALK "at 30 teleport_moving 0 0 0 500\n",
      .act = teleports_to_a_stop},
-    {"jumping too high", JUMP_HEIGHT, GROUND LEAP, jumps_too_high},
-    {"jumping too high beside a pawn", JUMP_HEIGHT, GROUND PASSER_BY LEAP, jumps_too_high},
-    {"a boost from a wall", JUMP_HEIGHT, GROUND WALL "at 1 face 0 45\n" WALK LEAP, climbs_walls},
+    {"jumping too high", JUMP_HEIGHT, GROUND HOP, jumps_too_high},
+    {"jumping too high beside a pawn", JUMP_HEIGHT, GROUND PASSER_BY HOP, jumps_too_high},
+    {"a boost from a wall", JUMP_HEIGHT, GROUND WALL "at 1 face 0 45\n" WALK HOP, climbs_walls},
     {"a boost from a steep face", JUMP_HEIGHT,
-     GROUND "solid box plain 0 100 0 0 0 -10 0 0\npoints 2 8000 8000\nat 0 add 1\nat 1 face 0 45\n" WALK LEAP,
+     GROUND "solid box plain 0 100 0 0 0 -10 0 0\npoints 2 8000 8000\nat 0 add 1\nat 1 face 0 45\n" WALK HOP,
      climbs_walls},
+    {"hanging too long at the apex", JUMP_HEIGHT,
+     GROUND "at 0 tune 0 apex_gravity 0.5\nat 0 tune 0 apex_speed 300\n" HOP, hangs_too_long},
+    {"a wall jump that is too high", JUMP_HEIGHT, GROUND WALL WALK WALL_JUMPS, kicks_too_high},
+    {"a wall jump that is too far", AIR_SPEED, GROUND WALL WALK WALL_JUMPS "at 70 move 0 -1 0 0\n", kicks_too_far},
+    {"a wall jump with no wall", WALL_MOVE, GROUND WALK WALL_JUMPS, feels_a_wall},
+    {"a mantle from too far below", JUMP_HEIGHT,
+     GROUND BOX("1", "plain", "1100 0 0", "2000 2000 800") "at 0 tune 0 mantle_height 100\n" WALK HOP,
+     mantles_too_high},
+    {"sprinting too fast", SPEED, GROUND WALK "at 0 tune 0 acceleration 9000\nat 9 act 0 0 1\n", runs_too_fast},
+    {"dashing too fast", SPEED, GROUND "at 30 act 0 1 1\n", dashes_too_fast},
+    {"a quake shove that never slows", SPEED, GROUND "at 0 tune 0 steering 2\nat 30 launch 0 2000 0 0\n",
+     has_no_friction},
     {"stepping too high", STEP_HEIGHT, GROUND BOX("1", "plain", "1200 0 0", "2000 2000 160") WALK, steps_too_high},
     {"creeping", REST, GROUND, creeps},
     {"creeping while it turns", REST, GROUND MOUSE_HAND, creeps},

@@ -21,7 +21,7 @@ static const char USAGE[] =
     "  --trial N        run just this one\n"
     "  --level FILE     play in this level instead; may be given several times\n"
     "  --levels[=DIR]   play every third trial in an OBJ of this folder, or of $GAIT_TEST_FILES/levels\n"
-    "  --without LIST   leave out some of: tunings,sizes,speeds,edits,movers,crowds,modes,ups,props,pushers\n"
+    "  --without LIST   leave out some of: tunings,sizes,speeds,edits,movers,crowds,modes,ups,props,pushers,moves\n"
     "  --having LIST    skip the trials that lack any of these\n"
     "  --worlds LIST    skip those in other than these: clutter,soup,stairs,terrain,maze,room,design,level\n"
     "  --pawns N        pawns in each trial, up to 200 (24)\n"

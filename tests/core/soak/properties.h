@@ -15,6 +15,7 @@
     X(AIR_SPEED, "air_speed", 130000, "no faster through the air than the tuning or a launch allows")                  \
     X(SET_SPEED, "velocity", 500, "a launch, an assignment and a teleport leave the velocity that they should")        \
     X(JUMP_HEIGHT, "jump_height", 130000, "no higher in the air than a jump or a launch can take it")                  \
+    X(WALL_MOVE, "wall_move", 30, "a wall jump or a mantle has a wall to make it on")                                  \
     X(STEP_HEIGHT, "step_height", 40000, "no higher on foot than a step and a slope can take it")                      \
     X(REST, "rest", 90000, "a pawn at rest does not move at all")                                                      \
     X(SUPPORT, "support", 2500, "a pawn at rest is within 0.5 cm of a floor, a step or a wedge")                       \

@@ -55,7 +55,9 @@ static void note_pawn_action(Run *run, const Action *action) {
     if (verb == TUNE) pawn->tuning[(int)action->value[0]] = action->value[1];
     if (verb == MOVE_BY) events->move_by += v_size(vector_of(action));
     bool teleported = verb == TELEPORT || verb == TELEPORT_MOVING;
-    if (verb == MOVE || teleported || verb == WALK_TO) pawn->has_goal = verb == WALK_TO;
+    bool directed = verb == MOVE || verb == STEER || verb == WALK_TO;
+    if (directed || teleported) pawn->has_goal = verb == WALK_TO;
+    if (directed) pawn->is_steered = verb == STEER;
     if (verb == WALK_TO) pawn->goal = vector_of(action);
     events->launched |= verb == LAUNCH;
     events->velocity_set |= verb == SET_VELOCITY;
@@ -112,7 +114,8 @@ static void walk_to_last_waypoint(Run *run, int index) {
 static void take_action(Run *run, const Action *action) {
     if (!driver_can_do(&run->driver, action)) return;
     Route *route = &run->routes[action->verb < ADD ? action->target : 0];
-    bool steering = action->verb == MOVE || action->verb == FACE || action->verb == MOUSE || action->verb == GO_BACK;
+    bool steering = action->verb == MOVE || action->verb == STEER || action->verb == FACE || action->verb == MOUSE ||
+                    action->verb == GO_BACK;
     if (action->verb < ADD && route->followed) {
         if (steering) return;
         *route = (Route){0};
@@ -147,8 +150,8 @@ static void add_waypoint(Run *run, int index) {
                  is->height == pawn->was.info.height && v_dot(pawn->is.floor.normal, is->up) > 1 - 1e-12;
     gait_hit wall = {0}; /* that a conveyor may have swept it behind */
     if (run->has_belts) gait_pawn_get_wall(run->driver.world, run->driver.pawns[index], &wall);
-    if (!level || gait_hit_found(&wall) || run->has_changed || pawn->tuning[GAIT_COLLIDE_PAWNS] != 0 ||
-        v_size(move) > is->radius / 2) {
+    if (!level || pawn->is_dashing || gait_hit_found(&wall) || run->has_changed ||
+        pawn->tuning[GAIT_COLLIDE_PAWNS] != 0 || v_size(move) > is->radius / 2) {
         *route = (Route){0};
         return;
     }

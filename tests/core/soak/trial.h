@@ -22,6 +22,13 @@ typedef struct Solid {
     size_t count;
 } Solid;
 
+/* The actions that every trial's world declares, in this order. */
+typedef enum Move { SPRINT, DASH, LEAP, MOVE_COUNT } Move;
+
+#define SPRINT_FACTOR 2 /* on max_speed */
+#define DASH_SPEED 1500 /* cm/s */
+#define LEAP_VELOCITY ((Vec){400, 0, 700})
+
 /* X(verb, name, how many numbers it takes). Those before ADD are done to a pawn, and the rest to a solid. */
 #define VERBS(X)                                                                                                       \
     X(SPAWN, "spawn", 3)                                                                                               \
@@ -36,6 +43,8 @@ typedef struct Solid {
     X(JUMP, "jump", 0)                                                                                                 \
     X(STOP_JUMP, "stop_jump", 0)                                                                                       \
     X(DROP, "drop", 0)                                                                                                 \
+    X(STEER, "steer", 3)                                                                                               \
+    X(ACT, "act", 2) /* which Move, and whether it is on */                                                            \
     X(LAUNCH, "launch", 3)                                                                                             \
     X(TELEPORT, "teleport", 3)                                                                                         \
     X(TELEPORT_MOVING, "teleport_moving", 3)                                                                           \

@@ -7,6 +7,8 @@
 
 enum { MAX_NEIGHBOURS = 48 };
 
+#define WALL_REACH 0.25 /* of the radius: how far off a wall may be for a move on it */
+
 typedef struct PawnUpdate {
     Judge *judge;
     TrackedPawn *pawn;
@@ -17,6 +19,7 @@ typedef struct PawnUpdate {
     double across, rise;             /* the parts of the move */
     double most_across, most_upward; /* the longest that its path can be, level and along up */
     double most_driven;              /* the level way that input, momentum and pushes account for */
+    double boost;                    /* cm/s: the most upward speed that a jump, a leap or a mantle gave it, or 0 */
     double tan_slope, cos_slope;
     double reach;         /* nothing that ends the tick further from it than this can have touched it */
     Vec wish;             /* the level direction that its input or its goal asks for, or zero */
@@ -45,6 +48,20 @@ typedef struct PawnUpdate {
 #define EXCUSE(update, exemption) judge_excuse((update)->judge, exemption)
 
 static inline bool happened(const TrackedPawn *pawn, gait_event_type type) { return pawn->events.types >> type & 1; }
+static inline bool has_quake_steering(const PawnUpdate *update) { return update->tuning[GAIT_STEERING] == GAIT_QUAKE; }
+
+/* The gravity that it has at any vertical speed is between these. */
+
+static inline double least_gravity_going_up(const PawnUpdate *update) {
+    return GRAVITY * update->tuning[GAIT_GRAVITY_SCALE] * min_of(update->tuning[GAIT_APEX_GRAVITY], 1);
+}
+
+static inline double most_gravity(const PawnUpdate *update) {
+    const double *tuning = update->tuning;
+    return GRAVITY * tuning[GAIT_GRAVITY_SCALE] * max_of(tuning[GAIT_APEX_GRAVITY], 1) *
+           max_of(tuning[GAIT_FALL_GRAVITY], 1);
+}
+
 static inline double height_of(const PawnUpdate *update, const PawnSample *sample) {
     return v_dot(sample->info.position, update->up);
 }
@@ -69,6 +86,7 @@ void judge_pair(const PawnUpdate *update, const PawnUpdate *other);
 /* These are in judge_motion.c. */
 void judge_speed(const PawnUpdate *update);
 void judge_height(const PawnUpdate *update);
+void judge_wall_move(const PawnUpdate *update);
 
 /* This is in judge_stability.c. */
 void judge_stability(const PawnUpdate *update);
