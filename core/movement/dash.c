@@ -3,6 +3,7 @@
 #include "movement/actions.h"
 #include "movement/drive.h"
 #include "movement/modes/modes.h"
+#include "solver/walk.h"
 
 /* The velocity of the moving floor that a pawn in the air still goes along with. */
 static Vec3 inherited_velocity(const PawnState *state) {
@@ -60,6 +61,20 @@ OUT_OF_LINE Vec3 dash_plan(Mover *mover) {
     return scale(with_z(flat_add(state->drive, state->momentum), state->rise), mover->dt);
 }
 
+/* Makes a level sub-step through the air, unless the pawn comes to a face or to ground that lifts it. It does not land
+ * on an edge that it only brushes, since it would roll off again. */
+static bool skim(Mover *mover, Vec3 step, Walls *walls) {
+    Solver solver = solver_of(mover);
+    GroundState ground = mover->state->ground;
+    Walker walker = {mover->at, &ground};
+    Slide flight;
+    bool stands = solver_fall(&solver, &walker, step, &flight) == SUPPORT_STANDS;
+    if (stands && (walker.on_face || flight.end.z > mover->at.z + SLACK)) return false;
+    mover->at = flight.end;
+    *walls = flight.walls;
+    return true;
+}
+
 OUT_OF_LINE void dash_step(Mover *mover, Vec3 *step, Walls *walls) {
     PawnState *state = mover->state;
     if (state->mode == GAIT_WALKING) {
@@ -72,7 +87,6 @@ OUT_OF_LINE void dash_step(Mover *mover, Vec3 *step, Walls *walls) {
         state->flags &= ~(PAWN_ON_FACE | PAWN_ON_STEP_EDGE);
         start_falling(state);
     }
-    /* Only a dash downward lands, or a pawn that skims an edge would land on it and roll off. */
-    if (state->mode == GAIT_FALLING && step->z < 0) falling_step(mover, step, walls);
-    else flying_step(mover, step, walls);
+    if (state->mode != GAIT_FALLING) flying_step(mover, step, walls);
+    else if (fabs(step->z) > LEAST_MOVE || !skim(mover, *step, walls)) falling_step(mover, step, walls);
 }

@@ -12,7 +12,9 @@ Vec3 steered_input(const PawnState *state) {
 /* The yaw that one tick's turn toward `target` gives, the shorter way round. */
 static double turned_toward(const Mover *mover, double yaw, double target) {
     double most = mover->tuning->turn_rate * mover->dt, left = angle_wrapped(target - yaw);
-    return most == 0 || fabs(left) <= most ? target : angle_wrapped(yaw + copysign(most, left));
+    if (most == 0 || fabs(left) <= most) return target;
+    /* A turn right about goes to the right, so that rounding does not choose the side. */
+    return angle_wrapped(yaw + (left > 0 || left < EPSILON - 180 ? most : -most));
 }
 
 void follow_steer(Mover *mover) {

@@ -16,7 +16,9 @@ Fall fall_under_varying_gravity(const Mover *mover, double rise, double fastest)
 /* Works out one tick from the vertical speed `rise`. The pawn falls no faster than `fastest`. */
 static inline Fall fall_for_a_tick(const Mover *mover, double rise, double fastest) {
     const Tuning *tuning = mover->tuning;
-    if (tuning->has_varying_gravity) return fall_under_varying_gravity(mover, rise, fastest);
+    /* A wall slide has so low a limit that the moment at which it is reached matters. */
+    if (tuning->has_varying_gravity || fastest < tuning->max_fall_speed)
+        return fall_under_varying_gravity(mover, rise, fastest);
     double after = greater(rise - mover->gravity * tuning->gravity_scale * mover->dt, -fastest);
     return (Fall){after, travel(mover, greater(rise, -fastest), after)};
 }

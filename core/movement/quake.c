@@ -31,6 +31,13 @@ OUT_OF_LINE Vec2 quake_drive(Mover *mover, Vec2 wish, double top_speed, double c
         double missing = top_speed * amount - flat_dot(flat_add(drive, state->momentum), direction);
         drive = flat_along(drive, direction, clamp(missing, 0, tuning->acceleration * control * amount * mover->dt));
     }
+    /* The two parts are kept in line, or a wall or air_drag that takes the one away would let the other loose. */
+    if (state->mode == GAIT_FALLING && !flat_is_zero(state->momentum)) {
+        Vec2 velocity = flat_add(drive, state->momentum);
+        double share = clamp(flat_dot(state->momentum, velocity) / (flat_length2(velocity) + VANISHING), 0, 1);
+        state->momentum = flat_scale(velocity, share);
+        drive = flat_sub(velocity, state->momentum);
+    }
     state_set_drive(state, drive);
     if (flat_is_zero(state->momentum)) state->flags &= ~PAWN_THROWN;
     mover->drives_steadily = false;

@@ -4,15 +4,18 @@
 #include "movement/modes/modes.h"
 
 #define MOST_LEAN 0.35      /* the sine of 20 degrees: a face that leans further from upright is a slope or a ceiling */
+#define FACING (-0.7)       /* a cosine: two walls that face each other more than this make a shaft, not a corner */
 #define PRESSING 0.3        /* the share of the input that must point at a wall */
 #define PRESSING_REACH 0.03 /* of the radius: how far ahead the input feels for a wall */
 #define JUMPING_REACH 0.25  /* of the radius. A player often turns from the wall a moment before the jump */
 
-static bool find_contact(Mover *mover, Vec3 at, double reach, Contact *contact) {
+/* Finds what would be nearest, and within `margin` of the pawn's skin, if the pawn were shifted. */
+static bool find_contact(Mover *mover, Vec3 shift, double margin, Contact *contact) {
+    CapsuleQuery *query = &mover->query;
     Penetration found;
-    if (!query_deepest(&mover->query, at, mover->query.height, reach, &found)) return false;
+    if (!query_deepest(query, add(mover->at, shift), query->height, query->radius + margin, &found)) return false;
     *contact = (Contact){found.nearest.normal, found.nearest.point, found.primitive.tag};
-    return !is_floor_contact(mover, contact) && flat_length(flat(contact->normal)) > EPSILON;
+    return true;
 }
 
 static bool find_pressed_contact(Mover *mover, Contact *contact) {
@@ -20,8 +23,8 @@ static bool find_pressed_contact(Mover *mover, Contact *contact) {
     Vec2 input = flat_turn(flat(state->input), state->heading);
     double amount = flat_length(input);
     if (amount < EPSILON) return false;
-    Vec3 ahead = along(mover->at, with_z(input, 0), (PRESSING_REACH * state->radius + SKIN) / amount);
-    return find_contact(mover, ahead, mover->query.radius, contact) &&
+    Vec3 ahead = scale(with_z(input, 0), (PRESSING_REACH * state->radius + SKIN) / amount);
+    return find_contact(mover, ahead, 0, contact) && !is_floor_contact(mover, contact) &&
            -flat_dot(input, flat(contact->normal)) > PRESSING * amount * flat_length(flat(contact->normal));
 }
 
@@ -44,16 +47,33 @@ OUT_OF_LINE Vec3 falling_plan_by_walls(Mover *mover) {
     return falling_plan_with(mover, fastest, control);
 }
 
+static Vec2 level_normal(const Contact *contact) { return flat(unit(with_z(flat(contact->normal), 0))); }
+
+/* Finds the way off the walls that are within reach, and their velocity. In a corner it takes the mean of the two,
+ * since rounding would decide which is nearer. The second is what is nearest once the pawn is imagined clear of the
+ * first. */
+static bool find_way_off_walls(Mover *mover, Vec2 *away, Vec3 *velocity) {
+    double margin = JUMPING_REACH * mover->state->radius;
+    Contact first, second;
+    if (!find_contact(mover, (Vec3){0, 0, 0}, margin, &first)) return false;
+    bool has_second = find_contact(mover, scale(first.normal, margin + SKIN), margin, &second) && is_upright(&second) &&
+                      dot(first.normal, second.normal) > FACING;
+    if (!is_upright(&first) && !has_second) return false;
+    if (!is_upright(&first)) first = second;
+    if (!has_second) second = first;
+    *away = flat(unit(with_z(flat_add(level_normal(&first), level_normal(&second)), 0)));
+    *velocity = scale(add(contact_velocity(mover, &first), contact_velocity(mover, &second)), 0.5);
+    return true;
+}
+
 OUT_OF_LINE bool jump_off_wall(Mover *mover) {
     PawnState *state = mover->state;
     const Tuning *tuning = mover->tuning;
-    Contact wall;
+    Vec2 away;
+    Vec3 wall_velocity;
     if (tuning->wall_jump_speed == 0 || state->mode != GAIT_FALLING ||
-        !find_contact(mover, mover->at, mover->query.radius + JUMPING_REACH * state->radius, &wall) ||
-        !is_upright(&wall))
+        !find_way_off_walls(mover, &away, &wall_velocity))
         return false;
-    Vec2 away = flat(unit(with_z(flat(wall.normal), 0)));
-    Vec3 wall_velocity = contact_velocity(mover, &wall);
     double wall_speed = flat_dot(flat(wall_velocity), away), leaving = flat_dot(state->momentum, away) - wall_speed;
     /* A wall that has just thrown the pawn is still within reach, but gives no second jump. */
     if (state->flags & PAWN_THROWN && leaving > tuning->wall_jump_push / 2 + EPSILON) return false;

@@ -14,8 +14,7 @@ local gait = {}
 
 ---@alias gait.Vector gait.Vec|{ x: number, y: number, z: number }|number[]
 ---@alias gait.Mode "walking"|"falling"|"flying"|"swimming"|"climbing"|"custom"
----@alias gait.EventName "jump"|"fall"|"land"|"hit"|"enter"|"exit"|"crush"|"out_of_world"|"arrive"|"mode"|"link"
----| "wall_jump"|"mantle"|"action"|"action_end"
+---@alias gait.EventName "jump"|"fall"|"land"|"hit"|"enter"|"exit"|"crush"|"out_of_world"|"arrive"|"mode"|"link"|"wall_jump"|"mantle"|"action"|"action_end"
 ---@alias gait.Reason "no_path"|"start_off_mesh"|"goal_off_mesh"|"too_far"|"blocked"|"crowded"|"goal_removed"
 ---@alias gait.Value number|boolean|string
 
@@ -140,7 +139,7 @@ function Vec:unpack() end
 
 ---Its vectors are forward, right and up.
 ---@class gait.Action
----@field modify? table<gait.ParameterName, Factors on the pawn's values while it runs.
+---@field modify? table<gait.ParameterName, number> Factors on the pawn's values while it runs.
 ---@field velocity? gait.Vector What the pawn has while it runs, whatever its input and gravity.
 ---@field launch? gait.Vector What the pawn is given as it starts.
 ---@field seconds? number How long it lasts. Without this, it lasts while it is held.

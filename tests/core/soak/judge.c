@@ -70,7 +70,8 @@ static void bound_quake_drive(const PawnUpdate *update, double top) {
     History *history = update->history;
     const double *tuning = update->tuning, dt = update->judge->dt;
     double speed = history->drive + history->momentum;
-    if (history->carried == 0) speed = min_of(speed, v_size(v_across(update->was->info.velocity, update->up)));
+    if (history->carried == 0 && !update->pawn->events.disturbed)
+        speed = min_of(speed, v_size(v_across(update->was->info.velocity, update->up)));
     if (update->walked) speed = max_of(speed - max_of(speed, tuning[GAIT_STOP_SPEED]) * tuning[GAIT_FRICTION] * dt, 0);
     double gain = min_of(tuning[GAIT_ACCELERATION] * dt, top);
     history->drive = min_of(speed + gain, sqrt(speed * speed + gain * (2 * top - gain)));

@@ -141,7 +141,7 @@ static void judge_fall(const PawnUpdate *update, bool pushed) {
                  events->mode_set || pushed || on_unsteppable;
     if (fresh) {
         double upward = max_of(v_dot(update->is->info.velocity, update->up), 0);
-        history->rising = upward / least_gravity_going_up(update);
+        history->rising = upward / least_gravity_going_up(update) + (upward > 0 ? update->judge->dt : 0);
     }
     history->rising -= update->judge->dt;
     history->stalled += update->judge->dt;
