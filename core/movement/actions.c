@@ -64,10 +64,8 @@ static void launch(PawnState *state, Vec3 velocity) {
     set_flag(state, PAWN_THROWN, !flat_is_zero(state->momentum));
     if (state->rare.dash == DASH_ON) state->rare.dash = DASH_BROKEN;
     if (state->mode == GAIT_WALKING && velocity.z <= 0) return;
-    if (state->mode == GAIT_FALLING) { /* in which case it still goes along with the floor that it left */
-        state->momentum = flat_add(state->momentum, flat(state->rare.floor_velocity));
-        velocity.z += state->rare.floor_velocity.z;
-    }
+    /* As after a jump in the air, it still goes across with the floor that it left. */
+    if (state->mode == GAIT_FALLING) state->momentum = flat_add(state->momentum, flat(state->rare.floor_velocity));
     if (state->mode != GAIT_FLYING) {
         state->mode = GAIT_FALLING;
         state->jumps = state->jumps ? state->jumps : 1;

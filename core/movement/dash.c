@@ -32,6 +32,8 @@ OUT_OF_LINE void dash_begin_or_end(Mover *mover) {
     } else if (starts || state->rare.dash == DASH_NONE) {
         state->rare.dash = DASH_ON;
         state->rare.is_mantling = false;
+        /* A dash that begins in the air is level, however the floor that it left was rising. */
+        if (state->mode == GAIT_FALLING) state->rare.floor_velocity.z = 0;
         state->momentum = flat(inherited_velocity(state));
         state->flags &= ~(PAWN_THROWN | PAWN_JUMPING);
     }

@@ -111,7 +111,7 @@ static void bound_momentum(const PawnUpdate *update) {
         if (!update->pawn->is_dashing && !events->move_by) bound_quake_drive(update, top);
         history->launched = false;
     }
-    if (events->leapt) history->momentum = max_of(history->momentum, LEAP_VELOCITY.x);
+    if (events->leapt) history->momentum += LEAP_VELOCITY.x; /* It may keep that of a moving floor. */
     if (happened(update->pawn, GAIT_EVENT_WALL_JUMP)) {
         /* It keeps its momentum along the wall, and input adds no speed to the push. */
         history->momentum = hypot(history->momentum, update->tuning[GAIT_WALL_JUMP_PUSH]);
