@@ -34,7 +34,9 @@ local turntable = world:add_box { name = "turntable", center = { 1750, 0, 479 },
 turntable.spin = { 0, 0, 60 }
 deck(2100, 2800, 500)
 checkpoint("runway", 2400, 500)
-zone("pad", 2700, 500, function(pawn) pawn:launch { 600, 0, 1400 } end)
+world:add_box {
+  name = "pad", center = { 2700, 0, 520 }, size = { 100, 400, 40 }, trigger = true, launch = { 600, 0, 1400 },
+}
 deck(3400, 4800, 700)
 zone("finish", 4500, 700, function(pawn)
   print(("%s finished at %.1f s"):format(pawn.name, world.time))

@@ -44,10 +44,13 @@ endforeach()
 
 # What `gait new` copies, beside the annotations.
 if(GAIT_SERVER)
-  foreach(file main.lua tuning.lua luarc.json)
+  file(GLOB_RECURSE templates RELATIVE ${PROJECT_SOURCE_DIR}/scripts/gait/template CONFIGURE_DEPENDS
+    ${PROJECT_SOURCE_DIR}/scripts/gait/template/*.lua)
+  foreach(file ${templates} luarc.json)
+    get_filename_component(folder ${file} DIRECTORY)
     set(template ${PROJECT_SOURCE_DIR}/scripts/gait/template/${file})
     configure_file(${template} ${PROJECT_BINARY_DIR}/share/gait/template/${file} COPYONLY)
-    install(FILES ${template} DESTINATION share/gait/template COMPONENT server)
+    install(FILES ${template} DESTINATION share/gait/template/${folder} COMPONENT server)
   endforeach()
 endif()
 

@@ -97,7 +97,7 @@ describe("the page", function()
     it(path .. " is current", function() assert(read(path) == text, "run tests/lua/parameter_pages.lua") end)
   end
 
-  for _, path in ipairs { "docs/lua.md", "docs/tuning.md", "docs/movement.md", "docs/paths.md" } do
+  for _, path in ipairs { "docs/lua.md", "docs/tuning.md", "docs/movement.md", "docs/moves.md", "docs/paths.md" } do
     it(path .. " has examples that print what they say", function() support.run_examples(path) end)
   end
 end)

@@ -42,6 +42,27 @@ class Feel(Case):
         self.assertAlmostEqual(feel["grounded"]["highest_ledge"], 45, delta=0.5)
         self.assertAlmostEqual(feel["stilts"]["highest_ledge"], 500, delta=0.5)
 
+    def test_the_moves_are_measured(self):
+        feel = self.feel("""return {
+          mantle = { mantle_height = 100 }, kick = { wall_jump_speed = 700, wall_jump_push = 600, air_control = 0 },
+          climb = { wall_jump_speed = 700, wall_jump_push = 300, air_drag = 3000 },
+          quake = { steering = "quake", acceleration = 5840, air_control = 0.1 } }""", "--tick-rate", "120")
+        self.assertAlmostEqual(feel["mantle"]["highest_ledge"] - feel["default"]["jump_height"], 100, delta=3)
+        self.assertTrue(20 < feel["mantle"]["widest_gap"] - feel["default"]["widest_gap"] < 100, feel)
+        self.assertAlmostEqual(feel["kick"]["wall_jump_height"], 700**2 / 2 / 1960, delta=0.1)
+        self.assertAlmostEqual(feel["kick"]["wall_jump_distance"], 600 * 2 * 700 / 1960, delta=0.5)
+        self.assertIsNone(feel["kick"]["wall_climb"])
+        self.assertTrue(50 < feel["climb"]["wall_climb"] < 125, feel)
+        gain, ticks = 584 / 120, 5 * feel["quake"]["air_time"] * 120
+        self.assertAlmostEqual(feel["quake"]["strafe_speed"], (584**2 + ticks * gain * (2 * 584 - gain))**0.5, delta=5)
+        self.assertEqual((feel["default"]["wall_jump_height"], feel["default"]["strafe_speed"]), (None, None))
+
+    def test_a_wanted_jump_keeps_its_shape(self):
+        tuning = "fall_gravity = 2.5; apex_gravity = 0.4; apex_speed = 250"
+        feel = self.feel(tuning, "--jump-height", "180", "--air-time", "0.7")["default"]
+        self.assertAlmostEqual(feel["jump_height"], 180, delta=0.2)
+        self.assertAlmostEqual(feel["air_time"], 0.7, delta=1e-6)
+
     def test_a_player_can_cross_the_widest_gap_but_no_wider(self):
         gap = self.feel("", "--tick-rate", "240")["default"]["widest_gap"]
         self.write("gap.lua", """

@@ -19,6 +19,22 @@ class New(Case):
         client.ask("resume")
         self.assertRegex(client.ask("leap"), r"landed at 9\d\d cm/s")
 
+    def test_each_preset_climbs_the_stairs_and_has_its_action(self):
+        presets = {"platformer": "dash", "shooter": "walk", "adventure": "roll", "top-down": "dash"}
+        for preset, action in presets.items():
+            self.assertEqual(self.gait("new", preset, "--preset", preset).returncode, 0)
+            client = self.start(f"{preset}/main.lua", "--tuning", f"{preset}/tuning.lua", "--paused").connect()
+            client.ask("move hero 1 0")
+            client.ask("step 120")
+            self.assertAlmostEqual(client.value("world:pawn('hero').position.z"), 100, delta=0.5)
+            self.assertGreater(client.value("world:pawn('guard').position.y"), 200)
+            client.ask(f"act hero {action}")
+            client.ask("step 1")
+            self.assertTrue(client.value(f"world:pawn('hero'):action('{action}').running"))
+            client.ask(f"release hero {action}")
+            self.assertFalse(client.value(f"world:pawn('hero'):action('{action}').held"))
+        self.assertIn("platformer", self.gait("new", "game", "--preset", "platform").stderr)
+
     def test_the_editor_is_given_every_module(self):
         self.gait("new", ".")
         [library] = json.loads((self.folder / ".luarc.json").read_text())["workspace.library"]

@@ -110,10 +110,11 @@ grounds()
 terrace()
 pool()
 corners()
+-- This throws a pawn onto the ledge.
+block({ -560, -1160, 0 }, { -360, -960, 30 }, { name = "spring", trigger = true, launch = { 0, -560, 1700 } })
 
 return {
   tower_stairs = tower(),
   lift = block({ 1420, -1960, -30 }, { 1780, -1310, 10 }, { name = "lift" }),
   carousel = drum(300, 1500, 380, 0, 25),
-  spring = block({ -560, -1160, 0 }, { -360, -960, 30 }, { name = "spring", trigger = true }),
 }

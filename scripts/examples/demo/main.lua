@@ -2,11 +2,15 @@
 --
 --   move hero 1 0          the stairs are straight ahead
 --   jump hero
+--   act hero dash
 --   show hero
 local level = require "level"
 require "players"
 local server = require "gait.server"
 local world = server.world
+
+world:action("sprint", { modify = { max_speed = 1.6 } })
+world:action("dash", { velocity = { 1800, 0, 0 }, seconds = 0.22, cooldown = 0.8 })
 
 -- No script steers the hero, which is for the viewer's Play and for the console.
 world:spawn { name = "hero", position = { 0, 320, 0 } }
@@ -72,10 +76,6 @@ server.task(function()
     level.lift:move_to { position = { stop.x, stop.y, level.lift.position.z < 200 and 480 or -10 }, seconds = 4 }
     server.wait(6)
   end
-end)
-
-server.on("enter", function(pawn, event)
-  if event.collider == level.spring then pawn:launch { 0, -560, 1700 } end -- onto the ledge
 end)
 
 world.kill_z = -2000

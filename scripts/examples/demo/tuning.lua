@@ -7,6 +7,11 @@ return {
     jump_speed = 930, -- cm/s; a jump of 220 cm
     gravity_scale = 2,
     air_control = 1,
+    fall_gravity = 1, -- try 2
+    wall_slide_speed = 300, -- cm/s, while it presses on a wall
+    wall_jump_speed = 850,
+    wall_jump_push = 450,
+    mantle_height = 85, -- cm; with a jump, enough for the terrace
     step_up = 45, -- cm; the stairs rise by 20
     max_slope = 45, -- degrees; the ramp has 18 and the buttress 56
   },
@@ -15,6 +20,7 @@ return {
   resident = {
     max_speed = 300,
     steering = "planar",
+    turn_rate = 360, -- degrees/s
   },
 
   dog = {

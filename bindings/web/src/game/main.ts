@@ -14,6 +14,7 @@ const CAMERA_DISTANCE = 850; // cm, as are the next three
 const CAMERA_RADIUS = 30;
 const SIGHT_ABOVE_HEAD = 45;
 const RANGE = 6000;
+const ACTIONS: Record<string, string> = { ShiftLeft: "sprint", ShiftRight: "sprint", KeyE: "dash" }; // by key
 
 const query = new URLSearchParams(location.search);
 const canvas = byId("scene", HTMLCanvasElement);
@@ -44,14 +45,28 @@ function fire(client: Client, scenery: Scenery): void {
   scenery.addBeam(muzzle, client.sweep(from, to)?.point ?? to, colorOf(pawn));
 }
 
+function act(client: Client, key: string, on: boolean): void {
+  const name = ACTIONS[key];
+  try {
+    if (name) client.act(name, on);
+  } catch (error) {
+    console.warn(error); // The page also plays on servers that declare no such action.
+  }
+}
+
 function listen(client: Client, scenery: Scenery): void {
   addEventListener("keydown", ({ code, repeat }) => {
     pressed.add(code);
     if (code === "KeyF" && !repeat) fire(client, scenery);
     if (code === "Space" && !repeat) client.jump();
+    if (!repeat) act(client, code, true);
   });
-  addEventListener("keyup", ({ code }) => pressed.delete(code));
+  addEventListener("keyup", ({ code }) => {
+    pressed.delete(code);
+    act(client, code, false);
+  });
   addEventListener("blur", () => {
+    for (const code of pressed) act(client, code, false);
     pressed.clear();
     client.move(0, 0); // a hidden tab gets no more frames in which to let go
   });

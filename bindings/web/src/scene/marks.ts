@@ -126,6 +126,10 @@ export class Marks extends Group {
     if (!arc.lands) return;
     this.strokes.ring(place([arc.distance, 0]), up, from.radius);
     this.labels.add(`↑ ${metres(arc.height)}  → ${metres(arc.distance)}`, place(peak), "measure");
+    if (arc.ledge === undefined) return;
+    const ledge = place([peak[0], arc.ledge]);
+    this.strokes.ring(ledge, up, from.radius);
+    this.labels.add(`mantle ${metres(arc.ledge)}`, ledge, "measure");
   }
 
   private drawGhost({ path, distance }: Ghost, { up, radius, height }: Sample): void {

@@ -71,6 +71,8 @@ export interface Arc {
   distance: number;
   seconds: number;
   lands: boolean;
+  /** The highest that a mantle reaches. */
+  ledge?: number;
 }
 
 export interface Chosen {

@@ -106,6 +106,14 @@ action("jump", "PAWN", {}, "make a pawn jump", function(pawn)
   pawn:jump()
 end)
 
+action("act", "PAWN ACTION", { "action:word" }, "press and hold a pawn's action", function(pawn, name)
+  pawn:act(name)
+end)
+
+action("release", "PAWN ACTION", { "action:word" }, "let go of a pawn's action", function(pawn, name)
+  pawn:act(name, false)
+end)
+
 action("face", "PAWN YAW", { "yaw:number" }, "turn a pawn, in degrees from X toward Y", function(pawn, yaw)
   pawn.yaw = yaw
 end)

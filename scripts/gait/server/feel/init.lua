@@ -29,7 +29,29 @@ local function check_ranges(values)
   return values
 end
 
---- A jump is a parabola. Euler integration cuts half a tick from each end of it.
+--- The height, the air time and the landing speed of a jump with a shape, under a gravity of 1.
+local function shaped_jump(values, speed)
+  local band, apex, fall = values.apex_speed, values.apex_speed > 0 and values.apex_gravity or 1, values.fall_gravity
+  local slow = math.min(speed, band)
+  local height = (speed ^ 2 - slow ^ 2) / 2 + slow ^ 2 / (2 * apex)
+  local sinking = math.min(math.sqrt(2 * apex * fall * height), band)
+  local landing = math.sqrt(sinking ^ 2 + 2 * fall * math.max(height - sinking ^ 2 / (2 * apex * fall), 0))
+  return height, speed - slow + slow / apex + sinking / (apex * fall) + (landing - sinking) / fall, landing
+end
+
+--- Height and time both go with 1 / gravity, so their ratio fixes the speed, which is found by bisection.
+local function solve_shaped(values, height, air_time)
+  local low, high = 0, 2 * gait.parameters.jump_speed.max
+  for _ = 1, 60 do
+    local middle = (low + high) / 2
+    local its_height, its_time = shaped_jump(values, middle)
+    if its_height / its_time < height / air_time then low = middle else high = middle end
+  end
+  local its_height, _, landing = shaped_jump(values, high)
+  return high, its_height / height, landing
+end
+
+--- A plain jump is a parabola. Euler integration cuts half a tick from each end of it.
 local function solve(values, world, height, air_time, haste)
   if world.gravity <= 0 then return nil, "with no gravity, no jump comes down" end
   if air_time < 2 * world.dt then
@@ -38,8 +60,15 @@ local function solve(values, world, height, air_time, haste)
   local lost = values.integration == "euler" and world.dt or 0
   local gravity = 8 * height / (air_time ^ 2 - lost ^ 2)
   local speed = gravity * (air_time + lost) / 2
+  local landing = speed
+  if values.fall_gravity == 0 or (values.apex_gravity == 0 and values.apex_speed > 0) then
+    return nil, "with a fall_gravity or an apex_gravity of 0, no jump comes down"
+  elseif values.fall_gravity ~= 1 or (values.apex_gravity ~= 1 and values.apex_speed > 0) then
+    speed, gravity, landing = solve_shaped(values, height, air_time)
+    speed = speed + gravity * lost / 2
+  end
   local found = { jump_speed = rounded(speed, 6), gravity_scale = rounded(gravity / world.gravity * (1 + haste), 6) }
-  if found.jump_speed > values.max_fall_speed then found.max_fall_speed = math.ceil(found.jump_speed) end
+  if landing > values.max_fall_speed then found.max_fall_speed = math.ceil(landing) end
   return check_ranges(found)
 end
 

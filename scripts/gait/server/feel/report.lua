@@ -4,9 +4,10 @@ local strings = require "gait.server.strings"
 
 local report = {}
 
-local PLOT_WIDTH = 36
+local PLOT_WIDTH, PLOT_HEIGHT = 36, 11
 
----@type { key: string, label: string, unit: string }[]
+--- An optional figure is of a move that may be off, and is printed only if it has a value.
+---@type { key: string, label: string, unit: string, optional: boolean? }[]
 report.FIGURES = {
   { key = "jump_height", label = "jump height", unit = "cm" },
   { key = "tap_height", label = "tap height", unit = "cm" },
@@ -21,6 +22,10 @@ report.FIGURES = {
   { key = "turn_time", label = "time to turn back", unit = "s" },
   { key = "stop_time", label = "time to stop", unit = "s" },
   { key = "stop_distance", label = "stopping distance", unit = "cm" },
+  { key = "wall_jump_height", label = "wall jump height", unit = "cm", optional = true },
+  { key = "wall_jump_distance", label = "wall jump length", unit = "cm", optional = true },
+  { key = "wall_climb", label = "gain on one wall", unit = "cm", optional = true },
+  { key = "strafe_speed", label = "strafe jump speed", unit = "cm/s", optional = true },
 }
 
 local function height_at(arc, share)
@@ -29,10 +34,10 @@ local function height_at(arc, share)
   return arc[before][2] + (at - before) * (arc[before + 1][2] - arc[before][2])
 end
 
---- Height over time, as many lines as there are figures. No lines for a jump that does not rise and come down.
+--- Height over time. No lines for a jump that does not rise and come down.
 local function plot(result)
   if not result.air_time or result.air_time == 0 then return {} end
-  local rows, label = #report.FIGURES - 2, ("%.0f cm"):format(result.jump_height)
+  local rows, label = PLOT_HEIGHT, ("%.0f cm"):format(result.jump_height)
   local lines, indent = {}, (" "):rep(#label)
   for row = 1, rows do
     local cells = {}
@@ -50,10 +55,10 @@ end
 
 local function describe(name, result)
   local rows, curve, heading = {}, plot(result), { pretty.word(name) }
-  for i, figure in ipairs(report.FIGURES) do
+  for _, figure in ipairs(report.FIGURES) do
     local value = result[figure.key]
     local text = value and (figure.unit == "s" and "%7.2f %s" or "%7.1f %s"):format(value, figure.unit) or "  never"
-    rows[i] = { "  " .. figure.label, text, curve[i] or "" }
+    if value or not figure.optional then rows[#rows + 1] = { "  " .. figure.label, text, curve[#rows + 1] or "" } end
   end
   if result.set then
     heading[1] = heading[1] .. ", with"

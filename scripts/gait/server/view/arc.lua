@@ -9,8 +9,13 @@ local MAX_POINTS = 150
 local GROUND = 2e6 -- cm each way
 local RUN_UP = 3 -- ticks, at the highest acceleration
 
---- `points` are `{ forward, up }`, from the take-off.
----@alias gait.Arc { points: number[][], height: number, distance: number, seconds: number, lands: boolean }
+---@class gait.Arc
+---@field points number[][] `{ forward, up }`, from the take-off
+---@field height number
+---@field distance number
+---@field seconds number
+---@field lands boolean
+---@field ledge number? the highest that a mantle reaches, if the pawn has that move
 
 local world, jumper ---@type gait.World, gait.Pawn
 local last_values = {}
@@ -52,7 +57,7 @@ local function measure(values)
   until jumper.mode ~= "falling" or #points > MAX_TICKS
   return {
     points = thin_out(points), height = height, distance = points[#points][1], seconds = (#points - 1) * world.dt,
-    lands = jumper.mode ~= "falling",
+    lands = jumper.mode ~= "falling", ledge = values.mantle_height > 0 and height + values.mantle_height or nil,
   }
 end
 
