@@ -165,6 +165,7 @@ bool movement_is_idle(const PawnState *state) {
     uint32_t others = state->flags & ~(calm | PAWN_CREEPING);
     bool stays_put =
         state->mode == GAIT_WALKING || ((state->mode == GAIT_FLYING || state->mode == GAIT_CUSTOM) && state->rise == 0);
-    return is_zero(state->input) && stays_put && !state_stands_on_pawn(state) && (others == 0 || others == crouching) && is_zero(state->velocity) &&
-           flat_is_zero(state->axis_speeds) && flat_is_zero(state->drive) && flat_is_zero(state->momentum);
+    return is_zero(state->input) && stays_put && !state_stands_on_pawn(state) && (others == 0 || others == crouching) &&
+           is_zero(state->velocity) && flat_is_zero(state->axis_speeds) && flat_is_zero(state->drive) &&
+           flat_is_zero(state->momentum);
 }

@@ -37,7 +37,8 @@ enum {
     PAWN_WANTS_DROP = 1 << 23, /* for one tick: it asks to drop through a one-way floor */
     PAWN_STEERED = 1 << 24,    /* its input follows from `steer` */
     PAWN_ACTING = 1 << 25,     /* one of its actions is pressed, running or cooling down */
-    PAWN_ALL_FLAGS = (1 << 26) - 1
+    PAWN_KNOCKED = 1 << 26,    /* its momentum is from a pawn that pushes, so it passes that on to those that it hits */
+    PAWN_ALL_FLAGS = (1 << 27) - 1
 };
 
 #define HUNG_AFTER 0.7 /* seconds of lying on other pawns; longer than it takes to slide off a head */

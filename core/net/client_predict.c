@@ -80,6 +80,14 @@ static gait_status run_frame(gait_client *client, ClientSession *session, double
     if (predicted->has_input) input_apply(&predicted->input, world, pawn, session->turn);
     double yaw = pawn->state.yaw;
     TRY(gait_world_step_pawn(world, pawn_handle(pawn)));
+    /* A prop can start to move within a tick. */
+    for (size_t i = 0; world->prop_count && i < world->props.active.count; i++) {
+        const Prop *prop = props_active(&world->props, i);
+        if (!prop->step.has_moved) continue;
+        ClientCollider *collider = session_collider(session, prop->body->id);
+        collider->previous = prop->step.start.pose;
+        collider->previous_frame = session->frame;
+    }
     *turned = angle_wrapped(pawn->state.yaw - yaw);
     for (size_t i = 0; i < world->events.count; i++) TRY(fire_once(client, session, &world->events.items[i]));
     return remember_state(session, pawn);

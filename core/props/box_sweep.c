@@ -90,7 +90,7 @@ static void sweep_convex(const BoxSweep *sweep, const Convex *convex, const Body
     if (enter >= leave || (enter < 0 && sweep->leaves_overlaps)) return;
     if (enter < 0) last = widest_of(gaps, count);
     double closing = -dot(last.normal, way);
-    if (closing < EPSILON * EPSILON || (enter < 0 && closing < EPSILON)) return;
+    if (closing < EPSILON) return;
     Vec3 normal = rotate(frame, last.normal);
     if (body->one_way && (enter < 0 || normal.z < PROP_COS_SLOPE)) return;
     keep_earlier(hit, (BoxHit){last.gap > EPSILON ? last.gap / closing : 0, normal, body});

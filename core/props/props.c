@@ -183,6 +183,7 @@ static void move_in_air(Props *props, Prop *prop) {
     bool falls_along = below && below->step.is_active && !below->step.is_grounded && below->step.velocity.z < 0;
     if (first.normal.z >= PROP_COS_SLOPE && !falls_along) {
         prop_slide(props, prop, scale(way, first.fraction), how, NULL);
+        prop_slide(props, prop, with_z(flat_scale(flat(way), 1 - first.fraction), 0), how | ON_GROUND, NULL);
         step->is_grounded = true;
         step->own_way = sub(prop_position(prop), start);
         if (first.body) {

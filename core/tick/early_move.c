@@ -73,7 +73,8 @@ bool early_moves_begin(gait_world *world, const Pawn *only) {
             moves[worker->riders.items[i].slot].floor_id = worker->riders.items[i].floor_id;
     }
     for (size_t slot = 0; moving_standables && !only && slot < slots; slot++)
-        if (world->sleep_states.items[slot] == WAITING && world->pawns.items[slot].state.mode == GAIT_FALLING) find_landing(world, slot);
+        if (world->sleep_states.items[slot] == WAITING && world->pawns.items[slot].state.mode == GAIT_FALLING)
+            find_landing(world, slot);
     for (size_t slot = slots; slot-- > 0;) {
         if (!moves[slot].floor_id) continue;
         early_move_join(world, slot);
@@ -106,7 +107,8 @@ static NeighbourList list_neighbours(Round *round, size_t slot, Vec3 move, bool 
     world->crowd.proxies.items[slot].reach += (float)(length(move) + SKIN);
     Cylinder *cylinder = &world->crowd.cylinders.items[slot];
     float more = (float)(round->longest + length(move));
-    *cylinder = (Cylinder){cylinder->x, cylinder->y, cylinder->radius + more, cylinder->low - more, cylinder->high + more};
+    *cylinder =
+        (Cylinder){cylinder->x, cylinder->y, cylinder->radius + more, cylinder->low - more, cylinder->high + more};
     query->neighbours.count = 0;
     NeighbourList list = crowd_list_neighbours(query, slot);
     size_t count = list.count;
@@ -135,10 +137,12 @@ static void put_feet(Round *round, size_t slot, Vec3 feet) {
 static bool carry_riders(Round *round, size_t carrier, Vec3 way, int depth) {
     gait_world *world = round->world;
     Worker *worker = round->worker;
-    const Capsule below = world->crowd.proxies.items[carrier].capsule, before = {segment_moved(below.axis, negate(way)), below.radius};
+    const Capsule below = world->crowd.proxies.items[carrier].capsule,
+                  before = {segment_moved(below.axis, negate(way)), below.radius};
     bool has_room = true;
     if (is_zero(way) || depth == MAX_TOWER) return true;
-    for (uint32_t next = world->early_moves.items[carrier].first_rider; next; next = world->early_moves.items[next - 1].next_rider) {
+    for (uint32_t next = world->early_moves.items[carrier].first_rider; next;
+         next = world->early_moves.items[next - 1].next_rider) {
         size_t slot = next - 1;
         Pawn *pawn = &world->pawns.items[slot];
         if (pawn->state.flags & PAWN_CRUSHED) {
@@ -252,7 +256,8 @@ static void move_with_riders(Round *round, size_t slot, int depth) {
     worker_load(worker, pawn, &update->ground, &update->report);
     pawn_finish(worker, pawn, update, &worker->swept);
     crowd_hold_still(&world->crowd, slot);
-    for (uint32_t next = early->first_rider; next && depth < MAX_TOWER; next = world->early_moves.items[next - 1].next_rider)
+    for (uint32_t next = early->first_rider; next && depth < MAX_TOWER;
+         next = world->early_moves.items[next - 1].next_rider)
         move_with_riders(round, next - 1, depth + 1);
 }
 

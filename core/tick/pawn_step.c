@@ -186,7 +186,8 @@ static void settle_on_pawn(const gait_world *world, PawnState *state, const Repo
     state_stop_riding(state);
     if (!(report->events & DID_LAND) || slot == NO_SLOT) return;
     const float *velocity = world->crowd.proxies.items[slot].velocity;
-    state->momentum = flat_sub(state->momentum, flat(state_from_world(state, (Vec3){velocity[0], velocity[1], velocity[2]})));
+    state->momentum =
+        flat_sub(state->momentum, flat(state_from_world(state, (Vec3){velocity[0], velocity[1], velocity[2]})));
 }
 
 OUT_OF_LINE void pawn_finish(Worker *worker, Pawn *pawn, const PawnUpdate *update, const SweptPath *swept) {
@@ -201,6 +202,7 @@ OUT_OF_LINE void pawn_finish(Worker *worker, Pawn *pawn, const PawnUpdate *updat
         if (left && left->properties.surface_count && update->first_mode == GAIT_WALKING && state->mode == GAIT_FALLING)
             state->rare.left_surface = left->body.id;
     }
+    if (flat_is_zero(state->momentum)) state->flags &= ~PAWN_KNOCKED;
     if (state_stands_on_pawn(state)) settle_on_pawn(world, state, &update->report);
     raise_movement_events(worker, pawn, update);
     if (world->trigger_count || pawn->occupancy.count) {
@@ -303,7 +305,8 @@ ALL_INLINE void pawn_plan_in_crowd(Worker *worker, Pawn *pawn) {
     gait_world *world = worker->world;
     size_t slot = world_slot_of(world, pawn);
     PawnUpdate *update = &world->updates.items[slot];
-    bool is_steady = pawn->steady_walk.ticks && worker->allows_steady_walk && pawn->tuning->push_pawns + pawn->tuning->standable == 0;
+    bool is_steady = pawn->steady_walk.ticks && worker->allows_steady_walk &&
+                     pawn->tuning->push_pawns + pawn->tuning->standable == 0;
     bool was_crushed = pawn->state.flags & PAWN_CRUSHED;
     if (!is_steady && state_stands_on_pawn(&pawn->state))
         worker->ran_out |= !ARRAY_PUSH(&worker->riders, ((Rider){(uint32_t)slot, pawn->state.ground.tag.owner}));
@@ -313,7 +316,8 @@ ALL_INLINE void pawn_plan_in_crowd(Worker *worker, Pawn *pawn) {
     crowd_set_proxy(&world->crowd, slot, pawn_filter(pawn), &pawn->state, tuning, planned, world->dt);
     world->sleep_states.items[slot] = WAITING;
     worker->waiting_pawns++;
-    if (tuning->push_pawns != 0 && !flat_is_zero(flat(planned))) worker->ran_out |= !ARRAY_PUSH(&worker->pushers, (uint32_t)slot);
+    if ((tuning->push_pawns != 0 || pawn->state.flags & PAWN_KNOCKED) && !flat_is_zero(flat(planned)))
+        worker->ran_out |= !ARRAY_PUSH(&worker->pushers, (uint32_t)slot);
     worker->moving_standables += tuning->standable != 0 && !is_zero(planned);
     if (is_steady || update->is_eligible) return;
     if (!is_zero(update->plan.inherited))

@@ -14,12 +14,13 @@ enum { WISH, MOMENTUM, KINDS };
 /* One pawn of a chain. Vectors are in the world's frame. */
 typedef struct Link {
     size_t slot, parent;
-    Vec3 direction;    /* level, and of length 1: the way that it is shoved */
-    double gap;        /* cm that its parent goes that way before the two touch */
-    double depth;      /* and cm that it would go on after that */
-    Vec3 reach;        /* the furthest that it might go */
-    Vec3 full[KINDS];  /* the velocity that it would get if it had no mass */
-    Vec3 own[KINDS];   /* and that which it has */
+    Vec3 direction;   /* level, and of length 1: the way that it is shoved */
+    double gap;       /* cm that its parent goes that way before the two touch */
+    double depth;     /* and cm that it would go on after that */
+    Vec3 reach;       /* the furthest that it might go */
+    Vec3 full[KINDS]; /* the velocity that it would get if it had no mass */
+    Vec3 own[KINDS];  /* and that which it has */
+    bool is_held_up;  /* by a link further on that is slower than the push */
 } Link;
 
 typedef struct Chain {
@@ -61,7 +62,8 @@ static void extend(gait_world *world, Chain *chain, size_t place) {
             for (at = 0; chain->links[at].slot != slot;) at++;
         if (at <= place || at == MAX_LINKS || ride_together || !can_be_shoved(state)) continue;
         Vec3 normal;
-        double depth = conflict_depth(&own->capsule, &proxies[slot].capsule, own->upright && proxies[slot].upright, way, &normal);
+        double depth =
+            conflict_depth(&own->capsule, &proxies[slot].capsule, own->upright && proxies[slot].upright, way, &normal);
         Vec2 level = flat(state_from_world(state, negate(normal)));
         double lean = flat_length(level);
         if (depth <= 0 || lean < LEAST_LEAN || (at < chain->count && depth / lean <= chain->links[at].depth)) continue;
@@ -107,15 +109,17 @@ static void build_chain(gait_world *world, Chain *chain, size_t pusher) {
 /* The share of its full velocity that every link gets. In a straight row that stands still, it is the pusher's mass
  * over that of all. A link that is shoved at an angle counts for less, and one that goes against the push for more.
  * `head` is set to the first link that the pusher meets most squarely. */
-static double share_of(const gait_world *world, const Chain *chain, int kind, const Link **head) {
+static double share_of(const gait_world *world, Chain *chain, int kind, const Link **head) {
     double moving = 0, whole = 0;
     *head = &chain->links[1];
-    for (const Link *link = &chain->links[1]; link < chain->links + chain->count; link++) {
+    for (size_t i = 0; i < chain->count; i++) chain->links[i].is_held_up = false;
+    for (Link *link = &chain->links[chain->count - 1]; link > chain->links; link--) {
         if (link->parent == 0 && length2(link->full[kind]) > length2((*head)->full[kind])) *head = link;
         double mass = world->pawns.items[link->slot].tuning->mass, full = length2(link->full[kind]);
         double own = dot(link->own[kind], link->full[kind]);
-        if (own >= full) continue;
-        moving += mass * own;
+        if (own >= full && !link->is_held_up) continue;
+        chain->links[link->parent].is_held_up = true;
+        moving += mass * lesser(own, full);
         whole += mass * full;
     }
     double pusher = world->pawns.items[chain->links[0].slot].tuning->mass * length2((*head)->full[kind]);
@@ -125,7 +129,8 @@ static double share_of(const gait_world *world, const Chain *chain, int kind, co
 /* How far the link's parent is about to come beyond where the two touch. */
 static double advance_of_parent(const gait_world *world, const Chain *chain, const Link *link) {
     size_t parent = chain->links[link->parent].slot;
-    Vec3 move = state_to_world(&world->pawns.items[parent].state, with_z(flat(world->updates.items[parent].plan.move), 0));
+    Vec3 move =
+        state_to_world(&world->pawns.items[parent].state, with_z(flat(world->updates.items[parent].plan.move), 0));
     return dot(move, link->direction) - link->gap;
 }
 
@@ -135,27 +140,28 @@ static void add_momentum(gait_world *world, size_t slot, Vec3 change, double sec
     Plan *plan = &world->updates.items[slot].plan;
     Vec2 own = flat(state_from_world(state, change));
     state->momentum = flat_add(state->momentum, own);
-    state->flags |= PAWN_THROWN;
+    state->flags |= PAWN_THROWN | PAWN_KNOCKED;
     plan->move = along(plan->move, with_z(own, 0), seconds);
 }
 
-static void share_momentum(gait_world *world, const Chain *chain) {
+static void share_momentum(gait_world *world, Chain *chain) {
     const Link *head;
     double share = share_of(world, chain, MOMENTUM, &head);
     if (share >= 1 - EPSILON || is_zero(head->full[MOMENTUM])) return;
     early_move_join(world, chain->links[0].slot);
     double advance = greater(0, advance_of_parent(world, chain, head));
-    add_momentum(world, chain->links[0].slot, scale(head->full[MOMENTUM], share - 1), world->dt * advance / (advance + head->gap + EPSILON));
+    add_momentum(world, chain->links[0].slot, scale(head->full[MOMENTUM], share - 1),
+                 world->dt * advance / (advance + head->gap + EPSILON));
     for (const Link *link = &chain->links[1]; link < chain->links + chain->count; link++) {
         double gain = share * length(link->full[MOMENTUM]) - dot(link->own[MOMENTUM], link->direction);
-        if (gain <= 0 || is_zero(link->full[MOMENTUM])) continue;
+        if (gain == 0 || (gain < 0 && !link->is_held_up) || is_zero(link->full[MOMENTUM])) continue;
         double needed = advance_of_parent(world, chain, link) - dot(link->own[MOMENTUM], link->direction) * world->dt;
         add_momentum(world, link->slot, scale(link->direction, gain), clamp(needed / gain, 0, world->dt));
     }
 }
 
 /* Each link goes at its shared speed, but no further than its parent is about to come. */
-static void share_speed(gait_world *world, const Chain *chain) {
+static void share_speed(gait_world *world, Chain *chain) {
     const Link *head;
     double share = share_of(world, chain, WISH, &head);
     for (const Link *link = &chain->links[1]; link < chain->links + chain->count; link++) {
@@ -163,7 +169,8 @@ static void share_speed(gait_world *world, const Chain *chain) {
         Plan *plan = &world->updates.items[link->slot].plan;
         Vec2 direction = flat(state_from_world(state, link->direction));
         double speed = share * length(link->full[WISH]);
-        double wanted = lesser((speed + greater(0, flat_dot(state->momentum, direction))) * world->dt, advance_of_parent(world, chain, link));
+        double wanted = lesser((speed + greater(0, flat_dot(state->momentum, direction))) * world->dt,
+                               advance_of_parent(world, chain, link));
         double more = wanted - flat_dot(flat(plan->move), direction);
         if (speed < EPSILON || wanted <= 0 || more <= 0) continue;
         plan->move = along(plan->move, with_z(direction, 0), more);
@@ -182,6 +189,6 @@ void plan_shoves(gait_world *world) {
         build_chain(world, &chain, slot);
         if (chain.count == 1) continue;
         share_momentum(world, &chain);
-        share_speed(world, &chain);
+        if (world->pawns.items[slot].tuning->push_pawns != 0) share_speed(world, &chain);
     }
 }

@@ -162,9 +162,11 @@ gait_status gait_world_step(gait_world *world) {
         }
     }
 
-    /* 3. The others make up the crowd. Pushes pass from pawn to pawn, and a grid is built to find neighbours by. Those that are shoved, and those that stand on each other, move at once. */
+    /* 3. The others make up the crowd. Pushes pass from pawn to pawn, and a grid is built to find neighbours by. Those
+     * that are shoved, and those that stand on each other, move at once. */
     if (waiting) {
-        has_memory = pass_on_pushes(world) && build_grid_and_check_inherited_moves(world) && shove_and_carry(world, NULL);
+        has_memory =
+            pass_on_pushes(world) && build_grid_and_check_inherited_moves(world) && shove_and_carry(world, NULL);
         if (!has_memory) world_wake_all(world);
     }
 

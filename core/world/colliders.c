@@ -100,7 +100,7 @@ gait_status collider_properties_of(gait_world *world, const gait_shape *shape, c
                                .volume = (uint8_t)def->volume,
                                .surface_count = (uint32_t)def->surface_count,
                                .mass = def->mass,
-.disabled = def->disabled,
+                               .disabled = def->disabled,
                                .one_way = def->one_way};
     TRY(check_mass(error, properties, shape));
     size_t solids = world->collider_handles.living - world->trigger_count;

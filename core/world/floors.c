@@ -14,7 +14,9 @@ static uint64_t precedence_of(const Collider *floor) {
 
 const Collider *world_floor_at(const gait_world *world, const Pawn *pawn, double time) {
     const PawnState *state = &pawn->state;
-    const Collider *floor = state->mode == GAIT_WALKING && !state_stands_on_pawn(state) ? world_collider(world, state->ground.tag.owner) : NULL;
+    const Collider *floor = state->mode == GAIT_WALKING && !state_stands_on_pawn(state)
+                                ? world_collider(world, state->ground.tag.owner)
+                                : NULL;
     if (!floor || is_moving(floor) || (!world->surface_count && !world->moving.count)) return floor;
     /* The tree of moving colliders is far smaller, but it is filled only within a tick. */
     const Scene *scene = &world->scene;

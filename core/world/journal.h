@@ -85,7 +85,7 @@ enum {
     COLLIDER_IS_ONE_WAY = 8,
     COLLIDER_LAUNCHES = 16, /* the launch follows the other properties */
     COLLIDER_HAS_MASS = 32, /* and the mass follows that */
- COLLIDER_ALL_FLAGS = 63
+    COLLIDER_ALL_FLAGS = 63
 };
 
 struct gait_journal {

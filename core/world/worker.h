@@ -66,8 +66,8 @@ typedef struct Worker {
     ARRAY(const Body *) ladders;
     ARRAY(Conflict) conflicts;
     ARRAY(InheritedMove) inherited_moves;
-    ARRAY(uint32_t) pushed; /* slots of the pawns that a collider has pushed */
-    ARRAY(uint32_t) pushers; /* slots of the pawns with push_pawns that are going somewhere */
+    ARRAY(uint32_t) pushed;  /* slots of the pawns that a collider has pushed */
+    ARRAY(uint32_t) pushers; /* slots of the pawns that push or were knocked, and are going somewhere */
     ARRAY(Rider) riders;
     size_t busy_pawns, waiting_pawns, moving_standables;
     bool world_is_plain;     /* no collider moves, has a surface or is a volume */

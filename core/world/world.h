@@ -76,7 +76,7 @@ struct gait_world {
     Pool pool;
     Crowd crowd;
     Avoidance avoidance;
-    ARRAY(PawnUpdate) updates; /* by slot, of the pawns in the crowd */
+    ARRAY(PawnUpdate) updates;    /* by slot, of the pawns in the crowd */
     ARRAY(EarlyMove) early_moves; /* by slot, in a tick that has any */
     ARRAY(gait_event) events;
     ARRAY(uint64_t) keys; /* for sorting */

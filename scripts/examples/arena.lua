@@ -11,6 +11,7 @@ world:add_capsule { name = "pillar", from = { 0, 0, 0 }, to = { 0, 0, 400 }, rad
 world:add_box { center = { -1300, 0, 200 }, size = { 20, 2000, 400 }, layer = "red door" }
 world:add_box { center = { 1300, 0, 200 }, size = { 20, 2000, 400 }, layer = "blue door" }
 world.kill_z = -500
+world:tune("default", { push_pawns = true }) -- so that a knockback carries on into whoever stands behind
 
 server.state.score = server.state.score or { red = 0, blue = 0 }
 local score = server.state.score

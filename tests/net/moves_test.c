@@ -158,6 +158,50 @@ PROPERTY(a_jump_pad_and_a_drop_through_a_one_way_floor, 4) {
     finish(seat);
 }
 
+static gait_collider add_crate(gait_world *world) {
+    gait_collider_def def = gait_collider_defaults();
+    def.pose.position = (Vec){200, 0, 150};
+    def.mass = 80;
+    gait_shape *shape = gait_shape_box((Vec){100, 100, 100}, NULL);
+    gait_collider crate;
+    assert_ok(gait_world_add_collider(world, shape, &def, &crate));
+    gait_shape_release(shape);
+    return crate;
+}
+
+static Vec drawn_crate(const Seat *seat) {
+    gait_client_collider_info info;
+    assert_true(gait_client_collider(seat->client, 1, &info));
+    return info.pose.position;
+}
+
+/* The crate is pushed at 292 cm/s, and no frame may draw it much faster than that. */
+static void watch_crate(Seat *seat) {
+    static Vec last[MAX_SEATS];
+    Vec *before = &last[seat - seat->game->seats], now = drawn_crate(seat);
+    if (now.x > 200) assert_at_most(fabs(now.x - max_of(before->x, 200)), 3 * 292 / min_of(seat->frame_rate, 60));
+    *before = now;
+}
+
+PROPERTY(a_crate_is_predicted_for_its_pusher_and_smoothed_for_a_bystander, 4) {
+    Seat *seat = JOIN({GAIT_MASS, 80});
+    Seat *bystander = game_join(seat->game, (LinkQuality){.delay = 0.04}, (Vec){0, 900, 0});
+    gait_collider crate = add_crate(seat->game->world);
+    game_run(seat->game, 2);
+    seat->draw = bystander->draw = watch_crate;
+    gait_client_move(seat->client, 1, 0, 0);
+    game_run(seat->game, 2);
+    gait_client_move(seat->client, 0, 0, 0);
+    game_run(seat->game, 2);
+    gait_collider_info info;
+    assert_ok(gait_collider_get(seat->game->world, crate, &info));
+    Vec truth = info.def.pose.position;
+    assert_at_least(truth.x, 600);
+    assert_vec(drawn_crate(seat), 0, truth.x, truth.y, truth.z);
+    assert_vec(drawn_crate(bystander), 0, truth.x, truth.y, truth.z);
+    finish(seat);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_shaped_jump_and_a_leap_under_drag),
@@ -167,6 +211,7 @@ int main(void) {
         cmocka_unit_test(a_sprint_and_dashes),
         cmocka_unit_test(a_new_declaration_and_a_denial_reach_the_client),
         cmocka_unit_test(a_jump_pad_and_a_drop_through_a_one_way_floor),
+        cmocka_unit_test(a_crate_is_predicted_for_its_pusher_and_smoothed_for_a_bystander),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -106,7 +106,16 @@ local function corners()
   end
 end
 
+--- A stack and a heavy one, to push about and to climb on.
+local function crates()
+  for i, place in ipairs { { -250, 620, 45, 30 }, { -250, 620, 135, 30 }, { 60, 700, 45, 160 } } do
+    local x, y, z, mass = table.unpack(place)
+    world:add_box { name = "crate " .. i, center = { x, y, z }, size = { 90, 90, 90 }, yaw = 12 * i, mass = mass }
+  end
+end
+
 grounds()
+crates()
 terrace()
 pool()
 corners()

@@ -222,6 +222,7 @@ function World:on(event, handler) end
 ---@field surface_velocity? gait.Vector A conveyor's.
 ---@field launch? gait.Vector A jump pad's: the velocity of a pawn that enters it or stands on it.
 ---@field one_way? boolean It is only a floor, for a pawn that is above it.
+---@field mass? number In kg. It makes a box a prop, which falls, stacks and is pushed.
 ---@field enabled? boolean If false, no pawn and no query meets it.
 ---@field data? table
 
@@ -636,6 +637,7 @@ function Pawn:remove() end
 ---@field shape "box"|"sphere"|"capsule"|"hull"|"mesh"
 ---@field trigger boolean Assignable.
 ---@field one_way boolean Assignable.
+---@field mass number? Of a prop. Assignable.
 ---@field launch? gait.Vec|gait.Vector Assignable.
 ---@field surface? table<gait.ParameterName, number> A copy. Assign a whole table, or nil.
 ---@field surface_velocity gait.Vec|gait.Vector Assignable.

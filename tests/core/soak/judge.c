@@ -305,7 +305,7 @@ static void look_at_pushers_and_carriers(const Judge *judge, PawnUpdate *updates
             for (int i = 0; i < update->neighbour_count; i++) {
                 const PawnUpdate *other = update->neighbours[i];
                 bool is_going = v_size(other->wish) > 0 || v_size(other->was->info.velocity) > 0;
-                bool pushes = other->tuning[GAIT_PUSH_PAWNS] != 0 && is_going;
+                bool pushes = (other->tuning[GAIT_PUSH_PAWNS] != 0 || other->history->was_knocked) && is_going;
                 double shoved = max_of(other->shoved, pushes ? other->most_across : 0);
                 if (shoved > update->shoved) {
                     update->shoved = shoved;
@@ -323,6 +323,7 @@ static void look_at_pushers_and_carriers(const Judge *judge, PawnUpdate *updates
     }
     for (PawnUpdate *update = updates; update < end; update++) {
         History *history = update->history;
+        history->was_knocked = update->is_knocked || (history->was_knocked && history->momentum > 0);
         if (update->shoved + update->ridden == 0) continue;
         /* What it gets across its own momentum adds to that. */
         double gained = max_of(update->shoved, update->ridden) / judge->dt;

@@ -69,6 +69,7 @@ typedef struct History {
     double carried;            /* as of the last tick */
     bool still_in_traffic;     /* a neighbour has moved since it came to a stop */
     bool was_crushed;
+    bool was_knocked; /* some of its momentum may be a pusher's, which it passes on */
 } History;
 
 typedef struct TrackedPawn {

@@ -150,7 +150,8 @@ static void judge_flight(const PawnUpdate *update, bool pushed) {
 }
 
 void judge_height(const PawnUpdate *update) {
-    bool pushed = update->displaced || update->carried + update->ridden > 0 || update->overlaps_pawn || update->pawn->events.move_by > 0;
+    bool pushed = update->displaced || update->carried + update->ridden > 0 || update->overlaps_pawn ||
+                  update->pawn->events.move_by > 0;
     if (update->is->info.mode == GAIT_FALLING) {
         judge_flight(update, pushed);
         return;

@@ -30,14 +30,16 @@ static bool prop_meets(const Body *prop, const Frame *frame, double more, const 
         Vec end = body->solid->points[0], start = v_times(end, -1);
         for (int i = 0; i < BOX_CORNERS; i += 3)
             if (pair_with_triangle(start, end, corners + i).distance < body->solid->radius) return true;
-        return meets_box(point_into(frame, point_out_of(body_frame, start)), point_into(frame, point_out_of(body_frame, end)), half);
+        return meets_box(point_into(frame, point_out_of(body_frame, start)),
+                         point_into(frame, point_out_of(body_frame, end)), half);
     }
     FaceWalk walk = {body->geometry, bounds};
     for (const Face *face; (face = next_face(&walk));) {
         Vec own[3];
         for (int i = 0; i < 3; i++) own[i] = point_into(frame, point_out_of(body_frame, face->corner[i]));
         for (int i = 0; i < BOX_CORNERS; i++)
-            if ((i < 3 && meets_box(own[i], own[(i + 1) % 3], half)) || segment_crosses(corners[i], corners[i - i % 3 + (i + 1) % 3], face->corner))
+            if ((i < 3 && meets_box(own[i], own[(i + 1) % 3], half)) ||
+                segment_crosses(corners[i], corners[i - i % 3 + (i + 1) % 3], face->corner))
                 return true;
     }
     return body->solid->kind != GAIT_MESH && geometry_holds(body->geometry, corners[0]);
@@ -67,7 +69,8 @@ static void judge_prop_against(Judge *judge, const Body *prop, const Body *body)
     bool is_mover = body->travel > 0 && body->solid->role != PROP;
     if (is_mover && is_inside) {
         for (const Body *third = judge->model.bodies; third < judge->model.bodies + judge->model.count; third++) {
-            if (third == prop || third == body || !body_blocks(third) || !boxes_meet(&third->bounds, &prop->bounds)) continue;
+            if (third == prop || third == body || !body_blocks(third) || !boxes_meet(&third->bounds, &prop->bounds))
+                continue;
             if (!prop_meets(prop, &prop->frame, MOST_STANDOFF, third, &third->frame)) continue;
             judge_excuse(judge, PROP_SQUEEZED);
             return;
@@ -75,7 +78,8 @@ static void judge_prop_against(Judge *judge, const Body *prop, const Body *body)
     }
     judge_check(judge, judge->pawns, PROP_OVERLAP, !is_inside, "prop %d has gone into solid %d", index, other);
     if (body->travel == 0)
-        judge_check(judge, judge->pawns, PROP_TUNNEL, !went_through(prop, body), "prop %d through solid %d", index, other);
+        judge_check(judge, judge->pawns, PROP_TUNNEL, !went_through(prop, body), "prop %d through solid %d", index,
+                    other);
 }
 
 static void judge_prop(Judge *judge, Body *prop, const PawnUpdate *updates, const PawnUpdate *end) {

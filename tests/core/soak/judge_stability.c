@@ -250,7 +250,8 @@ static void judge_walker(const PawnUpdate *update, bool pushed) {
                      v_dot(capsule_contact(other->is->capsule, update->is->capsule).normal, other->up) > 1e-6;
     }
     bool is_shoved = update->shoved + update->ridden > 0;
-    bool undisturbed = update->walked && !pushed && !makes_way && !is_shoved, settled = has_settled(update, undisturbed);
+    bool undisturbed = update->walked && !pushed && !makes_way && !is_shoved,
+         settled = has_settled(update, undisturbed);
     if (settled) judge_stillness(update);
     else history->still = 0;
     if (undisturbed && !idle) {

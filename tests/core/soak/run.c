@@ -338,7 +338,8 @@ static void play_tick(Run *run) {
     else if (run->twin.world) compare_seamed_twin(run);
     if (options->trace && judge->pawns[options->pawn].present) trace_tick(run, options->trace);
     for (int i = 0; i < judge->pawn_count; i++) judge->pawns[i].events = (TickEvents){0};
-    for (int i = 0; i < judge->model.count; i++) judge->model.bodies[i].appeared = judge->model.bodies[i].was_thrown = false;
+    for (int i = 0; i < judge->model.count; i++)
+        judge->model.bodies[i].appeared = judge->model.bodies[i].was_thrown = false;
 }
 
 static void set_up(Run *run) {

@@ -8,8 +8,8 @@
 static const char *const VERB_NAMES[] = {VERBS(VERB_NAME) NULL};
 static const int VERB_SIZES[] = {VERBS(VERB_NUMBERS)};
 static const char *const KINDS[] = {"box", "capsule", "hull", "mesh", NULL};
-static const char *const ROLES[] = {"plain",   "unsteppable", "one_way", "prop", "ice", "conveyor",
-                                    "trigger", "water",       "ladder",  NULL};
+static const char *const ROLES[] = {"plain",    "unsteppable", "one_way", "prop",   "ice",
+                                    "conveyor", "trigger",     "water",   "ladder", NULL};
 static const char *const TWINS[] = {"none", "restored", "seamed", "seamed_clutter", NULL};
 
 void *resized(void *items, size_t count, size_t size) {

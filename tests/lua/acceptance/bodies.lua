@@ -366,6 +366,18 @@ for _, spacing in ipairs { 68.05, 80 } do
   end)
 end
 
+scenario("pawns: one that was knocked passes that on, far from the pawn that began it", function(s)
+  corridor(s)
+  s:stand({ 0, 0, 0 }):tune { push_pawns = true, deceleration = 30000 }
+  other(s, { 70, 0, 0 })
+  local last = other(s, { 400, 0, 0 })
+  s:run(0.2)
+  s.pawn:launch(s:direction_to_world { 6000, 0, 0 })
+  s:run(2)
+  s:expect(s.x < 250, "the launched one went along")
+  s:expect(place_of(s, last) > 500, "the last one was not moved")
+end)
+
 scenario("pawns: of two that push each other, the heavier wins, with planar steering too", function(s)
   corridor(s)
   s:tune { push_pawns = true, steering = "planar" }
