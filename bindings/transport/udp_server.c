@@ -13,6 +13,8 @@ enum {
     MAX_WAITING_BYTES = 128 * 1024, /* that ENet holds of one client's packets */
     MAX_ROUNDS = 8,                 /* of up to 256 datagrams, in one call of udp_service */
     MAX_CONNECTS_PER_SWEEP = 256,   /* each costs a key exchange */
+    MAX_CONNECTS_PER_SOURCE = 32,   /* in a sweep, so that one machine cannot use up the requests of all */
+    SOURCES = 1024,                 /* that are counted apart, by their hash */
     MAX_DATAGRAMS_PER_SWEEP = 1024  /* from one client */
 };
 
@@ -33,6 +35,7 @@ struct udp_server {
     uint8_t cookie_key[crypto_shorthash_KEYBYTES];
     enet_uint32 last_sweep;
     unsigned connects, datagrams;
+    uint8_t connects_by_source[SOURCES];
     udp_client clients[]; /* one for each of ENet's peers */
 };
 
@@ -65,7 +68,11 @@ static bool may_connect(udp_server *server, const uint8_t *datagram, size_t size
     if ((connect.header.command & ENET_PROTOCOL_COMMAND_MASK) != ENET_PROTOCOL_COMMAND_CONNECT) return false;
     uint32_t cookie = ENET_NET_TO_HOST_32(connect.data), period = server->host->serviceTime / COOKIE_PERIOD_MS;
     if (cookie != make_cookie(server, from, period) && cookie != make_cookie(server, from, period - 1)) return false;
-    if (server->connects >= MAX_CONNECTS_PER_SWEEP || !has_room_for(server, from)) return false;
+    ENetAddress source = {from->host, is_loopback_address(ntohl(from->host)) ? from->port : 0};
+    uint8_t *from_source = &server->connects_by_source[make_cookie(server, &source, UINT32_MAX) % SOURCES];
+    if (server->connects >= MAX_CONNECTS_PER_SWEEP || *from_source >= MAX_CONNECTS_PER_SOURCE) return false;
+    ++*from_source;
+    if (!has_room_for(server, from)) return false;
     server->connects++;
     return true;
 }
@@ -170,6 +177,7 @@ static void take_packet(const udp_server *server, udp_client *client, ENetPacket
 static void sweep(udp_server *server) {
     server->last_sweep = server->host->serviceTime;
     server->connects = 0;
+    memset(server->connects_by_source, 0, sizeof server->connects_by_source);
     for (size_t i = 0; i < server->host->peerCount; i++) {
         udp_client *client = &server->clients[i];
         ENetPeer *peer = &server->host->peers[i];

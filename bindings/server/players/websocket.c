@@ -22,6 +22,7 @@ enum {
     SECONDS_TO_CLOSE = 2,
     HANDSHAKE_PERIOD_MS = 250,
     HANDSHAKES_PER_PERIOD = 50,
+    HANDSHAKES_PER_ADDRESS = 12, /* in a period, so that one machine cannot use them all up */
     FORBIDDEN = 403,
 };
 
@@ -55,6 +56,7 @@ static struct {
     newcomer newcomers[MAX_WAITING];
     bool has_tls;
     uint64_t handshakes_since, handshakes;
+    in_addr_t greeted[HANDSHAKES_PER_PERIOD]; /* who those were with */
 } host;
 
 static in_addr_t peer_address(int descriptor) {
@@ -216,12 +218,18 @@ void websocket_stop(void) {
 }
 
 /* A TLS handshake takes a millisecond or so of the tick's own thread. */
-static bool may_shake_hands(uint64_t now) {
+static bool may_shake_hands(in_addr_t address, uint64_t now) {
+    if (!host.has_tls) return true;
     if (now - host.handshakes_since >= HANDSHAKE_PERIOD_MS) {
         host.handshakes_since = now;
         host.handshakes = 0;
     }
-    return !host.has_tls || host.handshakes++ < HANDSHAKES_PER_PERIOD;
+    if (host.handshakes == HANDSHAKES_PER_PERIOD) return false;
+    size_t from_there = 0;
+    for (size_t i = 0; i < host.handshakes; i++) from_there += host.greeted[i] == address;
+    if (from_there >= HANDSHAKES_PER_ADDRESS && !is_loopback_address(address)) return false;
+    host.greeted[host.handshakes++] = address;
+    return true;
 }
 
 bool websocket_adopt(int descriptor) {
@@ -235,7 +243,7 @@ bool websocket_adopt(int descriptor) {
         else from_there += other->address == address;
     }
     bool has_room = place && (from_there < MAX_WAITING_PER_ADDRESS || is_loopback_address(address));
-    if (!host.vhost || !has_room || !may_shake_hands(now)) {
+    if (!host.vhost || !has_room || !may_shake_hands(address, now)) {
         close(descriptor);
         return false;
     }
