@@ -128,6 +128,14 @@ void player_fail(gait_player *player, gait_close_reason reason, const char *text
     start_waiting(player);
 }
 
+void gait_player_quit(gait_player *player) {
+    PlayerSession *session = &player->session;
+    if (session->is_closed) return;
+    session->reason = GAIT_CLOSE_QUIT;
+    session->is_closed = session->owes_closed = true;
+    start_waiting(player);
+}
+
 static void read_hello(gait_player *player, Reader *packet) {
     PlayerSession *session = &player->session;
     Hello hello, own = own_hello();
@@ -195,9 +203,8 @@ void gait_player_receive(gait_player *player, const void *bytes, size_t size, do
         gait_close_reason reason = read_close(&packet, session->text);
         bool is_clients =
             reason == GAIT_CLOSE_TIMEOUT || reason == GAIT_CLOSE_PROTOCOL || reason == GAIT_CLOSE_NO_MEMORY;
-        session->reason = is_clients ? reason : GAIT_CLOSE_QUIT;
-        session->is_closed = session->owes_closed = true;
-        start_waiting(player);
+        gait_player_quit(player);
+        if (is_clients) session->reason = reason;
     } else {
         player_fail(player, GAIT_CLOSE_PROTOCOL, "a packet is too large, or of no known kind");
     }
@@ -234,7 +241,8 @@ static bool take_message(gait_player *player, gait_host_event *event) {
                 greater(host->def.message_rate * BURST_SECONDS, 1));
     bucket_fill(&session->message_bytes, host->now, host->def.message_bandwidth,
                 host->def.message_bandwidth * BURST_SECONDS);
-    if (session->messages.tokens < 1 || session->message_bytes.tokens < 0) return false;
+    /* The client has been told that these have arrived, so those of one that has quit cannot be left behind. */
+    if ((session->messages.tokens < 1 || session->message_bytes.tokens < 0) && !session->is_closed) return false;
     session->messages.tokens--;
     session->message_bytes.tokens -= size;
 

@@ -118,6 +118,18 @@ class Link(PlayersCase):
             print(answer:length() == 14 ^ 0.5)"""), "true\n")
         self.await_events("join ann", "bye", "leave ann quit", "join ann", "rude", "leave ann kicked")
 
+    def test_messages_past_the_rate_are_not_lost_when_the_client_quits(self):
+        self.open(script=GAME + """server.on("message", function(player) player.data.count = (player.data.count or 0) + 1 end)
+            server.on("leave", function(player) table.insert(server.state.log, tostring(player.data.count)) end)""")
+        self.assertEqual(self.play("""
+            local client = assert(connect(address, { name = "ann" }))
+            local first
+            client:on("item", function(value) first = value end)
+            for i = 1, 1500 do client:send("item", i) end
+            await(client, function() return first end)
+            client:close()"""), "")
+        self.await_events("join ann", "leave ann quit", "1500")
+
     def test_strangers_who_flood_the_port_leave_nothing_behind(self):
         self.open("--max-players", "2")
         client = self.client("""

@@ -277,6 +277,10 @@ static int next_event(lua_State *L) {
     }
     for (seat *self = TAILQ_FIRST(&seats.all); self && seats.faults > 0; self = TAILQ_NEXT(self, all)) {
         if (!self->fault || players_now() < self->leaves_at) continue;
+        if (strcmp(self->fault_reason, "quit") == 0 && !gait_player_describe(self->core).is_closed) {
+            gait_player_quit(self->core); /* The host raises the close, after the messages that it still holds. */
+            continue;
+        }
         push_event(L, "closed", self, self->fault_reason, self->fault);
         clear_fault(self);
         return 4;

@@ -97,6 +97,9 @@ GAIT_API void gait_player_restart(gait_player *player, double now);
  * `text` may be NULL. */
 GAIT_API void gait_player_close(gait_player *player, gait_close_reason reason, const char *text);
 
+/* For when the transport learns that the client has quit. Its waiting messages are raised, and then its close. */
+GAIT_API void gait_player_quit(gait_player *player);
+
 /* Any bytes are safe. Packets past 500 a second are dropped unread, and a lasting flood closes the player. */
 GAIT_API void gait_player_receive(gait_player *player, const void *packet, size_t size, double now);
 
