@@ -154,6 +154,31 @@ class Scripts(PlayersCase):
         self.assertEqual(self.console.call("eval", "spy.removed, spy.hidden, spy.shared.a"), [False, True, 1])
         self.assertEqual(seen(ann.expect("snapshot", lambda snapshot: snapshot["tick"] == 61)), [1])
 
+    def test_a_rewind_and_a_failed_reload_take_back_hidden_and_share(self):
+        def state():
+            return self.console.call("eval", "spy.hidden, spy.shared.a or 0, spy.shared.b or 0")
+
+        self.open("--paused", "--no-watch")
+        self.console.ask("spy = world:spawn { name = 'spy' }; spy:share('a', 1)")
+        self.console.ask("step 120")
+        self.console.ask("spy.hidden = true; spy:share('a', 2); spy:share('b', 3)")
+        self.console.ask("step 60")
+        self.script("local spy = world:pawn 'spy'; spy.hidden = false; spy:share('a'); spy:share('b', 4); error 'half'")
+        self.assertIn("half", self.console.refusal("reload"))
+        self.assertEqual(state(), [True, 2, 3])
+        self.console.ask("seek 60")
+        self.assertEqual(state(), [False, 1, 0])
+        self.console.ask("spy:share('a', 9)")
+        self.console.ask("seek 150")
+        self.assertEqual(state(), [True, 2, 3])
+        self.console.ask("seek 60")
+        self.console.ask("spy:share('b', 5)")
+        self.console.ask("step 120")
+        self.console.ask("seek 150")
+        self.assertEqual(state(), [False, 1, 5])
+        self.console.ask("seek 30")
+        self.assertEqual(state(), [False, 1, 0])
+
     def test_the_console_and_the_metrics_know_them(self):
         self.open("--metrics", "127.0.0.1:0")
         ann, _, _ = self.join("ann"), self.join("bob"), self.join("bob")

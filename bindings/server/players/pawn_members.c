@@ -13,6 +13,9 @@ static gait_pawn check_served_pawn(lua_State *L) {
     return pawn;
 }
 
+/* The registry's key of the function that is told of each change: see scripts/gait/server/players/changes.lua. */
+static const char ON_CHANGE;
+
 static int get_hidden(lua_State *L) {
     lua_pushboolean(L, gait_host_is_hidden(players_host(L), check_served_pawn(L)));
     return 1;
@@ -20,7 +23,12 @@ static int get_hidden(lua_State *L) {
 
 static int set_hidden(lua_State *L) {
     bool hidden = arg_boolean(L, ASSIGNED, "hidden");
-    return handle_finish(L, gait_host_set_hidden(players_host(L), check_served_pawn(L), hidden));
+    if (hidden == gait_host_is_hidden(players_host(L), check_served_pawn(L))) return 0;
+    handle_finish(L, gait_host_set_hidden(players_host(L), check_served_pawn(L), hidden));
+    lua_rawgetp(L, LUA_REGISTRYINDEX, &ON_CHANGE);
+    lua_pushvalue(L, 1);
+    lua_call(L, 1, 0);
+    return 0;
 }
 
 static int get_shared(lua_State *L) {
@@ -41,7 +49,23 @@ static int share(lua_State *L) {
     lua_settop(L, 3);
     check_served_pawn(L);
     const char *key = arg_name(L, 2, "the key"), *value = gait_lua_encode_value(L, 3, &size);
-    return handle_finish(L, gait_host_share(players_host(L), check_served_pawn(L), key, value, size));
+    gait_host *host = players_host(L);
+    gait_pawn pawn = check_served_pawn(L);
+    char old[GAIT_MAX_SHARED];
+    size_t old_size, new_size;
+    const void *map = gait_host_shared(host, pawn, &old_size);
+    if (map) memcpy(old, map, old_size);
+    handle_finish(L, gait_host_share(host, pawn, key, value, size));
+    map = gait_host_shared(host, pawn, &new_size);
+    if (new_size == old_size && (!map || memcmp(old, map, new_size) == 0)) return 0;
+    lua_rawgetp(L, LUA_REGISTRYINDEX, &ON_CHANGE);
+    lua_pushvalue(L, 1);
+    lua_pushvalue(L, 2);
+    gait_lua_push_value(L, old, old_size);
+    gait_lua_push_value(L, value, size);
+    lua_pushinteger(L, (lua_Integer)(old_size + size));
+    lua_call(L, 5, 0);
+    return 0;
 }
 
 /* Takes the table of a pawn's members, in which a property is a light userdata: see bindings/lua/class.c. */
@@ -49,6 +73,9 @@ static int add_pawn_members(lua_State *L) {
     static const bind_property properties[] = {{"hidden", get_hidden, set_hidden},
                                                {"shared", get_shared, NULL, "share"}};
     luaL_checktype(L, 1, LUA_TTABLE);
+    luaL_checktype(L, 2, LUA_TFUNCTION);
+    lua_settop(L, 2);
+    lua_rawsetp(L, LUA_REGISTRYINDEX, &ON_CHANGE);
     for (size_t i = 0; i < COUNT_OF(properties); i++) {
         lua_pushlightuserdata(L, (void *)&properties[i]);
         lua_setfield(L, 1, properties[i].name);

@@ -52,7 +52,8 @@ function native.encode_message(name, value) end
 
 ---Adds `hidden`, `shared` and `share` to the table of a pawn's members.
 ---@param members table
-function native.add_pawn_members(members) end
+---@param on_change function see `note` in gait.server.players.changes
+function native.add_pawn_members(members, on_change) end
 
 ---@param world gait.World which must be kept for as long as the process runs
 function native.players_serve_world(world) end

@@ -250,8 +250,9 @@ local function make_like(other)
   hooks.run "before_rewind"
   local checkpoint <close> = other:checkpoint()
   local _, why = served.world:restore(checkpoint)
-  if not why then changes.hand_on "rewind" end
-  return why
+  if why then return why end
+  changes.hand_on "rewind"
+  hooks.run "restored"
 end
 
 --- Makes the served world as it was at the end of a tick within `history.range()`, but for its profiles

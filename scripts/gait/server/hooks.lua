@@ -15,6 +15,7 @@ local hooks = {}
 ---| "tuning" # a profile has changed, or the tuning file has
 ---| "pace" # paused, resumed, or given another timescale
 ---| "before_rewind" # the world is about to be taken to another tick of its history
+---| "restored" # it has been, and no script has been told yet
 ---| "rewind" # the world has been taken to another tick of its history
 ---| "log" # with the gait.LogEntry
 ---| "player_left" # with its gait.PlayerRecord, after the `leave` handlers

@@ -60,7 +60,7 @@ function process.prepare(options)
   end
   host.on_error(world, function(message) log.repeating("event", "error", message) end)
   native.players_serve_world(world)
-  native.add_pawn_members(members.PAWN.members)
+  native.add_pawn_members(members.PAWN.members, require("gait.server.players.changes").note)
   _G.print = calls.print
   sources.install_searcher()
   luv.offer()
