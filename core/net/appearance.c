@@ -10,13 +10,10 @@ enum { FULL_TURN = 360 * ANGLE_STEPS };
 static const struct {
     uint8_t first, count, order;
 } GROUPS[] = {
-    {APPEARANCE_VELOCITY, 2, 6},
-    {APPEARANCE_POSITION, 2, 5},
-    {APPEARANCE_VELOCITY + 2, 1, 8},
-    {APPEARANCE_POSITION + 2, 1, 5},
-    {APPEARANCE_YAW, 1, 7},
-    {APPEARANCE_PITCH, 1, 6},
-    {APPEARANCE_MODE, APPEARANCE_NUMBERS - APPEARANCE_MODE, 0},
+    {APPEARANCE_VELOCITY, 2, 6},     {APPEARANCE_POSITION, 2, 5},
+    {APPEARANCE_VELOCITY + 2, 1, 8}, {APPEARANCE_POSITION + 2, 1, 5},
+    {APPEARANCE_YAW, 1, 7},          {APPEARANCE_PITCH, 1, 6},
+    {APPEARANCE_CARRIER, 2, 4},      {APPEARANCE_MODE, APPEARANCE_NUMBERS - APPEARANCE_MODE, 0},
 };
 
 static inline int32_t rounded(double number) {
@@ -39,6 +36,8 @@ void appearance_of(Appearance *appearance, const Pawn *pawn, double pitch) {
     int32_t yaw = rounded((fabs(state->yaw) < 1e6 ? state->yaw : angle_wrapped(state->yaw)) * ANGLE_STEPS) % FULL_TURN;
     numbers[APPEARANCE_YAW] = yaw < 0 ? yaw + FULL_TURN : yaw;
     numbers[APPEARANCE_PITCH] = rounded(pitch * ANGLE_STEPS);
+    numbers[APPEARANCE_CARRIER] = (int32_t)pawn->carrier.id;
+    numbers[APPEARANCE_CARRIER_SHARE] = (int32_t)pawn->carrier.share;
     numbers[APPEARANCE_MODE] = state->mode;
     numbers[APPEARANCE_FLAGS] =
         (state->flags & PAWN_CROUCHED ? APPEARS_CROUCHED : 0) | (pawn->collides ? APPEARS_SOLID : 0);
@@ -93,5 +92,5 @@ void take_appearance(BitReader *reader, Appearance *appearance, const Appearance
     numbers[APPEARANCE_YAW] = (numbers[APPEARANCE_YAW] % FULL_TURN + FULL_TURN) % FULL_TURN;
     reader->failed |= (uint32_t)numbers[APPEARANCE_MODE] >= GAIT_MODE_COUNT ||
                       (uint32_t)numbers[APPEARANCE_LAYER] >= GAIT_MAX_LAYERS || numbers[APPEARANCE_RADIUS] <= 0 ||
-                      numbers[APPEARANCE_HEIGHT] <= 0;
+                      numbers[APPEARANCE_HEIGHT] <= 0 || (uint32_t)numbers[APPEARANCE_CARRIER_SHARE] > WHOLE_SHARE;
 }

@@ -13,6 +13,8 @@ enum {
     APPEARANCE_POSITION = APPEARANCE_VELOCITY + 3, /* three, in LENGTH_STEPS */
     APPEARANCE_YAW = APPEARANCE_POSITION + 3,      /* in ANGLE_STEPS, like the next */
     APPEARANCE_PITCH,
+    APPEARANCE_CARRIER, /* the two members of its Carrier */
+    APPEARANCE_CARRIER_SHARE,
     APPEARANCE_MODE, /* This and all that follow seldom change. */
     APPEARANCE_FLAGS,
     APPEARANCE_RADIUS,

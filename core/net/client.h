@@ -24,6 +24,9 @@ typedef struct PawnSample {
     uint64_t frame;
     uint64_t start_frame; /* until which the pawn was as in the sample before */
     Appearance appearance;
+    bool has_carrier;
+    Vec3 on_carrier;    /* its position in the frame of its carrier */
+    double carrier_yaw; /* at the time */
 } PawnSample;
 
 typedef struct OtherPawn {
@@ -45,11 +48,14 @@ typedef struct ClientCollider {
     gait_factor *surface;
     bool is_in_world; /* It is not while its shape is missing. */
     bool is_new;      /* to the world, since the last replay */
+    bool is_steered;  /* by a script, so that its motion is only a guess */
+    Vec3 acceleration, last_acceleration; /* of a steered one: the guess, and between its last two records */
     Motion motion;    /* as the server had it at `frame` */
     uint64_t frame;
     gait_pose previous; /* in the client's world, one frame before `previous_frame` */
     uint64_t previous_frame;
-    Vec3 before_replay;
+    gait_pose before_replay;
+    Vec3 drawn_before_replay;
     Smoothing smoothing;
 } ClientCollider;
 
@@ -170,6 +176,12 @@ static inline const PawnSample *newest_sample(const OtherPawn *pawn) {
     return &pawn->samples[(pawn->sample_count - 1) % BASELINES_KEPT];
 }
 
+/* The collider that carries the pawn of a sample, if the client's world has it, or NULL. */
+static inline const Collider *carrier_of(const ClientSession *session, const PawnSample *sample) {
+    uint32_t id = (uint32_t)sample->appearance.numbers[APPEARANCE_CARRIER];
+    return sample->has_carrier ? world_collider(session->world, id) : NULL;
+}
+
 static inline PredictedFrame *predicted_frame(const ClientSession *session, uint64_t frame) {
     return &session->frames[frame & (session->frames_kept - 1)];
 }
@@ -192,6 +204,9 @@ void free_colliders(ClientSession *session);
 gait_status read_details(Reader *record, PawnDetails *details);
 gait_status read_pawn_record(ClientSession *session, RecordKind kind, Reader *record);
 gait_status read_pawn_samples(ClientSession *session, Reader *snapshot);
+
+/* Notes where the pawns of the snapshot are on their carriers. The colliders must have been brought to its frame. */
+void place_on_carriers(ClientSession *session);
 gait_status find_near_pawns(ClientSession *session);
 
 /* Puts the near pawns into the world, where they are likely to be at `frame`. */
@@ -237,5 +252,6 @@ void smoothing_add(const gait_client *client, Smoothing *smoothing, Vec3 error);
 
 /* Where the own pawn is between two frames, without its smoothing. */
 Vec3 position_between_frames(const ClientSession *session, const Pawn *pawn);
+gait_pose pose_between_frames(const ClientSession *session, const ClientCollider *collider); /* of one in the world */
 
 #endif

@@ -116,10 +116,23 @@ gait_status read_collider_record(gait_client *client, RecordKind kind, Reader *r
 
     AnyState state;
     collider = session_collider(session, id);
-    collider->frame = read_varint(record, session->snapshot_frame);
+    uint64_t frame = read_varint(record, session->snapshot_frame);
     read_fields(record, GROUP_MOTION, &state);
     TRY(check_motion(NULL, &state.motion));
+    bool is_steered = read_u8(record) != 0;
+
+    /* Only what two measurements agree on is carried on, so that one sudden change of speed is not repeated. */
+    Vec3 measured = {0, 0, 0}, last = collider->last_acceleration;
+    if (is_steered && collider->is_steered && frame > collider->frame)
+        measured = scale(sub(state.motion.velocity, collider->motion.velocity),
+                         session->world->def.tick_rate / (double)(frame - collider->frame));
+    collider->acceleration = dot(measured, last) <= 0            ? (Vec3){0, 0, 0}
+                             : length2(measured) < length2(last) ? measured
+                                                                 : last;
+    collider->last_acceleration = measured;
+    collider->is_steered = is_steered;
     collider->motion = state.motion;
+    collider->frame = frame;
     return GAIT_OK;
 }
 

@@ -167,6 +167,41 @@ static Vec3 mixed_vector(const Appearance *from, const Appearance *to, int first
     return mixed(appearance_vector(from, first, steps), appearance_vector(to, first, steps), share);
 }
 
+static bool is_moving(const ClientSession *session, const ClientCollider *collider) {
+    return collider->previous_frame == session->frame && session->frame > 0;
+}
+
+gait_pose pose_between_frames(const ClientSession *session, const ClientCollider *collider) {
+    gait_pose pose = world_collider(session->world, collider->id)->motion.pose;
+    if (is_moving(session, collider)) {
+        const gait_pose *from = &collider->previous;
+        double share = frame_share(session);
+        pose = (gait_pose){mixed(from->position, pose.position, share), mixed_angle(from->yaw, pose.yaw, share),
+                           mixed_angle(from->pitch, pose.pitch, share), mixed_angle(from->roll, pose.roll, share)};
+    }
+    return pose;
+}
+
+static gait_pose drawn_pose(const gait_client *client, const ClientCollider *collider) {
+    gait_pose pose = pose_between_frames(shown_session(client), collider);
+    pose.position = add(pose.position, smoothing_offset(client, &collider->smoothing));
+    return pose;
+}
+
+/* Moves and turns a drawn pawn by `weight` of what its carrier has done since the sample: see Carrier. */
+static void carry_on(const gait_client *client, const PawnSample *sample, double weight, gait_client_pawn_info *info) {
+    const ClientSession *session = shown_session(client);
+    const Collider *carrier = carrier_of(session, sample);
+    if (!carrier) return;
+    gait_pose pose = drawn_pose(client, session_collider(session, carrier->body.id));
+    Transform drawn = transform_of_pose(&pose);
+    Vec3 way = sub(transform_point(&drawn, sample->on_carrier),
+                   appearance_vector(&sample->appearance, APPEARANCE_POSITION, LENGTH_STEPS));
+    weight *= (double)sample->appearance.numbers[APPEARANCE_CARRIER_SHARE] / WHOLE_SHARE;
+    info->position = along(info->position, way, weight);
+    info->yaw = angle_wrapped(info->yaw + angle_wrapped(pose.yaw - sample->carrier_yaw) * weight);
+}
+
 int32_t gait_client_pawn(gait_client *client, uint32_t index, gait_client_pawn_info *info) {
     if (index >= gait_client_pawn_count(client)) return false;
     const ClientSession *session = shown_session(client);
@@ -189,7 +224,10 @@ int32_t gait_client_pawn(gait_client *client, uint32_t index, gait_client_pawn_i
                                     .mode = nearer[APPEARANCE_MODE],
                                     .crouched = (nearer[APPEARANCE_FLAGS] & APPEARS_CROUCHED) != 0};
     set_details(info, &pawn->details);
-    if (share > 0 && share < 1 && info->mode != GAIT_CUSTOM)
+    carry_on(client, before, 1 - lesser(share, 1), info);
+    carry_on(client, after, lesser(share, 1), info);
+    bool is_as_sent = !(share > 0 && share < 1) && !before->has_carrier && !after->has_carrier;
+    if (!is_as_sent && info->mode != GAIT_CUSTOM)
         keep_out_of_walls(client, info, (uint32_t)nearer[APPEARANCE_IGNORES], (Vec3){0, 0, 0});
     return true;
 }
@@ -208,24 +246,16 @@ int32_t gait_client_collider(gait_client *client, uint32_t index, gait_client_co
         for (uint32_t left = index; !collider->is_in_world || left-- > 0;) collider++;
     }
     const Collider *placed = world_collider(session->world, collider->id);
-    gait_pose pose = placed->motion.pose;
     Vec3 velocity = {0, 0, 0};
-    bool is_moving = collider->previous_frame == session->frame && session->frame > 0;
-    if (is_moving) {
-        const gait_pose *from = &collider->previous;
-        double share = frame_share(session);
-        velocity = scale(sub(pose.position, from->position), session->world->def.tick_rate);
-        pose = (gait_pose){mixed(from->position, pose.position, share), mixed_angle(from->yaw, pose.yaw, share),
-                           mixed_angle(from->pitch, pose.pitch, share), mixed_angle(from->roll, pose.roll, share)};
-    }
-    pose.position = add(pose.position, smoothing_offset(client, &collider->smoothing));
-    *info = (gait_client_collider_info){.pose = pose,
+    if (is_moving(session, collider))
+        velocity = scale(sub(placed->motion.pose.position, collider->previous.position), session->world->def.tick_rate);
+    *info = (gait_client_collider_info){.pose = drawn_pose(client, collider),
                                         .velocity = velocity,
                                         .shape_hash = collider->properties.shape_hash,
                                         .id = collider->id,
                                         .trigger = collider->properties.trigger,
                                         .volume = collider->properties.volume,
-                                        .moving = is_moving,
+                                        .moving = is_moving(session, collider),
                                         .name = collider->name,
                                         .layer = session->world->layers.names[collider->properties.layer],
                                         .shape = placed->body.shape};

@@ -162,7 +162,8 @@ static gait_status send_message(gait_client *client, const char *name, const voi
     Writer record = writer_over(&client->record);
     write_varint(&record, session->is_playing ? session->frame : 0);
     write_delay(&record, session, session->clock.drawn);
-    write_delay(&record, session, colliders_frame(session));
+    /* A client that predicts nothing has no colliders, and so draws no pawn ahead with its carrier. */
+    write_delay(&record, session, client->def.no_prediction ? session->clock.drawn : colliders_frame(session));
     write_message(&record, name, value, size);
     if (record.ran_out ||
         !stream_add_record(&session->connection.out[STREAM_MESSAGES], client->record.items, client->record.count))

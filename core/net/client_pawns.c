@@ -94,6 +94,22 @@ gait_status read_pawn_samples(ClientSession *session, Reader *snapshot) {
     return session->has_new_pawns ? sort_by_id(session) : GAIT_OK;
 }
 
+void place_on_carriers(ClientSession *session) {
+    for (size_t place = 0; place < session->pawns.count; place++) {
+        OtherPawn *pawn = &session->pawns.items[place];
+        if (pawn->sample_count == 0) continue;
+        PawnSample *sample = &pawn->samples[(pawn->sample_count - 1) % BASELINES_KEPT];
+        uint32_t id = (uint32_t)sample->appearance.numbers[APPEARANCE_CARRIER];
+        const ClientCollider *carrier = id ? session_collider(session, id) : NULL;
+        if (!carrier || sample->snapshot != session->applied_snapshot) continue;
+        Transform then = transform_of_pose(&carrier->motion.pose);
+        sample->has_carrier = true;
+        sample->on_carrier =
+            untransform_point(&then, appearance_vector(&sample->appearance, APPEARANCE_POSITION, LENGTH_STEPS));
+        sample->carrier_yaw = carrier->motion.pose.yaw;
+    }
+}
+
 void remove_pawns(ClientSession *session, uint32_t kept_id) {
     gait_world *world = session->world;
     for (gait_pawn pawn = {0}; (pawn = gait_world_next_pawn(world, pawn)).id;) {
@@ -154,6 +170,15 @@ static gait_status place_obstacle(ClientSession *session, const OtherPawn *other
     pawn->ignores = (uint32_t)numbers[APPEARANCE_IGNORES];
     world->colliding_pawns += !pawn->collides;
     pawn->collides = true;
+    const Collider *carrier = numbers[APPEARANCE_MODE] == GAIT_FALLING ? NULL : carrier_of(session, sample);
+    if (carrier && numbers[APPEARANCE_CARRIER_SHARE] == WHOLE_SHARE) {
+        /* Its velocity includes its floor's, which is known better. */
+        Motion next = motion_after_tick(&carrier->motion, world->dt);
+        Transform after = transform_of_pose(&next.pose);
+        position = transform_point(&after, sample->on_carrier);
+        velocity = along(velocity, sub(position, transform_point(&carrier->body.transform, sample->on_carrier)),
+                         -world->def.tick_rate);
+    }
     position = along(position, velocity, lesser(seconds, FURTHEST_GUESS));
     if (within_limit(position, GAIT_MAX_COORDINATE)) pawn->state.feet = state_from_world(&pawn->state, position);
     pawn_wake(world, pawn);

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #define SAME_EVENT_SECONDS 0.25 /* by which a correction may move an event that is still the same event */
+#define LONGEST_STEERING 0.5    /* seconds for which a steered collider is taken to keep its acceleration */
 
 enum { MAX_QUEUED_EVENTS = 4096 }; /* past which those of the pawn are dropped, since nobody takes them */
 
@@ -59,6 +60,20 @@ static gait_status remember_state(ClientSession *session, const Pawn *pawn) {
     return GAIT_OK;
 }
 
+/* Stands in for the script that steers a collider, for as long as the last news of it is fresh. */
+static gait_status steer_colliders(ClientSession *session) {
+    gait_world *world = session->world;
+    if (session->frame - session->snapshot_frame > world_ticks_in(world, LONGEST_STEERING)) return GAIT_OK;
+    for (size_t i = world->moving.count; i-- > 0;) {
+        const Collider *placed = world->moving.items[i];
+        Vec3 acceleration = session_collider(session, placed->body.id)->acceleration;
+        Vec3 velocity = along(placed->motion.velocity, acceleration, world->dt);
+        if (!is_zero(acceleration) && within_limit(velocity, GAIT_MAX_VELOCITY))
+            TRY(gait_collider_set_velocity(world, collider_handle(placed), velocity));
+    }
+    return GAIT_OK;
+}
+
 /* Runs the next frame, with the input that the ring has for it. Gives how far the tick itself turned the pawn. */
 static gait_status run_frame(gait_client *client, ClientSession *session, double *turned) {
     gait_world *world = session->world;
@@ -66,6 +81,7 @@ static gait_status run_frame(gait_client *client, ClientSession *session, double
     predicted->has_state = false;
     *turned = 0;
     if (client->def.no_prediction) return GAIT_OK;
+    TRY(steer_colliders(session));
     for (size_t i = 0; i < world->moving.count; i++) {
         ClientCollider *collider = session_collider(session, world->moving.items[i]->body.id);
         collider->previous = world->moving.items[i]->motion.pose;
@@ -130,17 +146,18 @@ gait_status predict_due_frames(gait_client *client, ClientSession *session, int3
 /* Sets the world back to the snapshot's frame. `state` is NULL if there is no pawn. */
 static gait_status roll_back(ClientSession *session, const gait_saved_pawn *state) {
     gait_world *world = session->world;
-    session->frame = session->snapshot_frame;
-    TRY(gait_world_set_tick(world, session->frame + (uint64_t)session->tick_offset));
     for (size_t i = 0; i < session->colliders.count; i++) {
         ClientCollider *collider = &session->colliders.items[i];
         if (!collider->is_in_world) continue;
         const Collider *placed = world_collider(world, collider->id);
-        collider->before_replay = placed->motion.pose.position;
+        collider->before_replay = placed->motion.pose;
+        collider->drawn_before_replay = pose_between_frames(session, collider).position;
         collider->previous_frame = 0;
         if (!fields_equal(GROUP_MOTION, &placed->motion, &collider->motion))
             TRY(gait_collider_set_motion(world, collider_handle(placed), &collider->motion));
     }
+    session->frame = session->snapshot_frame;
+    TRY(gait_world_set_tick(world, session->frame + (uint64_t)session->tick_offset));
     for (size_t i = 0; i < session->fired.count; i++)
         session->fired.items[i].is_undone |= session->fired.items[i].frame > session->frame;
     if (!state) return GAIT_OK;
@@ -172,8 +189,20 @@ static void skip_frames(ClientSession *session) {
     *predicted = (PredictedFrame){session->snapshot_frame, .state = predicted->state};
 }
 
+/* No client can know where a script will steer a floor. Its rider is predicted rightly if it keeps its place on it. */
+static bool has_only_ridden(const ClientSession *session, const PawnState *before, const Pawn *pawn) {
+    const double rounding = 0.01; /* cm */
+    const Collider *floor = pawn_support(session->world, pawn);
+    const ClientCollider *collider = floor ? session_collider(session, floor->body.id) : NULL;
+    if (!collider || !collider->is_steered || before->mode != pawn->state.mode) return false;
+    Transform guessed = transform_of_pose(&collider->before_replay);
+    return length(sub(untransform_point(&guessed, state_to_world(before, before->feet)),
+                      untransform_point(&floor->body.transform, pawn_position(pawn)))) < rounding;
+}
+
 static void count_correction(gait_client *client, const PawnState *before, const Pawn *pawn) {
     if (same(before->feet, pawn->state.feet) && same(before->velocity, pawn->state.velocity)) return;
+    if (has_only_ridden(client->session, before, pawn)) return;
     double size = length(sub(state_to_world(before, before->feet), pawn_position(pawn)));
     client->stats.corrections++;
     client->stats.last_correction = size;
@@ -210,7 +239,7 @@ gait_status reconcile(gait_client *client, const PawnBefore *before) {
     for (size_t i = 0; i < session->colliders.count; i++) {
         ClientCollider *collider = &session->colliders.items[i];
         if (!collider->is_in_world) continue;
-        Vec3 error = sub(collider->before_replay, world_collider(session->world, collider->id)->motion.pose.position);
+        Vec3 error = sub(collider->drawn_before_replay, pose_between_frames(session, collider).position);
         if (!collider->is_new && !skips && !is_zero(error)) smoothing_add(client, &collider->smoothing, error);
         collider->is_new = false;
     }

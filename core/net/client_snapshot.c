@@ -115,6 +115,7 @@ static gait_status apply_snapshot(gait_client *client, const WaitingSnapshot *sn
     TRY(read_pawn_samples(session, &rest));
     if (snapshot->flags & SNAPSHOT_COMPLETE) session->complete_frame = snapshot->frame;
     TRY(settle_colliders(client));
+    place_on_carriers(session);
     TRY(reconcile(client, &before));
     session->is_playing |= session->missing_colliders == 0 && session->clock.sample_count > 0;
     return GAIT_OK;

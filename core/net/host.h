@@ -49,6 +49,8 @@ typedef struct KnownPawn {
 typedef struct KnownCollider {
     gait_collider collider;
     uint64_t revision, details_hash, shape_hash;
+    uint64_t rest_hash; /* of its motion, if that was sent at rest; otherwise 0 */
+    bool is_steered;    /* so the client has only a guess at its motion */
 } KnownCollider;
 
 typedef ARRAY(KnownCollider) KnownColliders;
@@ -119,6 +121,7 @@ typedef struct PlayerSession {
     uint64_t collider_revision;
     Vec3 collider_centre;
     double collider_reach;
+    bool has_steered_colliders;
 
     PackedShape *shape; /* that it is fetching, or NULL */
     size_t shape_offset;

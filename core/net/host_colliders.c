@@ -42,15 +42,27 @@ static bool tell_collider(gait_player *player, const Collider *collider, KnownCo
     if (shape_is_small(collider->body.shape)) write_shape(&writer, collider->body.shape);
     if (writer.ran_out) return false;
     uint64_t details_hash = checksum_of(record->items, record->count, 0);
-    if (known->collider.id && known->details_hash == details_hash) {
+    bool is_known = known->collider.id && known->details_hash == details_hash;
+    if (is_known) {
         record->items[0] = RECORD_MOTION;
         record->count = head_size;
     }
     write_varint(&writer, player->host->frame);
-    write_fields(&writer, GROUP_MOTION, &collider->motion);
-    *known =
-        (KnownCollider){collider_handle(collider), collider->revision, details_hash, collider->properties.shape_hash};
-    return player_add_record(player, STREAM_WORLD, &writer);
+    Motion motion;
+    bool is_steered = collider_is_steered(player->host->world, collider, &motion);
+    write_fields(&writer, GROUP_MOTION, &motion);
+    write_u8(&writer, is_steered);
+
+    /* A script that keeps telling a collider to stay where it is changes nothing. */
+    uint64_t rest_hash = is_steered || motion_goes_on(&motion) ? 0 : checksum_of(&motion, sizeof motion, 0);
+    bool is_news = !is_known || !rest_hash || rest_hash != known->rest_hash;
+    *known = (KnownCollider){.collider = collider_handle(collider),
+                             .revision = collider->revision,
+                             .details_hash = details_hash,
+                             .shape_hash = collider->properties.shape_hash,
+                             .rest_hash = rest_hash,
+                             .is_steered = is_steered};
+    return !is_news || player_add_record(player, STREAM_WORLD, &writer);
 }
 
 static bool forget_collider(gait_player *player, uint32_t id) {
@@ -89,11 +101,12 @@ bool player_update_colliders(gait_player *player) {
     double reach = greater(player->view_distance, LEAST_REACH + (own ? length(own->state.velocity) * LOOK_AHEAD : 0));
     double drift = length(sub(player->centre, session->collider_centre)) + fabs(reach - session->collider_reach);
     if (session->collider_revision == world->collider_revision && drift < SEARCH_SLACK &&
-        (world->moving.count == 0 || session->snapshot_number % MOVERS_EVERY != 0))
+        !session->has_steered_colliders && (world->moving.count == 0 || session->snapshot_number % MOVERS_EVERY != 0))
         return true;
     session->collider_revision = world->collider_revision;
     session->collider_centre = player->centre;
     session->collider_reach = reach;
+    session->has_steered_colliders = false;
 
     KnownColliders old = session->colliders, *fresh = &host->spare_colliders;
     if (!find_colliders(player, reach) || !ARRAY_RESERVE(fresh, host->keys.count)) return false;
@@ -114,7 +127,9 @@ bool player_update_colliders(gait_player *player) {
             next < old.count && old.items[next].collider.id == id ? old.items[next] : (KnownCollider){0};
         if (!known.collider.id && !(host->keys.items[i] & 1)) continue;
         const Collider *collider = world_collider(world, id);
-        if (known.revision != collider->revision && !tell_collider(player, collider, &known)) return false;
+        bool is_stale = known.revision != collider->revision || known.is_steered;
+        if (is_stale && !tell_collider(player, collider, &known)) return false;
+        session->has_steered_colliders |= known.is_steered;
         fresh->items[fresh->count++] = known;
     }
     session->colliders = *fresh;

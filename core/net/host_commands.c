@@ -2,6 +2,8 @@
  * they are sent. */
 #include "net/host.h"
 
+#include <float.h>
+
 #define LATE_SECONDS 0.25 /* for which a command that has missed its tick still counts for something */
 #define STOP_SECONDS 0.22 /* of silence, after which no input is held */
 #define PUT_SECONDS 0.2   /* for which gait_player_put_command is held */
@@ -110,6 +112,8 @@ static void apply_command(gait_player *player) {
 }
 
 void gait_host_apply_commands(gait_host *host) {
+    /* Pawns have carriers only while the world keeps a past. Without memory for that, they are drawn without. */
+    if (!host->world->past.frames) gait_world_keep_past(host->world, DBL_MIN);
     host->frame++;
     host->has_looked = false;
     for (size_t i = 0; i < host->players.count; i++) apply_command(host->players.items[i]);

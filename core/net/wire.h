@@ -7,7 +7,7 @@
 
 #include <gait/net.h>
 
-enum { PROTOCOL_VERSION = 1 };
+enum { PROTOCOL_VERSION = 2 };
 
 /* A packet's first byte. The layout of a hello's start and of a close never changes, so that any two versions can tell
  * each other that they differ. */

@@ -26,6 +26,13 @@ static inline bool properties_have_surface(const Properties *properties) {
 
 typedef gait_motion Motion;
 
+/* How often a script has lately changed a collider's course. It serves only a client's guess, and is not saved. */
+typedef struct Steering {
+    uint64_t tick;  /* of the last change */
+    uint32_t gap;   /* ticks from the one before */
+    uint32_t count; /* in quick succession */
+} Steering;
+
 typedef struct Collider {
     Body body; /* first, so that the scene's trees lead to the collider too */
     uint32_t generation;
@@ -33,6 +40,8 @@ typedef struct Collider {
     uint64_t moved_in_frame; /* the last frame of the world's past in which it moved, or 0 */
     uint32_t move_place;     /* among that frame's moves */
     uint64_t revision;       /* the world's collider_revision when it last changed other than by its own motion */
+    uint64_t moved_tick;     /* the last at whose end the body's `shift` and `turn` were those of a move */
+    Steering steering;
     char *name;
     Properties properties;
     Motion motion;
@@ -79,6 +88,10 @@ bool colliders_reserve(gait_world *world, size_t solids, size_t triggers);
 void collider_enter(gait_world *world, Collider *collider, const Motion *motion);
 void collider_leave(gait_world *world, Collider *collider);
 void collider_set_motion(gait_world *world, Collider *collider, const Motion *motion);
+
+/* Whether a script keeps changing its course, so that its motion does not say where it will be. If so, `guess` is the
+ * motion that is likeliest to, and otherwise its own. */
+bool collider_is_steered(const gait_world *world, const Collider *collider, Motion *guess);
 
 /* The motion that a tick would leave a collider with. */
 Motion motion_after_tick(const Motion *motion, double dt);

@@ -5,6 +5,10 @@
 #include <string.h>
 
 #define TREE_SLACK 20 /* cm that a moving collider goes before the scene's tree is changed */
+#define STEERING_GAP 0.25  /* seconds between two changes of course, up to which they count as steering */
+#define FASTEST_GUESS 5000 /* cm/s. A faster move is likelier to be a jump back to the start than to go on. */
+
+enum { STEERING_CHANGES = 3 };
 
 gait_status check_pose(gait_error *error, const gait_pose *pose) {
     TRY(check_vector(error, "position", pose->position, GAIT_MAX_COORDINATE));
@@ -124,6 +128,7 @@ bool colliders_advance(gait_world *world) {
         gait_pose before = collider->motion.pose;
         advance(collider, world->dt);
         if (!collider->body.moving) continue;
+        collider->moved_tick = world->tick + 1;
         past_note_collider(world, collider, &before, &collider->motion.pose);
         Bounds swept = body_bounds(&collider->body);
         box_tree_move(world_tree_of(world, collider), collider->body.leaf, swept, TREE_SLACK);
@@ -158,12 +163,37 @@ void colliders_end_tick(gait_world *world) {
     }
 }
 
+static void change_course(gait_world *world, Collider *collider, const Motion *motion) {
+    collider_set_motion(world, collider, motion);
+    Steering *steering = &collider->steering;
+    uint64_t gap = world->tick - steering->tick;
+    if (gap > world_ticks_in(world, STEERING_GAP)) *steering = (Steering){world->tick, 0, 1};
+    else if (gap > 0)
+        *steering = (Steering){world->tick, (uint32_t)gap, steering->count + (steering->count < STEERING_CHANGES)};
+}
+
+bool collider_is_steered(const gait_world *world, const Collider *collider, Motion *guess) {
+    const Steering *steering = &collider->steering;
+    const Motion *motion = &collider->motion;
+    *guess = *motion;
+    if (collider_is_prop(collider) || steering->count < STEERING_CHANGES ||
+        world->tick - steering->tick > steering->gap + 1 || collider->moved_tick != world->tick)
+        return false;
+    if (!is_zero(motion->velocity) || !is_zero(motion->spin)) return true;
+
+    /* A row of short moves is taken to go on at the speed of the last. */
+    double rate = world->def.tick_rate;
+    Motion onward = {motion->pose, scale(collider->body.shift, rate), scale(collider->body.turn, rate)};
+    if (length(onward.velocity) <= FASTEST_GUESS && check_motion(NULL, &onward) == GAIT_OK) *guess = onward;
+    return true;
+}
+
 gait_status gait_collider_set_velocity(gait_world *world, gait_collider handle, gait_vec velocity) {
     Collider *collider;
     TRY(collider_find(world, handle, &collider));
     TRY(check_vector(&world->error, "velocity", velocity, GAIT_MAX_VELOCITY));
     if (same(velocity, collider->motion.velocity) && !collider->motion.ticks_left) return GAIT_OK;
-    collider_set_motion(world, collider, &(Motion){collider->motion.pose, velocity, collider->motion.spin});
+    change_course(world, collider, &(Motion){collider->motion.pose, velocity, collider->motion.spin});
     NOTE_NUMBERS(world, CHANGE_VELOCITY, handle.id, XYZ(velocity));
     return GAIT_OK;
 }
@@ -174,7 +204,7 @@ gait_status gait_collider_set_spin(gait_world *world, gait_collider handle, gait
     TRY(check_vector(&world->error, "spin", spin, GAIT_MAX_VELOCITY));
     if (collider_is_prop(collider) && !is_zero(spin)) return FAIL(&world->error, GAIT_INVALID, "a prop cannot spin");
     if (same(spin, collider->motion.spin) && !collider->motion.ticks_left) return GAIT_OK;
-    collider_set_motion(world, collider, &(Motion){collider->motion.pose, collider->motion.velocity, spin});
+    change_course(world, collider, &(Motion){collider->motion.pose, collider->motion.velocity, spin});
     NOTE_NUMBERS(world, CHANGE_SPIN, handle.id, XYZ(spin));
     return GAIT_OK;
 }
@@ -187,8 +217,7 @@ gait_status gait_collider_move_to(gait_world *world, gait_collider handle, gait_
     if (collider_is_prop(collider))
         return FAIL(&world->error, GAIT_INVALID, "a prop moves by itself: teleport it, or set its velocity");
     uint64_t ticks = world_ticks_in(world, seconds);
-    collider_set_motion(world, collider,
-                        &(Motion){collider->motion.pose, .goal = pose, .ticks_left = ticks ? ticks : 1});
+    change_course(world, collider, &(Motion){collider->motion.pose, .goal = pose, .ticks_left = ticks ? ticks : 1});
     NOTE_NUMBERS(world, CHANGE_MOVE_TO, handle.id, POSE(pose), seconds);
     return GAIT_OK;
 }

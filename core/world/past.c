@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #define FAST_SPEED 2000 /* cm/s, above which a pawn is listed apart. Few pawns run or fall faster. */
+#define CARRIER_FADE 0.5 /* seconds in which a carrier's share grows or fades */
 
 void past_free(Past *past) {
     for (size_t i = 0; i < past->room; i++) {
@@ -39,12 +40,12 @@ static PastPawn *find_pawn(const Frame *frame, gait_pawn handle) {
 }
 
 /* Adds a pawn's move from `before` to the frame's measure of how far pawns have moved. */
-static void measure_move(gait_world *world, Frame *frame, PastPawn *pawn, const Capsule *before) {
-    const Capsule *after = &pawn->capsule;
+static void measure_move(gait_world *world, Frame *frame, PastPawn *pawn, const PastPawn *last) {
+    const Capsule *before = &last->capsule, *after = &pawn->capsule;
     double squared =
         greater(length2(sub(after->axis.from, before->axis.from)), length2(sub(after->axis.to, before->axis.to)));
     double move = sqrt(squared) + fabs(after->radius - before->radius);
-    if (move <= FAST_SPEED * world->dt) {
+    if (move <= FAST_SPEED * world->dt && !pawn->carrier.id && !last->carrier.id) {
         frame->longest_move = greater(frame->longest_move, move);
     } else if (!pawn->is_fast) {
         pawn->is_fast = true;
@@ -60,6 +61,25 @@ void past_begin_tick(gait_world *world) {
     if (past->count < past->room) past->count++;
 }
 
+const Collider *pawn_support(const gait_world *world, const Pawn *pawn) {
+    const PawnState *state = &pawn->state;
+    return state->mode == GAIT_CLIMBING ? world_collider(world, state->ground.tag.owner) : world_floor_of(world, pawn);
+}
+
+/* A pawn in the air keeps its carrier, since it is likely to come down on that again. */
+static void update_carrier(const gait_world *world, Pawn *pawn) {
+    Carrier *carrier = &pawn->carrier;
+    if (!carrier->id && (!world->moving.count || !(pawn->state.flags & PAWN_RIDING))) return;
+    if (pawn->state.mode == GAIT_FALLING) return;
+    const Collider *support = pawn_support(world, pawn);
+    uint32_t step = (uint32_t)ceil(WHOLE_SHARE * world->dt / CARRIER_FADE), id = support ? support->body.id : 0;
+    if (!carrier->id) carrier->id = id;
+    if (id && id == carrier->id)
+        carrier->share = carrier->share + step < WHOLE_SHARE ? carrier->share + step : WHOLE_SHARE;
+    else if (carrier->share > step) carrier->share -= step;
+    else *carrier = (Carrier){0};
+}
+
 void past_end_tick(gait_world *world) {
     Past *past = &world->past;
     Frame *frame = past_frame(past, past->newest);
@@ -71,12 +91,13 @@ void past_end_tick(gait_world *world) {
     size_t last_count = past->count > 1 ? last->pawns.count : 0, place = 0;
     for (size_t slot = 0; slot < world_slot_count(world); slot++) {
         if (world->sleep_states.items[slot] == GONE) continue;
-        const Pawn *pawn = &world->pawns.items[slot];
+        Pawn *pawn = &world->pawns.items[slot];
+        update_carrier(world, pawn);
         PastPawn *now = &frame->pawns.items[frame->pawns.count++];
-        *now = (PastPawn){pawn_handle(pawn), pawn_capsule(pawn)};
+        *now = (PastPawn){pawn_handle(pawn), pawn_capsule(pawn), pawn->carrier};
         while (place < last_count && last->pawns.items[place].handle.id < pawn->id) place++;
         if (place < last_count && last->pawns.items[place].handle.id == pawn->id)
-            measure_move(world, frame, now, &last->pawns.items[place].capsule);
+            measure_move(world, frame, now, &last->pawns.items[place]);
     }
 }
 
@@ -97,7 +118,7 @@ void past_note_pawn(gait_world *world, const Pawn *pawn) {
     }
     now->capsule = pawn_capsule(pawn);
     const PastPawn *before = past->count > 1 ? find_pawn(past_frame(past, past->newest - 1), now->handle) : NULL;
-    if (before) measure_move(world, frame, now, &before->capsule);
+    if (before) measure_move(world, frame, now, before);
 }
 
 void past_note_collider(gait_world *world, Collider *collider, const gait_pose *before, const gait_pose *after) {
@@ -135,11 +156,37 @@ Moment past_moment_of_colliders(const gait_world *world, const gait_view *view) 
     return moment_ago(&world->past, (double)world->tick - view->collider_tick);
 }
 
-bool past_capsule(const gait_world *world, const Pawn *pawn, Moment moment, Capsule *capsule) {
+static Transform transform_at(const Past *past, const Collider *collider, Moment moment) {
+    for (uint64_t number = moment.from + 1; number <= collider->moved_in_frame; number++) {
+        const Frame *frame = past_frame(past, number);
+        for (size_t i = 0; i < frame->moves.count; i++)
+            if (frame->moves.items[i].handle.id == collider->body.id)
+                return past_transform(&frame->moves.items[i], number, moment);
+    }
+    return collider->body.transform;
+}
+
+/* A pawn of the frame `number`, moved as a client draws it: see Carrier. */
+static Capsule carried_capsule(const gait_world *world, const PastPawn *pawn, uint64_t number, Moment collider_time) {
+    Capsule capsule = pawn->capsule;
+    const Collider *carrier = pawn->carrier.id ? world_collider(world, pawn->carrier.id) : NULL;
+    if (!carrier) return capsule;
+    Transform then = transform_at(&world->past, carrier, (Moment){number, number});
+    Transform drawn = transform_at(&world->past, carrier, collider_time);
+    Vec3 feet = raised(capsule.axis.from, -capsule.radius);
+    Vec3 way = sub(transform_point(&drawn, untransform_point(&then, feet)), feet);
+    double share = (double)pawn->carrier.share / WHOLE_SHARE;
+    capsule.axis = (Segment){along(capsule.axis.from, way, share), along(capsule.axis.to, way, share)};
+    return capsule;
+}
+
+bool past_capsule(const gait_world *world, const Pawn *pawn, Moment moment, Moment collider_time, Capsule *capsule) {
     const PastPawn *from = find_pawn(past_frame(&world->past, moment.from), pawn_handle(pawn));
     const PastPawn *to = find_pawn(past_frame(&world->past, moment.to), pawn_handle(pawn));
     if (!to) return false;
-    const Capsule *a = from ? &from->capsule : &to->capsule, *b = &to->capsule;
+    Capsule last = carried_capsule(world, to, moment.to, collider_time);
+    Capsule first = from ? carried_capsule(world, from, moment.from, collider_time) : last;
+    const Capsule *a = &first, *b = &last;
     *capsule = (Capsule){{along(a->axis.from, sub(b->axis.from, a->axis.from), moment.share),
                           along(a->axis.to, sub(b->axis.to, a->axis.to), moment.share)},
                          a->radius + (b->radius - a->radius) * moment.share};

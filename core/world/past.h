@@ -12,6 +12,7 @@
 typedef struct PastPawn {
     gait_pawn handle;
     Capsule capsule;
+    Carrier carrier;
     bool is_fast; /* it is in its frame's `fast_pawns` */
 } PastPawn;
 
@@ -22,7 +23,8 @@ typedef struct ColliderMove {
 } ColliderMove;
 
 /* The world's index knows only where pawns are now. A query into the past searches it more widely, by the sum of the
- * frames' `longest_move`. A few fast or teleported pawns would make that sum huge, so they are listed apart. */
+ * frames' `longest_move`. A few fast or teleported pawns would make that sum huge, so they are listed apart. So are
+ * those that have a carrier. */
 typedef struct Frame {
     ARRAY(PastPawn) pawns; /* in order of id */
     double longest_move;
@@ -63,8 +65,11 @@ void past_note_collider(gait_world *world, Collider *collider, const gait_pose *
 Moment past_moment_of_pawns(const gait_world *world, const gait_view *view);
 Moment past_moment_of_colliders(const gait_world *world, const gait_view *view);
 
-/* It is false if the pawn did not exist then. */
-bool past_capsule(const gait_world *world, const Pawn *pawn, Moment moment, Capsule *capsule);
+/* The collider that a pawn stands on or climbs, or NULL. */
+const Collider *pawn_support(const gait_world *world, const Pawn *pawn);
+
+/* The pawn at `moment`, moved on with its carrier to `collider_time`. It is false if the pawn did not exist then. */
+bool past_capsule(const gait_world *world, const Pawn *pawn, Moment moment, Moment collider_time, Capsule *capsule);
 
 /* Where a collider was, given its first move after `moment.from`, which is in the frame `number`. */
 Transform past_transform(const ColliderMove *move, uint64_t number, Moment moment);

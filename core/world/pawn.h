@@ -25,6 +25,15 @@ static inline uint32_t *occupancy_ids(Occupancy *occupancy) {
 }
 bool occupancy_reserve(Occupancy *occupancy, size_t count);
 
+/* A client draws colliders ahead of the server and other pawns behind it, so it moves a pawn on with the collider that
+ * carries it. The share of that grows and fades, so that a pawn that steps on or off is not seen to jump. */
+typedef struct Carrier {
+    uint32_t id;    /* of the collider, or 0 */
+    uint32_t share; /* of WHOLE_SHARE */
+} Carrier;
+
+enum { WHOLE_SHARE = 1024 };
+
 /* The members that every tick reads come first, so that they share cache lines. */
 typedef struct Pawn {
     const Tuning *tuning; /* its profile's or its own, without the surface that it stands on */
@@ -41,6 +50,7 @@ typedef struct Pawn {
     uint32_t leaf;       /* in the world's index of pawns, or 0 */
     bool jump_is_let_go; /* only so that a journal need not note it twice; no part of a snapshot */
     uint8_t turns;       /* counts gait_pawn_set_yaw, so that a player is told; no part of a snapshot */
+    Carrier carrier;     /* no part of a snapshot */
     char *name;
     Route *route; /* or NULL; see goal_has_route */
 } Pawn;

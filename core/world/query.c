@@ -119,7 +119,7 @@ static bool hits_pawn(const Query *query, const Pawn *pawn, CastHit *hit) {
     if (!pawn || !(query->layers >> pawn->layer & 1)) return false;
     Capsule capsule = pawn_capsule(pawn);
     if (query->pawn_time.from != query->world->past.newest && pawn->id != query->filter->as_seen_by->viewer.id &&
-        !past_capsule(query->world, pawn, query->pawn_time, &capsule))
+        !past_capsule(query->world, pawn, query->pawn_time, query->collider_time, &capsule))
         return false;
     return cast_against_capsule(&query->cast, &capsule, hit);
 }

@@ -1,7 +1,7 @@
 add_library(test_game STATIC game.c)
 target_link_libraries(test_game PUBLIC test_support)
 
-foreach(name moves prediction replication)
+foreach(name moves platforms prediction replication)
   add_executable(net_${name}_test ${name}_test.c)
   target_link_libraries(net_${name}_test PRIVATE test_game)
   add_test(NAME net_${name} COMMAND net_${name}_test)

@@ -177,7 +177,9 @@ typedef struct gait_client_stats {
     double rtt;                        /* seconds */
     double loss;                       /* the share of recent packets to the server that were lost */
     double silence;                    /* seconds since the server's last packet */
-    uint64_t corrections;              /* times that the server's word changed the predicted position or velocity */
+    /* The times that the server's word changed the predicted position or velocity. On a floor that a script keeps
+     * steering, only the pawn's place on that floor counts. */
+    uint64_t corrections;
     double largest_correction, last_correction, total_correction; /* cm */
     uint64_t replayed_ticks, snapshots;
     uint64_t packets_in, packets_out, bytes_in, bytes_out;
