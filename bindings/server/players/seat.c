@@ -206,10 +206,9 @@ static int set_view_distance(lua_State *L) {
 
 /* One field at a time, since a script may read the buttons of every player in every tick. */
 static int get(lua_State *L) {
-    static const char *const names[] = {"buttons",       "pitch",     "rtt",     "loss",
-                                        "view_distance", "connected", "silence", "transport",
-                                        "in_view",       "is_ending", NULL};
-    enum { BUTTONS, PITCH, RTT, LOSS, VIEW_DISTANCE, CONNECTED, SILENCE, TRANSPORT, IN_VIEW, IS_ENDING };
+    static const char *const names[] = {"buttons", "pitch",     "rtt",     "loss",      "view_distance", "connected",
+                                        "silence", "transport", "in_view", "is_ending", "states_sent",   NULL};
+    enum { BUTTONS, PITCH, RTT, LOSS, VIEW_DISTANCE, CONNECTED, SILENCE, TRANSPORT, IN_VIEW, IS_ENDING, STATES_SENT };
     const seat *self = check_seat(L);
     gait_player_info info = gait_player_describe(self->core);
     switch (luaL_checkoption(L, 2, NULL, names)) {
@@ -221,6 +220,7 @@ static int get(lua_State *L) {
     case CONNECTED: lua_pushboolean(L, self->connection != NULL); break;
     case SILENCE: lua_pushnumber(L, players_now() - self->last_heard); break;
     case IS_ENDING: lua_pushboolean(L, self->fault || info.is_closed); break;
+    case STATES_SENT: lua_pushinteger(L, (lua_Integer)info.states_sent); break;
     case IN_VIEW: lua_pushinteger(L, (lua_Integer)info.pawns_in_view); break;
     default:
         lua_pushstring(L, !self->connection       ? NULL

@@ -25,7 +25,11 @@ function Seat:close(reason, detail) end
 ---@param bytes string from `encode_message`
 function Seat:send(name, bytes) end
 
----@param field "buttons"|"pitch"|"rtt"|"loss"|"view_distance"|"connected"|"silence"|"transport"|"in_view"|"is_ending"
+---@alias gait.SeatField
+---| "buttons"|"pitch"|"rtt"|"loss"|"view_distance"|"connected"|"silence"|"transport"|"in_view"|"is_ending"
+---| "states_sent"
+
+---@param field gait.SeatField
 ---@return any
 function Seat:get(field) end
 

@@ -1,6 +1,6 @@
 import type { Vector3 } from "three";
 import { type Frame, PawnCursor, type Sample } from "../wire/messages";
-import type { Chosen, Clock, Greeting } from "../wire/methods";
+import type { Chosen, Clock, Connection, Greeting } from "../wire/methods";
 import type { Server } from "../wire/server";
 import { around, isLeap, Playhead } from "./playhead";
 
@@ -23,6 +23,9 @@ export class World {
   greeting: Greeting | undefined;
   clock: Clock = { paused: true, timescale: 1, first: 0, last: 0, offset: 0 };
   names = new Map<number, string>();
+  /** The name of each pawn's player. */
+  players = new Map<number, string>();
+  connection: Connection = { pawn: 0, connected: false };
   chosen: Chosen = { id: 0 };
   /** The chosen pawn in each tick. After a rewind it reaches into the future, until that turns out otherwise. */
   trace: Sample[] = [];
@@ -40,10 +43,13 @@ export class World {
       this.greeting = greeting;
       this.frames = [];
       this.names = new Map();
+      this.players = new Map();
       this.choose(0);
     });
     server.on("clock", (clock) => (this.clock = clock));
     server.on("chosen", (chosen) => (this.chosen = chosen.id === this.chosen.id ? chosen : { id: this.chosen.id }));
+    server.on("players", ({ list }) => (this.players = new Map(list.map(({ pawn, name }) => [pawn, name]))));
+    server.on("connection", (connection) => (this.connection = connection));
     server.on("frame", (frame) => this.receive(frame));
   }
 
@@ -62,7 +68,9 @@ export class World {
   }
 
   label(id: number): string {
-    return this.names.get(id) ?? `#${id}`;
+    const name = this.names.get(id) ?? `#${id}`;
+    const player = this.players.get(id);
+    return player === undefined ? name : `${name} (player ${player})`;
   }
 
   /** 0 is none. */

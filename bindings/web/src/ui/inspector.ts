@@ -5,6 +5,7 @@ import { metres } from "../scene/marks";
 import { MODES } from "../scene/palette";
 import type { View } from "../scene/view";
 import type { Contact, Sample } from "../wire/messages";
+import type { Connection } from "../wire/methods";
 import type { Server } from "../wire/server";
 import { button, byId, make, part, setPressed, setText } from "./dom";
 import { complain } from "./notices";
@@ -17,6 +18,11 @@ function slope(contact: Contact | undefined, { up }: Sample): string {
   return contact ? `${MathUtils.radToDeg(contact.normal.angleTo(up)).toFixed(1)}°` : "none";
 }
 
+function roundTrip({ connected, rtt, loss = 0 }: Connection): string {
+  if (!connected) return "away";
+  return rtt === undefined ? "not measured" : `${Math.round(1000 * rtt)} ms, ${Math.round(100 * loss)}% lost`;
+}
+
 /** The chosen pawn: how it is chosen, and what is told of it. */
 export class Inspector {
   private readonly list = byId("pawn", HTMLSelectElement);
@@ -26,7 +32,7 @@ export class Inspector {
     new Plot("speed", "#5aa2ff", ({ velocity, up }) => velocity.clone().projectOnPlane(up).length(), 0),
     new Plot("height", "#ffc53d", ({ position, up }) => position.dot(up)),
   ];
-  private listed: { names: Map<number, string>; shown: number } | undefined;
+  private listed: { names: World["names"]; players: World["players"]; shown: number } | undefined;
   /** A pawn of this name is chosen whenever one appears: after a respawn, or a restart of the server. */
   private favourite: string | undefined = "hero";
   private toPlay = 0;
@@ -68,6 +74,7 @@ export class Inspector {
     part("facts").hidden = part("mode").hidden = !world.focus;
     part("nobody").hidden = world.focus !== undefined;
     if (world.focus) this.describe(world.focus);
+    this.describePlayer();
   }
 
   private choose(id: number): void {
@@ -82,12 +89,12 @@ export class Inspector {
   }
 
   private fillList(): void {
-    const { names, chosen, focus } = this.world;
+    const { names, players, chosen, focus } = this.world;
     // A pawn that is gone stays chosen, since a rewind may bring it back, but it is not listed.
     const shown = focus || names.has(chosen.id) ? chosen.id : 0;
-    if (this.listed?.names === names && this.listed.shown === shown) return;
-    this.listed = { names, shown };
-    const ids = [...new Set([...names.keys(), shown])];
+    if (this.listed?.names === names && this.listed.players === players && this.listed.shown === shown) return;
+    this.listed = { names, players, shown };
+    const ids = [...new Set([...names.keys(), ...players.keys(), shown])];
     const option = (id: number): HTMLOptionElement =>
       make("option", { value: String(id), selected: id === shown }, id ? this.world.label(id) : "No pawn");
     this.list.replaceChildren(...ids.map(option));
@@ -115,6 +122,15 @@ export class Inspector {
     const ticks = PLOT_SECONDS / dt;
     const samples = trace.filter(({ tick }) => tick <= focus.tick && tick >= focus.tick - ticks);
     for (const plot of this.plots) plot.draw(samples, ticks);
+  }
+
+  private describePlayer(): void {
+    const { players, chosen, connection } = this.world;
+    const name = connection.pawn === chosen.id ? players.get(chosen.id) : undefined;
+    part("player").hidden = name === undefined;
+    setText(part("player-name"), name ?? "");
+    setText(part("round-trip"), roundTrip(connection));
+    setText(part("corrections"), String(connection.corrections ?? "does not predict"));
   }
 
   private spawn(): void {

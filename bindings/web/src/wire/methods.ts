@@ -82,6 +82,17 @@ export interface Chosen {
   arc?: Arc;
 }
 
+/** Of the player who has the chosen pawn. A client of JSON has no figures. */
+export interface Connection {
+  /** 0 if no player has it. */
+  pawn: number;
+  connected: boolean;
+  /** In seconds. */
+  rtt?: number;
+  loss?: number;
+  corrections?: number;
+}
+
 export interface Input {
   pawn: number;
   move: Point;
@@ -139,9 +150,11 @@ export interface Methods {
 export interface News {
   chosen: Chosen;
   clock: Clock;
+  connection: Connection;
   faults: { list: Fault[] };
   log: LogEntry;
   /** Another page has taken over the pawn that this one was playing. */
   ousted: { id: number };
+  players: { list: { pawn: number; name: string }[] };
   tuning: Tuning;
 }

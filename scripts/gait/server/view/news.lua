@@ -1,8 +1,9 @@
---- What a page shows beside the world: the clock, the tuning and the log.
+--- What a page shows beside the world: the clock, the tuning, the players and the log.
 local clock = require "gait.server.clock"
 local hooks = require "gait.server.hooks"
 local host = require "gait.host"
 local json = require "gait.server.console.json"
+local roster = require "gait.server.players.roster"
 local served = require "gait.server.served"
 local tuning = require "gait.server.tuning"
 
@@ -41,6 +42,33 @@ function news.tuning()
     profiles[i].saved = json.object(news.recording and profile.own or saved[name] or {})
   end
   return { profiles = profiles, file = file and file.path, diff = news.recording and {} or tuning.diff() }
+end
+
+--- The players who have a pawn.
+---@return table
+function news.players()
+  local list = {}
+  for _, record in ipairs(roster.joined()) do
+    local pawn = record.player.pawn
+    if pawn then list[#list + 1] = { pawn = pawn.id, name = record.name } end
+  end
+  return { list = list }
+end
+
+--- How the player who has this pawn is connected. A client of JSON is not timed, and predicts nothing.
+---@param id integer
+---@return table
+function news.connection(id)
+  for _, record in ipairs(roster.joined()) do
+    local pawn, seat = record.player.pawn, record.seat --[[@as gait.Seat]]
+    if pawn and pawn.id == id then
+      local connection = { pawn = id, connected = seat:get "connected" }
+      if record.is_json then return connection end
+      connection.rtt, connection.loss, connection.corrections = seat:get "rtt", seat:get "loss", seat:get "states_sent"
+      return connection
+    end
+  end
+  return { pawn = 0, connected = false }
 end
 
 return news

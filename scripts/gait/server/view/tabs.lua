@@ -41,11 +41,13 @@ local function tell_tuning()
 end
 
 local function round_up()
-  local pace, wrong = news.clock(), { list = faults.list() }
+  local pace, wrong, players = news.clock(), { list = faults.list() }, news.players()
   for _, tab in pairs(open) do
     tab:tell("clock", pace)
     tab:tell("faults", wrong)
     tab:tell("chosen", describe_pawn(tab.chosen))
+    tab:tell("players", players)
+    tab:tell("connection", news.connection(tab.chosen))
   end
 end
 
