@@ -163,6 +163,8 @@ static void move_on_ground(Props *props, Prop *prop) {
     if (step->is_pushed) step->velocity = scale(step->own_way, 1 / props->dt);
     else clip_velocity(props, prop, &contacts, how);
     step->velocity.z = 0;
+    /* What is wedged keeps no velocity, with which it could start again later. */
+    if (contacts.count && is_zero(step->own_way)) step->velocity = (Vec3){0, 0, 0};
 }
 
 static void move_in_air(Props *props, Prop *prop) {
