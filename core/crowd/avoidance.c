@@ -266,15 +266,22 @@ static Vec2 choose_velocity(const View *view, const Mover *mover, const Intent *
         Vec2 choice = choices[i];
         costs[i] = 1 - flat_dot(choice, intent->direction) / intent->pace + (i % 2 ? for_the_left : 0) +
                    per_drift * greater(0, drift * flat_cross(intent->direction, choice)) +
-                   per_change * (flat_length(flat_sub(choice, present)) - flat_length(present)) +
-                   per_danger * worst_danger(view, flat_scale(choice, top_speed), top_speed, horizon);
+                   per_change * (flat_length(flat_sub(choice, present)) - flat_length(present));
     }
     Vec2 along_wall = {0, 0};
+    bool has_danger[MAX_CHOICES] = {false};
     /* One that makes way must find a way out if there is any, or all the others would wait for it. */
     for (size_t probes = intent->backs_off ? count : MAX_PROBES; probes > 0; probes--) {
         size_t best = 0;
-        for (size_t i = 1; i < count; i++)
-            if (costs[i] < costs[best]) best = i;
+        /* Danger only adds to a cost and is dear to work out, so that is put off until the choice looks the best. */
+        while (true) {
+            best = 0;
+            for (size_t i = 1; i < count; i++)
+                if (costs[i] < costs[best]) best = i;
+            if (has_danger[best] || costs[best] >= cost_of_waiting) break;
+            costs[best] += per_danger * worst_danger(view, flat_scale(choices[best], top_speed), top_speed, horizon);
+            has_danger[best] = true;
+        }
         if (costs[best] >= cost_of_waiting) break;
         Vec2 choice = choices[best];
         bool is_straight = best < 2 && !intent->backs_off;

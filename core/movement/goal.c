@@ -83,6 +83,14 @@ static bool is_stopped_just_short(const Mover *mover, const Leg *leg) {
            length(leg_way_left(state, leg)) <= state->radius / 2;
 }
 
+/* It is measured along the route, so that a goal behind a wall does not count as near. */
+static bool is_near_enough_early(const Mover *mover, const Leg *leg) {
+    const Goal *goal = &mover->state->rare.goal;
+    if (leg->is_last || leg->beyond > goal->within || goal->stage != ROUTE_WALKING) return false;
+    Vec3 end = mover->route->waypoints[mover->route->count - 1].position;
+    return length(leg->way) + leg->beyond + length(sub(goal->position, end)) <= goal->within;
+}
+
 /* Counts the time without headway. Time in a queue counts apart, since a queue moves in the end. */
 static void lose_patience(Mover *mover, const Leg *leg) {
     PawnState *state = mover->state;
@@ -143,6 +151,8 @@ OUT_OF_LINE void goal_check(Mover *mover) {
         arrive(mover, is_on_its_storey ? GAIT_REASON_NONE : GAIT_REASON_BLOCKED);
     } else if (is_at_end && is_on_its_storey && (leg.ends_at_goal || !is_out_of_date)) {
         arrive(mover, route_reaches_goal(state, mover->route) ? GAIT_REASON_NONE : GAIT_REASON_NO_PATH);
+    } else if (!is_out_of_date && !in_the_air && is_near_enough_early(mover, &leg)) {
+        arrive(mover, GAIT_REASON_NONE);
     } else if (!is_out_of_date) {
         lose_patience(mover, &leg);
     }

@@ -53,7 +53,10 @@ Leg current_leg(const PawnState *state, const Route *route) {
     if (goal->stage == ROUTE_AWAITED || goal->stage == ROUTE_LINK_HELD) return (Leg){.stops = true};
     const gait_waypoint *next = &route->waypoints[goal->next];
     bool is_last = goal->next + 1U == route->count && !goal_is_on_link(goal);
-    if (is_last && goal->pawn_id && goal->need != GAIT_NEED_NEW_GOAL && route_reaches_goal(state, route)) return leg;
+    /* It heads for a pawn itself only if the route leads up to that one, since what lies between may be a chasm. */
+    if (is_last && goal->pawn_id && goal->need != GAIT_NEED_NEW_GOAL && route_reaches_goal(state, route) &&
+        flat_length(flat(shortfall(state, route))) <= STRAY_RADII * state->radius)
+        return leg;
     return (Leg){.way = way_to(state, next->position),
                  .within = is_last ? greater(0, goal->within - flat_length(flat(shortfall(state, route)))) : 0,
                  .beyond = route->lengths[goal->next],

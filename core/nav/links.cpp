@@ -60,7 +60,7 @@ static void add_landings(Mesh &mesh, Place from, Vec way, const Reach &reach, co
         if (polygon == from.polygon || !touch(polygon->bounds, swept)) continue;
         std::optional<Crossing> crossing = cross(mesh, *polygon, from.at, way, reach.across);
         if (!crossing) continue;
-        bool begins = crossing->edge >= 0 && polygon->detour->neis[crossing->edge] == 0;
+        bool begins = crossing->edge >= 0 && mesh.is_outline(*polygon, crossing->edge);
         bool is_beneath = crossing->enter <= clear_of_edge && crossing->leave > clear_of_edge;
         if (!begins && !is_beneath) continue;
         double distance = crossing->enter + std::min(radius / 2, (crossing->leave - crossing->enter) / 2);
@@ -77,7 +77,7 @@ static std::vector<Link> find_jumps(Mesh &mesh, Polygon &polygon, const Reach &r
     std::vector<Link> found;
     std::vector<Polygon *> near;
     for (int edge = 0; edge < polygon.detour->vertCount; edge++) {
-        if (polygon.detour->neis[edge] != 0) continue;
+        if (!mesh.is_outline(polygon, edge)) continue;
         if (near.empty())
             near = mesh.polygons_in({polygon.bounds.min - Vec{reach.across, reach.across, reach.down},
                                      polygon.bounds.max + Vec{reach.across, reach.across, reach.up}});

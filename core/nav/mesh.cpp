@@ -87,6 +87,18 @@ Tile &Mesh::tile(int x, int y) {
     return tile;
 }
 
+bool Mesh::is_outline(const Polygon &polygon, int edge) {
+    if (!(polygon.detour->neis[edge] & DT_EXT_LINK)) return polygon.detour->neis[edge] == 0;
+    // Recast marks every edge on a tile's side as leading on, even where a ledge happens to lie along that side.
+    build_beyond(polygon, edge);
+    int shared = 0; // in 255ths
+    const dtLink *links = polygon.tile->detour->links;
+    for (unsigned i = polygon.detour->firstLink; i != DT_NULL_LINK; i = links[i].next)
+        if (links[i].edge == edge) shared += links[i].bmax - links[i].bmin;
+    double size = length(level(corner(polygon, edge + 1) - corner(polygon, edge)));
+    return shared == 0 || size * (255 - shared) / 255 > 2 * body.radius();
+}
+
 std::vector<Polygon *> Mesh::polygons_in(Box box) {
     std::vector<Polygon *> found;
     for (int y = tile_at(box.min.y); y <= tile_at(box.max.y); y++)

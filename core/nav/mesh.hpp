@@ -103,6 +103,9 @@ class Mesh {
     /* Calls `visit(neighbour, left, right)` with the ends of each edge that it shares. */
     template <typename Visit> void for_neighbours(Polygon &from, Visit visit);
 
+    /* Whether the floor ends at this edge, or at a part of it. */
+    bool is_outline(const Polygon &polygon, int edge);
+
     std::vector<Polygon *> polygons_in(Box box);
 
     /* The nearest point of the polygon. It lies straight above or below if any does. */
@@ -131,6 +134,7 @@ class Mesh {
     }
     Vec from_detour(const float *point) const { return Vec{point[0], point[2], point[1]} * cell; }
     int tile_at(double coordinate) const { return int(std::floor(coordinate / tile_size())); }
+    void build_beyond(const Polygon &polygon, int edge);
     void add_to_detour(Tile &tile, TileData data);
 
     double cell;
@@ -144,11 +148,13 @@ inline Vec Mesh::corner(const Polygon &polygon, int index) const {
         &polygon.tile->detour->verts[size_t(3) * polygon.detour->verts[index % polygon.detour->vertCount]]);
 }
 
+inline void Mesh::build_beyond(const Polygon &polygon, int edge) {
+    int side = polygon.detour->neis[edge] ^ DT_EXT_LINK; // Detour counts eighths of a turn from +X
+    if (side < 8) tile(polygon.tile->x + (side == 0) - (side == 4), polygon.tile->y + (side == 2) - (side == 6));
+}
+
 template <typename Visit> void Mesh::for_neighbours(Polygon &from, Visit visit) {
-    for (int edge = 0; edge < from.detour->vertCount; edge++) {
-        int side = from.detour->neis[edge] ^ DT_EXT_LINK; // Detour counts eighths of a turn from +X
-        if (side < 8) tile(from.tile->x + (side == 0) - (side == 4), from.tile->y + (side == 2) - (side == 6));
-    }
+    for (int edge = 0; edge < from.detour->vertCount; edge++) build_beyond(from, edge);
     const dtLink *links = from.tile->detour->links;
     for (unsigned i = from.detour->firstLink; i != DT_NULL_LINK; i = links[i].next) {
         Vec a = corner(from, links[i].edge), along = corner(from, links[i].edge + 1) - a;

@@ -14,6 +14,9 @@ constexpr double GREED = 1.1; /* on the estimate. A path may be this much dearer
 constexpr double SNAP_REACH = 4;    /* radii to the side of an end, within which a place to stand is looked for */
 constexpr size_t SHORTCUT_SPAN = 3; /* corners that one shortcut may leave out */
 
+constexpr double FARTHEST_STAND_IN = 4; /* tiles from a goal that cannot be reached to the place that serves for it */
+constexpr int MOST_GOALS = 4;           /* that are tried for one question: the goal, and such places */
+
 /* Each time that it has made this many more visits, a search asks whether the goal is on an island. */
 constexpr size_t VISITS_BETWEEN_DOUBTS = 400;
 constexpr size_t MOST_ISLAND_TILES = 800; /* so that they fit in a mesh beside those that are visited */
@@ -56,6 +59,11 @@ class Search {
     gait_path_outcome run();
     std::vector<gait_waypoint> waypoints();
 
+    /* After a run that found nothing: whether the polygon is known to be out of the start's reach. */
+    bool rules_out(const Polygon &polygon) const {
+        return is_exhausted ? polygon.node.search != number : island.known.count(&polygon) > 0;
+    }
+
     size_t visits = 0;
 
   private:
@@ -78,6 +86,7 @@ class Search {
     std::vector<Portal> portals;
     std::priority_queue<Step> open;
     Island island;
+    bool is_exhausted = false; /* it has visited all that the start leads to */
 };
 
 /* Without these, the straight line to the goal would overestimate, and a teleporter behind the start be missed. */
@@ -207,10 +216,11 @@ gait_path_outcome Search::run() {
             return GAIT_PATH_FOUND;
         } else if (!step.polygon->node.is_closed) {
             visit(*step.polygon);
-            if (visits % VISITS_BETWEEN_DOUBTS == 0 && goal_is_cut_off()) break;
+            if (visits % VISITS_BETWEEN_DOUBTS == 0 && goal_is_cut_off()) return GAIT_PATH_NONE;
             if (visits == MOST_VISITS || tiles_visited == MOST_TILES) return GAIT_PATH_TOO_FAR;
         }
     }
+    is_exhausted = true;
     return GAIT_PATH_NONE;
 }
 
@@ -251,6 +261,21 @@ std::vector<gait_waypoint> Search::waypoints() {
     return route;
 }
 
+/* The places within reach of a goal from which it can be seen, nearest first. */
+std::vector<Place> places_round(Mesh &mesh, const Question &question) {
+    double within = std::min(question.within, FARTHEST_STAND_IN * mesh.tile_size()), eyes = 0.9 * mesh.body.height();
+    std::vector<Place> places;
+    for (Polygon *polygon : mesh.polygons_in(box_around(question.to, within))) {
+        Vec at = mesh.closest(*polygon, question.to);
+        if (length(at - question.to) <= within &&
+            mesh.workshop.scenery.is_clear(question.walker, raised(at, eyes), raised(question.to, eyes)))
+            places.push_back({polygon, at});
+    }
+    std::stable_sort(places.begin(), places.end(),
+                     [&](Place a, Place b) { return length(a.at - question.to) < length(b.at - question.to); });
+    return places;
+}
+
 } // namespace
 
 Answer find_path(Mesh &mesh, const Question &question) {
@@ -262,11 +287,20 @@ Answer find_path(Mesh &mesh, const Question &question) {
     if (!goal && question.within > 0) goal = mesh.nearest(question.to, std::min(question.within, mesh.tile_size()));
     if (!goal) return {GAIT_PATH_NO_GOAL};
 
-    Search search(mesh, question.walker, *start, *goal);
-    Answer answer{search.run()};
-    if (answer.outcome == GAIT_PATH_FOUND) answer.waypoints = search.waypoints();
-    if (answer.waypoints.size() > GAIT_MAX_WAYPOINTS) answer = {GAIT_PATH_TOO_FAR};
-    answer.work = search.visits;
+    // A goal that cannot be reached, on a crate or over a chasm, may yet be come near enough to.
+    Answer answer{GAIT_PATH_NONE};
+    std::vector<Place> goals{*goal};
+    for (int tries = 0; tries < MOST_GOALS && !goals.empty(); tries++) {
+        Search search(mesh, question.walker, *start, goals.front());
+        answer.outcome = search.run();
+        answer.work += search.visits;
+        if (answer.outcome == GAIT_PATH_FOUND) answer.waypoints = search.waypoints();
+        if (answer.outcome != GAIT_PATH_NONE || question.within == 0) break;
+        if (tries == 0) goals = places_round(mesh, question);
+        auto is_out = [&](Place place) { return search.rules_out(*place.polygon); };
+        goals.erase(std::remove_if(goals.begin(), goals.end(), is_out), goals.end());
+    }
+    if (answer.waypoints.size() > GAIT_MAX_WAYPOINTS) answer = {GAIT_PATH_TOO_FAR, {}, answer.work};
     return answer;
 }
 

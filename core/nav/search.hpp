@@ -12,7 +12,7 @@ namespace nav {
 struct Question {
     Walker walker;
     Vec from, to;
-    double within; /* cm from `to` that are near enough, if there is nowhere to stand at `to` itself */
+    double within; /* cm from `to` that are near enough, if `to` itself cannot be reached */
 };
 
 struct Answer {

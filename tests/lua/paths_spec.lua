@@ -272,6 +272,17 @@ describe("links", function()
     end)
   end
 
+  it("are found where a ledge lies along the side of a tile", function()
+    for edge = -70, 70, 7 do
+      local world = gait.world()
+      box(world, { -500, 100, -100 }, { edge, 400, 0 })
+      box(world, { edge + 300, 100, -100 }, { 800, 400, 0 })
+      local west, east = { -300, 250, 0 }, { 600, 250, 0 }
+      assert.is_table(world:path { from = west, to = east }, edge)
+      assert.is_table(world:path { from = east, to = west }, edge)
+    end
+  end)
+
   it("drop from a ledge that cannot be jumped onto", function()
     local world = yard()
     box(world, { 300, -300, 0 }, { 900, 300, 400 })
@@ -383,6 +394,33 @@ describe("a collider's properties", function()
       assert.equal("reached", travel(world, WEST, EAST))
       assert.equal(0, #falls)
     end
+  end)
+end)
+
+describe("within", function()
+  it("ends a route before its last corner, but not on the wrong side of a wall", function()
+    local world = two_rooms()
+    local pawn, goal = support.stand(world, { -1800, 700, 0 }), gait.vec(200, 700, 0)
+    pawn:go_to(goal, { within = 1500 })
+    assert.equal("reached", outcome(world))
+    local left = length_of(world:path { from = pawn.position, to = goal })
+    assert.is_true(left > 1450 and left < 1510, left)
+  end)
+
+  it("is enough for a goal that cannot be reached, if it can be seen", function()
+    local world = two_banks(900)
+    local pawn, hero = support.stand(world, { -900, 400, 0 }), support.stand(world, { 1000, 0, 0 })
+    for _, goal in ipairs { hero, hero.position } do
+      pawn:teleport { -900, 400, 0 }
+      pawn:go_to(goal, { within = 900 })
+      assert.equal("no_path", outcome(world))
+      pawn:go_to(goal, { within = 1200 })
+      assert.equal("reached", outcome(world))
+      assert.is_true(pawn.position:distance(hero.position) <= 1201 and pawn.mode == "walking")
+    end
+    box(world, { 400, -2000, -100 }, { 500, 2000, 900 }, { can_step_up = false })
+    pawn:go_to(hero, { within = 1200 })
+    assert.equal("no_path", outcome(world))
   end)
 end)
 
