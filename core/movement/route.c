@@ -100,6 +100,14 @@ static void lose_route(PawnState *state) {
 
 static bool has_footing(const PawnState *state) { return state->mode != GAIT_FALLING && state->mode != GAIT_CLIMBING; }
 
+/* A pawn comes down a thick ladder inside it. It has to back out, since walking forward there would take it up again.
+ */
+static bool is_inside_ladder(const PawnState *state, const gait_waypoint *end, Vec3 way) {
+    Vec3 span = state_from_world(state, sub(end->position, end[-1].position));
+    return end->action == GAIT_ROUTE_LADDER && span.z < 0 &&
+           flat_dot(flat(way), flat(span)) > state->radius * flat_length(flat(span));
+}
+
 static void advance_on_link(Mover *mover) {
     PawnState *state = mover->state;
     Goal *goal = &state->rare.goal;
@@ -110,6 +118,8 @@ static void advance_on_link(Mover *mover) {
         if (is_level && is_near) goal_start_stage(state, ROUTE_WALKING);
     } else if (!has_footing(state)) {
         goal->stage = ROUTE_LINK_IN_AIR;
+    } else if (is_level && is_inside_ladder(state, end, way)) {
+        return;
     } else if (is_level && (is_near || goal->stage == ROUTE_LINK_IN_AIR)) {
         goal_start_stage(state, ROUTE_WALKING);
     } else if (goal->stage == ROUTE_LINK_IN_AIR && (way.z > 0 || end->action == GAIT_ROUTE_JUMP)) {

@@ -272,6 +272,16 @@ describe("links", function()
     end)
   end
 
+  it("go down a ladder that is thicker than the pawn's radius", function()
+    for radius, thickness in pairs { [15] = 20, [34] = 60 } do
+      local world = yard()
+      world:tune("default", { radius = radius })
+      box(world, { 100, -200, 0 }, { 500, 200, 1500 })
+      box(world, { 100 - thickness, -40, 0 }, { 100, 40, 1500 }, { volume = "ladder" })
+      assert.equal("reached", travel(world, { 300, 0, 1500 }, { -200, 0, 0 }))
+    end
+  end)
+
   it("are found where a ledge lies along the side of a tile", function()
     for edge = -70, 70, 7 do
       local world = gait.world()
