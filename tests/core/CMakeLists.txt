@@ -49,6 +49,7 @@ add_test(NAME core_faults COMMAND soak ${faults})
 
 add_test(NAME core_soak COMMAND soak --ticks 2e6 --coverage)
 add_test(NAME core_soak_crowds COMMAND soak --ticks 4e5 --pawns 150 --having crowds)
+add_test(NAME core_soak_pushers COMMAND soak --ticks 2e5 --having pushers)
 
 if(GAIT_LEVEL)
   add_test(NAME core_soak_levels COMMAND soak --levels --from 1000 --ticks 9e6)

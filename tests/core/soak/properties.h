@@ -28,9 +28,9 @@
     X(WAY_BACK, "way_back", 200, "on level ground it can go back the way it came")                                     \
     X(SLIP, "slip", 100, "a rider keeps its place on a moving floor")                                                  \
     X(PAWN_OVERLAP, "pawn_overlap", 15000, "no pawn's own move takes it deeper into another, or through it")           \
-    X(PROP_OVERLAP, "prop_overlap", 1000, "no prop moves into a solid or another prop")                                \
-    X(PROP_TUNNEL, "prop_tunnel", 1000, "no prop passes through a solid")                                              \
-    X(PROP_REST, "prop_rest", 1000, "a prop that is left alone does not creep, start to move or rest on nothing")      \
+    X(PROP_OVERLAP, "prop_overlap", 20000, "no prop moves into a solid or another prop")                               \
+    X(PROP_TUNNEL, "prop_tunnel", 15000, "no prop passes through a solid")                                             \
+    X(PROP_REST, "prop_rest", 15000, "a prop that is left alone does not creep, start to move or rest on nothing")     \
     X(TRIGGERS, "triggers", 20000, "enter and exit come in pairs, and agree with where the pawn is")                   \
     X(RESTORE, "restore", 4000, "a restored world gives the same bits, on any threads and kernels")                    \
     X(SEAMS, "seams", 80000, "the path is the same however finely the surfaces are cut")

@@ -64,17 +64,23 @@ end)
 
 local function expect_place(s, what, thing, x, y, z, tolerance)
   local got = { place_of(s, thing) }
-  for i, want in ipairs { x, y, z } do s:near(("%s's %s"):format(what, ("xyz"):sub(i, i)), got[i], want, tolerance or 0.02) end
+  for i, want in ipairs { x, y, z } do
+    s:near(("%s's %s"):format(what, ("xyz"):sub(i, i)), got[i], want, tolerance or 0.02)
+  end
 end
 
 -- A cube of 1 m whose bottom is at z.
-local function crate_at(s, x, y, z, mass) return s:box({ x - 50, y - 50, z }, { x + 50, y + 50, z + 100 }, { mass = mass or 80 }) end
+local function crate_at(s, x, y, z)
+  return s:box({ x - 50, y - 50, z }, { x + 50, y + 50, z + 100 }, { mass = 80 })
+end
 
 local function expect_asleep(s, crates)
   local before = {}
   for i, crate in ipairs(crates) do before[i] = crate.position end
   s:run(0.3, function()
-    for i, crate in ipairs(crates) do s:expect(crate.position == before[i] and not crate.moving, "crate %d moves", i) end
+    for i, crate in ipairs(crates) do
+      s:expect(crate.position == before[i] and not crate.moving, "crate %d moves", i)
+    end
   end)
 end
 
