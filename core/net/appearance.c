@@ -32,7 +32,8 @@ void appearance_of(Appearance *appearance, const Pawn *pawn, double pitch) {
     int32_t *numbers = appearance->numbers;
     set_vector(&numbers[APPEARANCE_VELOCITY], state_to_world(state, state->velocity), 1);
     set_vector(&numbers[APPEARANCE_POSITION], pawn_position(pawn), LENGTH_STEPS);
-    set_vector(&numbers[APPEARANCE_TILT], raised(state_to_world(state, (Vec3){0, 0, 1}), -1), TILT_STEPS);
+    if (state_frame(state)) set_vector(&numbers[APPEARANCE_TILT], raised(state_frame(state)->z, -1), TILT_STEPS);
+    else memset(&numbers[APPEARANCE_TILT], 0, 3 * sizeof *numbers);
     int32_t yaw = rounded((fabs(state->yaw) < 1e6 ? state->yaw : angle_wrapped(state->yaw)) * ANGLE_STEPS) % FULL_TURN;
     numbers[APPEARANCE_YAW] = yaw < 0 ? yaw + FULL_TURN : yaw;
     numbers[APPEARANCE_PITCH] = rounded(pitch * ANGLE_STEPS);

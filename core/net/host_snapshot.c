@@ -47,9 +47,9 @@ void player_acknowledge_snapshot(gait_player *player, uint16_t low_bits) {
 }
 
 /* Whether the client has the pawn as it is, whichever of the snapshots on their way reach it. */
-static inline bool is_settled(const KnownPawn *known, const Appearance *appearance) {
-    return known->baseline_snapshot && known->baseline_snapshot >= known->changed_snapshot &&
-           appearances_equal(appearance, &known->baseline);
+static inline bool is_settled(const KnownPawn *known, const PawnView *view) {
+    return known->sent_hash == view->hash && known->baseline_snapshot &&
+           known->baseline_snapshot >= known->changed_snapshot && appearances_equal(&view->appearance, &known->baseline);
 }
 
 static void put_pawn(const gait_player *player, BitWriter *bits, const Candidate *candidate) {
@@ -157,7 +157,7 @@ static bool write_pawns(gait_player *player, Writer *body) {
     size_t count = 0;
     for (size_t i = 0; i < host->candidates.count; i++) {
         const Candidate *candidate = &host->candidates.items[i];
-        if (!is_settled(&player->session.pawns.items[candidate->place], &host->views.items[candidate->slot].appearance))
+        if (!is_settled(&player->session.pawns.items[candidate->place], &host->views.items[candidate->slot]))
             host->candidates.items[count++] = *candidate;
     }
     host->candidates.count = count;
