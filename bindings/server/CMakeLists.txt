@@ -13,6 +13,7 @@ target_link_libraries(gait_server PUBLIC gait_lua PkgConfig::SERVER ${CMAKE_DL_L
 add_subdirectory(players)
 add_subdirectory(replay)
 add_subdirectory(view)
+add_subdirectory(zones)
 
 add_executable(gait_program main.c)
 target_compile_definitions(gait_program PRIVATE GAIT_LUA_FILES="../${GAIT_LUA_LMOD_DIR}")

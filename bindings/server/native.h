@@ -23,6 +23,7 @@ void open_listener(lua_State *L);
 void open_loop(lua_State *L);
 void open_luv(lua_State *L);
 void open_memory(lua_State *L);
+void open_nats(lua_State *L);
 void open_notices(lua_State *L);
 void open_output(lua_State *L);
 void open_save_encode(lua_State *L);
@@ -34,6 +35,7 @@ void open_systemd(lua_State *L);
 void open_paths(lua_State *L);
 void open_players(lua_State *L);
 void open_recording(lua_State *L);
+void open_region(lua_State *L);
 void open_terminal(lua_State *L);
 void open_text(lua_State *L);
 void open_view(lua_State *L);
@@ -83,6 +85,9 @@ bool peer_has_closed(const uv_tcp_t *connection);
 
 /* Tells the players that the server has stopped, and closes their sockets. */
 void players_close(void);
+
+/* Closes the connection to NATS, if there is one. */
+void zones_close(void);
 
 /* Closes the viewer's sockets, if it was started. */
 void view_close(void);

@@ -12,6 +12,7 @@ static int open_native(lua_State *L) {
         open_levels,     open_listener, open_loop,      open_luv,         open_memory,    open_output,
         open_survey,     open_system,   open_terminal,  open_text,        open_watchdog,  open_view,
         open_journal,    open_paths,    open_recording, open_save_encode, open_save_lock, open_players,
+        open_nats,       open_region,
     };
     lua_newtable(L);
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) parts[i](L);
@@ -114,6 +115,7 @@ lua_State *state_create(const char *root) {
 void state_destroy(lua_State *L) {
     players_close();
     view_close();
+    zones_close();
     connection_abort_all();
     loop_close();
     lua_close(L);

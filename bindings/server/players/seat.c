@@ -38,7 +38,7 @@ void seat_count_output(size_t size) { seats.bytes_out += size; }
 static void send_packet(void *user, const void *packet, size_t size) {
     const seat *to = user;
     const connection *line = to->connection;
-    if (!line) return;
+    if (!line || (to->is_muted && !to->is_closing)) return;
     seat_count_output(size);
     if (line->udp) udp_send(line->udp, packet, size, to->is_closing);
     else if (to->is_closing || websocket_unsent(line->web) < MAX_PACKET_BACKLOG)
@@ -199,6 +199,11 @@ static int set_pawn(lua_State *L) {
     return finish(L, gait_player_set_pawn(check_seat(L)->core, pawn));
 }
 
+static int mute(lua_State *L) {
+    check_seat(L)->is_muted = lua_toboolean(L, 2);
+    return 0;
+}
+
 static int set_view_distance(lua_State *L) {
     double distance = arg_number(L, 2, "view_distance");
     return finish(L, gait_player_set_view_distance(check_seat(L)->core, distance));
@@ -309,7 +314,7 @@ static int send_snapshots(lua_State *L) {
         seats.next_json_snapshot = fmax(seats.next_json_snapshot + period, now + period / 2);
         seat *self;
         TAILQ_FOREACH(self, &seats.all, all) {
-            if (self->is_json && self->connection) json_client_send_snapshot(self, seats.host);
+            if (self->is_json && self->connection && !self->is_muted) json_client_send_snapshot(self, seats.host);
         }
     }
     network_flush();
@@ -340,6 +345,7 @@ void open_seats(lua_State *L) {
         {"send", send_message},
         {"get", get},
         {"latest_view", latest_view},
+        {"mute", mute},
         {"set_pawn", set_pawn},
         {"set_view_distance", set_view_distance},
         {NULL, NULL},

@@ -21,6 +21,10 @@ function Seat:take_login(resume_ticket, grace, is_json, is_new_client) end
 ---@param detail string
 function Seat:close(reason, detail) end
 
+--- While it is muted, its client is sent nothing but a close.
+---@param is_muted boolean
+function Seat:mute(is_muted) end
+
 ---@param name string
 ---@param bytes string from `encode_message`
 function Seat:send(name, bytes) end

@@ -23,7 +23,7 @@ local function open_players(given)
   end
 end
 
-local function serve(given, script)
+local function start_and_run(given, script)
   local process = require "gait.server.process"
   given.script = script
   local ready, why = process.prepare(given)
@@ -45,7 +45,7 @@ local function serve(given, script)
   if unopened then return nil, unopened end
 
   native.queue_output()
-  require("gait.server.history").keep(given.history, given.history_memory)
+  require("gait.server.history").keep(given.nats and 0 or given.history, given.history_memory)
   if not given.no_watch then require("gait.server.watch").enable() end
   local loaded, failure, traceback = process.load(given)
   if not loaded then return nil, failure, traceback end
@@ -57,7 +57,16 @@ local function serve(given, script)
     if page then view.announce(page) end
     require("gait.server.clock").set_paused(given.paused == true)
   end)
-  return saved and 0 or 1
+  return saved and not require("gait.server.served").is_replaced and 0 or 1
+end
+
+local function serve(given, script)
+  local zones = require "gait.server.zones"
+  local fault = zones.check_options(given)
+  if fault then return nil, fault end
+  local status, why, traceback = start_and_run(given, script)
+  zones.leave()
+  return status, why, traceback
 end
 
 ---@type gait.Subcommand
@@ -76,6 +85,13 @@ return {
       help = "how many may play at once (1024)" },
     { name = "grace", value = "SECONDS", range = { 0.5, 3600 }, help = "of silence after which a player leaves (10)" },
     { name = "max-lag", value = "SECONDS", range = { 0, 10 }, help = "how far back `as_seen_by` sees (0.5)" },
+    { name = "nats", value = "URL", help = "join other zones through this NATS server, such as nats://127.0.0.1:4222" },
+    { name = "zone", value = "NAME", help = "the zone that this server owns" },
+    { name = "public-address", value = "HOST:PORT", help = "to which other zones send their players (--players)" },
+    { name = "nats-creds", value = "FILE", help = "NATS's credentials: a user's JWT and seed" },
+    { name = "nats-ca", value = "FILE", help = "the authority that signed NATS's certificate, in PEM" },
+    { name = "nats-cert", value = "FILE", help = "a certificate to show to NATS, in PEM" },
+    { name = "nats-key", value = "FILE", help = "its private key" },
     options.VIEW,
     options.VIEW_HOST,
     { name = "metrics", value = "HOST:PORT", help = "serve /healthz and Prometheus's /metrics; port 0 picks one" },

@@ -73,10 +73,16 @@ end
 ---@return table<string, function> overrides
 function declared.attach(world)
   local spawn = world.spawn
+  served.spawn = spawn
   return {
     collider = colliders.attach(world),
     spawn = function(self, ...)
-      local pawn = survivor(...) or calls.forward(spawn, self, ...)
+      local def, pawn, owner = ..., survivor(...), nil
+      if not pawn then
+        local is_named = type(def) == "table" and def.name ~= nil
+        pawn, owner = calls.forward(is_named and served.spawn_named or spawn, self, ...)
+        if not pawn then return nil, owner end
+      end
       if pawn.name then
         claimed[pawn] = true
       elseif calls.origin.script then

@@ -8,7 +8,8 @@ local strings = require "gait.server.strings"
 
 local handlers = {}
 
-local SERVER_EVENTS = { "start", "reload", "rewind", "tick", "stop", "join", "rejoin", "message", "leave" }
+local SERVER_EVENTS = { "start", "reload", "rewind", "tick", "stop", "join", "rejoin", "message", "leave",
+  "transfer_in", "transfer_out", "transfer_failed" }
 
 ---@class gait.Handler : gait.Activity
 ---@field event string

@@ -5,6 +5,7 @@ local hooks = {}
 ---| "world" # the world is made, and nothing has been done to it yet
 ---| "before_load" # the script is about to run, for the first time or again
 ---| "after_load" # it has run, and the argument tells whether its changes stand
+---| "started" # after the scripts' own `start` handlers
 ---| "source_saved" # with the path of the script, or of a module or level of its
 ---| "reloaded" # with the path of the script or of a level; if it was refused, also with the error and its traceback
 ---| "before_tick"

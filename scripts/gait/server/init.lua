@@ -3,6 +3,7 @@ if not package.loaded["gait.native"] then
   error('gait.server is for scripts that are run by `gait serve` or `gait run`; in plain Lua, require "gait"', 3)
 end
 
+local borders = require "gait.server.zones.borders"
 local calls = require "gait.server.calls"
 local commands = require "gait.server.commands"
 local handlers = require "gait.server.handlers"
@@ -13,6 +14,8 @@ local schedule = require "gait.server.schedule"
 local served = require "gait.server.served"
 local strings = require "gait.server.strings"
 local tasks = require "gait.server.tasks"
+local topics = require "gait.server.zones.topics"
+local zones = require "gait.server.zones"
 
 -- Described in annotations/server.lua.
 local server = {
@@ -28,6 +31,10 @@ local server = {
   save = saves.save,
   players = roster.players,
   broadcast = roster.broadcast,
+  region = borders.set_region,
+  transfer = zones.transfer,
+  publish = topics.publish,
+  subscribe = topics.subscribe,
 }
 
 ---@param fn function
@@ -47,6 +54,7 @@ end
 
 return setmetatable(server, {
   __index = function(_, name)
+    if name == "zone" then return served.zone end
     calls.raise(strings.unknown("field of gait.server called", name, strings.sorted_keys(server)))
   end,
 })

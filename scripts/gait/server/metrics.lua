@@ -2,6 +2,7 @@
 --- an answer shows that the server is not stuck.
 local Session = require "gait.server.console.session"
 local access = require "gait.server.console.access"
+local bus = require "gait.server.zones.bus"
 local clock = require "gait.server.clock"
 local faults = require "gait.server.faults"
 local files = require "gait.server.files"
@@ -13,6 +14,7 @@ local roster = require "gait.server.players.roster"
 local served = require "gait.server.served"
 local strings = require "gait.server.strings"
 local tick = require "gait.server.tick"
+local transfers = require "gait.server.zones.transfers"
 
 local metrics = {}
 
@@ -76,6 +78,14 @@ local function report()
   add("counter", "gait_player_messages_total", "Messages from players.", messages_in)
   add("counter", "gait_player_received_bytes_total", "Bytes from players, without the transport's own.", bytes_in)
   add("counter", "gait_player_sent_bytes_total", "Bytes to players, without the transport's own.", bytes_out)
+  if served.zone then
+    add("counter", "gait_transfers_in_total", "Pawns that have come from other zones.", transfers.received)
+    add("counter", "gait_transfers_out_total", "Pawns that have gone to other zones.", transfers.sent)
+    add("counter", "gait_transfers_failed_total", "Transfers after which the pawn stayed.", transfers.failed)
+    add_histogram("gait_transfer_duration_seconds", "From leaving this world to the other zone's answer.",
+      transfers.durations)
+    add("gauge", "gait_nats_up", "1 while NATS answers.", bus.is_away and 0 or 1)
+  end
   add("counter", "gait_script_errors_total", "Errors of running scripts.", faults.script_error_count)
   add("counter", "gait_errors_total", "Errors of any kind, such as a failed reload.", faults.error_count)
   add("counter", "gait_reloads_total", "Reloads of the script that succeeded.", reload.count)

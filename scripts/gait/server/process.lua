@@ -18,6 +18,7 @@ local sources = require "gait.server.sources"
 local strings = require "gait.server.strings"
 local systemd = require "gait.server.systemd"
 local tuning = require "gait.server.tuning"
+local zones = require "gait.server.zones"
 
 local process = {}
 
@@ -31,6 +32,7 @@ local LOAD_BUDGETS = 10 -- a script's top level may take this many times the bud
 ---@field tuning string?
 ---@field record string?
 ---@field state string? the saved game's path
+---@field nats string? the URL, for a zone
 ---@field args string[]? the words after `--`
 ---@field log_format "text"|"json"?
 ---@field tick_rate number?
@@ -71,7 +73,8 @@ function process.prepare(options)
   return true
 end
 
---- Applies the tuning file, opens any saved game, starts any recording and runs the script's top level.
+--- Applies the tuning file, opens any saved game, joins any other zones, starts any recording and runs the
+--- script's top level.
 ---@param options gait.ProcessOptions
 ---@return true? ok
 ---@return string? why
@@ -83,6 +86,10 @@ function process.load(options)
   end
   if options.state then
     local ok, why = saves.open(options.state)
+    if not ok then return nil, why end
+  end
+  if options.nats then
+    local ok, why = zones.join(options)
     if not ok then return nil, why end
   end
   if options.record then
@@ -106,6 +113,7 @@ end
 function process.run(on_started)
   handlers.emit "start"
   saves.begin()
+  hooks.run "started"
   on_started()
   systemd.ready()
   loop.run()

@@ -1,5 +1,6 @@
 --- Runs the script, and runs it again when it is saved: all or nothing.
 local activities = require "gait.server.activities"
+local borders = require "gait.server.zones.borders"
 local calls = require "gait.server.calls"
 local declared = require "gait.server.declared"
 local handlers = require "gait.server.handlers"
@@ -24,13 +25,15 @@ function reload.attempt(change)
   local checkpoint <close> = served.world:checkpoint()
   hooks.run "before_load"
   local ok = change()
+  served.is_undoing = not ok
   if not ok then served.world:restore(checkpoint) end
+  served.is_undoing = false
   hooks.run("after_load", ok)
   return ok
 end
 
 --- Each has a `begin_load`, which returns the function that keeps or undoes what the new version did to it.
-local PARTS = { spawners, settings, tuning, declared, activities, startup }
+local PARTS = { spawners, settings, tuning, declared, activities, startup, borders }
 
 local function run_top_level(chunk)
   local site = { place = served.script, calls = 0, seconds = 0, worst = 0 }

@@ -8,7 +8,7 @@ local strings = require "gait.server.strings"
 local commands = {}
 
 --- The files in this folder that define the built-in commands, in the order of `help`.
-local GROUPS = { "general", "pawns", "players", "tuning", "time", "replay", "saves", "feel" }
+local GROUPS = { "general", "pawns", "players", "tuning", "time", "replay", "saves", "zones", "feel" }
 
 ---@class gait.Command
 ---@field name string

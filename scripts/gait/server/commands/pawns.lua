@@ -69,7 +69,8 @@ commands.define {
   name = "spawn", usage = "[NAME] [X Y Z]", params = { "name:word?", "position:vector?" },
   help = "add a pawn, by default at the origin",
   run = function(_, name, position)
-    return summary(served.world:spawn { name = name, position = position or { 0, 0, 0 } })
+    local pawn, why = served.world:spawn { name = name, position = position or { 0, 0, 0 } }
+    return pawn and summary(pawn) or arguments.fail("the name is not free in this world of zones: " .. why)
   end,
   show = pretty.label,
 }

@@ -62,6 +62,15 @@ local function is_full(rules)
   return staying >= rules.max_players
 end
 
+--- The ticket with which a client takes this player up.
+---@param record gait.PlayerRecord
+---@return string
+function login.ticket_to_resume(record)
+  record.resume_id = record.resume_id or RESUME_PREFIX .. native.to_base64url(native.random_bytes(TICKET_ID_BYTES))
+  roster.by_resume_id[record.resume_id] = record
+  return tickets.sign(resume_key, record.resume_id)
+end
+
 --- Each of the next three returns nothing, or the reason and the detail of a refusal.
 
 local function resume(request, rules)
@@ -69,7 +78,7 @@ local function resume(request, rules)
   local record = roster.by_resume_id[request.unsigned]
   if not record or record.seat:get "is_ending" then return "timeout", "the player has left, or has logged in again" end
   if record.is_json ~= (request.is_json == true) then return "protocol", "a client must resume in the same format" end
-  record.seat:take_login(tickets.sign(resume_key, record.resume_id), rules.grace, record.is_json, false)
+  record.seat:take_login(login.ticket_to_resume(record), rules.grace, record.is_json, false)
 end
 
 local function admit(request, rules, name, claims)
@@ -79,17 +88,16 @@ local function admit(request, rules, name, claims)
   if record and not claims and record.seat:get "connected" and record.seat:get "silence" < AWAY then record = nil end
   local is_taken_over = record ~= nil
   if record then
-    roster.by_resume_id[record.resume_id] = nil
+    roster.by_resume_id[record.resume_id or ""] = nil
   elseif is_full(rules) then
     return "full", ("the server has its %d players"):format(rules.max_players)
   else
     record = roster.add(name)
     record.predecessor = predecessor
   end
-  record.resume_id = RESUME_PREFIX .. native.to_base64url(native.random_bytes(TICKET_ID_BYTES))
-  record.is_json, roster.by_resume_id[record.resume_id] = request.is_json == true, record
+  record.is_json, record.resume_id = request.is_json == true, nil
   rawset(record.player, "claims", claims or {})
-  record.seat:take_login(tickets.sign(resume_key, record.resume_id), rules.grace, record.is_json, is_taken_over)
+  record.seat:take_login(login.ticket_to_resume(record), rules.grace, record.is_json, is_taken_over)
   if record.is_json then roster.on_ready(record) end
 end
 

@@ -6,7 +6,11 @@ local native = require "gait.native"
 local served = require "gait.server.served"
 local strings = require "gait.server.strings"
 
-local player = {}
+local player = {
+  --- The last player that each pawn was given to.
+  ---@type table<gait.Pawn, gait.PlayerRecord>
+  of_pawn = setmetatable({}, { __mode = "k" }),
+}
 
 local MAX_FORMER_PAWNS = 8
 local MAX_KICK_TEXT = 230 -- bytes
@@ -17,8 +21,9 @@ local MAX_KICK_TEXT = 230 -- bytes
 ---@field name string
 ---@field player gait.Player
 ---@field seat gait.Seat? nil once it has left
----@field resume_id string the unsigned ticket with which its client may come back
+---@field resume_id string? the unsigned ticket with which its client may come back
 ---@field is_json boolean
+---@field is_on_way boolean? its pawn has left for another zone
 ---@field has_joined boolean?
 ---@field predecessor gait.PlayerRecord? of the same name, who was on its way out at this login
 ---@field is_kept boolean? whether its `data` goes into the saved game
@@ -92,6 +97,7 @@ function setters.pawn(record, pawn)
   if record.seat then calls.forward(record.seat.set_pawn, record.seat, pawn) end
   if record.pawn and record.pawn ~= pawn then table.insert(record.former_pawns, 1, record.pawn) end
   record.pawn, record.former_pawns[MAX_FORMER_PAWNS + 1] = pawn, nil
+  if pawn then player.of_pawn[pawn] = record end
 end
 
 function setters.view_distance(record, distance)

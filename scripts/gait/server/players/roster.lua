@@ -56,11 +56,11 @@ function roster.add(name)
 end
 
 local function raise_leave(record, reason, detail)
-  handlers.emit("leave", record.player, { reason = reason, detail = detail })
+  if not record.is_on_way then handlers.emit("leave", record.player, { reason = reason, detail = detail }) end
   hooks.run("player_left", record)
   if not record.is_kept then return end
   record.is_kept, keepers[record.name] = false, nil
-  if next(record.data) == nil then kept.data[record.name] = nil end
+  if next(record.data) == nil or record.is_on_way then kept.data[record.name] = nil end
 end
 
 --- Closes the player's connection, and raises `leave` soon.
@@ -70,7 +70,7 @@ end
 function roster.dismiss(record, reason, detail)
   if not record.seat then return end
   record.seat:close(reason, detail)
-  record.seat, roster.by_id[record.id], roster.by_resume_id[record.resume_id] = nil, nil, nil
+  record.seat, roster.by_id[record.id], roster.by_resume_id[record.resume_id or ""] = nil, nil, nil
   roster.count = roster.count - 1
   if roster.by_name[record.name] == record then roster.by_name[record.name] = nil end
   if reason == "rules" or reason == "protocol" or reason == "flood" or reason == "slow" then
@@ -86,14 +86,20 @@ end
 
 player.dismiss = roster.dismiss
 
-local function join(record)
-  if not record.seat then return end
-  if record.has_joined then return handlers.emit("rejoin", record.player) end
+--- Counts it among the players, and raises no event.
+---@param record gait.PlayerRecord
+function roster.enrol(record)
   if kept.is_saved and roster.by_name[record.name] == record and not keepers[record.name] then
     record.data = kept.data[record.name] or record.data
     record.is_kept, keepers[record.name], kept.data[record.name] = true, record, record.data
   end
   record.has_joined, joined[#joined + 1], roster.joins = true, record, roster.joins + 1
+end
+
+local function join(record)
+  if not record.seat or record.is_on_way then return end
+  if record.has_joined then return handlers.emit("rejoin", record.player) end
+  roster.enrol(record)
   handlers.emit("join", record.player)
 end
 
@@ -124,7 +130,7 @@ local function dispatch_next()
     roster.on_ready(record)
   elseif kind == "closed" then
     roster.dismiss(record, first, second)
-  elseif kind == "message" then
+  elseif kind == "message" and not record.is_on_way then
     record.pawns_tick, record.colliders_tick = pawns_tick, colliders_tick
     handlers.emit("message", record.player, first, second)
     record.pawns_tick, record.colliders_tick = nil, nil

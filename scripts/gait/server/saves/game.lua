@@ -17,7 +17,16 @@ local served = require "gait.server.served"
 local strings = require "gait.server.strings"
 local warnings = require "gait.server.saves.warnings"
 
-local game = {}
+local game = {
+  --- The zone's part of the game that was opened. Without `capture_zone`, later saves keep it as it is.
+  ---@type { name: string, holdings: table<string, gait.SavedHolding> }?
+  zone = nil,
+  capture_zone = nil, ---@type (fun(): table)?
+
+  --- The pawns that are saved even without a name, because they have come from another zone.
+  ---@type table<gait.Pawn, any>
+  crossed = setmetatable({}, { __mode = "k" }),
+}
 
 local METATABLES = { vec = getmetatable(gait.vec()), array = native.json_array, object = native.json_object }
 local CONSTANTS = { null = native.json_null, inherit = gait.inherit }
@@ -27,6 +36,20 @@ for _, by_label in ipairs { METATABLES, CONSTANTS } do
   for label, value in pairs(by_label) do
     LABELS[value] = label
   end
+end
+
+game.LABELS = LABELS
+
+--- Makes an object of a label that is no handle's, and returns the table that takes its fields.
+---@param label string
+---@return any object nil for any other label
+---@return table? fields
+function game.revive_plain(label)
+  if METATABLES[label] then
+    local object = setmetatable({}, METATABLES[label])
+    return object, object
+  end
+  if CONSTANTS[label] or label == "world" then return CONSTANTS[label] or served.world, {} end
 end
 
 --- The fields that are saved with a handle. One that was removed has only `data`.
@@ -65,7 +88,7 @@ local function describe_pawn(pawn)
   local follows = followed and followed.name and followed or nil
   local saved, shared = { data = pawn.data, state = state, follows = follows }, pawn.shared
   saved.hidden, saved.shared = pawn.hidden or nil, next(shared) and shared or nil
-  return "pawn:" .. pawn.name, saved
+  return pawn.name and "pawn:" .. pawn.name or "unnamed pawn:", saved
 end
 
 local function describe_collider(collider)
@@ -105,7 +128,7 @@ function game.capture()
     end
     local kind = gait.type(object)
     if kind ~= "pawn" and kind ~= "collider" then return rawequal(object, world) and "world" or LABELS[object] end
-    if object.world ~= world or not object.name then return nil end
+    if object.world ~= world or not (object.name or game.crossed[object] and not object.removed) then return nil end
     return (kind == "pawn" and describe_pawn or describe_collider)(object)
   end
 
@@ -115,7 +138,7 @@ function game.capture()
     if not world:collider(name) then all_colliders[#all_colliders + 1] = undeclared[name].handle end
   end
   local root = { named(world:pawns()), all_colliders, state = rawget(require "gait.server", "state") }
-  root.players = kept.capture()
+  root.players, root.zone = kept.capture(), game.capture_zone and game.capture_zone() or game.zone
   local bytes, trail = format.encode(root, describe)
   warnings.report(trail, with_metatables)
   return bytes
@@ -187,15 +210,15 @@ end
 function game.restore(bytes)
   local world, handles, fields_of = served.world, {}, {}
   local function revive(label)
-    if METATABLES[label] then
-      local object = setmetatable({}, METATABLES[label])
-      return object, object
-    end
-    if CONSTANTS[label] or label == "world" then return CONSTANTS[label] or world, {} end
+    local object, fields = game.revive_plain(label)
+    if object then return object, fields end
     local kind, name = label:match "^([%l ]+):(.*)$"
     local handle
     if kind == "pawn" then
       handle = world:spawn { name = name }
+    elseif kind == "unnamed pawn" then
+      handle = served.spawn(world, {})
+      game.crossed[handle] = true
     elseif kind == "collider" then
       if undeclared[name] then return undeclared[name].handle, undeclared[name].saved end
       handle = host.removed_handle(world, kind, name)
@@ -226,6 +249,10 @@ function game.restore(bytes)
     made_profiles[profile] = i > known_profiles or nil
   end
   if not kept.restore(root.players) then return nil, "is damaged: its players cannot be read" end
+  if root.zone ~= nil and not (type(root.zone) == "table" and type(root.zone.holdings) == "table") then
+    return nil, "is damaged: its zone cannot be read"
+  end
+  game.zone = root.zone
   if root.state ~= nil then rawset(require "gait.server", "state", root.state) end
   return true
 end

@@ -35,7 +35,7 @@ local function path_of(trail, number, key)
     keys[#keys + 1], number = trail.keys[number], trail.parents[number]
   end
   local owner = trail.objects[number]
-  local path = number == 1 and "server" or ("world:%s(%q)"):format(gait.type(owner), owner.name)
+  local path = number == 1 and "server" or ("world:%s(%q)"):format(gait.type(owner), owner.name or owner.id)
   for i = #keys, 1, -1 do
     if i <= MAX_STEPS // 2 or i > #keys - MAX_STEPS // 2 then
       path = path .. step_to(keys[i])

@@ -77,12 +77,15 @@ end)
 
 define("spawn", { "position:vector" }, "`spawn`, under a name that is free", function(_, position)
   if news.recording then arguments.fail "a recording cannot be played in" end
-  local name, number = "player", 1
+  local stem = served.zone and served.zone .. "_player" or "player" -- a name holds across zones
+  local name, number = stem, 1
   while served.world:pawn(name) do
     number = number + 1
-    name = "player" .. number
+    name = stem .. number
   end
-  return { id = served.world:spawn { name = name, position = position }.id, name = name }
+  local pawn = served.world:spawn { name = name, position = position }
+  if not pawn then pawn, name = served.world:spawn { position = position }, nil end
+  return { id = pawn.id, name = name }
 end)
 
 -- The page's idea of the clock is a little old, so these two say what to do to it and not what it should become.
