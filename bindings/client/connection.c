@@ -70,6 +70,20 @@ static gait_close_reason reason_named(const char *name) {
     return strcmp(name, "unreachable") == 0 ? GAIT_CLOSE_TIMEOUT : GAIT_CLOSE_REFUSED;
 }
 
+/* A zone that has handed the player on closes with the next one's address and a ticket for it. */
+static bool follow_move(gait_connection *connection, const char *directions) {
+    const char *space = strchr(directions, ' ');
+    if (!space) return false;
+    char address[GAIT_MAX_CLOSE_TEXT + 1];
+    snprintf(address, sizeof address, "%.*s", (int)(space - directions), directions);
+    gait_link *next = gait_link_open(address, NULL, space + 1, NULL);
+    if (!next) return false;
+    gait_link_close(connection->link);
+    connection->link = next;
+    gait_client_restart(connection->client);
+    return true;
+}
+
 void gait_connection_receive(gait_connection *connection, double seconds) {
     double wait = seconds > 0 ? fmin(seconds, LONGEST_WAIT) : 0;
     for (int i = 0; i < MAX_PACKETS_AT_ONCE && !has_ended(connection); i++, wait = 0) {
@@ -82,6 +96,7 @@ void gait_connection_receive(gait_connection *connection, double seconds) {
         connection->is_open = event.type == GAIT_LINK_OPENED;
         if (event.type == GAIT_LINK_OPENED) connection->player = event.player;
         if (event.type == GAIT_LINK_CLOSED) {
+            if (strcmp(event.reason, "moved") == 0 && follow_move(connection, event.detail)) continue;
             snprintf(connection->reason, sizeof connection->reason, "%s", event.reason);
             gait_client_close(connection->client, reason_named(event.reason), event.detail);
         }

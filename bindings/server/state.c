@@ -8,11 +8,10 @@
 
 static int open_native(lua_State *L) {
     static void (*const parts[])(lua_State *) = {
-        open_connection, open_crowd,    open_files,     open_inputs,      open_json_read, open_json_write,
-        open_levels,     open_listener, open_loop,      open_luv,         open_memory,    open_output,
-        open_survey,     open_system,   open_terminal,  open_text,        open_watchdog,  open_view,
-        open_journal,    open_paths,    open_recording, open_save_encode, open_save_lock, open_players,
-        open_nats,       open_region,
+        open_connection,  open_crowd,     open_files,    open_inputs, open_json_read, open_json_write, open_levels,
+        open_listener,    open_loop,      open_luv,      open_memory, open_output,    open_survey,     open_system,
+        open_terminal,    open_text,      open_watchdog, open_view,   open_journal,   open_paths,      open_recording,
+        open_save_encode, open_save_lock, open_players,  open_nats,   open_region,
     };
     lua_newtable(L);
     for (size_t i = 0; i < sizeof parts / sizeof *parts; i++) parts[i](L);

@@ -129,8 +129,9 @@ static gait_status advance(gait_client *client, ClientSession *session, int32_t 
     return predict_due_frames(client, session, ticks);
 }
 
-/* Lets go of the old server once the new one plays, and smooths away the difference between the two. */
-static void finish_handover(gait_client *client) {
+/* Lets go of the old server once the new one plays, and smooths away the difference between the two. The new one
+ * has had none of the old one's commands up to `last_unsent`. */
+static void finish_handover(gait_client *client, uint64_t last_unsent) {
     ClientSession *session = client->session, *old = client->old_session;
     if (!session->is_playing) client->handover_time = client->now;
     const Pawn *pawn = own_pawn(session), *old_pawn = own_pawn(old);
@@ -139,6 +140,11 @@ static void finish_handover(gait_client *client) {
         session->smoothing = old->smoothing;
         smoothing_add(client, &session->smoothing,
                       sub(position_between_frames(old, old_pawn), position_between_frames(session, pawn)));
+    }
+    for (size_t i = 0; old->last_used_frame && i < old->frames_kept; i++) {
+        const PredictedFrame *predicted = &old->frames[i];
+        if (predicted->is_sent && predicted->frame > old->last_used_frame && predicted->frame <= last_unsent)
+            input_add_presses(&client->carried_presses, &predicted->input);
     }
     destroy_session(old);
     client->old_session = NULL;
@@ -149,8 +155,11 @@ static gait_status update(gait_client *client, int32_t *ticks) {
     TRY(apply_snapshots(client));
     TRY(advance(client, client->session, ticks));
     if (client->old_session) {
+        uint64_t last_unsent = *ticks > 0 ? client->old_session->frame : UINT64_MAX;
+        int32_t new_ticks = *ticks;
         TRY(advance(client, client->old_session, ticks));
-        finish_handover(client);
+        finish_handover(client, last_unsent);
+        if (!client->old_session && new_ticks > *ticks) *ticks = new_ticks;
     }
     return GAIT_OK;
 }

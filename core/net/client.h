@@ -114,9 +114,10 @@ typedef struct ClientSession {
     bool is_own_placed; /* its state has arrived */
     bool needs_replay;  /* a record has changed the world */
     bool was_turned;
-    uint64_t frame;          /* that the world stands at */
-    uint64_t sent_frames[2]; /* of the newest commands in the last two packets */
-    PredictedFrame *frames;  /* a ring */
+    uint64_t frame;           /* that the world stands at */
+    uint64_t sent_frames[2];  /* of the newest commands in the last two packets */
+    uint64_t last_used_frame; /* of the commands, once the server has moved the pawn to another; else 0 */
+    PredictedFrame *frames;   /* a ring */
     size_t frames_kept;
     HeldInput held;
     gait_saved_pawn *server_state;
@@ -145,6 +146,7 @@ struct gait_client {
     gait_command command;
     double pitch;
     uint32_t buttons, pressed_buttons;
+    Input carried_presses; /* that came too late for the old server, and go to the new one */
     bool keeps_yaw; /* The yaw was set while there was no pawn, so it outranks the one that the pawn comes with. */
 
     bool has_time;

@@ -1,6 +1,8 @@
 /* This file reads the packets that come to a client, and writes those that it sends: hellos, commands and messages. */
 #include "net/client.h"
 
+#include <stdlib.h>
+
 #define HELLO_INTERVAL 0.1 /* seconds */
 
 enum {
@@ -46,6 +48,10 @@ void gait_client_receive(gait_client *client, const void *bytes, size_t size, do
     unsigned kind = size <= GAIT_MAX_PACKET ? read_u8(&packet) : 0;
     if (kind == PACKET_CLOSE) {
         client->reason = read_close(&packet, client->close_text);
+        if (client->reason != GAIT_CLOSE_MOVED) return;
+        session->last_used_frame = strtoull(client->close_text, NULL, 10);
+        client->reason = GAIT_CLOSE_NONE;
+        client->close_text[0] = '\0';
         return;
     }
     Receipt receipt =

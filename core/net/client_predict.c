@@ -128,6 +128,10 @@ static void choose_input(gait_client *client, ClientSession *session, bool is_la
     predicted->input = input_of(&command, client->pitch, client->buttons | client->pressed_buttons, turn);
     predicted->has_input = true;
     hold_input(&session->held, &predicted->input, world_ticks_in(session->world, HOLD_SECONDS));
+    if (is_last) {
+        input_add_presses(&predicted->input, &client->carried_presses);
+        client->carried_presses = (Input){0};
+    }
     client->is_urgent |= input_has_press(&predicted->input);
 }
 

@@ -51,11 +51,12 @@ void gait_host_destroy(gait_host *host) {
     }
     for (size_t i = 0; i < host->spare_lists.count; i++) free(host->spare_lists.items[i].items);
     void *owned[] = {
-        host->players.items,    host->waiting.items,    host->extras.items,      host->extras_by_pawn.entries,
-        host->shapes.items,     host->views.items,      host->definitions.items, host->packet.items,
-        host->body.items,       host->record.items,     host->message.items,     host->bits.items,
-        host->keys.items,       host->candidates.items, host->visible.items,     host->spare_colliders.items,
-        host->spare_lists.items};
+        host->players.items,     host->waiting.items,      host->extras.items,          host->extras_by_pawn.entries,
+        host->shapes.items,      host->views.items,        host->definitions.items,     host->packet.items,
+        host->body.items,        host->record.items,       host->message.items,         host->bits.items,
+        host->keys.items,        host->candidates.items,   host->visible.items,         host->spare_colliders.items,
+        host->spare_lists.items, host->remote_pawns.items, host->remote_positions.items};
+    for (size_t i = 0; i < COUNT_OF(host->remote_lists); i++) free(host->remote_lists[i].items);
     for (size_t i = 0; i < COUNT_OF(owned); i++) free(owned[i]);
     interest_free(&host->grid);
     gait_saved_pawn_destroy(host->saved);

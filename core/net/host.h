@@ -33,6 +33,17 @@ typedef struct PawnView {
     bool hidden;
 } PawnView;
 
+/* A pawn of another server's. Its handle has the generation REMOTE_GENERATION. */
+typedef struct RemotePawn {
+    uint32_t id, shared_version;
+    uint64_t frame;         /* at which its list came */
+    const uint8_t *details; /* in that list: its name and shared values */
+    size_t details_size;
+    Appearance appearance;
+} RemotePawn;
+
+#define REMOTE_GENERATION UINT32_MAX
+
 /* A pawn that a player has in view. Its place in the player's list is how snapshots name it. */
 typedef struct KnownPawn {
     gait_pawn pawn; /* none in a free place */
@@ -99,6 +110,7 @@ typedef struct PlayerSession {
 
     ReceivedInput *inputs; /* a ring, by frame */
     uint64_t held_frame;   /* of the input that is held */
+    uint64_t pawn_frame;   /* the last in which the player had a pawn */
     uint64_t heard_frame;  /* at which a packet last came */
     HeldInput held;
     Input late_presses;
@@ -169,6 +181,8 @@ struct gait_host {
     size_t next_extras; /* to be checked for a pawn that is long gone */
     uint32_t shared_version;
     ARRAY(PackedShape *) shapes;
+    ARRAY(RemotePawn) remote_pawns; /* in order of id */
+    Bytes remote_lists[GAIT_MAX_REMOTE_SOURCES];
 
     /* These are brought up to date by host_look, once in a round. A round ends when the world may have changed. */
     uint32_t round, viewer;
@@ -177,6 +191,7 @@ struct gait_host {
     Roster roster;
     InterestGrid grid;
     ARRAY(PawnView) views;
+    ARRAY(Vec3) remote_positions;
     Bytes definitions;
     uint32_t definitions_version;
 
@@ -211,6 +226,12 @@ static inline bool player_add_record(gait_player *player, StreamId stream, const
 PawnExtras *host_find_extras(const gait_host *host, gait_pawn pawn); /* or NULL */
 gait_status host_need_extras(gait_host *host, gait_pawn pawn, PawnExtras **extras);
 void host_forget_old_extras(gait_host *host);
+
+/* host_remote.c. The calls that return a bool are false when memory runs out. */
+
+size_t host_remote_slot(const gait_host *host, uint32_t id); /* or NO_SLOT */
+bool host_view_remote_pawns(gait_host *host);                /* fills their views and positions */
+bool player_tell_remote_pawn(gait_player *player, size_t place, const RemotePawn *pawn);
 
 /* host_commands.c */
 

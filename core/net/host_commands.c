@@ -81,6 +81,7 @@ static void apply_command(gait_player *player) {
     PlayerSession *session = &player->session;
     const ReceivedInput *received = session->inputs ? input_at(player, host->frame) : NULL;
     Input input;
+    if (player_pawn(player)) session->pawn_frame = host->frame;
     if (received && received->frame == host->frame && !session->is_closed) {
         input = received->input;
         hold_input(&session->held, &input, world_ticks_in(host->world, HOLD_SECONDS));

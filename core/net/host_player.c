@@ -1,6 +1,8 @@
 /* This file has a player's life: its hello, the packets that it sends, its messages, and its end. */
 #include "net/host.h"
 
+#include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 enum {
@@ -114,7 +116,10 @@ void gait_player_close(gait_player *player, gait_close_reason reason, const char
          i++)
         player_send_packet(player, NULL, true);
     uint8_t packet[GAIT_MAX_PACKET];
-    size_t size = write_close(packet, reason, text);
+    /* A client that moves is told which of its commands its pawn has had, and gives the next server the others. */
+    char frame[24];
+    snprintf(frame, sizeof frame, "%" PRIu64, session->pawn_frame);
+    size_t size = write_close(packet, reason, reason == GAIT_CLOSE_MOVED ? frame : text);
     for (int i = 0; i < CLOSE_COPIES; i++) send_bytes(player, packet, size);
 }
 

@@ -57,13 +57,16 @@ bool host_look(gait_host *host) {
     Roster roster = roster_of(host->world);
     if (host->has_looked && memcmp(&roster, &host->roster, sizeof roster) == 0) return true;
     const double least_cell = 100; /* cm */
-    size_t slots = world_slot_count(host->world);
+    size_t remote = host->remote_pawns.count, slots = world_slot_count(host->world) + remote;
     if (!ARRAY_RESERVE(&host->views, slots) || !ARRAY_RESERVE(&host->keys, slots + 1) ||
-        !ARRAY_RESERVE(&host->candidates, GAIT_MAX_IN_VIEW) || !update_definitions(host) ||
-        !interest_build(&host->grid, host->world, greater(host->def.view_distance / 2, least_cell)))
+        !ARRAY_RESERVE(&host->candidates, GAIT_MAX_IN_VIEW) || !update_definitions(host))
         return false;
     while (host->views.count < slots) host->views.items[host->views.count++] = (PawnView){0};
     host->round++;
+    double cell_size = greater(host->def.view_distance / 2, least_cell);
+    if (!host_view_remote_pawns(host) ||
+        !interest_build(&host->grid, host->world, host->remote_positions.items, remote, cell_size))
+        return false;
     host->roster = roster;
     if (host->views_wanted > slots) fill_all_views(host);
     host->views_wanted = 0;
@@ -88,6 +91,18 @@ bool player_tell_pawn(gait_player *player, RecordKind kind, size_t number, const
     write_name(&writer, pawn ? pawn->name : NULL);
     write_bytes(&writer, shared, size);
     return player_add_record(player, STREAM_WORLD, &writer);
+}
+
+/* It is NULL for a slot of the world's. */
+static inline const RemotePawn *remote_at(const gait_host *host, size_t slot) {
+    size_t own_slots = world_slot_count(host->world);
+    return slot < own_slots ? NULL : &host->remote_pawns.items[slot - own_slots];
+}
+
+static bool tell_other_pawn(gait_player *player, size_t place, size_t slot) {
+    const RemotePawn *remote = remote_at(player->host, slot);
+    if (remote) return player_tell_remote_pawn(player, place, remote);
+    return player_tell_pawn(player, RECORD_PAWN, place, &player->host->world->pawns.items[slot]);
 }
 
 static bool forget_pawn(gait_player *player, size_t place) {
@@ -122,10 +137,12 @@ const gait_pawn *gait_player_visible_pawns(gait_player *player, size_t *count) {
     bool is_cut;
     *count = 0;
     if (!host_look(host) || !ARRAY_RESERVE(&host->visible, GAIT_MAX_IN_VIEW)) return NULL;
-    *count = find_visible(player, &is_cut);
-    sort_keys(host->keys.items, *count);
-    for (size_t i = 0; i < *count; i++)
-        host->visible.items[i] = pawn_handle(&host->world->pawns.items[slot_of_key(host->keys.items[i])]);
+    size_t found = find_visible(player, &is_cut);
+    sort_keys(host->keys.items, found);
+    for (size_t i = 0; i < found; i++) {
+        uint32_t slot = slot_of_key(host->keys.items[i]);
+        if (!remote_at(host, slot)) host->visible.items[(*count)++] = pawn_handle(&host->world->pawns.items[slot]);
+    }
     return host->visible.items;
 }
 
@@ -136,7 +153,9 @@ static bool review_known_pawns(gait_player *player, double reach2) {
     for (size_t place = 0; place < session->pawns.count; place++) {
         KnownPawn *known = &session->pawns.items[place];
         if (!known->pawn.id) continue;
-        size_t slot = handles_find_handle(&host->world->pawn_handles, known->pawn.id, known->pawn.generation);
+        size_t slot = known->pawn.generation == REMOTE_GENERATION
+                          ? host_remote_slot(host, known->pawn.id)
+                          : handles_find_handle(&host->world->pawn_handles, known->pawn.id, known->pawn.generation);
         double distance2 =
             slot == NO_SLOT ? INFINITY : length2(sub(host->grid.by_slot.items[slot].position, player->centre));
         PawnView *view = distance2 <= reach2 ? view_at(host, slot) : NULL;
@@ -145,9 +164,7 @@ static bool review_known_pawns(gait_player *player, double reach2) {
             continue;
         }
         view->known_to = host->viewer;
-        if (known->shared_version != view->shared_version &&
-            !player_tell_pawn(player, RECORD_PAWN, place, &host->world->pawns.items[slot]))
-            return false;
+        if (known->shared_version != view->shared_version && !tell_other_pawn(player, place, slot)) return false;
         known->shared_version = view->shared_version;
         host->candidates.items[host->candidates.count++] =
             (Candidate){(uint32_t)place, (uint32_t)slot, .distance2 = (float)distance2};
@@ -177,13 +194,15 @@ bool player_update_pawns(gait_player *player) {
     size_t place = 0;
     for (size_t i = 0; i < fresh && session->pawn_count < GAIT_MAX_IN_VIEW && stream->position < last_position; i++) {
         uint32_t slot = slot_of_key(keys[i]);
-        const Pawn *pawn = &host->world->pawns.items[slot];
+        const RemotePawn *remote = remote_at(host, slot);
+        gait_pawn pawn =
+            remote ? (gait_pawn){remote->id, REMOTE_GENERATION} : pawn_handle(&host->world->pawns.items[slot]);
         while (place < session->pawns.count && session->pawns.items[place].pawn.id) place++;
         if (place == session->pawns.count && !ARRAY_PUSH(&session->pawns, (KnownPawn){0})) return false;
-        session->pawns.items[place] = (KnownPawn){pawn_handle(pawn), host->views.items[slot].shared_version,
-                                                  .first_snapshot = session->snapshot_number};
+        session->pawns.items[place] =
+            (KnownPawn){pawn, host->views.items[slot].shared_version, .first_snapshot = session->snapshot_number};
         session->pawn_count++;
-        if (!player_tell_pawn(player, RECORD_PAWN, place, pawn)) return false;
+        if (!tell_other_pawn(player, place, slot)) return false;
 
         /* The candidates stay in order of place. */
         Candidate *candidates = host->candidates.items;

@@ -15,9 +15,10 @@ static inline uint32_t cell_at(const InterestGrid *grid, uint64_t x, uint64_t y)
     return (uint32_t)((y & (grid->side - 1)) * grid->side + (x & (grid->side - 1)));
 }
 
-bool interest_build(InterestGrid *grid, const gait_world *world, double cell_size) {
+bool interest_build(InterestGrid *grid, const gait_world *world, const Vec3 *others, size_t other_count,
+                    double cell_size) {
     const size_t ahead = 16;
-    size_t slots = world_slot_count(world);
+    size_t own_slots = world_slot_count(world), slots = own_slots + other_count;
     grid->cell_size = cell_size;
     for (grid->side = 4; (size_t)grid->side * grid->side < slots / 2;) grid->side *= 2;
     size_t cells = (size_t)grid->side * grid->side;
@@ -28,9 +29,9 @@ bool interest_build(InterestGrid *grid, const gait_world *world, double cell_siz
     /* A counting sort. Each count is kept two places on, so that placing the pawns leaves each start in its own. */
     uint32_t *starts = memset(grid->starts.items, 0, (cells + 2) * sizeof *starts);
     for (size_t slot = 0; slot < slots; slot++) {
-        if (world->sleep_states.items[slot] == GONE) continue;
-        if (slot + ahead < slots) prefetch(&world->pawns.items[slot + ahead].state, offsetof(PawnState, ground));
-        Vec3 position = pawn_position(&world->pawns.items[slot]);
+        if (slot < own_slots && world->sleep_states.items[slot] == GONE) continue;
+        if (slot + ahead < own_slots) prefetch(&world->pawns.items[slot + ahead].state, offsetof(PawnState, ground));
+        Vec3 position = slot < own_slots ? pawn_position(&world->pawns.items[slot]) : others[slot - own_slots];
         uint32_t cell = cell_at(grid, column_of(grid, position.x), column_of(grid, position.y));
         grid->by_slot.items[slot] = (GridPawn){position, (uint32_t)slot, cell};
         starts[cell + 2]++;
@@ -38,7 +39,8 @@ bool interest_build(InterestGrid *grid, const gait_world *world, double cell_siz
     for (size_t cell = 2; cell < cells + 2; cell++) starts[cell] += starts[cell - 1];
     for (size_t slot = 0; slot < slots; slot++) {
         const GridPawn *pawn = &grid->by_slot.items[slot];
-        if (world->sleep_states.items[slot] != GONE) grid->by_cell.items[starts[pawn->cell + 1]++] = *pawn;
+        if (slot >= own_slots || world->sleep_states.items[slot] != GONE)
+            grid->by_cell.items[starts[pawn->cell + 1]++] = *pawn;
     }
     return true;
 }

@@ -17,8 +17,9 @@ typedef struct InterestGrid {
     uint32_t side; /* cells, a power of two */
 } InterestGrid;
 
-/* It is false when memory runs out. */
-bool interest_build(InterestGrid *grid, const gait_world *world, double cell_size);
+/* The `others` take the slots after the world's. It is false when memory runs out. */
+bool interest_build(InterestGrid *grid, const gait_world *world, const Vec3 *others, size_t other_count,
+                    double cell_size);
 
 /* Fills `keys`, which has room for every pawn, with those within `distance`, and returns their number. Sorting the keys
  * puts the nearest first. */

@@ -6,7 +6,7 @@
 #include "support/checksum.h"
 
 const char *gait_close_reason_name(gait_close_reason reason) {
-    static const char *const NAMES[] = {NULL,   "quit",     "kicked",   "timeout", "rules", "protocol", "flood",
+    static const char *const NAMES[] = {NULL,   "quit",     "kicked",   "timeout", "rules", "protocol",  "flood",
                                         "slow", "replaced", "shutdown", "refused", "full",  "no_memory", "moved"};
     _Static_assert(COUNT_OF(NAMES) == GAIT_CLOSE_REASON_COUNT, "each reason has a name");
     return (unsigned)reason < COUNT_OF(NAMES) ? NAMES[reason] : NULL;

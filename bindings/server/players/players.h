@@ -51,7 +51,7 @@ struct seat {
     connection *connection; /* NULL while it is away */
     double last_heard, leaves_at;
     bool is_json, is_closing;
-    bool is_muted; /* It is sent nothing but its close. */
+    bool is_muted;                    /* It is sent nothing but its close. */
     const char *fault_reason, *fault; /* why it must leave, which Lua has yet to be told */
     json_client json;
     TAILQ_ENTRY(seat) all;

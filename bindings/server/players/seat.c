@@ -331,6 +331,24 @@ static int serve_world(lua_State *L) {
     return 0;
 }
 
+static int list_pawns(lua_State *L) {
+    gait_vec min = {luaL_checknumber(L, 1), luaL_checknumber(L, 2), luaL_checknumber(L, 3)};
+    gait_vec max = {luaL_checknumber(L, 4), luaL_checknumber(L, 5), luaL_checknumber(L, 6)};
+    size_t size;
+    const char *list = gait_host_list_pawns(players_host(L), min, max, &size);
+    lua_pushlstring(L, list, size);
+    return 1;
+}
+
+static int set_remote_pawns(lua_State *L) {
+    size_t size;
+    const char *list = luaL_checklstring(L, 2, &size);
+    if (gait_host_set_remote_pawns(players_host(L), (uint32_t)luaL_checkinteger(L, 1), list, size) != GAIT_OK)
+        return push_failure(L, gait_world_error(seats.world)->message);
+    lua_pushboolean(L, true);
+    return 1;
+}
+
 static int totals(lua_State *L) {
     lua_pushinteger(L, (lua_Integer)seats.bytes_in);
     lua_pushinteger(L, (lua_Integer)seats.bytes_out);
@@ -359,6 +377,8 @@ void open_seats(lua_State *L) {
         {"players_find_silent", find_silent},
         {"players_send", send_snapshots},
         {"players_set_timescale", set_timescale},
+        {"players_list_pawns", list_pawns},
+        {"players_set_remote_pawns", set_remote_pawns},
         {"players_totals", totals},
         {NULL, NULL},
     };

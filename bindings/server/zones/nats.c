@@ -38,9 +38,9 @@ typedef struct job {
     natsStatus status;
     char error[200];
     buffer result;
-    size_t size;       /* of `data` */
+    size_t size;        /* of `data` */
     char *reply, *data; /* both point into `name` */
-    char name[];       /* a subject or a key */
+    char name[];        /* a subject or a key */
 } job;
 
 typedef struct queue {
@@ -396,7 +396,10 @@ void zones_close(void) {
 
 void open_nats(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"nats_connect", connect_nats}, {"nats_publish", publish}, {"nats_begin", begin_job}, {"nats_take", take},
+        {"nats_connect", connect_nats},
+        {"nats_publish", publish},
+        {"nats_begin", begin_job},
+        {"nats_take", take},
         {NULL, NULL},
     };
     luaL_setfuncs(L, functions, 0);

@@ -76,6 +76,7 @@ export class Client {
     this.link = new Link(url, options, this.conditions, {
       packet: (bytes) =>
         core.withCopy(bytes, (at, size) => this.call.gait_client_receive(this.handle, at, size, now())),
+      moved: () => void this.call.gait_client_restart(this.handle),
       ended: (end) => this.finish(end),
     });
     this.timer = setInterval(() => this.keepAlive(), IDLE_MS);

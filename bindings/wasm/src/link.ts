@@ -10,6 +10,8 @@ type Notice = { type: "welcome"; player: number; resume: string; grace: number }
 
 export interface LinkListener {
   packet(bytes: Uint8Array): void;
+  /** The server has handed the player to another, which the link is connecting to. */
+  moved(): void;
   ended(end: End): void;
 }
 
@@ -24,9 +26,10 @@ export class Link {
   private deadline = performance.now() + CONNECT_MS;
   private heardAt = 0;
   private hasEnded = false;
+  private moves = 0; // A delayed packet of one server must not reach the next.
 
   constructor(
-    private readonly url: string,
+    private url: string,
     private readonly options: Options,
     private readonly conditions: Conditions,
     private readonly listener: LinkListener,
@@ -79,6 +82,10 @@ export class Link {
       this.end({ reason: "protocol", detail: "this is no gait server" });
       return;
     }
+    if (notice.type === "close" && notice.reason === "moved") {
+      this.move(notice.detail);
+      return;
+    }
     if (notice.type === "close") {
       this.end({ reason: notice.reason, detail: notice.detail });
       return;
@@ -89,11 +96,24 @@ export class Link {
     this.isOpen = true;
   }
 
+  /** `directions` is the next server's address, a space, and a ticket for it. */
+  private move(directions: string): void {
+    const [address = "", ticket] = directions.split(" ");
+    this.hangUp(1000);
+    this.url = `${new URL(this.url).protocol}//${address}`;
+    this.login = { ticket };
+    this.deadline = performance.now() + CONNECT_MS;
+    this.moves++;
+    this.listener.moved();
+    this.dial();
+  }
+
   private impair(deliver: () => void): void {
+    const moves = this.moves;
     const { lag, jitter, loss } = this.conditions;
     if (Math.random() < loss) return;
     const delay = lag / 2 + jitter * (Math.random() - 0.5);
-    if (delay > 0) setTimeout(deliver, 1000 * delay);
+    if (delay > 0) setTimeout(() => moves === this.moves && deliver(), 1000 * delay);
     else deliver();
   }
 

@@ -142,4 +142,16 @@ GAIT_API gait_status gait_player_put_command(gait_player *player, const gait_com
  * on the host. */
 GAIT_API const gait_pawn *gait_player_visible_pawns(gait_player *player, size_t *count);
 
+/* These two show players the pawns of other servers. Such pawns are in no world here, and stop nobody.
+ *
+ * The first lists the pawns in a box that are not hidden, up to about 512 kB, for a host of the same version. The bytes
+ * are valid until the next call on the host. */
+GAIT_API const void *gait_host_list_pawns(gait_host *host, gait_vec min, gait_vec max, size_t *size);
+
+#define GAIT_MAX_REMOTE_SOURCES 64
+
+/* Replaces the pawns of one source, which is any number below that limit. Any bytes are safe, and a failure leaves the
+ * source with no pawns. Players know these pawns by ids from the top quarter of the range. */
+GAIT_API gait_status gait_host_set_remote_pawns(gait_host *host, uint32_t source, const void *list, size_t size);
+
 #endif

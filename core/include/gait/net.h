@@ -29,7 +29,7 @@ typedef enum gait_close_reason {
     GAIT_CLOSE_REFUSED,  /* the server did not let it in */
     GAIT_CLOSE_FULL,     /* the server has no room for another player */
     GAIT_CLOSE_NO_MEMORY,
-    GAIT_CLOSE_MOVED, /* to another zone; the text is its HOST:PORT, a space, and a ticket for it */
+    GAIT_CLOSE_MOVED, /* to another server. The client plays on until its transport calls gait_client_restart */
     GAIT_CLOSE_REASON_COUNT
 } gait_close_reason;
 

@@ -321,8 +321,10 @@ function World:load_level(path, options) end
 ---@field ignores? string[] The layers that it passes through.
 ---@field data? table
 
+---In a zone, a name that another zone owns gives `nil` and that zone.
 ---@param options? gait.SpawnOptions
 ---@return gait.Pawn
+---@return string? owner
 function World:spawn(options) end
 
 ---@param id_or_name integer|string

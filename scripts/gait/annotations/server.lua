@@ -7,6 +7,7 @@
 ---@field world gait.World The world that this process serves.
 ---@field state table The script's own table, which outlives a reload.
 ---@field args string[] The words after `--` on the command line.
+---@field zone string? The name of `--zone`.
 local server = {}
 
 ---A handler, timer, task or command.
@@ -26,6 +27,9 @@ function Cancellable:cancel() end
 ---| "rejoin" # with a player whom a new client has taken up, by a second login
 ---| "message" # with a player, the message's name and its value
 ---| "leave" # with a player and a gait.LeaveEvent
+---| "transfer_in" # with a pawn that has come from another zone, and a gait.TransferEvent
+---| "transfer_out" # the same for one that has gone, and so reads as removed
+---| "transfer_failed" # the same for one that stays
 
 ---Calls `fn(pawn, event)` for an event of the world, or `fn` for one of the server's own.
 ---@param name gait.ServerEvent|gait.EventName
@@ -33,6 +37,7 @@ function Cancellable:cancel() end
 ---@overload fun(name: "join"|"rejoin", fn: fun(player: gait.Player)): gait.Cancellable
 ---@overload fun(name: "message", fn: fun(player: gait.Player, name: string, value: any)): gait.Cancellable
 ---@overload fun(name: "leave", fn: fun(player: gait.Player, event: gait.LeaveEvent)): gait.Cancellable
+---@overload fun(name: gait.TransferEventName, fn: fun(pawn: gait.Pawn, event: gait.TransferEvent)): gait.Cancellable
 ---@return gait.Cancellable
 function server.on(name, fn) end
 
@@ -126,6 +131,42 @@ local Pawn = {}
 ---@param key string
 ---@param value any
 function Pawn:share(key, value) end
+
+---@alias gait.TransferEventName "transfer_in"|"transfer_out"|"transfer_failed"
+
+---@class gait.TransferEvent
+---@field from string? The zone that it came from.
+---@field to string? The zone that it went to, or was to go to.
+---@field player gait.Player? Who comes or goes with it.
+---@field position gait.Vec? Where it left this zone.
+---@field reason string? Why it stays.
+
+---@class gait.RegionOptions
+---@field min gait.VecLike
+---@field max gait.VecLike
+---@field margin? number How far outside a pawn must be before it crosses: 50 cm.
+
+---Sets the box that this zone simulates. A pawn that leaves it for another zone's goes there. `nil` takes it away.
+---@param options gait.RegionOptions?
+function server.region(options) end
+
+---Hands a pawn, and its player, to another zone. In a task it waits for the outcome.
+---@param pawn gait.Pawn
+---@param zone string
+---@param options? { position: gait.VecLike? }
+---@return true? ok
+---@return string? why The pawn has then stayed.
+function server.transfer(pawn, zone, options) end
+
+---Sends a value to the subscribers of every zone that is up, this one included.
+---@param topic string
+---@param value any
+function server.publish(topic, value) end
+
+---@param topic string
+---@param fn fun(value: any, zone: string?)
+---@return gait.Cancellable
+function server.subscribe(topic, fn) end
 
 ---Writes its arguments to the log, with the script's file and line.
 ---@param ... any

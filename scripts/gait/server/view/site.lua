@@ -65,6 +65,8 @@ local function answer_for_game(request, body)
   if request.path == "/players.json" then return respond(200, "application/json", ('{"url":"%s"}'):format(url)) end
   if not body then return refuse(404, "this gait was built without clang and wasi-libc, which the game needs") end
   local status, headers = respond(200, GAME_FILES[request.path][2], body)
+  -- A zone may send its player on to any other, also to one that starts after the page was loaded.
+  if served.zone then url = url:match "^%a+:" end
   headers["content-security-policy"] = headers["content-security-policy"]
     .. ("; script-src 'self' 'wasm-unsafe-eval'; connect-src 'self' %s"):format(url)
   return status, headers, body

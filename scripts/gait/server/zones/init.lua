@@ -8,6 +8,7 @@ local game = require "gait.server.saves.game"
 local hooks = require "gait.server.hooks"
 local host = require "gait.host"
 local native = require "gait.native"
+local neighbours = require "gait.server.zones.neighbours"
 local owners = require "gait.server.zones.owners"
 local presence = require "gait.server.zones.presence"
 local recovery = require "gait.server.zones.recovery"
@@ -131,6 +132,7 @@ function zones.join(given)
   hooks.add("started", function()
     presence.begin()
     recovery.finish()
+    neighbours.begin()
   end)
   return true
 end

@@ -2,6 +2,7 @@
 ---
 --- The player goes in its pawn's parcel. The new zone makes it a seat, as for a player whose connection has dropped,
 --- and answers with its address and the ticket to resume. The old zone closes the connection with those as the reason.
+local bus = require "gait.server.zones.bus"
 local login = require "gait.server.players.login"
 local player = require "gait.server.players.player"
 local roster = require "gait.server.players.roster"
@@ -11,6 +12,7 @@ local travellers = {}
 
 local MAX_ADDRESS = 170 -- bytes, which leaves room for the ticket in the text of a close
 local MAX_PLAYERS = 1024
+local COAST = 1 -- seconds for which a pawn keeps its input while its client connects
 
 ---@class gait.Traveller
 ---@field name string
@@ -94,6 +96,10 @@ function travellers.expect(key, traveller, pawn)
   rawset(record.player, "claims", traveller.claims)
   roster.enrol(record)
   record.player.data, record.player.pawn, record.player.view_distance = traveller.data, pawn, traveller.view_distance
+  bus.start(function()
+    bus.sleep(COAST)
+    if record.seat and record.seat:get "silence" > COAST / 2 and not pawn.removed then pawn:move(0, 0) end
+  end)
   return record.player
 end
 
