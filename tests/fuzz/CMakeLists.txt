@@ -43,6 +43,7 @@ gait_fuzz_target(snapshot SOURCES snapshot.c LIBRARIES gait_static)
 gait_fuzz_target(single_state SOURCES single_state.c LIBRARIES gait_static)
 gait_fuzz_target(saved_pawn SOURCES saved_pawn.c LIBRARIES gait_static)
 
+gait_fuzz_target(remote_pawns SOURCES remote_pawns.c LIBRARIES gait_static)
 gait_fuzz_target(host SOURCES packets.c LIBRARIES gait_static)
 gait_fuzz_target(client SOURCES packets.c LIBRARIES gait_static)
 target_compile_definitions(fuzz_host PRIVATE FUZZ_HOST=1)

@@ -156,9 +156,10 @@ class Scripts(Case):
             print(summary.median, summary.p99, summary.worst)""", 0), ["0.0", "900000.0 1782000.0 1800000.0"])
 
     def test_annotations_and_manual_cover_the_module(self):
-        names = self.printed("for name in pairs(server) do print(name) end", 0)
-        annotations = (ROOT / "scripts/gait/annotations/server.lua").read_text().split("---@class gait.Json")[0]
-        self.assertCountEqual(names, re.findall(r"^(?:function server\.|---@field )(\w+)", annotations, re.M))
+        names = self.printed("for name in pairs(server) do print(name) end", 0) + ["zone"]  # nil without --nats
+        annotations = (ROOT / "scripts/gait/annotations/server.lua").read_text()
+        fields = re.findall(r"^---@field (\w+)", annotations.split("local server = {}")[0], re.M)
+        self.assertCountEqual(names, fields + re.findall(r"^function server\.(\w+)", annotations, re.M))
         manual = (ROOT / "docs/server.md").read_text()
         self.assertEqual([name for name in names if f"`server.{name}" not in manual], [])
 

@@ -74,7 +74,7 @@ function start(stage: Stage): void {
     player.update(Math.min((now - polledAt) / 1000, 0.25));
     polledAt = now;
     pane.update();
-    undrawn ||= hasChanged() || view.paths.hasNews || player.gaze !== undefined;
+    undrawn ||= hasChanged() || view.paths.hasNews || view.borders.hasNews || player.gaze !== undefined;
     if (!undrawn) return;
     if (stage.isReady()) {
       view.draw(player.gaze, (now - drawnAt) / 1000, shiftBetweenPanels());

@@ -77,8 +77,9 @@ function declared.attach(world)
   return {
     collider = colliders.attach(world),
     spawn = function(self, ...)
-      local def, pawn, owner = ..., survivor(...), nil
+      local def, pawn = ..., survivor(...)
       if not pawn then
+        local owner
         local is_named = type(def) == "table" and def.name ~= nil
         pawn, owner = calls.forward(is_named and served.spawn_named or spawn, self, ...)
         if not pawn then return nil, owner end

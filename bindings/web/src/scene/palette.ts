@@ -33,6 +33,7 @@ export const MARKS = {
   outline: "#10141f",
 };
 
+export const BORDERS = { here: "#1fd39a", up: "#c58bff", down: "#ff4d5e" };
 export const PATHS = { mesh: "#2456c9", link: "#ff9a1f", route: "#f6ff5c" };
 
 export const SKY = { zenith: "#0c111d", horizon: "#27324d" };

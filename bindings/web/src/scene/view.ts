@@ -2,6 +2,7 @@ import { Box3, MathUtils, Raycaster, Vector2, Vector3 } from "three";
 import type { Pawn, World } from "../model/world";
 import type { Point } from "../wire/methods";
 import type { Server } from "../wire/server";
+import { Borders } from "./borders";
 import { Crowd } from "./crowd";
 import { Labels } from "./labels";
 import { Level } from "./level";
@@ -30,6 +31,7 @@ export class View {
   readonly crowd = new Crowd();
   readonly marks: Marks;
   readonly paths: Paths;
+  readonly borders: Borders;
   cutRoof = false;
 
   private readonly labels: Labels;
@@ -47,12 +49,13 @@ export class View {
     this.level = new Level(server);
     this.marks = new Marks(world, this.labels);
     this.paths = new Paths(server);
+    this.borders = new Borders(server, this.labels);
     this.level.onRebuilt = () => {
       if (!this.rig.touched && !isAbout(this.framed, this.level.bounds)) this.overview();
     };
     // A server that comes back with another level is looked at anew.
     server.on("opened", () => (this.rig.touched = this.rig.following));
-    stage.scene.add(this.level, this.crowd, this.marks, this.paths);
+    stage.scene.add(this.level, this.crowd, this.marks, this.paths, this.borders);
   }
 
   overview(): void {
@@ -104,6 +107,7 @@ export class View {
     stage.aim(this.rig.target, shift);
     this.marks.update(stage.camera.position);
     this.paths.update();
+    this.borders.update(this.level.bounds);
     this.shade(gaze !== undefined || this.rig.following);
     this.labels.show(stage.camera);
     stage.draw();

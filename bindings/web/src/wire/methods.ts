@@ -146,6 +146,13 @@ export interface Methods {
   whatif: [{ seconds: number; trace: number }, WhatIf];
 }
 
+export interface Zone {
+  name: string;
+  state: "here" | "up" | "down";
+  min: [number, number, number];
+  max: [number, number, number];
+}
+
 /** For each notification, its parameters. */
 export interface News {
   chosen: Chosen;
@@ -157,4 +164,5 @@ export interface News {
   ousted: { id: number };
   players: { list: { pawn: number; name: string }[] };
   tuning: Tuning;
+  zones: { list: Zone[] };
 }

@@ -1,4 +1,5 @@
 --- Commands that look at pawns and drive them.
+local arguments = require "gait.server.console.arguments"
 local commands = require "gait.server.commands"
 local pretty = require "gait.server.console.pretty"
 local served = require "gait.server.served"

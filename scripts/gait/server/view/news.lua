@@ -4,7 +4,9 @@ local hooks = require "gait.server.hooks"
 local host = require "gait.host"
 local json = require "gait.server.console.json"
 local roster = require "gait.server.players.roster"
+local presence = require "gait.server.zones.presence"
 local served = require "gait.server.served"
+local strings = require "gait.server.strings"
 local tuning = require "gait.server.tuning"
 
 local news = {
@@ -69,6 +71,19 @@ function news.connection(id)
     end
   end
   return { pawn = 0, connected = false }
+end
+
+--- The zones that have a region.
+---@return table
+function news.zones()
+  local list = {}
+  for _, name in ipairs(served.zone and { served.zone, table.unpack(strings.sorted_keys(presence.others)) } or {}) do
+    local status = presence.others[name] or presence.own
+    local state = name == served.zone and "here" or presence.is_up(status) and "up" or "down"
+    local region = status.region
+    list[#list + 1] = region and { name = name, state = state, min = region.min, max = region.max }
+  end
+  return { list = list }
 end
 
 return news

@@ -45,6 +45,7 @@ local function round_up()
   for _, tab in pairs(open) do
     tab:tell("clock", pace)
     tab:tell("faults", wrong)
+    tab:tell("zones", news.zones())
     tab:tell("chosen", describe_pawn(tab.chosen))
     tab:tell("players", players)
     tab:tell("connection", news.connection(tab.chosen))

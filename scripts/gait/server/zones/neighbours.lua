@@ -31,7 +31,7 @@ function bus.receivers.pawns(bytes)
   local source = sources[zone]
   source.heard, numbers_in_use[source.number] = native.now(), true
   local ok, why = native.players_set_remote_pawns(source.number - 1, bytes:sub(at))
-  if not ok then log.repeating("neighbour", "warn", ("the pawns of the zone %s are not shown: %s"):format(zone, why)) end
+  if not ok then log.repeating("neighbour", "warn", ("the pawns of %s are not shown: %s"):format(zone, why)) end
 end
 
 local function send_list(status)

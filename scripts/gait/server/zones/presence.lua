@@ -94,8 +94,9 @@ end
 ---@return true? ok
 ---@return string? why
 function presence.acquire()
-  local key, value = "zone." .. own.name, nil
+  local key = "zone." .. own.name
   local refusal = ("the zone %s already has a server that is alive"):format(own.name)
+  local value
   revision, value = bus.get(key)
   local holder = stored(value)
   if holder and holder.instance then

@@ -145,9 +145,9 @@ local function send(pawn, zone, position, finish)
   local refusal = ask(pawn, zone)
   if refusal then return finish(nil, refusal) end
 
-  local holding, why = owners.of_pawn[pawn], nil ---@type gait.Holding?, string?
+  local holding = owners.of_pawn[pawn] ---@type gait.Holding?
   local key = holding and holding.key or owners.key_of(pawn.name)
-  local owner, player, event, began
+  local owner, why, player, event, began
   do
     local _ <close> = owners.lock(key)
     if not holding then
