@@ -49,20 +49,32 @@ OUT_OF_LINE Vec3 falling_plan_by_walls(Mover *mover) {
 
 static Vec2 level_normal(const Contact *contact) { return flat(unit(with_z(flat(contact->normal), 0))); }
 
-/* Finds the way off the walls that are within reach, and their velocity. In a corner it takes the mean of the two,
- * since rounding would decide which is nearer. The second is what is nearest once the pawn is imagined clear of the
- * first. */
+/* Finds the way off the nearest wall within reach, and its velocity. In a corner rounding would decide which wall is
+ * the nearest, so the search is repeated with the pawn shifted a hair off all that it has found, and the mean is taken.
+ */
 static bool find_way_off_walls(Mover *mover, Vec2 *away, Vec3 *velocity) {
-    double margin = JUMPING_REACH * mover->state->radius;
-    Contact first, second;
-    if (!find_contact(mover, (Vec3){0, 0, 0}, margin, &first)) return false;
-    bool has_second = find_contact(mover, scale(first.normal, margin + SKIN), margin, &second) && is_upright(&second) &&
-                      dot(first.normal, second.normal) > FACING;
-    if (!is_upright(&first) && !has_second) return false;
-    if (!is_upright(&first)) first = second;
-    if (!has_second) second = first;
-    *away = flat(unit(with_z(flat_add(level_normal(&first), level_normal(&second)), 0)));
-    *velocity = scale(add(contact_velocity(mover, &first), contact_velocity(mover, &second)), 0.5);
+    enum { PROBES = 3 };             /* for two walls and a ceiling */
+    const double same_wall = 0.9999; /* a cosine */
+    Contact found[PROBES];
+    Vec3 shift = {0, 0, 0}, velocities = {0, 0, 0};
+    Vec2 ways = {0, 0};
+    int walls = 0;
+    for (int i = 0; i < PROBES && find_contact(mover, shift, JUMPING_REACH * mover->state->radius, &found[i]); i++) {
+        const Contact *contact = &found[i];
+        bool counts = is_upright(contact);
+        for (const Contact *earlier = found; earlier < contact; earlier++) {
+            double cosine = dot(earlier->normal, contact->normal);
+            counts &= cosine < same_wall && (cosine > FACING || !is_upright(earlier));
+        }
+        shift = along(shift, contact->normal, 4 * SKIN);
+        if (!counts) continue;
+        ways = flat_add(ways, level_normal(contact));
+        velocities = add(velocities, contact_velocity(mover, contact));
+        walls++;
+    }
+    if (flat_length(ways) < EPSILON) return false;
+    *away = flat_scale(ways, 1 / flat_length(ways));
+    *velocity = scale(velocities, 1.0 / walls);
     return true;
 }
 

@@ -45,6 +45,22 @@ class Rewind(Case):
             seen = {tick: seen[tick] for tick in range(now + 1)} | self.hashes(client, draw.randrange(1, 130))
             self.assertIn(f"holds ticks 0 to {max(seen)}", client.refusal(f"seek {max(seen) + 1}"))
 
+    def test_a_dash_is_rewound_and_its_declaration_is_not(self):
+        client = self.serve("""
+        world:action("dash", { velocity = { 1000, 0, 0 }, seconds = 0.5 })
+        local hero = world:spawn { name = "hero", position = { 0, 0, 0 } }
+        server.after(0.1, function() hero:act "dash" end)""", "--paused")
+        seen = self.hashes(client, 60)
+        client.ask("seek 20")
+        self.assertEqual(self.hashes(client, 40), {tick: seen[tick] for tick in range(21, 61)})
+        client.ask("world:action('dash', { velocity = { 0, 600, 0 }, seconds = 0.5 }); world:action 'wave'")
+        client.ask("step 5")
+        client.ask("seek 21")
+        client.ask("act hero wave")
+        client.ask("step 30")
+        self.assertAlmostEqual(client.value("world:pawn('hero').position.x"), 250)
+        self.assertAlmostEqual(client.value("world:pawn('hero').position.y"), 150)
+
     def test_a_large_world_finds_the_old_bits_from_its_recent_states(self):
         client = self.serve(BUSY + """
         local crowd, inputs = {}, { forward = 1 }

@@ -42,6 +42,19 @@ class Reload(Case):
         self.assertEqual(client.ask("server.state.runs"), "2")
         self.assertRegex(self.server.output, "^start old\nconsole .*\nreload new\n$")
 
+    def test_a_save_changes_an_action_that_is_running_and_a_failed_one_does_not(self):
+        version = """
+            world:action("sprint", {{ modify = {{ max_speed = {} }} }})
+            world:spawn {{ name = "hero", position = {{ 0, 0, 0 }} }}"""
+        client = self.serve(version.format(2), "--paused")
+        client.ask("act hero sprint")
+        client.ask("step 1")
+        self.saving(lambda: self.script(version.format(3)))
+        self.assertEqual(client.value("world:pawn('hero'):tuning().max_speed"), 3 * 584)
+        self.script(version.format(4) + "; error 'not yet'")
+        self.assertIn("not yet", client.refusal("reload"))
+        self.assertEqual(client.value("world:pawn('hero'):tuning().max_speed"), 3 * 584)
+
     def test_a_thousand_reloads_leave_one_of_each_and_no_memory(self):
         client = self.serve(COUNTED + "world:add_sphere { center = { 0, 900, 0 }, radius = 1 + math.random() }",
                             "--paused", "--history", "0")  # the history keeps old versions' colliders, within its bound

@@ -37,6 +37,15 @@ class Saves(Case):
         self.addCleanup(self.kill, server)
         return server
 
+    def test_a_pawn_keeps_its_actions_by_name(self):
+        dash = "world:action('dash', { velocity = { 1000, 0, 0 }, seconds = 0.5, cooldown = 9 }); "
+        hero = "local hero = world:spawn { name = 'hero', position = { 0, 0, 0 } }; "
+        self.play(dash + "world:action 'spell'; " + hero + "hero:deny 'spell'; hero:act 'dash'", 15)
+        report = """server.on("stop", function()
+          print(("%.0f %.1f"):format(hero.position.x, hero:action("dash").cooldown_left), hero:action("spell").denied)
+        end)"""
+        self.assertEqual(self.play("world:action 'spell'; " + dash + hero + report, 45), ["500", "8.0", "true"])
+
 
 class Values(Saves):
     def test_any_graph_of_values_comes_back_exactly(self):

@@ -162,8 +162,7 @@ void judge_height(const PawnUpdate *update) {
     else if (update->rise > 0) EXCUSE(update, STEP_PUSHED);
 }
 
-/* The wall is looked for where the pawn was as the tick began, with the room that moving solids may have closed.
- * A wall that stands behind a nearer slope is felt from a little further off, where its edge may lean otherwise. */
+/* The wall is looked for where the pawn was as the tick began, with the room that moving solids may have closed. */
 void judge_wall_move(const PawnUpdate *update) {
     bool jumped = happened(update->pawn, GAIT_EVENT_WALL_JUMP);
     if (!jumped && !happened(update->pawn, GAIT_EVENT_MANTLE)) return;
@@ -177,6 +176,6 @@ void judge_wall_move(const PawnUpdate *update) {
     else model_contacts(&update->judge->model, update->was->capsule, reach, &contacts);
     bool has_wall = contacts.overflowed;
     for (const Contact *contact = contacts.items; contact < contacts.items + contacts.count; contact++)
-        has_wall |= was_moved || !jumped || fabs(v_dot(contact->normal, update->up)) <= sin(45 * DEGREE);
+        has_wall |= was_moved || !jumped || fabs(v_dot(contact->normal, update->up)) <= sin(20 * DEGREE + DOUBT);
     CHECK(update, WALL_MOVE, has_wall, "a %s with no wall", jumped ? "wall jump" : "mantle");
 }

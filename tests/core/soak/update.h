@@ -7,7 +7,7 @@
 
 enum { MAX_NEIGHBOURS = 48 };
 
-#define WALL_REACH 0.5 /* of the radius: how far off a wall may be for a move on it */
+#define WALL_REACH 0.25 /* of the radius: how far off a wall may be for a move on it */
 
 typedef struct PawnUpdate {
     Judge *judge;

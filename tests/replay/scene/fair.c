@@ -173,24 +173,45 @@ static gait_pawn any_pawn(Fair *fair) {
 }
 
 static gait_setting any_setting(Fair *fair) {
-    gait_setting setting = {(gait_parameter)fair_draw(fair, GAIT_MAX_INPUT + 1)};
+    gait_setting setting = {(gait_parameter)fair_draw(fair, GAIT_PARAMETER_COUNT)};
     const gait_parameter_info *info = gait_parameter_describe(setting.parameter);
     setting.inherit = fair_draw(fair, 4) == 0;
     setting.value = between(fair, info->default_value / 2, (info->default_value + info->usual_max) / 2);
-    if (info->type != GAIT_NUMBER) setting.value = fair_draw(fair, 2);
+    if (info->type != GAIT_NUMBER) setting.value = fair_draw(fair, setting.parameter == GAIT_STEERING ? 3 : 2);
     return setting;
+}
+
+static void use_action(Fair *fair, gait_pawn pawn, gait_vec way) {
+    uint32_t kind = fair_draw(fair, 3), choice = fair_draw(fair, 16);
+    const char *name = (const char *[]){"sprint", "dash", "leap"}[kind];
+    gait_action_def def = {name,
+                           &(gait_factor){GAIT_MAX_SPEED, 1.5},
+                           kind == 0,
+                           .velocity = {900 * way.x, 0, 0},
+                           .launch = {0, 300 * way.y, 600},
+                           .has_velocity = kind == 1,
+                           .has_launch = kind == 2,
+                           .seconds = kind / 7.0,
+                           .cooldown = 0.5};
+    if (choice == 0 || gait_world_find_action(fair->world, name) < 0) gait_world_set_action(fair->world, &def);
+    else if (choice < 3) gait_pawn_deny(fair->world, pawn, name, way.z > 0);
+    else gait_pawn_act(fair->world, pawn, name, way.z > -0.5);
 }
 
 static void steer(Fair *fair, gait_pawn pawn) {
     gait_world *world = fair->world;
     gait_vec input = within(fair, 1.5, -1, 1);
-    switch (fair_draw(fair, 8)) {
+    switch (fair_draw(fair, 12)) {
     case 0: gait_pawn_move(world, pawn, input.x, input.y, input.z); break;
     case 1: gait_pawn_move(world, pawn, input.x > -1, 0, 0); break;
     case 2:
     case 3: gait_pawn_jump(world, pawn); break;
     case 4: gait_pawn_stop_jump(world, pawn); break;
     case 5: gait_pawn_crouch(world, pawn, input.x > 0.5); break;
+    case 6: gait_pawn_steer(world, pawn, input); break;
+    case 7: use_action(fair, pawn, input); break;
+    case 8: gait_pawn_drop(world, pawn); break;
+    case 9: gait_pawn_set_jumps_left(world, pawn, input.x > 0 ? 2 : 0); break;
     default: gait_pawn_set_yaw(world, pawn, 300 * input.x);
     }
 }
