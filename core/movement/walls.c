@@ -56,7 +56,8 @@ static bool find_way_off_walls(Mover *mover, Vec2 *away, Vec3 *velocity) {
     enum { PROBES = 3 };             /* for two walls and a ceiling */
     const double same_wall = 0.9999; /* a cosine */
     Contact found[PROBES];
-    Vec3 shift = {0, 0, 0}, velocities = {0, 0, 0};
+    Vec3 shift = {1e-3, 7e-4, 3e-4}; /* cm, and askew, so that it breaks ties the same way however a wall is cut */
+    Vec3 velocities = {0, 0, 0};
     Vec2 ways = {0, 0};
     int walls = 0;
     for (int i = 0; i < PROBES && find_contact(mover, shift, JUMPING_REACH * mover->state->radius, &found[i]); i++) {
