@@ -152,10 +152,13 @@ static gait_status spawn(Fair *fair, const char *name, gait_pawn *pawn) {
 }
 
 void fair_build(Fair *fair, int pawns) {
-    const gait_setting scout[] = {
-        {GAIT_STEERING, GAIT_PLANAR}, {GAIT_MAX_JUMPS, 2}, {GAIT_COYOTE_TIME, 0.1}, {GAIT_JUMP_CUT, 0.5}};
+    const gait_setting scout[] = {{GAIT_STEERING, GAIT_PLANAR}, {GAIT_MAX_JUMPS, 2},
+                                  {GAIT_COYOTE_TIME, 0.1},      {GAIT_JUMP_CUT, 0.5},
+                                  {GAIT_FALL_GRAVITY, 1.5},     {GAIT_WALL_SLIDE_SPEED, 200},
+                                  {GAIT_WALL_JUMP_SPEED, 700},  {GAIT_WALL_JUMP_PUSH, 400},
+                                  {GAIT_MANTLE_HEIGHT, 250},    {GAIT_JUMP_BUFFER, 1}};
     const gait_setting brute[] = {{GAIT_RADIUS, 50}, {GAIT_INTEGRATION, GAIT_EULER}, {GAIT_AIR_CONTROL, 0.2}};
-    const gait_profile_change profiles[] = {{"scout", NULL, scout, 4}, {"brute", "scout", brute, 3}};
+    const gait_profile_change profiles[] = {{"scout", NULL, scout, COUNT_OF(scout)}, {"brute", "scout", brute, 3}};
     must(fair, gait_world_tune(fair->world, profiles, 2));
     must(fair, gait_world_set_kill_z(fair->world, -300));
     build_ground(fair);
@@ -164,6 +167,7 @@ void fair_build(Fair *fair, int pawns) {
         gait_pawn pawn;
         must(fair, spawn(fair, NULL, &pawn));
         must(fair, gait_pawn_move(fair->world, pawn, i % 5 != 0, 0, 0));
+        if (i % 4 == 1) must(fair, gait_pawn_jump(fair->world, pawn)); /* which waits for a floor or a wall */
     }
 }
 
