@@ -127,7 +127,7 @@ static void choose_input(gait_client *client, ClientSession *session, bool is_la
     unsigned turn = session->is_own_placed ? session->turn : client->keeps_yaw ? ANY_TURN : NO_TURN_SEEN;
     predicted->input = input_of(&command, client->pitch, client->buttons | client->pressed_buttons, turn);
     predicted->has_input = true;
-    hold_input(&session->held, &predicted->input, world_ticks_in(session->world, HOLD_SECONDS));
+    hold_input(&session->held, &predicted->input, session->world, HOLD_SECONDS);
     if (is_last) {
         input_add_presses(&predicted->input, &client->carried_presses);
         client->carried_presses = (Input){0};

@@ -19,7 +19,7 @@ static void take_late_input(gait_player *player, const ReceivedInput *late) {
     if (late->frame <= session->held_frame) return;
     if (player->host->frame - late->frame > world_ticks_in(world, LATE_SECONDS)) return;
     session->held_frame = late->frame;
-    hold_input(&session->held, &late->input, world_ticks_in(world, HOLD_SECONDS));
+    hold_input(&session->held, &late->input, world, HOLD_SECONDS);
     input_add_presses(&session->late_presses, &late->input);
     session->has_unused_input = true;
 }
@@ -61,7 +61,7 @@ gait_status gait_player_put_command(gait_player *player, const gait_command *com
         if (!isfinite(numbers[i]))
             return FAIL(&world->error, GAIT_INVALID, "the command has a number that is not finite");
     Input input = input_of(command, pitch, buttons, ANY_TURN);
-    hold_input(&session->held, &input, world_ticks_in(world, PUT_SECONDS));
+    hold_input(&session->held, &input, world, PUT_SECONDS);
     input_add_presses(&session->late_presses, &input);
     session->has_unused_input = true;
     session->heard_time = now;
@@ -84,7 +84,7 @@ static void apply_command(gait_player *player) {
     if (player_pawn(player)) session->pawn_frame = host->frame;
     if (received && received->frame == host->frame && !session->is_closed) {
         input = received->input;
-        hold_input(&session->held, &input, world_ticks_in(host->world, HOLD_SECONDS));
+        hold_input(&session->held, &input, host->world, HOLD_SECONDS);
         session->held_frame = host->frame;
         session->view_delay = received->view_delay;
         player->totals.commands_used++;

@@ -67,8 +67,10 @@ void take_input(BitReader *reader, Input *input) {
     }
 }
 
-void hold_input(HeldInput *held, const Input *input, uint64_t ticks) {
-    *held = (HeldInput){*input, ticks + 1};
+void hold_input(HeldInput *held, const Input *input, const gait_world *world, double seconds) {
+    *held = (HeldInput){*input, world_ticks_in(world, seconds) + 1};
+    for (int i = 0; i < world->actions.count; i++)
+        if (world->actions.items[i].has_velocity) held->moving_actions |= 1U << i;
     for (size_t i = 0; i < COMMAND_NUMBERS; i++)
         if (command_number_is_press(i)) held->input.numbers[i] = 0;
 }
@@ -77,7 +79,7 @@ bool next_held_input(HeldInput *held, Input *input) {
     if (held->ticks_left == 0) return false;
     if (--held->ticks_left == 0) {
         gait_command last = command_of_input(&held->input);
-        gait_command idle = {.crouch = last.crouch, .held_actions = last.held_actions};
+        gait_command idle = {.crouch = last.crouch, .held_actions = last.held_actions & ~held->moving_actions};
         held->input = input_of(&idle, input_pitch(&held->input), 0, NO_TURN_SEEN);
     }
     *input = held->input;

@@ -40,9 +40,11 @@ void take_input(BitReader *reader, Input *input); /* which holds the previous on
 typedef struct HeldInput {
     Input input;
     uint64_t ticks_left; /* in the last of which the input is let go */
+    uint32_t
+        moving_actions; /* which are let go with it. A sprint stays held, since only a press would start it again */
 } HeldInput;
 
-void hold_input(HeldInput *held, const Input *input, uint64_t ticks);
+void hold_input(HeldInput *held, const Input *input, const gait_world *world, double seconds);
 
 /* Gives the input for a tick that has none of its own. It is false once the pawn has been stopped. */
 bool next_held_input(HeldInput *held, Input *input);

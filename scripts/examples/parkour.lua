@@ -1,5 +1,5 @@
--- A dash over a gap, a wall run, wall jumps up a shaft and a mantle onto the roof. All but the wall run are built in, so
--- a client predicts them. That one shows a move of a script's own, which takes over the pawn and then hands it back.
+-- A dash over a gap, a wall run, wall jumps up a shaft and a mantle onto the roof. All but the wall run are built in,
+-- so a client predicts them. That one is a move of a script's own, which takes over the pawn and then hands it back.
 -- At the console: act runner dash
 local server = require "gait.server"
 local world = server.world

@@ -66,7 +66,7 @@ describe("the annotations", function()
   end)
 
   it("have every event and mode", function()
-    local text = read "scripts/gait/annotations/gait.lua"
+    local text = read("scripts/gait/annotations/gait.lua"):gsub("\n%-%-%-| ", "|")
     assert.matches('gait.EventName "' .. table.concat(gait.events, '"|"') .. '"\n', text, 1, true)
     assert.matches('gait.Mode "' .. table.concat(gait.modes, '"|"') .. '"\n', text, 1, true)
   end)

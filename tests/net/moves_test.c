@@ -141,6 +141,24 @@ PROPERTY(a_new_declaration_and_a_denial_reach_the_client, 4) {
     finish(seat);
 }
 
+PROPERTY(a_silent_client_keeps_its_sprint_but_is_not_carried_off, 4) {
+    Seat *seat = JOIN({GAIT_MAX_SPEED, 400});
+    gait_action_def jet = {"jet", .velocity = {0, 0, 300}, .has_velocity = true};
+    assert_ok(gait_world_set_action(seat->game->world, &jet));
+    game_run(seat->game, 2);
+    assert_ok(gait_client_act(seat->client, "sprint", true));
+    assert_ok(gait_client_act(seat->client, "jet", true));
+    game_run(seat->game, 0.5);
+    assert_near(on_server(seat).velocity.z, 300, 0);
+    seat->is_stalled = true;
+    game_run(seat->game, 2);
+    gait_action_status sprint;
+    assert_ok(gait_pawn_get_action(seat->game->world, seat->pawn, "sprint", &sprint));
+    assert_true(sprint.running);
+    assert_int_equal(on_server(seat).mode, GAIT_WALKING);
+    game_destroy(seat->game);
+}
+
 PROPERTY(a_jump_pad_and_a_drop_through_a_one_way_floor, 4) {
     Seat *seat = JOIN({GAIT_MAX_SPEED, 200});
     gait_collider_def pad = gait_collider_defaults(), shelf = pad;
@@ -210,6 +228,7 @@ int main(void) {
         cmocka_unit_test(steering_with_a_pawn_that_turns_to_face_its_way),
         cmocka_unit_test(a_sprint_and_dashes),
         cmocka_unit_test(a_new_declaration_and_a_denial_reach_the_client),
+        cmocka_unit_test(a_silent_client_keeps_its_sprint_but_is_not_carried_off),
         cmocka_unit_test(a_jump_pad_and_a_drop_through_a_one_way_floor),
         cmocka_unit_test(a_crate_is_predicted_for_its_pusher_and_smoothed_for_a_bystander),
     };

@@ -14,7 +14,11 @@ local gait = {}
 
 ---@alias gait.Vector gait.Vec|{ x: number, y: number, z: number }|number[]
 ---@alias gait.Mode "walking"|"falling"|"flying"|"swimming"|"climbing"|"custom"
----@alias gait.EventName "jump"|"fall"|"land"|"hit"|"enter"|"exit"|"crush"|"out_of_world"|"arrive"|"mode"|"link"|"wall_jump"|"mantle"|"action"|"action_end"
+---@alias gait.EventName "jump"|"fall"|"land"|"hit"|"enter"|"exit"|"crush"|"out_of_world"|"arrive"|"mode"|"link"
+---| "wall_jump"
+---| "mantle"
+---| "action"
+---| "action_end"
 ---@alias gait.Reason "no_path"|"start_off_mesh"|"goal_off_mesh"|"too_far"|"blocked"|"crowded"|"goal_removed"
 ---@alias gait.Value number|boolean|string
 

@@ -28,7 +28,8 @@ describe("an action", function()
     pawn:act "dash"
     elapse(world, 3)
     assert.same({ "action dash", "action_end dash" }, heard)
-    assert.same({ held = true, running = false, denied = false, seconds_left = 0, cooldown_left = 0 }, pawn:action "dash")
+    local over = { held = true, running = false, denied = false, seconds_left = 0, cooldown_left = 0 }
+    assert.same(over, pawn:action "dash")
   end)
 
   it("runs for a tick if it is let go before that, and starts over at a new press", function()
@@ -110,7 +111,8 @@ describe("an action", function()
     elapse(world, 0.2)
     pawn:act "leap"
     near(245, stage.top_of_flight(pawn, 0.9), GAP)
-    near_vec({ floor.position.x, 300 * math.ceil(0.9 * stage.rate - 1e-9) * stage.dt, pawn.position.z }, pawn.position, 0.01)
+    local seconds = math.ceil(0.9 * stage.rate - 1e-9) * stage.dt
+    near_vec({ floor.position.x, 300 * seconds, pawn.position.z }, pawn.position, 0.01)
   end)
 
   it("is refused with its cause, and changes nothing", function()
@@ -160,7 +162,8 @@ describe("a dash", function()
     near_vec({ 330, 0, 72 }, pawn.position, 1)
 
     world = stage.empty_world()
-    world:add_mesh { vertices = { { -900, -900, 300 }, { -900, 900, 300 }, { 1800, 0, -600 } }, triangles = { { 1, 2, 3 } } }
+    local corners = { { -900, -900, 300 }, { -900, 900, 300 }, { 1800, 0, -600 } }
+    world:add_mesh { vertices = corners, triangles = { { 1, 2, 3 } } }
     _, pawn = scene(world)
     pawn:act "dash"
     elapse(world, 1, function() assert.equal("walking", pawn.mode) end)
@@ -193,7 +196,8 @@ describe("a dash", function()
 
   it("is relative to a moving floor, also over its gaps", function()
     local world = stage.empty_world()
-    local deck = world:add_mesh(stage.mesh_of { { { -900, -900, -50 }, { 60, 900, 0 } }, { { 260, -900, -50 }, { 900, 900, 0 } } })
+    local halves = { { { -900, -900, -50 }, { 60, 900, 0 } }, { { 260, -900, -50 }, { 900, 900, 0 } } }
+    local deck = world:add_mesh(stage.mesh_of(halves))
     local _, pawn = scene(world)
     deck.velocity = { 0, 200, 100 }
     elapse(world, 0.2)
