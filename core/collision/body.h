@@ -11,9 +11,9 @@ typedef struct Body {
     Transform transform; /* at the end of the tick */
     bool unmoved;        /* the transform is the identity, so the shape's triangles need no copying */
     bool can_step, one_way;
-    bool moving; /* in this tick: from `start`, by `shift` and by `turn` about its origin */
+    bool moving;            /* in this tick: from `start`, by `shift` and by `turn` about its origin */
     uint32_t id, layer_bit; /* a disabled body is on no layer */
-    uint32_t leaf; /* in a tree of the scene */
+    uint32_t leaf;          /* in a tree of the scene */
     Transform start;
     Vec3 shift, turn;
 } Body;

@@ -34,7 +34,7 @@ typedef struct QueryScratch {
     ARRAY(CachedBody) bodies;
     ARRAY(const Body *) one_way_bodies;
     ARRAY(PrimitiveTag) solid_one_ways; /* the caller's choice; all other triangles of one-way bodies are hidden */
-    bool ran_out; /* of memory, so that an answer may have missed something */
+    bool ran_out;                       /* of memory, so that an answer may have missed something */
 } QueryScratch;
 
 typedef struct CapsuleQuery {

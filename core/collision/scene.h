@@ -9,7 +9,7 @@
 
 typedef struct Scene {
     BoxTree solids, triggers;
-    BoxTree moving; /* the solids that move in this tick, each by the box that it sweeps */
+    BoxTree moving;       /* the solids that move in this tick, each by the box that it sweeps */
     size_t one_way_count; /* of bodies */
     const Kernels *kernels;
 } Scene;

@@ -26,7 +26,8 @@ static size_t list_bodies(const Mover *mover, double reach) {
 }
 
 static bool is_top_face(const Mover *mover, PrimitiveRef primitive) {
-    if (!tag_is_one_way(primitive.tag) || primitive.geometry->triangle.normal.z < mover->tuning->cos_slope) return false;
+    if (!tag_is_one_way(primitive.tag) || primitive.geometry->triangle.normal.z < mover->tuning->cos_slope)
+        return false;
     const QueryScratch *scratch = mover->query.scratch;
     for (size_t i = 0; i < scratch->one_way_bodies.count; i++)
         if (scratch->one_way_bodies.items[i]->id == primitive.tag.owner)

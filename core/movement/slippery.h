@@ -1,5 +1,6 @@
 /* This file lets a walker slide down a slope that is too steep for its surface. A surface says so with a factor under 1
- * on max_slope. The pawn stays on its feet, and the tangent of that lesser slope acts as the coefficient of friction. */
+ * on max_slope. The pawn stays on its feet, and the tangent of that lesser slope acts as the coefficient of friction.
+ */
 #ifndef GAIT_MOVEMENT_SLIPPERY_H
 #define GAIT_MOVEMENT_SLIPPERY_H
 

@@ -46,11 +46,11 @@ typedef struct ClientCollider {
     char *name;
     Properties properties;
     gait_factor *surface;
-    bool is_in_world; /* It is not while its shape is missing. */
-    bool is_new;      /* to the world, since the last replay */
-    bool is_steered;  /* by a script, so that its motion is only a guess */
+    bool is_in_world;                     /* It is not while its shape is missing. */
+    bool is_new;                          /* to the world, since the last replay */
+    bool is_steered;                      /* by a script, so that its motion is only a guess */
     Vec3 acceleration, last_acceleration; /* of a steered one: the guess, and between its last two records */
-    Motion motion;    /* as the server had it at `frame` */
+    Motion motion;                        /* as the server had it at `frame` */
     uint64_t frame;
     gait_pose previous; /* in the client's world, one frame before `previous_frame` */
     uint64_t previous_frame;

@@ -49,7 +49,8 @@ void player_acknowledge_snapshot(gait_player *player, uint16_t low_bits) {
 /* Whether the client has the pawn as it is, whichever of the snapshots on their way reach it. */
 static inline bool is_settled(const KnownPawn *known, const PawnView *view) {
     return known->sent_hash == view->hash && known->baseline_snapshot &&
-           known->baseline_snapshot >= known->changed_snapshot && appearances_equal(&view->appearance, &known->baseline);
+           known->baseline_snapshot >= known->changed_snapshot &&
+           appearances_equal(&view->appearance, &known->baseline);
 }
 
 static void put_pawn(const gait_player *player, BitWriter *bits, const Candidate *candidate) {

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#define TREE_SLACK 20 /* cm that a moving collider goes before the scene's tree is changed */
+#define TREE_SLACK 20      /* cm that a moving collider goes before the scene's tree is changed */
 #define STEERING_GAP 0.25  /* seconds between two changes of course, up to which they count as steering */
 #define FASTEST_GUESS 5000 /* cm/s. A faster move is likelier to be a jump back to the start than to go on. */
 

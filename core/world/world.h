@@ -158,7 +158,8 @@ gait_status check_gravity(gait_error *error, double gravity);
 gait_status check_kill_z(gait_error *error, double kill_z);
 
 static inline gait_status check_angle(gait_error *error, const char *what, double degrees) {
-    return fabs(degrees) <= GAIT_MAX_ANGLE ? GAIT_OK : check_number(error, what, degrees, -GAIT_MAX_ANGLE, GAIT_MAX_ANGLE);
+    return fabs(degrees) <= GAIT_MAX_ANGLE ? GAIT_OK
+                                           : check_number(error, what, degrees, -GAIT_MAX_ANGLE, GAIT_MAX_ANGLE);
 }
 
 /* Converts seconds to ticks. It rounds up, unless the time is within rounding error of a whole number of ticks. */
