@@ -13,8 +13,6 @@ description = {
 supported_platforms = { "linux" }
 dependencies = { "lua >= 5.4, < 5.5" }
 external_dependencies = {
-  ENET = { header = "enet/enet.h" },
-  SODIUM = { header = "sodium.h" },
   JANSSON = { header = "jansson.h" },
   MESHOPTIMIZER = { header = "meshoptimizer.h" },
   DRACO = { header = "draco/compression/decode.h" },
