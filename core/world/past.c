@@ -9,6 +9,7 @@ void past_free(Past *past) {
     for (size_t i = 0; i < past->room; i++) {
         free(past->frames[i].pawns.items);
         free(past->frames[i].fast_pawns.items);
+        free(past->frames[i].carried_pawns.items);
         free(past->frames[i].moves.items);
     }
     free(past->frames);
@@ -40,12 +41,12 @@ static PastPawn *find_pawn(const Frame *frame, gait_pawn handle) {
 }
 
 /* Adds a pawn's move from `before` to the frame's measure of how far pawns have moved. */
-static void measure_move(gait_world *world, Frame *frame, PastPawn *pawn, const PastPawn *last) {
-    const Capsule *before = &last->capsule, *after = &pawn->capsule;
+static void measure_move(gait_world *world, Frame *frame, PastPawn *pawn, const Capsule *before) {
+    const Capsule *after = &pawn->capsule;
     double squared =
         greater(length2(sub(after->axis.from, before->axis.from)), length2(sub(after->axis.to, before->axis.to)));
     double move = sqrt(squared) + fabs(after->radius - before->radius);
-    if (move <= FAST_SPEED * world->dt && !pawn->carrier.id && !last->carrier.id) {
+    if (move <= FAST_SPEED * world->dt) {
         frame->longest_move = greater(frame->longest_move, move);
     } else if (!pawn->is_fast) {
         pawn->is_fast = true;
@@ -56,7 +57,7 @@ static void measure_move(gait_world *world, Frame *frame, PastPawn *pawn, const 
 void past_begin_tick(gait_world *world) {
     Past *past = &world->past;
     Frame *frame = past_frame(past, ++past->newest);
-    frame->pawns.count = frame->fast_pawns.count = frame->moves.count = 0;
+    frame->pawns.count = frame->fast_pawns.count = frame->carried_pawns.count = frame->moves.count = 0;
     frame->longest_move = 0;
     if (past->count < past->room) past->count++;
 }
@@ -96,8 +97,10 @@ void past_end_tick(gait_world *world) {
         PastPawn *now = &frame->pawns.items[frame->pawns.count++];
         *now = (PastPawn){pawn_handle(pawn), pawn_capsule(pawn), pawn->carrier};
         while (place < last_count && last->pawns.items[place].handle.id < pawn->id) place++;
-        if (place < last_count && last->pawns.items[place].handle.id == pawn->id)
-            measure_move(world, frame, now, &last->pawns.items[place]);
+        bool has_past = place < last_count && last->pawns.items[place].handle.id == pawn->id;
+        if (has_past) measure_move(world, frame, now, &last->pawns.items[place].capsule);
+        bool is_carried = pawn->carrier.id || (has_past && last->pawns.items[place].carrier.id);
+        if (is_carried && !ARRAY_PUSH(&frame->carried_pawns, pawn->id)) past_forget(past);
     }
 }
 
@@ -118,7 +121,7 @@ void past_note_pawn(gait_world *world, const Pawn *pawn) {
     }
     now->capsule = pawn_capsule(pawn);
     const PastPawn *before = past->count > 1 ? find_pawn(past_frame(past, past->newest - 1), now->handle) : NULL;
-    if (before) measure_move(world, frame, now, before);
+    if (before) measure_move(world, frame, now, &before->capsule);
 }
 
 void past_note_collider(gait_world *world, Collider *collider, const gait_pose *before, const gait_pose *after) {

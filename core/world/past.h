@@ -29,6 +29,7 @@ typedef struct Frame {
     ARRAY(PastPawn) pawns; /* in order of id */
     double longest_move;
     ARRAY(uint32_t) fast_pawns;
+    ARRAY(uint32_t) carried_pawns; /* which have a carrier in this frame or in the one before */
     ARRAY(ColliderMove) moves;
 } Frame;
 

@@ -85,7 +85,7 @@ static const Collider *next_moved_body(const Query *query, MovedBodies *walk, Bo
 typedef struct PawnWalk {
     BoxWalk near;
     uint64_t frame;
-    size_t place;
+    size_t place, carried_place;
 } PawnWalk;
 
 static void pawn_walk_begin(PawnWalk *walk, const Query *query) {
@@ -95,12 +95,15 @@ static void pawn_walk_begin(PawnWalk *walk, const Query *query) {
         moved += past_frame(past, frame)->longest_move;
     box_walk_begin(&walk->near, &query->world->pawn_index, bounds_grown(query->start, moved), query->cast.way);
     walk->frame = query->pawn_time.from + 1;
-    walk->place = 0;
+    walk->place = walk->carried_place = 0;
 }
 
 /* The next pawn's id, or 0 at the end. */
 static uint32_t pawn_walk_next(PawnWalk *walk, const Query *query, double limit) {
     const Past *past = &query->world->past;
+    const Frame *seen = query->pawn_time.from < past->newest ? past_frame(past, query->pawn_time.to) : NULL;
+    if (seen && walk->carried_place < seen->carried_pawns.count)
+        return seen->carried_pawns.items[walk->carried_place++];
     for (; walk->frame <= past->newest; walk->frame++, walk->place = 0) {
         const Frame *frame = past_frame(past, walk->frame);
         if (walk->place < frame->fast_pawns.count) return frame->fast_pawns.items[walk->place++];
