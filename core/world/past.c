@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#define FAST_SPEED 2000 /* cm/s, above which a pawn is listed apart. Few pawns run or fall faster. */
+#define FAST_SPEED 2000  /* cm/s, above which a pawn is listed apart. Few pawns run or fall faster. */
 #define CARRIER_FADE 0.5 /* seconds in which a carrier's share grows or fades */
 
 void past_free(Past *past) {

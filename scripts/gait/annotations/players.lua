@@ -30,7 +30,16 @@ function Seat:mute(is_muted) end
 function Seat:send(name, bytes) end
 
 ---@alias gait.SeatField
----| "buttons"|"pitch"|"rtt"|"loss"|"view_distance"|"connected"|"silence"|"transport"|"in_view"|"is_ending"
+---| "buttons"
+---| "pitch"
+---| "rtt"
+---| "loss"
+---| "view_distance"
+---| "connected"
+---| "silence"
+---| "transport"
+---| "in_view"
+---| "is_ending"
 ---| "states_sent"
 
 ---@param field gait.SeatField
