@@ -23,8 +23,7 @@ struct gait_shape {
     uint32_t *sources;   /* for each, twice its place among those given, plus 1 if its corners were swapped */
     HullPlane *planes;   /* that bound a box or a hull */
     size_t plane_count;
-    int winding; /* 1 if it is closed and its corners run anticlockwise from outside, -1 if clockwise, 0 if it is open
-                  */
+    int winding; /* 1 if closed with corners that run anticlockwise from outside, -1 if clockwise, 0 if open */
 };
 
 /* A triangle's normal, turned away from the shape's inside. It is zero if the shape has no inside. */

@@ -2,7 +2,8 @@
 local support = require "support"
 
 local SECONDS = {
-  arena = 40, chase = 20, crowd = 15, obstacle_course = 30, parkour = 10, patrol = 50, planet = 14, reference_model = 12,
+  arena = 40, chase = 20, crowd = 15, obstacle_course = 30, parkour = 10, patrol = 50, planet = 14,
+  reference_model = 12,
 }
 
 describe("the example", function()

@@ -106,7 +106,8 @@ describe("a layer in a query", function()
   end
 
   it("that is one slip from a known one is reported once, and sees nothing", function()
-    for slip, known in pairs { statc = "static", pawns = "pawn", dynamci = "dynamic", Pawn = "pawn", teem1 = "team1" } do
+    local slips = { statc = "static", pawns = "pawn", dynamci = "dynamic", Pawn = "pawn", teem1 = "team1" }
+    for slip, known in pairs(slips) do
       assert.equal((" '%s', which nothing is on; did you mean '%s'?\n"):format(slip, known), reports(slip))
     end
   end)

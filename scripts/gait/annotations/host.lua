@@ -130,7 +130,8 @@ function host.set_collider_state(collider, state) end
 ---@return any
 function host.removed_handle(world, kind, name) end
 
----Makes a removed handle, with its `data`, take the place of a living one of the same name, which then reads as removed.
+---Makes a removed handle, with its `data`, take the place of a living one of the same name, which then reads as
+---removed.
 ---@generic T
 ---@param removed T
 ---@param living T

@@ -28,7 +28,8 @@ local function compare(world, points)
     for _, first in ipairs(firsts) do
       local there, back = reaches(first, point), reaches(point, first)
       if there and back then return nil end
-      warning = warning or not there and not back and ("%s and %s cannot reach each other"):format(first.name, point.name)
+      warning = warning
+        or not there and not back and ("%s and %s cannot reach each other"):format(first.name, point.name)
         or ("%s cannot reach %s"):format(there and point.name or first.name, there and first.name or point.name)
     end
     firsts[#firsts + 1] = point

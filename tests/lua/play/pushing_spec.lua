@@ -83,7 +83,8 @@ describe("a moving wall", function()
       local middle = stand(world, { 5, 0, 0 })
       for _, side in ipairs { -1, 1 } do
         stand(world, { 5 - offset, 69 * side, 0 })
-        world:add_box { center = { -100, 154 * side, 150 }, size = { 260, 100, 300 } }.velocity = { 0, -9 * side / world.dt, 0 }
+        local jaw = world:add_box { center = { -100, 154 * side, 150 }, size = { 260, 100, 300 } }
+        jaw.velocity = { 0, -9 * side / world.dt, 0 }
       end
       for _ = 1, 4 do
         world:step()

@@ -1,7 +1,8 @@
 local gait = require "gait"
 local stage = require "play.stage"
 local await_mode, between, box, listen = stage.await_mode, stage.between, stage.box, stage.listen
-local near_vec, pluck, run, stand, GAP, SPEED = stage.near_vec, stage.pluck, stage.run, stage.stand, stage.GAP, stage.SPEED
+local near_vec, pluck, run, stand = stage.near_vec, stage.pluck, stage.run, stage.stand
+local GAP, SPEED = stage.GAP, stage.SPEED
 
 local world, pawn
 before_each(function()

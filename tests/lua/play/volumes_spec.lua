@@ -1,5 +1,6 @@
 local stage = require "play.stage"
-local await_mode, box, listen, pluck, run, stand = stage.await_mode, stage.box, stage.listen, stage.pluck, stage.run, stage.stand
+local await_mode, box, listen = stage.await_mode, stage.box, stage.listen
+local pluck, run, stand = stage.pluck, stage.run, stage.stand
 
 local world
 before_each(function() world = stage.flat_world() end)
