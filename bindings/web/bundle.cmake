@@ -9,8 +9,9 @@ macro(give_up reason)
   return()
 endmacro()
 
+# npm notices a registry that is out of reach by itself. This time limit has to leave room for a slow or busy machine.
 macro(run_or_give_up reason)
-  execute_process(COMMAND ${ARGN} WORKING_DIRECTORY ${WORK} TIMEOUT 120
+  execute_process(COMMAND ${ARGN} WORKING_DIRECTORY ${WORK} TIMEOUT 900
     RESULT_VARIABLE status OUTPUT_VARIABLE output ERROR_VARIABLE output)
   if(NOT status EQUAL 0)
     message(NOTICE "${output}")
