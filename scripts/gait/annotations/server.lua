@@ -142,8 +142,8 @@ function Pawn:share(key, value) end
 ---@field reason string? Why it stays.
 
 ---@class gait.RegionOptions
----@field min gait.VecLike
----@field max gait.VecLike
+---@field min gait.Vector
+---@field max gait.Vector
 ---@field margin? number How far outside a pawn must be before it crosses: 50 cm.
 
 ---Sets the box that this zone simulates. A pawn that leaves it for another zone's goes there. `nil` takes it away.
@@ -153,7 +153,7 @@ function server.region(options) end
 ---Hands a pawn, and its player, to another zone. In a task it waits for the outcome.
 ---@param pawn gait.Pawn
 ---@param zone string
----@param options? { position: gait.VecLike? }
+---@param options? { position: gait.Vector? }
 ---@return true? ok
 ---@return string? why The pawn has then stayed.
 function server.transfer(pawn, zone, options) end

@@ -36,7 +36,11 @@ export class Borders extends Group {
       const box = new Box3().setFromPoints([zone.min, zone.max].map((at) => scenePoint(new Vector3(...at))));
       if (box.expandByScalar(-INSET).intersect(level).isEmpty()) continue;
       const corner = (bits: number): Vector3 =>
-        new Vector3((bits & 1 ? box.max : box.min).x, (bits & 2 ? box.max : box.min).y, (bits & 4 ? box.max : box.min).z);
+        new Vector3(
+          (bits & 1 ? box.max : box.min).x,
+          (bits & 2 ? box.max : box.min).y,
+          (bits & 4 ? box.max : box.min).z,
+        );
       this.strokes.pen(BORDERS[zone.state]);
       for (let bits = 0; bits < 8; bits++) {
         for (const axis of [1, 2, 4]) if (!(bits & axis)) this.strokes.segment(corner(bits), corner(bits | axis));

@@ -84,7 +84,7 @@ define("spawn", { "position:vector" }, "`spawn`, under a name that is free", fun
     name = stem .. number
   end
   local pawn = served.world:spawn { name = name, position = position }
-  if not pawn then pawn, name = served.world:spawn { position = position }, nil end
+  if not pawn then return { id = served.world:spawn { position = position }.id } end
   return { id = pawn.id, name = name }
 end)
 

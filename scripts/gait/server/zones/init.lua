@@ -34,7 +34,7 @@ end
 --- `server.transfer`
 ---@param pawn gait.Pawn
 ---@param zone string
----@param options { position: gait.VecLike? }?
+---@param options { position: gait.Vector? }?
 ---@return true? ok
 ---@return string? why
 function zones.transfer(pawn, zone, options)

@@ -169,14 +169,15 @@ local function claim_now(key)
   if locks[key] then bus.hurry(locks[key][1], seconds) end
   if locks[key] then return nil, bus.is_away and owners.AWAY or own.name end
 
+  local claimed ---@type gait.Holding?
   local why ---@type string?
   local is_done = bus.hurry(bus.start(function()
     local _ <close> = owners.lock(key)
-    holding, why = owners.claim(key)
-    if holding then owners.review(holding) end
+    claimed, why = owners.claim(key)
+    if claimed then owners.review(claimed) end
   end), seconds)
   if not is_done then return nil, owners.AWAY end
-  return holding, why
+  return claimed, why
 end
 
 --- Makes `spawn` ask for a name before it uses it, and frees the names of pawns that are removed.

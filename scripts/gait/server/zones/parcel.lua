@@ -44,7 +44,7 @@ local function decode(bytes, subject)
   local world = served.world
   return format.decode(bytes, function(label)
     local object, fields = game.revive_plain(label)
-    if object then return object, fields end
+    if object and fields then return object, fields end
     if label == "self" then return subject or false, {} end
     local kind, name = label:match "^(%l+):(.*)$"
     if kind ~= "pawn" and kind ~= "collider" then error("it holds an object of no known type", 0) end
