@@ -33,7 +33,7 @@ def blocks_of(recording):
 
 
 def reissued(recording, blocks, *, format_=None, rules=None, tick_rate=60):
-    """The file that another gait would have written, by the description in docs/replay.md."""
+    """The file that another gait would have written, by the description in docs/formats.md."""
     kind, size, title, own_format, own_rules, _, _ = HEADER.unpack_from(recording)
     header = HEADER.pack(kind, size, title, format_ or own_format, rules or own_rules, tick_rate, b"7.1.0")
     parts, chain = [header, struct.pack("<Q", checksum(header))], checksum(header) & 0xFFFFFFFF
