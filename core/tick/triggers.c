@@ -46,38 +46,46 @@ static Bounds lay_path(const Pawn *pawn, Vec3 start, const SweptPath *swept, Pat
     return (Bounds){add(bounds.min, sub(spread.min, end)), add(bounds.max, sub(spread.max, end))};
 }
 
-static bool occupies(Occupancy *occupancy, uint32_t id) {
-    const uint32_t *ids = occupancy_ids(occupancy);
-    if (occupancy->count == 0) return false;
-    for (uint32_t left = occupancy->count; left > 1; left -= left / 2) ids += ids[left / 2] <= id ? left / 2 : 0;
-    return *ids == id;
-}
-
 /* A key sorts by when the pawn came to a trigger, which is 0 for one that it was in already, and then by id. Its lowest
  * bit tells whether the pawn is in it now. */
 enum { ARRIVAL_SHIFT = 33, ARRIVALS = 1 << 30 };
 
 static uint32_t id_in(uint64_t key) { return (uint32_t)(key >> 1); }
 
-/* Lists in order the keys of the triggers that the pawn is in or has passed through. */
+/* Lists in order the ids of the triggers that the pawn notices within `bounds`. */
+static bool list_candidates(Worker *worker, const Pawn *pawn, Bounds bounds) {
+    BoxSearch search;
+    box_search_begin(&search, &worker->world->scene.triggers, bounds);
+    worker->triggers.count = 0;
+    for (const Body *body; (body = box_search_next(&search));)
+        if (body->layer_bit & ~pawn->ignores && !ARRAY_PUSH(&worker->triggers, (uint64_t)body->id)) return false;
+    sort_keys(worker->triggers.items, worker->triggers.count);
+    return true;
+}
+
+/* Lists in order the keys of the triggers that the pawn is in or has passed through. Taken in order of id, they are
+ * matched with those that it was in by one pass over both, and are mostly in the order of their memory too. */
 static bool list_triggers(Worker *worker, Pawn *pawn, Vec3 start, const SweptPath *swept) {
     const gait_world *world = worker->world;
     Path path;
-    BoxSearch search;
-    box_search_begin(&search, &world->scene.triggers, lay_path(pawn, start, swept, &path));
-    worker->triggers.count = 0;
-    for (const Body *body; (body = box_search_next(&search));) {
-        if (!(body->layer_bit & ~pawn->ignores)) continue;
+    if (!list_candidates(worker, pawn, lay_path(pawn, start, swept, &path))) return false;
+    uint64_t *keys = worker->triggers.items;
+    const uint32_t *held = occupancy_ids(&pawn->occupancy), *held_end = held + pawn->occupancy.count;
+    size_t count = 0;
+    for (size_t i = 0; i < worker->triggers.count; i++) {
+        const Body *body = &world_collider(world, (uint32_t)keys[i])->body;
+        while (held < held_end && *held < body->id) held++;
         Segment link;
         bool inside = link_to_volume(world->scene.kernels, path.capsule.axis, path.capsule.radius, body, &link),
-             is_new = !occupies(&pawn->occupancy, body->id);
+             is_new = held == held_end || *held != body->id;
         double share = is_new ? path_touch(world, &path, body) : INFINITY;
         if (!inside && share > 1) continue;
         uint64_t arrival = is_new ? 1 + (uint64_t)(lesser(share, 1) * ARRIVALS) : 0;
-        if (!ARRAY_PUSH(&worker->triggers, arrival << ARRIVAL_SHIFT | (uint64_t)body->id << 1 | inside)) return false;
+        keys[count++] = arrival << ARRIVAL_SHIFT | (uint64_t)body->id << 1 | inside;
     }
-    sort_keys(worker->triggers.items, worker->triggers.count);
-    return occupancy_reserve(&pawn->occupancy, worker->triggers.count);
+    worker->triggers.count = count;
+    sort_keys(keys, count);
+    return occupancy_reserve(&pawn->occupancy, count);
 }
 
 static void raise_crossing(Worker *worker, const Pawn *pawn, gait_event_type type, uint32_t id) {
