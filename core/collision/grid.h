@@ -6,6 +6,7 @@
 
 #include "collision/kernels.h"
 #include "support/array.h"
+#include "support/thread_pool.h"
 
 enum { GRID_LEVELS = 8 };
 
@@ -29,6 +30,9 @@ typedef struct Grid {
     ARRAY(int32_t) indices;
     ARRAY(uint32_t) starts; /* each cell's first place among the sorted */
     ARRAY(uint32_t) cells;  /* of each cylinder, while building */
+    ARRAY(uint32_t) order;  /* the indices by thread, while building */
+    ThreadPool *threads;    /* that share a large build, if there are more than one */
+    int thread_count;
 } Grid;
 
 /* Widens by more than the rounding to float can take away. */

@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 enum { SMALLEST_SLAB = 64 * 1024, MOST_EXCESS = 4 /* sizes */ };
+enum { OWN_SIZES = 8, MOST_OWN = 16 }; /* a thread keeps so many chunks of each of the smallest sizes */
 
 /* Sizes go up in even steps, and later by a half. */
 static size_t next_size(size_t size) {
@@ -56,6 +57,13 @@ void *pool_take(Pool *pool, size_t *size) {
     int number = size_class(size);
     size_t larger = *size;
     void *chunk = NULL;
+    if (pool->shared && pool->counts[number]) {
+        chunk = pool->spare[number];
+        pool->spare[number] = *(void **)chunk;
+        pool->counts[number]--;
+        return chunk;
+    }
+    if (pool->shared) pool = pool->shared;
     lock(pool);
     for (int end = number + MOST_EXCESS; !chunk && number <= end && number < POOL_SIZES; number++) {
         chunk = pool->spare[number];
@@ -73,9 +81,15 @@ void *pool_take(Pool *pool, size_t *size) {
 
 void pool_give(Pool *pool, void *chunk, size_t size) {
     if (!chunk) return;
-    void **spare = &pool->spare[size_class(&size)];
+    int number = size_class(&size);
+    if (pool->shared && number < OWN_SIZES && pool->counts[number] < MOST_OWN) {
+        push(&pool->spare[number], chunk);
+        pool->counts[number]++;
+        return;
+    }
+    if (pool->shared) pool = pool->shared;
     lock(pool);
-    push(spare, chunk);
+    push(&pool->spare[number], chunk);
     unlock(pool);
 }
 

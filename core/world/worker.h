@@ -57,6 +57,7 @@ typedef struct Worker {
     _Alignas(CACHE_LINE) gait_world *world;
     Mover mover;
     QueryScratch scratch;
+    Pool pool; /* in front of the world's */
     CrowdQuery crowd;
     Tuning surface_tuning; /* room for the mover's tuning, when a surface or an action changes it */
     PawnUpdate update;     /* of a pawn that is not in the crowd */

@@ -30,12 +30,13 @@ static gait_status check_def(gait_error *error, const gait_world_def *def) {
 
 static void worker_begin(Worker *worker, gait_world *world) {
     CapsuleQuery query = {.scene = &world->scene,
-                          .pool = &world->pool,
+                          .pool = &worker->pool,
                           .scratch = &worker->scratch,
                           .time = 1,
                           .home = &worker->mover.at};
     *worker = (Worker){
         .world = world, .mover = {.query = query, .dt = world->dt}, .crowd = {&world->crowd, world->scene.kernels}};
+    worker->pool.shared = &world->pool;
 }
 
 static void worker_free(Worker *worker) {
@@ -60,6 +61,8 @@ static gait_status set_up(gait_world *world, gait_error *error) {
     for (int i = 0; i < world->def.threads; i++) worker_begin(&world->workers[i], world);
     world->thread_pool = thread_pool_create(world->def.threads);
     if (!world->thread_pool) return FAIL(error, GAIT_NO_MEMORY, "cannot start %d threads", world->def.threads);
+    world->crowd.grid.threads = world->avoidance.grid.threads = world->thread_pool;
+    world->crowd.grid.thread_count = world->avoidance.grid.thread_count = world->def.threads;
     tuning_set_defaults(world->profiles.defaults);
     TRY(profiles_add(&world->profiles, "default", error));
     return profiles_resolve(&world->profiles, error);
