@@ -1,5 +1,6 @@
 #include "crowd/crowd.h"
 
+#include "crowd/heap.h"
 #include "crowd/slide_off.h"
 #include "math/trig.h"
 #include "movement/drive.h"
@@ -43,10 +44,6 @@ static uint8_t pressure_of(const PawnState *state) {
 static bool asks_for_room(const PawnState *state) {
     const double patience = 5; /* seconds */
     return state_is_hung(state) && state->rare.lying_time < patience;
-}
-
-static bool proxies_block(const Proxy *a, const Proxy *b) {
-    return !((a->layer_bit & b->ignores) | (b->layer_bit & a->ignores));
 }
 
 /* How far across the pawn may go. A walker goes no further than it plans to, but in the air a steep face can turn a
@@ -93,6 +90,7 @@ void crowd_set_proxy(Crowd *crowd, size_t slot, CrowdFilter filter, const PawnSt
     proxy->is_slow = planned <= SHORT_MOVE * state->radius;
     proxy->standable = tuning->standable != 0;
     proxy->hung = asks_for_room(state);
+    proxy->in_heap = state->flags & PAWN_CROWDED && state->rare.spread_time > 0;
     proxy->is_blocked = proxy->in_conflict = false;
 
     /* The cylinder allows for a step up or down, and for the slope of the floor, in every sub-step. */
@@ -194,11 +192,11 @@ OUT_OF_LINE static void find_nearest_blockers(CrowdQuery *query, const Proxy *ow
     for (size_t i = 0; i < blockers->count; i++) blockers->slots[i] = (int32_t)(uint32_t)query->nearest.items[i];
 }
 
-void find_blockers(CrowdQuery *query, const Proxy *own, const Cylinder *cylinder, Blockers *blockers) {
+/* Turns what the grid found into the nearest blockers, in order. */
+static void choose_blockers(CrowdQuery *query, const Proxy *own, const Cylinder *cylinder, Blockers *blockers) {
     const Proxy *proxies = query->crowd->proxies.items;
     int32_t *slots = blockers->slots;
     blockers->is_heap = false;
-    blockers->count = grid_search(&query->crowd->grid, query->kernels, cylinder, slots, MAX_NEIGHBOURS + 1);
     if (blockers->count > MAX_NEIGHBOURS) find_nearest_blockers(query, own, cylinder, blockers);
     /* This insertion sort also drops the pawns that do not block, and those that the grid gave twice. */
     size_t kept = 0;
@@ -214,6 +212,11 @@ void find_blockers(CrowdQuery *query, const Proxy *own, const Cylinder *cylinder
     blockers->count = kept;
 }
 
+void find_blockers(CrowdQuery *query, const Proxy *own, const Cylinder *cylinder, Blockers *blockers) {
+    blockers->count = grid_search(&query->crowd->grid, query->kernels, cylinder, blockers->slots, MAX_NEIGHBOURS + 1);
+    choose_blockers(query, own, cylinder, blockers);
+}
+
 static bool may_meet(const Proxy *own, const Proxy *other) {
     if (!own->upright || !other->upright) return true;
     double furthest = (own->capsule.radius + other->capsule.radius) + 2 * SKIN + ((double)own->reach + other->reach);
@@ -224,8 +227,13 @@ NeighbourList crowd_list_neighbours(CrowdQuery *query, size_t slot) {
     const Crowd *crowd = query->crowd;
     const Proxy *proxies = crowd->proxies.items, *own = &proxies[slot];
     Blockers blockers;
-    find_blockers(query, own, &crowd->cylinders.items[slot], &blockers);
-    NeighbourList list = {.first = query->neighbours.count, .is_too_large = blockers.is_heap};
+    const Cylinder *cylinder = &crowd->cylinders.items[slot];
+    blockers.count = grid_search(&crowd->grid, query->kernels, cylinder, blockers.slots, MAX_NEIGHBOURS + 1);
+    NeighbourList list = {.first = query->neighbours.count};
+    if (own->in_heap || blockers.count > HEAP_OVERLAPS) list.heap_place = heap_find_place(query, own, &blockers);
+    choose_blockers(query, own, cylinder, &blockers);
+    if (blockers.is_heap) list.heap_place = HEAP_DEEP;
+    list.hinders = list.heap_place != HEAP_OUTSIDE;
     for (size_t i = 0; i < blockers.count; i++) {
         const Proxy *other = &proxies[blockers.slots[i]];
         if (!may_meet(own, other)) continue;
@@ -242,12 +250,10 @@ NeighbourList crowd_list_neighbours(CrowdQuery *query, size_t slot) {
 /* Depenetration. Pawns that overlap shove themselves apart, two that meet head on step aside, and one that lies on
  * another slides off. Each is part of the pawn's own move, so none can take it through a wall or deeper into anybody.
  *
- * In a heap, the pawns that are free would wall in those that are not. So an overlap that lasts builds up pressure, as
- * does lying on a packed crowd. Pressure falls by one from each pawn to the next, and a pawn makes way for a neighbour
- * that has more. */
+ * In a cluster, the pawns that are free would wall in those that are not. So an overlap that lasts builds up pressure,
+ * as does lying on a packed crowd. Pressure falls by one from each pawn to the next, and a pawn makes way for a
+ * neighbour that has more. */
 
-#define GOLDEN_ANGLE 137.50776405003785 /* degrees */
-#define SILVER_SHARE 0.41421356237309515
 #define HEAD_ON 0.85           /* the cosine of the widest angle at which a pawn walks straight at another */
 #define LEAST_INCLINATION 1e-3 /* a sine; more than floats round a direction by */
 #define BARRING 0.3       /* the cosine between a sidestep and a wall's inward normal, above which the wall bars it */
@@ -259,12 +265,6 @@ NeighbourList crowd_list_neighbours(CrowdQuery *query, size_t slot) {
 #define PRESSURE_RATE 60.0    /* a second, while a pawn overlaps another or is hung on others */
 
 enum { LEAST_PRESSURE = 12, MOST_PRESSURE = 48 }; /* two pawns alone have parted before they reach the least */
-
-/* A point in the unit disc for each id, spread evenly, so that a heap opens into a disc rather than a ring. */
-static Vec2 spot_of(uint32_t id) {
-    double share = id * SILVER_SHARE;
-    return flat_scale(direction_of(id * GOLDEN_ANGLE), sqrt(share - floor(share)));
-}
 
 static Vec2 way_apart(Vec3 away, uint32_t own_id, uint32_t other_id) {
     const double least_lean = 1e-3;
@@ -364,13 +364,13 @@ OUT_OF_LINE static void get_off_others(CrowdQuery *query, Mover *mover, const Pr
 void crowd_depenetrate(CrowdQuery *query, Mover *mover, size_t slot, NeighbourList list, Vec3 *move) {
     const Proxy *proxies = query->crowd->proxies.items, *own = &proxies[slot];
     PawnState *state = mover->state;
-    if (list.is_too_large) { /* It cannot see all the pawns that it could walk into, so it only spreads out. */
+    if (list.heap_place == HEAP_DEEP) { /* Its input could keep it in the heap for ever, so it only spreads out. */
         *move = (Vec3){0, 0, move->z};
         state->momentum = (Vec2){0, 0};
         state_set_drive(state, (Vec2){0, 0});
     }
     bool was_crowded = state->flags & PAWN_CROWDED;
-    Separation separation = {0};
+    Separation separation = {.crowded = list.heap_place != HEAP_OUTSIDE, .overlapping = list.heap_place == HEAP_DEEP};
     for (size_t i = 0; i < list.count; i++) {
         const Neighbour *neighbour = &query->neighbours.items[list.first + i];
         if (neighbour->gap >= state->radius) continue;
@@ -389,11 +389,13 @@ void crowd_depenetrate(CrowdQuery *query, Mover *mover, size_t slot, NeighbourLi
     double built_up = is_stuck && longest > 0 ? state->rare.pressure + PRESSURE_RATE * mover->dt : 0;
     state->rare.pressure = clamp(greater(built_up, separation.pressure - 1), 0, MOST_PRESSURE);
     if (separation.widest == 0) state->rare.lying_time = 0;
+    Vec2 spread = heap_spread(mover, own->id, list.heap_place);
     if (!separation.crowded) return;
 
     double rate = SIDESTEP_RATE * state->radius,
            pace = top_speed_of(mover) * lesser(1, flat_length(flat(input_of(mover))));
     Vec2 across = flat_add(flat(*move), flat_limit(separation.shove, longest));
+    if (list.heap_place != HEAP_OUTSIDE) across = flat_add(across, spread);
     across = at_least_along(across, separation.sidestep, lesser(rate, pace) * mover->dt);
     if (separation.widest == 0) across = at_least_along(across, separation.downhill, lesser(rate * mover->dt, longest));
     *move = with_z(across, move->z);

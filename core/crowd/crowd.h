@@ -34,11 +34,15 @@ typedef struct Neighbour {
     bool hinders; /* unless the planned move surely keeps clear of it */
 } Neighbour;
 
+/* Where a pawn is in a heap: see heap.h. */
+typedef enum HeapPlace { HEAP_OUTSIDE, HEAP_EDGE, HEAP_DEEP } HeapPlace;
+
 /* One pawn's part of CrowdQuery.neighbours, in order of id. */
 typedef struct NeighbourList {
     size_t first;
     uint32_t count;
-    bool hinders, may_conflict, is_too_large;
+    bool hinders, may_conflict;
+    uint8_t heap_place; /* HeapPlace */
 } NeighbourList;
 
 /* One thread's view of the crowd, with its working memory. */

@@ -5,7 +5,7 @@
 
 #include "collision/grid.h"
 
-/* A pawn takes account of at most this many others, the nearest. One that overlaps more than that only spreads out. */
+/* A pawn takes account of at most this many others, the nearest. */
 enum { MAX_NEIGHBOURS = 255 };
 
 /* Its points and vectors are in the world's frame. */
@@ -22,9 +22,14 @@ typedef struct Proxy {
     uint8_t pushes; /* how many have reached it in this tick */
     bool upright, is_slow, standable;
     bool hung;        /* it lies on other pawns, and cannot slide off */
+    bool in_heap;     /* see heap.h */
     bool is_blocked;  /* it has been pushed as far as it can go */
     bool in_conflict; /* its first try at its move came too near another pawn's */
 } Proxy;
+
+static inline bool proxies_block(const Proxy *a, const Proxy *b) {
+    return !((a->layer_bit & b->ignores) | (b->layer_bit & a->ignores));
+}
 
 /* The slots of the other pawns that block one pawn, in order. */
 typedef struct Blockers {

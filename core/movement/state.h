@@ -96,6 +96,8 @@ typedef struct RareState {
     double lying_time;    /* seconds that other pawns have held it up */
     double settling_time; /* seconds before it may stand in a wedge against a pawn that has moved */
     double pressure;      /* what it passes on to the pawns around it: see crowd/crowd.c */
+    Vec2 spread;          /* its velocity out of a heap, as a share of max_speed: see crowd/heap.h */
+    double spread_time;   /* seconds that it has been in that heap */
     Goal goal;
     Vec3 steer;            /* in the world's frame */
     Rotation frame;        /* its axes in the world */

@@ -110,6 +110,8 @@ const Field FIELDS[] = {
     RARE(431, rare.goal.hops, TYPE_U8, HINT, 0),
     RARE(432, rare.goal.mark_left, TYPE_F64, HINT, 0),
     RARE(433, rare.settling_time, TYPE_F64, HINT, 0),
+    RARE(440, rare.spread, TYPE_F64, HINT, 0),
+    RARE(441, rare.spread_time, TYPE_F64, HINT, 0),
     RARE(450, rare.steer, TYPE_F64, ESSENTIAL, 0),
     RARE(451, rare.extra_jumps, TYPE_U16, ESSENTIAL, 0),
     RARE(452, rare.is_mantling, TYPE_U8, ESSENTIAL, 0),

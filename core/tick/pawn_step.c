@@ -392,7 +392,7 @@ void pawns_move_in_crowd(Worker *worker, const Batch *batch) {
         }
         NeighbourList *neighbours = &lists[moving.count];
         *neighbours = crowd_list_neighbours(&worker->crowd, slot);
-        neighbours->hinders |= neighbours->is_too_large || pawn->state.flags & (PAWN_CROWDED | PAWN_PROPPED);
+        neighbours->hinders |= (pawn->state.flags & (PAWN_CROWDED | PAWN_PROPPED)) != 0;
         if (pawn->steady_walk.ticks) {
             if (!neighbours->hinders && steady_walk_on(&pawn->state, &pawn->steady_walk)) continue;
             pawn_plan(worker, pawn, update);

@@ -224,6 +224,24 @@ describe("a crowd", function()
     assert.equal(0, #crushes)
   end)
 
+  it("of hundreds opens within seconds, and passes through no bystander", function()
+    local bystander, pawns = stand(world, { 300, 0, 0 }), {}
+    for i = 1, 300 do pawns[i] = world:spawn() end
+    run(world, 5, function()
+      local x, y = bystander:xyz()
+      local xs, ys = world:positions(pawns)
+      for i = 1, #pawns do between(67.9, math.huge, math.sqrt((xs[i] - x) ^ 2 + (ys[i] - y) ^ 2)) end
+    end)
+    expect_apart()
+  end)
+
+  it("that is a heap in the corner of a room opens too", function()
+    add_pit(600)
+    for _ = 1, 80 do world:spawn { position = { 560, 560, 0 } } end
+    run(world, 12)
+    expect_apart()
+  end)
+
   it("spreads out from a corner, and then stands still", function()
     add_pit(2000)
     for _ = 1, 15 do world:spawn { position = { 1965, 1965, 0 } } end
