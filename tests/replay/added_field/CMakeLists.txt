@@ -22,7 +22,8 @@ list(TRANSFORM sources PREPEND ${core}/ REGEX "^[^/]")
 set_source_files_properties(${core}/collision/kernels_avx2.c ${core}/support/checksum_avx2.c
   PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma")
 
-add_executable(open_with_added_field open.c ${sources} ${CMAKE_CURRENT_BINARY_DIR}/core/store/fields.c)
+add_executable(open_with_added_field EXCLUDE_FROM_ALL
+  open.c ${sources} ${CMAKE_CURRENT_BINARY_DIR}/core/store/fields.c)
 target_include_directories(open_with_added_field PRIVATE
   ${CMAKE_CURRENT_BINARY_DIR}/core $<TARGET_PROPERTY:gait_objects,INCLUDE_DIRECTORIES>)
 target_compile_definitions(open_with_added_field PRIVATE $<TARGET_PROPERTY:gait_objects,COMPILE_DEFINITIONS>)
@@ -33,5 +34,10 @@ target_link_libraries(open_with_added_field PRIVATE m Threads::Threads)
 add_executable(open_as_is open.c)
 target_link_libraries(open_as_is PRIVATE gait_static)
 
+# The second core takes long to compile, so only a run of the slow tests builds it.
+add_test(NAME replay_added_field_build
+  COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target open_with_added_field)
 add_test(NAME replay_added_field
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check $<TARGET_FILE:open_as_is> $<TARGET_FILE:open_with_added_field>)
+set_tests_properties(replay_added_field_build PROPERTIES LABELS slow FIXTURES_SETUP added_field)
+set_tests_properties(replay_added_field PROPERTIES LABELS slow FIXTURES_REQUIRED added_field)
