@@ -4,6 +4,7 @@ import signal
 import subprocess
 
 import cluster
+import credentials
 from cluster import freeze, harness
 
 
@@ -57,3 +58,14 @@ class Joining(cluster.Case):
             message = self.refusal(*wrong, "--zone", "north")
             self.assertIn("--nats: cannot connect", message)
             self.assertNotRegex(message, "sesame|barley")
+
+    def test_a_credentials_file(self):
+        operator, account, user, stranger = (credentials.Key(kind) for kind in "OAUA")
+        self.start_nats("-c", self.write("nats.conf", credentials.configuration(operator, account)))
+        self.write("own.creds", credentials.file_of(user, account))
+        self.write("other.creds", credentials.file_of(user, stranger))
+        west, east = self.zones(flags=("--nats-creds", "own.creds"))
+        west.ask('world:spawn { name = "ann", position = { 500, 0, 0 } }')
+        east.await_names("ann")
+        for wrong in (), ("--nats-creds", "other.creds"):
+            self.assertIn("--nats: cannot connect", self.refusal("--nats", self.nats.url, "--zone", "north", *wrong))
