@@ -31,6 +31,8 @@ static void destroy_session(ClientSession *session) {
     free_details(&session->own);
     for (size_t i = 0; i < session->pawns.count; i++) free_details(&session->pawns.items[i].details);
     for (size_t i = 0; i < session->frames_kept; i++) gait_saved_pawn_destroy(session->frames[i].state);
+    for (size_t i = 0; i < session->sent_messages.count; i++) free(session->sent_messages.items[i].bytes.items);
+    free(session->sent_messages.items);
     gait_saved_pawn_destroy(session->server_state);
     gait_world_destroy(session->world);
     void *owned[] = {session->snapshots.items,
@@ -103,14 +105,17 @@ void gait_client_restart(gait_client *client) {
     }
     while (queue_message(client)) continue;
     bool is_sound = client->reason != GAIT_CLOSE_PROTOCOL && client->reason != GAIT_CLOSE_NO_MEMORY;
-    if (!client->old_session && client->session->is_playing && is_sound) client->old_session = client->session;
-    else destroy_session(client->session);
+    ClientSession *old = client->session;
     client->session = fresh;
+    gait_status status = resend_messages(client, old);
+    if (!client->old_session && old->is_playing && is_sound) client->old_session = old;
+    else destroy_session(old);
     client->keeps_yaw |= client->old_session && own_pawn(client->old_session);
     client->reason = GAIT_CLOSE_NONE;
     client->close_text[0] = '\0';
     client->closes_to_send = client->last_packets = 0;
     client->has_time = false;
+    client_check(client, status);
 }
 
 static gait_status advance(gait_client *client, ClientSession *session, int32_t *ticks) {

@@ -85,10 +85,18 @@ typedef struct WaitingSnapshot {
     uint8_t rest[GAIT_MAX_PACKET];
 } WaitingSnapshot;
 
+typedef struct SentMessage {
+    double time;
+    Bytes bytes; /* its name and value */
+} SentMessage;
+
 /* All that belongs to one server. */
 typedef struct ClientSession {
     Connection connection;
     ClientClock clock;
+    ARRAY(SentMessage) sent_messages; /* the latest, in case the server moves the player before it has used them */
+    size_t sent_message_bytes;
+    uint64_t messages_forgotten, messages_used; /* before those; and by the server, as it said at the move */
     bool has_answer, is_playing;
     ARRAY(WaitingSnapshot) snapshots;
     uint32_t received_snapshot, applied_snapshot;
@@ -243,6 +251,9 @@ gait_status apply_snapshots(gait_client *client);
 void client_set_time(gait_client *client,
                      double now); /* starts the timers, if this is the first call that has a time */
 void client_check(gait_client *client, gait_status status); /* closes the client if that is a failure */
+
+/* Queues for the client's session the messages that the server of `old` did not use before it moved the player. */
+gait_status resend_messages(gait_client *client, ClientSession *old);
 
 /* client_draw.c */
 

@@ -4,8 +4,10 @@
 #include <stdlib.h>
 
 #define HELLO_INTERVAL 0.1 /* seconds */
+#define KEEP_MESSAGES 5    /* seconds for which a copy of each is kept, at least */
 
 enum {
+    MAX_KEPT_MESSAGES = 4096,
     PACKET_RATE = 300,                     /* a second at most, which keeps well under the server's limit */
     COMMANDS_HEADER = 24 + 2 * MAX_HASHES, /* bytes at most in a body before its bits */
     PACKET_BURST = 100,
@@ -49,7 +51,9 @@ void gait_client_receive(gait_client *client, const void *bytes, size_t size, do
     if (kind == PACKET_CLOSE) {
         client->reason = read_close(&packet, client->close_text);
         if (client->reason != GAIT_CLOSE_MOVED) return;
-        session->last_used_frame = strtoull(client->close_text, NULL, 10);
+        char *rest;
+        session->last_used_frame = strtoull(client->close_text, &rest, 10);
+        session->messages_used = strtoull(rest, NULL, 10);
         client->reason = GAIT_CLOSE_NONE;
         client->close_text[0] = '\0';
         return;
@@ -158,24 +162,68 @@ uint32_t gait_client_unacknowledged(const gait_client *client) {
     return (uint32_t)stream_backlog(&client->session->connection.out[STREAM_MESSAGES]);
 }
 
-static gait_status send_message(gait_client *client, const char *name, const void *value, size_t size) {
+/* A server uses a message soon after it has acknowledged it, so an old one is needed only while some are not. */
+static void forget_old_messages(gait_client *client) {
     ClientSession *session = client->session;
-    TRY(check_message(&client->error, name, value, size));
-    if (client->reason) return FAIL(&client->error, GAIT_INVALID, "the connection is closed");
-    if (gait_client_unacknowledged(client) > MAX_BACKLOG)
-        return FAIL(&client->error, GAIT_INVALID, "too many messages are waiting for the server: the limit is %d bytes",
-                    MAX_BACKLOG);
+    SentMessage *sent = session->sent_messages.items;
+    double oldest = gait_client_unacknowledged(client) ? -INFINITY : client->now - KEEP_MESSAGES;
+    size_t count = 0;
+    for (; count < session->sent_messages.count; count++) {
+        bool is_full = session->sent_message_bytes > 2 * (size_t)MAX_BACKLOG ||
+                       session->sent_messages.count - count > MAX_KEPT_MESSAGES;
+        if (sent[count].time >= oldest && !is_full) break;
+        session->sent_message_bytes -= sent[count].bytes.count;
+        free(sent[count].bytes.items);
+    }
+    session->sent_messages.count -= count;
+    session->messages_forgotten += count;
+    if (count > 0) memmove(sent, sent + count, session->sent_messages.count * sizeof *sent);
+}
+
+/* Takes over `message`, which holds a name and a value. */
+static gait_status queue_for_server(gait_client *client, Bytes message) {
+    ClientSession *session = client->session;
+    forget_old_messages(client);
     Writer record = writer_over(&client->record);
     write_varint(&record, session->is_playing ? session->frame : 0);
     write_delay(&record, session, session->clock.drawn);
     /* A client that predicts nothing has no colliders, and so draws no pawn ahead with its carrier. */
     write_delay(&record, session, client->def.no_prediction ? session->clock.drawn : colliders_frame(session));
-    write_message(&record, name, value, size);
-    if (record.ran_out ||
-        !stream_add_record(&session->connection.out[STREAM_MESSAGES], client->record.items, client->record.count))
+    write_bytes(&record, message.items, message.count);
+    if (record.ran_out || !ARRAY_RESERVE(&session->sent_messages, session->sent_messages.count + 1) ||
+        !stream_add_record(&session->connection.out[STREAM_MESSAGES], client->record.items, client->record.count)) {
+        free(message.items);
         return FAIL_NO_MEMORY(&client->error);
+    }
+    session->sent_messages.items[session->sent_messages.count++] = (SentMessage){client->now, message};
+    session->sent_message_bytes += message.count;
     client->is_urgent = true;
     return GAIT_OK;
+}
+
+gait_status resend_messages(gait_client *client, ClientSession *old) {
+    for (size_t i = 0; old->last_used_frame && i < old->sent_messages.count; i++) {
+        if (old->messages_forgotten + i < old->messages_used) continue;
+        SentMessage *sent = &old->sent_messages.items[i];
+        Bytes message = sent->bytes;
+        sent->bytes = (Bytes){0};
+        TRY(queue_for_server(client, message));
+    }
+    return GAIT_OK;
+}
+
+static gait_status send_message(gait_client *client, const char *name, const void *value, size_t size) {
+    TRY(check_message(&client->error, name, value, size));
+    if (client->reason) return FAIL(&client->error, GAIT_INVALID, "the connection is closed");
+    if (gait_client_unacknowledged(client) > MAX_BACKLOG)
+        return FAIL(&client->error, GAIT_INVALID, "too many messages are waiting for the server: the limit is %d bytes",
+                    MAX_BACKLOG);
+    Bytes message = {0};
+    Writer writer = writer_over(&message);
+    write_message(&writer, name, value, size);
+    if (!writer.ran_out) return queue_for_server(client, message);
+    free(message.items);
+    return FAIL_NO_MEMORY(&client->error);
 }
 
 int32_t gait_client_send(gait_client *client, const char *name, const void *value, size_t size) {

@@ -106,7 +106,7 @@ void gait_host_send(gait_host *host, double now) {
     host->has_looked = false;
     for (size_t i = 0; i < host->players.count; i++) {
         gait_player *player = host->players.items[i];
-        if (!player->session.is_ready || player->session.is_closed) continue;
+        if (!player->session.is_ready || player->session.is_closed || player->session.is_on_hold) continue;
         gait_close_reason reason = send_to(player);
         if (reason == GAIT_CLOSE_NO_MEMORY) player_fail(player, reason, "the server is out of memory");
         else if (reason != GAIT_CLOSE_NONE) player_fail(player, reason, "a request for a shape is damaged");

@@ -108,10 +108,12 @@ typedef struct PlayerSession {
     TokenBucket packets, dropped_packets, messages, message_bytes, download;
     double heard_time;
 
-    ReceivedInput *inputs; /* a ring, by frame */
-    uint64_t held_frame;   /* of the input that is held */
-    uint64_t pawn_frame;   /* the last in which the player had a pawn */
-    uint64_t heard_frame;  /* at which a packet last came */
+    ReceivedInput *inputs;   /* a ring, by frame */
+    uint64_t held_frame;     /* of the input that is held */
+    uint64_t messages_taken; /* as events */
+    bool is_on_hold;
+    uint64_t pawn_frame;  /* the last in which the player had a pawn */
+    uint64_t heard_frame; /* at which a packet last came */
     HeldInput held;
     Input late_presses;
     bool has_unused_input; /* the one that is held, which came late or was put */

@@ -116,12 +116,14 @@ void gait_player_close(gait_player *player, gait_close_reason reason, const char
          i++)
         player_send_packet(player, NULL, true);
     uint8_t packet[GAIT_MAX_PACKET];
-    /* A client that moves is told which of its commands its pawn has had, and gives the next server the others. */
-    char frame[24];
-    snprintf(frame, sizeof frame, "%" PRIu64, session->pawn_frame);
-    size_t size = write_close(packet, reason, reason == GAIT_CLOSE_MOVED ? frame : text);
+    /* A client that moves is told which commands and messages were used, and gives the next server the others. */
+    char used[48];
+    snprintf(used, sizeof used, "%" PRIu64 " %" PRIu64, session->pawn_frame, session->messages_taken);
+    size_t size = write_close(packet, reason, reason == GAIT_CLOSE_MOVED ? used : text);
     for (int i = 0; i < CLOSE_COPIES; i++) send_bytes(player, packet, size);
 }
+
+void gait_player_hold(gait_player *player, bool on) { player->session.is_on_hold = on; }
 
 void player_fail(gait_player *player, gait_close_reason reason, const char *text) {
     PlayerSession *session = &player->session;
@@ -238,7 +240,7 @@ static bool take_message(gait_player *player, gait_host_event *event) {
     InStream *stream = &session->connection.in[STREAM_MESSAGES];
     Reader record;
     if (session->is_closed && !(session->owes_closed && session->reason == GAIT_CLOSE_QUIT)) return false;
-    if (!stream_peek_record(stream, MAX_MESSAGE_RECORD, &record)) return false;
+    if (session->is_on_hold || !stream_peek_record(stream, MAX_MESSAGE_RECORD, &record)) return false;
     double size = (double)reader_left(&record), frame = (double)read_varint(&record, GAIT_MAX_TICK);
     double wait = (frame - (double)host->frame) * host->world->dt;
     if (wait > 0 && wait <= LONGEST_HOLD * host->timescale && !session->is_closed) return false;
@@ -260,6 +262,7 @@ static bool take_message(gait_player *player, gait_host_event *event) {
     if (copy.ran_out) player_fail(player, GAIT_CLOSE_NO_MEMORY, "the server is out of memory");
     if (value.failed || copy.ran_out) return false;
     stream_take_record(stream, &record);
+    session->messages_taken++;
     event->type = GAIT_HOST_MESSAGE;
     event->name = host->event_text;
     event->value = host->message.items;

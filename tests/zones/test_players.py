@@ -14,17 +14,18 @@ server.on("join", function(player)
   events[#events + 1] = "join"
   player.pawn, player.data.coins = world:spawn { position = { -400, 0, 0 } }, 7
   player.pawn:share("team", "red")
-  player.pawn.data.jumps = 0
+  player.pawn.data.jumps, player.data.sum = 0, ""
 end)
 server.on("leave", function(player)
   events[#events + 1] = "leave"
   player.pawn:remove()
 end)
 server.on("jump", function(pawn) pawn.data.jumps = pawn.data.jumps + 1 end)
-server.on("message", function(player, name)
+server.on("message", function(player, name, value)
+  if name == "count" then player.data.sum = player.data.sum .. " " .. value return end
   if name == "portal" then return server.transfer(player.pawn, server.zone == "west" and "east" or "west") end
   player:send("where", { zone = server.zone, position = player.pawn.position, name = player.name,
-    coins = player.data.coins, jumps = player.pawn.data.jumps })
+    coins = player.data.coins, sum = player.data.sum, jumps = player.pawn.data.jumps })
 end)
 """
 
@@ -65,6 +66,27 @@ class Players(cluster.Case):
               local seen = player.ask(client, "where")
               assert(seen.zone ~= before and seen.jumps == round, ("%d jumps in round %d"):format(seen.jumps, round))
             end""", prelude="events = {}")
+
+    def test_each_message_arrives_once_and_in_order(self):
+        self.play("""
+            local client, sum = player.join "ann", ""
+            for i = 1, 90 do
+              if i % 30 == 5 then client:send "portal" end
+              client:send("count", i)
+              sum = sum .. " " .. i
+              client:update(1 / 60)
+            end
+            local seen = player.ask(client, "where")
+            assert(seen.sum == sum, seen.sum)""", prelude=cluster.ZONE.replace("server.region", "type"))
+        self.assertIn("transfer_in ? west", self.east.value("events"))
+
+    def test_a_player_who_is_sent_on_at_once_follows(self):
+        self.play("""
+            local client = player.join "ann"
+            client:send "portal"
+            player.wait(client, function() return client.id == 2 end)
+            assert(player.ask(client, "where").zone == "west")""", """
+            server.on("transfer_in", function(pawn) if server.zone == "east" then server.transfer(pawn, "west") end end)""")
 
     def test_a_player_sees_the_pawns_beyond_the_border(self):
         self.play("""

@@ -38,7 +38,7 @@ void seat_count_output(size_t size) { seats.bytes_out += size; }
 static void send_packet(void *user, const void *packet, size_t size) {
     const seat *to = user;
     const connection *line = to->connection;
-    if (!line || (to->is_muted && !to->is_closing)) return;
+    if (!line) return;
     seat_count_output(size);
     if (line->udp) udp_send(line->udp, packet, size, to->is_closing);
     else if (to->is_closing || websocket_unsent(line->web) < MAX_PACKET_BACKLOG)
@@ -200,7 +200,9 @@ static int set_pawn(lua_State *L) {
 }
 
 static int mute(lua_State *L) {
-    check_seat(L)->is_muted = lua_toboolean(L, 2);
+    seat *self = check_seat(L);
+    self->is_muted = lua_toboolean(L, 2);
+    gait_player_hold(self->core, self->is_muted);
     return 0;
 }
 

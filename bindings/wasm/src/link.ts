@@ -103,9 +103,17 @@ export class Link {
     this.url = `${new URL(this.url).protocol}//${address}`;
     this.login = { ticket };
     this.deadline = performance.now() + CONNECT_MS;
-    this.moves++;
-    this.listener.moved();
-    this.dial();
+    // The old server's last packets may still be held back by `conditions`.
+    const { lag, jitter } = this.conditions;
+    setTimeout(
+      () => {
+        if (this.hasEnded) return;
+        this.moves++;
+        this.listener.moved();
+        this.dial();
+      },
+      500 * (lag + jitter),
+    );
   }
 
   private impair(deliver: () => void): void {

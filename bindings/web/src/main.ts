@@ -28,7 +28,8 @@ function bindKeys(buttons: Record<string, HTMLButtonElement>): void {
 function watchForChanges(server: Server): () => boolean {
   let [changedAt, askedAt] = [0, 0];
   const note = (): void => void (changedAt = performance.now());
-  for (const name of ["frame", "shape", "chosen", "clock", "players", "connection", "lost", "answer"] as const) server.on(name, note);
+  for (const name of ["frame", "shape", "chosen", "clock", "players", "connection", "lost", "answer"] as const)
+    server.on(name, note);
   for (const type of ["click", "wheel", "keydown", "input", "resize"]) addEventListener(type, note, { passive: true });
   addEventListener("pointermove", ({ buttons }) => buttons && note());
   return () => {

@@ -100,6 +100,10 @@ GAIT_API void gait_player_close(gait_player *player, gait_close_reason reason, c
 /* For when the transport learns that the client has quit. Its waiting messages are raised, and then its close. */
 GAIT_API void gait_player_quit(gait_player *player);
 
+/* While it is on hold, its messages wait and it is sent nothing but a close. Put it on hold when its pawn leaves for
+ * another server, and close it with GAIT_CLOSE_MOVED: its client then sends those messages to that server. */
+GAIT_API void gait_player_hold(gait_player *player, bool on);
+
 /* Any bytes are safe. Packets past 500 a second are dropped unread, and a lasting flood closes the player. */
 GAIT_API void gait_player_receive(gait_player *player, const void *packet, size_t size, double now);
 

@@ -101,7 +101,8 @@ export class View {
     this.level.castShadows(!this.cutRoof);
     this.crowd.update(world, (pawn) => {
       if (pawn.id === world.chosen.id) this.labels.add(world.label(pawn.id), top(pawn), "chosen");
-      else if (world.names.has(pawn.id) || world.players.has(pawn.id)) this.labels.add(world.label(pawn.id), top(pawn), "name");
+      else if (world.names.has(pawn.id) || world.players.has(pawn.id))
+        this.labels.add(world.label(pawn.id), top(pawn), "name");
     });
     this.rig.update(world.focus, gaze, seconds);
     stage.aim(this.rig.target, shift);

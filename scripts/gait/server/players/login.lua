@@ -79,6 +79,7 @@ local function resume(request, rules)
   if not record or record.seat:get "is_ending" then return "timeout", "the player has left, or has logged in again" end
   if record.is_json ~= (request.is_json == true) then return "protocol", "a client must resume in the same format" end
   record.seat:take_login(login.ticket_to_resume(record), rules.grace, record.is_json, false)
+  if record.is_arriving and record.is_json then roster.on_ready(record) end
 end
 
 local function admit(request, rules, name, claims)

@@ -24,6 +24,7 @@ local MAX_KICK_TEXT = 230 -- bytes
 ---@field resume_id string? the unsigned ticket with which its client may come back
 ---@field is_json boolean
 ---@field is_on_way boolean? its pawn has left for another zone
+---@field is_arriving boolean? from another zone, and its client is not ready yet
 ---@field has_joined boolean?
 ---@field predecessor gait.PlayerRecord? of the same name, who was on its way out at this login
 ---@field is_kept boolean? whether its `data` goes into the saved game

@@ -106,6 +106,7 @@ end
 --- Call it once a client can play.
 ---@param record gait.PlayerRecord
 function roster.on_ready(record)
+  record.is_arriving = nil
   local predecessor = record.predecessor
   if predecessor then roster.dismiss(predecessor, "quit", "") end
   record.predecessor, postponed[#postponed + 1] = nil, function() join(record) end

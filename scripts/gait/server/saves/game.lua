@@ -211,7 +211,7 @@ function game.restore(bytes)
   local world, handles, fields_of = served.world, {}, {}
   local function revive(label)
     local object, fields = game.revive_plain(label)
-    if object then return object, fields end
+    if fields then return object, fields end
     local kind, name = label:match "^([%l ]+):(.*)$"
     local handle
     if kind == "pawn" then

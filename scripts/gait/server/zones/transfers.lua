@@ -141,6 +141,7 @@ end
 
 local function send(pawn, zone, position, finish)
   wait_for_loop()
+  travellers.await_client(pawn)
   if pawn.removed then return finish(nil, "the pawn was removed") end
   local refusal = ask(pawn, zone)
   if refusal then return finish(nil, refusal) end

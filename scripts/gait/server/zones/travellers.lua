@@ -12,6 +12,7 @@ local travellers = {}
 
 local MAX_ADDRESS = 170 -- bytes, which leaves room for the ticket in the text of a close
 local MAX_PLAYERS = 1024
+local POLL = 0.02
 local COAST = 1 -- seconds for which a pawn keeps its input while its client connects
 
 ---@class gait.Traveller
@@ -66,6 +67,15 @@ function travellers.player_of(pawn)
   return record and record.seat and record.pawn == pawn and record or nil
 end
 
+--- A client can only be sent on once it is here, as when its pawn cuts the corner of a zone. In a routine.
+---@param pawn gait.Pawn
+function travellers.await_client(pawn)
+  local record = travellers.player_of(pawn)
+  while record and record.is_arriving and record.seat and not pawn.removed do
+    bus.sleep(POLL)
+  end
+end
+
 ---@param record gait.PlayerRecord
 ---@return gait.Traveller
 function travellers.pack(record)
@@ -94,6 +104,7 @@ function travellers.expect(key, traveller, pawn)
   record.name, record.is_json, expected[key] = traveller.name, traveller.is_json, record
   rawset(record.player, "name", traveller.name)
   rawset(record.player, "claims", traveller.claims)
+  record.is_arriving = true
   roster.enrol(record)
   record.player.data, record.player.pawn, record.player.view_distance = traveller.data, pawn, traveller.view_distance
   bus.start(function()
