@@ -117,6 +117,7 @@ void box_tree_move(BoxTree *tree, uint32_t leaf, Bounds bounds, double slack) {
     if (bounds_hold(held, &bounds) && bounds_hold(&loosest, held)) return;
     detach(tree, leaf);
     *held = bounds_grown(bounds, slack);
+    tree->moves++;
     attach(tree, leaf);
 }
 

@@ -19,6 +19,7 @@ typedef struct BoxNode {
 typedef struct BoxTree {
     ARRAY(BoxNode) nodes;
     uint32_t root, spare; /* spare nodes are chained by `parent` */
+    uint64_t moves;       /* counts the times that box_tree_move has changed a leaf's box */
 } BoxTree;
 
 /* After this, insertions up to `leaves` in all cannot fail. False when memory runs out. */

@@ -162,6 +162,7 @@ OUT_OF_LINE void query_refill(CapsuleQuery *query, Vec3 base, double height, dou
     Vec3 half = bounds_half(covered);
     cache->centre = bounds_centre(covered);
     cache->half = half;
+    cache->note = 0;
     cache->rounding = (float)greater(LEAST_ROUNDING, (half.x + half.y + half.z + query->radius) * ROUNDING_PER_CM);
     if (fill(query, frame_bounds_to_world(query->frame, cache_bounds(cache, query->radius)))) return;
     cache_release(cache, query->pool);

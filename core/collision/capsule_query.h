@@ -20,6 +20,7 @@ typedef struct TriangleCache {
     uint32_t triangle_count, capsule_count;
     float rounding; /* cm; more than floats can be wrong by in the box */
     uint32_t chunk_size;
+    uint64_t note; /* what the caller knows of the box; it becomes 0 when the box changes */
 } TriangleCache;
 
 /* A body that is being copied into a cache. */
@@ -72,7 +73,10 @@ static inline Bounds frame_bounds_to_world(const Rotation *frame, Bounds bounds)
     return frame ? transform_bounds(&(Transform){*frame, {0, 0, 0}}, bounds) : bounds;
 }
 
-static inline void cache_invalidate(TriangleCache *cache) { cache->half = (Vec3){0, 0, 0}; }
+static inline void cache_invalidate(TriangleCache *cache) {
+    cache->half = (Vec3){0, 0, 0};
+    cache->note = 0;
+}
 void cache_release(TriangleCache *cache, Pool *pool);
 void query_scratch_free(QueryScratch *scratch);
 

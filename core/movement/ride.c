@@ -147,8 +147,9 @@ static Vec3 ground_velocity(const Mover *mover, const Ground *ground) {
 void change_floors(Mover *mover, const Plan *plan, const Ground *before, const Ground *after) {
     PawnState *state = mover->state;
     Vec3 left = add(plan->floor, with_z(plan->surface_velocity, 0)), met = left;
-    if (before->body != after->body) {
-        met = after->body ? ground_velocity(mover, after) : (Vec3){0, 0, 0};
+    if (before->body != after->body) met = after->body ? ground_velocity(mover, after) : (Vec3){0, 0, 0};
+    /* Between still floors not even the sign of a zero changes, so a step that skips this gives the same bits. */
+    if (before->body != after->body && !(is_zero(left) && is_zero(met))) {
         state->momentum = flat_add(state->momentum, flat_sub(flat(left), flat(met)));
         if (after->body) state->velocity.z = met.z;
         else state->rise += left.z;

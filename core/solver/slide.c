@@ -227,6 +227,8 @@ static bool project(Projection *best) {
     if (best->cost < INFINITY) return true;
     for (const Plane *b = first + 1; b < end; b++)
         for (const Plane *a = first; a < b; a++) {
+            /* A walker follows only a crease that can carry it, and two upright walls make none. */
+            if (best->rule == SLIDE_GROUND && !a->is_floor && !b->is_floor && !can_carry(a) && !can_carry(b)) continue;
             Crease crease;
             if (find_crease(best, a, b, &crease)) try_crease(best, &crease);
         }

@@ -4,6 +4,7 @@
 #include "movement/pursuit.h"
 #include "movement/ride.h"
 #include "tick/events.h"
+#include "tick/nearby.h"
 #include "tick/triggers.h"
 #include "tick/volumes.h"
 
@@ -117,8 +118,8 @@ static void begin_update(PawnUpdate *update, const PawnState *state, Vec3 start,
     update->report.landing_speed = 0;
 }
 
-static bool is_fast_path_eligible(const Worker *worker, const Pawn *pawn) {
-    return worker->world_is_plain && movement_is_fast_path_eligible(&pawn->state, pawn->tuning);
+static bool is_fast_path_eligible(const Worker *worker, Pawn *pawn) {
+    return movement_is_fast_path_eligible(&pawn->state, pawn->tuning) && !(nearby_pawn(worker, pawn) & ~NEAR_TRIGGER);
 }
 
 static Vec3 plan_fast_path(Worker *worker, Pawn *pawn, PawnUpdate *update) {
@@ -174,9 +175,9 @@ static void move(Worker *worker, const PawnUpdate *update, SweptPath *swept) {
 static bool has_timed_modifier(const Pawn *pawn) { return pawn->own && pawn->own->next_end_tick != FOR_GOOD; }
 
 /* Returns whether a pawn that is eligible for the fast path, and has raised no event, can skip the finish stage. */
-static bool needs_no_finish(const gait_world *world, const Pawn *pawn) {
-    return !world->trigger_count && !pawn->occupancy.count && pawn_position(pawn).z >= world->def.kill_z &&
-           !has_timed_modifier(pawn);
+static bool needs_no_finish(const Worker *worker, const Pawn *pawn) {
+    return !nearby_as_known(worker, pawn) && !pawn->occupancy.count &&
+           pawn_position(pawn).z >= worker->world->def.kill_z && !has_timed_modifier(pawn);
 }
 
 /* On another pawn, momentum is relative to that pawn, and no collider carries the rider any more. */
@@ -193,8 +194,10 @@ static void settle_on_pawn(const gait_world *world, PawnState *state, const Repo
 OUT_OF_LINE void pawn_finish(Worker *worker, Pawn *pawn, const PawnUpdate *update, const SweptPath *swept) {
     gait_world *world = worker->world;
     PawnState *state = &pawn->state;
+    /* An eligible pawn began in its cache's box, and has kept to it if that has not been refilled since. */
+    unsigned near = update->is_eligible ? nearby_as_known(worker, pawn) : NEAR_ALL;
     const Collider *pad = NULL;
-    if (floors_differ(world, pawn)) {
+    if (near & NEAR_SPECIAL_SOLID && floors_differ(world, pawn)) {
         Ground ground = ground_under(world, pawn, 1);
         if (ground.body && state->mode == GAIT_WALKING) pad = collider_of(ground.body);
         change_floors(&worker->mover, &update->plan, &update->ground, &ground);
@@ -205,7 +208,7 @@ OUT_OF_LINE void pawn_finish(Worker *worker, Pawn *pawn, const PawnUpdate *updat
     if (flat_is_zero(state->momentum)) state->flags &= ~PAWN_KNOCKED;
     if (state_stands_on_pawn(state)) settle_on_pawn(world, state, &update->report);
     raise_movement_events(worker, pawn, update);
-    if (world->trigger_count || pawn->occupancy.count) {
+    if ((near & NEAR_TRIGGER && world->trigger_count) || pawn->occupancy.count) {
         const Collider *entered = pass_triggers(worker, pawn, update->start, swept);
         if (entered) pad = entered;
     }
@@ -224,9 +227,8 @@ OUT_OF_LINE void pawn_finish(Worker *worker, Pawn *pawn, const PawnUpdate *updat
 
 /* Raises the pawn's events, ends its modifiers that are due, and lets it sleep if nothing has changed. */
 static void finish(Worker *worker, Pawn *pawn, const PawnUpdate *update, const SweptPath *swept) {
-    const gait_world *world = worker->world;
     bool uneventful = update->is_eligible && !update->report.events && update->first_mode == pawn->state.mode;
-    if (!uneventful || !needs_no_finish(world, pawn)) pawn_finish(worker, pawn, update, swept);
+    if (!uneventful || !needs_no_finish(worker, pawn)) pawn_finish(worker, pawn, update, swept);
 }
 
 OUT_OF_LINE static void move_and_finish(Worker *worker, Pawn *pawn, const PawnUpdate *update) {
@@ -244,12 +246,25 @@ static void keep_steady_walk_above_kill_z(const gait_world *world, Pawn *pawn) {
     if (lowest <= world->def.kill_z) pawn->steady_walk.ticks = 0;
 }
 
+/* Whether a move that meets no solid would meet nothing else either. This leaves the whole move in the cache's box. */
+static bool way_is_plain(Worker *worker, Pawn *pawn, Vec3 planned) {
+    if (!worker->kinds_in_world) return true;
+    Mover *mover = &worker->mover;
+    Vec3 end = add(mover->at, planned);
+    if (pawn->state.mode == GAIT_WALKING) end.z += flat_dot(pawn->state.ground.gradient, flat(planned));
+    if (!cache_covers(&pawn->cache, end, mover->query.height, SKIN)) {
+        mover->query.tick_move = planned;
+        query_refill(&mover->query, end, mover->query.height, SKIN);
+    }
+    return !nearby_cache(worker, pawn);
+}
+
 /* Makes and finishes the move if it surely meets nothing. Otherwise it does nothing, and is false. */
 static bool try_fast_path(Worker *worker, Pawn *pawn, Vec3 planned) {
     const gait_world *world = worker->world;
-    if (world->trigger_count || !movement_try_fast_path(&worker->mover, planned, &pawn->steady_walk)) return false;
+    if (!movement_try_fast_path(&worker->mover, planned, &pawn->steady_walk)) return false;
     keep_steady_walk_above_kill_z(world, pawn);
-    if (needs_no_finish(world, pawn)) return true;
+    if (needs_no_finish(worker, pawn)) return true;
     pawn->steady_walk.ticks = 0;
     worker->swept.count = 0;
     begin_update(&worker->update, &pawn->state, pawn_position(pawn), true);
@@ -268,10 +283,11 @@ void pawn_step(Worker *worker, Pawn *pawn) {
     if (is_fast_path_eligible(worker, pawn)) {
         /* Most pawns just walk or fall on. They have nothing to catch up with, and most of their moves meet nothing. */
         Vec3 planned = plan_fast_path(worker, pawn, update);
-        if (try_fast_path(worker, pawn, planned)) return;
+        bool is_plain = way_is_plain(worker, pawn, planned);
+        if (is_plain && try_fast_path(worker, pawn, planned)) return;
         begin_update(update, &pawn->state, pawn_position(pawn), true);
         update->plan.move = planned;
-        update->plan.fast_path_failed = !worker->world->trigger_count;
+        update->plan.fast_path_failed = is_plain;
     } else {
         /* Any other is carried, pushed and depenetrated first. Then it settles its mode, jumps and accelerates. */
         begin_update(update, &pawn->state, pawn_position(pawn), false);
@@ -287,7 +303,8 @@ ALL_INLINE void pawns_step(Worker *worker, const Batch *batch) {
     steady.count = walking.count = others.count = 0;
     for (size_t i = 0; i < batch->count; i++) {
         Pawn *pawn = batch->pawns[i];
-        bool is_steady = (pawn->steady_walk.ticks != 0) & worker->allows_steady_walk;
+        bool is_steady = pawn->steady_walk.ticks != 0;
+        if (worker->kinds_in_world && is_steady) is_steady = !nearby_cache(worker, pawn);
         bool walks_freely = (pawn->state.mode == GAIT_WALKING) & !(pawn->state.flags & PAWN_TOUCHING);
         batch_add_if(&steady, pawn, is_steady);
         batch_add_if(&walking, pawn, !is_steady & walks_freely);
@@ -305,7 +322,7 @@ ALL_INLINE void pawn_plan_in_crowd(Worker *worker, Pawn *pawn) {
     gait_world *world = worker->world;
     size_t slot = world_slot_of(world, pawn);
     PawnUpdate *update = &world->updates.items[slot];
-    bool is_steady = pawn->steady_walk.ticks && worker->allows_steady_walk &&
+    bool is_steady = pawn->steady_walk.ticks && !nearby_cache(worker, pawn) &&
                      pawn->tuning->push_pawns + pawn->tuning->standable == 0;
     bool was_crushed = pawn->state.flags & PAWN_CRUSHED;
     if (!is_steady && state_stands_on_pawn(&pawn->state))
@@ -331,8 +348,8 @@ ALL_INLINE void pawn_plan_in_crowd(Worker *worker, Pawn *pawn) {
 ALL_INLINE static bool try_fast_path_in_crowd(Worker *worker, Pawn *pawn, PawnUpdate *update) {
     if (!update->is_eligible || pawn->state.flags & PAWN_TOUCHING) return false;
     worker_load(worker, pawn, &(Ground){NULL}, &update->report)->drives_steadily = update->drives_steadily;
-    update->plan.fast_path_failed = worker->allows_steady_walk;
-    return try_fast_path(worker, pawn, update->plan.move);
+    update->plan.fast_path_failed = way_is_plain(worker, pawn, update->plan.move);
+    return update->plan.fast_path_failed && try_fast_path(worker, pawn, update->plan.move);
 }
 
 void pawn_move_among_neighbours(Worker *worker, size_t slot, NeighbourList neighbours, SweptPath *swept) {

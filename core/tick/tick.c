@@ -2,6 +2,7 @@
 #include "tick/early_move.h"
 #include "tick/events.h"
 #include "tick/inherited_move.h"
+#include "tick/nearby.h"
 #include "tick/pawn_step.h"
 #include "tick/props.h"
 #include "tick/push.h"
@@ -110,9 +111,8 @@ static bool reset_workers(gait_world *world) {
 /* Takes the colliders to the end of the tick, the props last. It is false when memory runs out. */
 static bool move_colliders(gait_world *world, Pawn *only_pawn) {
     if (!colliders_advance(world) || (world->prop_count && !move_props(world, only_pawn))) return false;
+    nearby_begin_tick(world);
     for (Worker *worker = world->workers; worker < world->workers + world->def.threads; worker++) {
-        worker->world_is_plain = !world->moving.count && !world->surface_count && !world->volume_count;
-        worker->allows_steady_walk = worker->world_is_plain && !world->trigger_count;
     }
     return true;
 }

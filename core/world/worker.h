@@ -71,9 +71,10 @@ typedef struct Worker {
     ARRAY(uint32_t) pushers; /* slots of the pawns that push or were knocked, and are going somewhere */
     ARRAY(Rider) riders;
     size_t busy_pawns, waiting_pawns, moving_standables;
-    bool world_is_plain;     /* no collider moves, has a surface or is a volume */
-    bool allows_steady_walk; /* the world is plain, and has no triggers */
-    bool ran_out;            /* of memory, at any time in this tick */
+    unsigned kinds_in_world; /* This and the next two are for tick/nearby.h. */
+    uint64_t scene_stamp;
+    Bounds moving_bounds;
+    bool ran_out; /* of memory, at any time in this tick */
 } Worker;
 
 #endif
