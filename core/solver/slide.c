@@ -71,8 +71,8 @@ static size_t nearest_of(const Candidate *found, size_t count) {
 }
 
 /* Takes the nearest primitive, drops all that lie behind its plane, and goes on until none is left. Where there are too
- * many to hold, the planes are valid only for a shorter move. */
-static void gather_planes(const Solver *solver, Vec3 at, double reach, Planes *planes) {
+ * many to hold, the planes are valid only for a shorter move. `floor` is a plane that is known already, or NULL. */
+static void gather_planes(const Solver *solver, Vec3 at, double reach, const Plane *floor, Planes *planes) {
     CapsuleQuery *query = solver->query;
     Candidate found[MAX_FOUND];
     size_t count = 0;
@@ -80,6 +80,7 @@ static void gather_planes(const Solver *solver, Vec3 at, double reach, Planes *p
     for (size_t i = 0; i < candidates.count; i++) {
         Candidate *next = &found[count];
         next->primitive = query_primitive(query, candidates.items[i]);
+        if (floor && lies_behind(next->primitive, &floor->contact)) continue;
         next->nearest = query_nearest(query, next->primitive, at, solver->height);
         count += next->nearest.distance < solver->radius + reach;
         if (count < MAX_FOUND) continue;
@@ -89,7 +90,9 @@ static void gather_planes(const Solver *solver, Vec3 at, double reach, Planes *p
         reach = greater(found[furthest].nearest.distance - solver->radius, 0);
         found[furthest] = found[--count];
     }
-    for (planes->count = 0; count > 0;) {
+    planes->count = 0;
+    if (floor) planes->items[planes->count++] = *floor;
+    while (count > 0) {
         size_t place = nearest_of(found, count);
         Candidate first = found[place];
         found[place] = found[--count];
@@ -219,6 +222,20 @@ static void try_crease(Projection *best, const Crease *crease) {
         best->crease = flat_scale(flat(way), 1 / flat_length(flat(way)));
 }
 
+/* This rules out most creases before the work of finding them. The best move lies on a plane that the move would have
+ * crossed otherwise, and on the ground it lies on one that can carry the walker. */
+static bool may_follow_crease(const Projection *best, const Plane *a, const Plane *b) {
+    Vec3 want = best->want, a_normal = a->contact.normal, b_normal = b->contact.normal;
+    double a_depth = a->min_dot - dot(a_normal, want), b_depth = b->min_dot - dot(b_normal, want);
+    if (best->rule != SLIDE_GROUND) return greater(a_depth, b_depth) > 0;
+    if (a->is_floor && b->is_floor) return true;
+    if (a->is_floor) return b_depth * a_normal.z > a_depth * b_normal.z;
+    if (b->is_floor) return a_depth * b_normal.z > b_depth * a_normal.z;
+    return (can_carry(a) || can_carry(b)) &&
+           square(flat_cross(flat(a_normal), flat(b_normal))) <=
+               square(best->tuning->sin_slope) * (1 - square(dot(a_normal, b_normal))) + EPSILON;
+}
+
 static bool project(Projection *best) {
     const Plane *first = best->planes, *end = first + best->count;
     best->shortfall = best->cost = INFINITY;
@@ -227,10 +244,8 @@ static bool project(Projection *best) {
     if (best->cost < INFINITY) return true;
     for (const Plane *b = first + 1; b < end; b++)
         for (const Plane *a = first; a < b; a++) {
-            /* A walker follows only a crease that can carry it, and two upright walls make none. */
-            if (best->rule == SLIDE_GROUND && !a->is_floor && !b->is_floor && !can_carry(a) && !can_carry(b)) continue;
             Crease crease;
-            if (find_crease(best, a, b, &crease)) try_crease(best, &crease);
+            if (may_follow_crease(best, a, b) && find_crease(best, a, b, &crease)) try_crease(best, &crease);
         }
     return best->cost < INFINITY;
 }
@@ -316,6 +331,15 @@ static void slide_clear(Slide *result, Vec3 end) {
     walls_clear(&result->walls);
 }
 
+/* The plane of the face that the walker stands on, if it is right under its foot. */
+static bool plane_under(const Solver *solver, const Walker *walker, Plane *plane) {
+    const GroundState *ground = walker->ground;
+    GroundHit hit;
+    if (!walker->on_face || !triangle_drop_on_face(&ground->face, flat(walker->at), solver->radius, &hit)) return false;
+    *plane = (Plane){{hit.normal, hit.point, ground->tag}, 0, true, true};
+    return fabs(hit.z - walker->at.z) < EPSILON;
+}
+
 /* At an edge or a curve the plane is only a tangent and stops the move early, so the slide is repeated from where it
  * ended. Every round ends at a free place, so the rounds can stop at any time. */
 void solver_slide(const Solver *solver, Vec3 from, Vec3 want, SlideRule rule, const Walker *walker, Slide *result) {
@@ -327,7 +351,9 @@ void solver_slide(const Solver *solver, Vec3 from, Vec3 want, SlideRule rule, co
     bool met_slope = false;
     for (int round = 0; round < MAX_ROUNDS; round++) {
         Planes planes;
-        gather_planes(solver, add(from, moved), lesser(reach, solver->radius), &planes);
+        Plane floor;
+        bool has_floor = round == 0 && rule == SLIDE_GROUND && plane_under(solver, walker, &floor);
+        gather_planes(solver, add(from, moved), lesser(reach, solver->radius), has_floor ? &floor : NULL, &planes);
         for (Plane *plane = planes.items; rule == SLIDE_GROUND && plane < planes.items + planes.count; plane++)
             if (plane->is_floor && !plane->is_face)
                 plane->is_floor = plane->contact.point.z <= step_limit(solver, walker, plane->contact.point);
@@ -373,32 +399,45 @@ void solver_slide(const Solver *solver, Vec3 from, Vec3 want, SlideRule rule, co
     result->end = add(from, moved);
 }
 
-bool guess_slide(const Solver *solver, Vec3 from, Vec3 want, Vec3 target, const Penetration *obstacle,
-                 const Vec3 *floor_normal, Slide *result) {
+Guess guess_slide(const Solver *solver, Vec3 from, Vec3 want, Vec3 target, const Penetration *obstacle,
+                  const Vec3 *floor_normal, Slide *result) {
     const Nearest *nearest = &obstacle->nearest;
     PrimitiveRef primitive = primitive_ref(&obstacle->primitive);
     Vec3 way = sub(target, from);
     double least = solver->radius - nearest->distance + dot(nearest->normal, way);
-    if (least > SLACK || nearest->distance <= EPSILON) return false; /* standing still would not keep to it */
-    Plane planes[2] = {plane_of(solver, primitive, nearest, lesser(least, 0))};
+    if (least > SLACK || nearest->distance <= EPSILON) return GUESS_FAILS; /* standing still would not keep to it */
+    Plane planes[MAX_PLANES];
+    int count = 0;
+    planes[count++] = plane_of(solver, primitive, nearest, lesser(least, 0));
     if (floor_normal) {
         planes[0].is_floor = false;
-        planes[1] = (Plane){{.normal = *floor_normal}, dot(*floor_normal, way), .is_floor = true};
+        planes[count++] = (Plane){{.normal = *floor_normal}, dot(*floor_normal, way), .is_floor = true};
     }
-    Projection best = {planes, floor_normal ? 2 : 1, want, floor_normal ? SLIDE_GROUND : SLIDE_AIR, solver->tuning};
-    if (!project(&best)) return false;
+    /* An obstacle that is a half-space is its own plane, so those cost nothing to gather. */
+    const CapsuleQuery *query = solver->query;
+    for (size_t i = 0; i < query->obstacle_count && count < MAX_PLANES; i++) {
+        const Primitive *other = &query->obstacles[i];
+        if (tag_is_round(other->tag) || tags_match(other->tag, primitive.tag)) continue;
+        Nearest near = half_space_nearest(&other->geometry.half_space, from, solver->height);
+        planes[count++] = plane_of(solver, primitive_ref(other), &near, lesser(solver->radius - near.distance, 0));
+    }
+    Projection best = {planes, count, want, floor_normal ? SLIDE_GROUND : SLIDE_AIR, solver->tuning};
+    if (!project(&best)) return GUESS_FAILS;
     fill_result(&best, result);
     result->end = add(from, best.move);
     /* A slide that is very short could end within the slack of a second wall, and rock between the two. */
     double across2 = flat_length2(flat(best.move)), wanted2 = flat_length2(flat(want));
-    return across2 == wanted2 || (across2 < wanted2 && square(across2) > square(4 * SLACK) * wanted2);
+    if (across2 == wanted2 || (across2 < wanted2 && square(across2) > square(4 * SLACK) * wanted2)) return GUESS_MOVES;
+    bool only_half_spaces = tag_is_obstacle(primitive.tag) && !tag_is_round(primitive.tag);
+    return only_half_spaces && across2 < square(LEAST_MOVE) ? GUESS_STOPS : GUESS_FAILS;
 }
 
 void slide_in_air(const Solver *solver, Vec3 from, Vec3 want, Slide *result) {
     Vec3 target = add(from, want);
     Penetration obstacle;
     if (!solver_penetration(solver, target, &obstacle)) slide_clear(result, target);
-    else if (!guess_slide(solver, from, want, target, &obstacle, NULL, result) || !solver_fits(solver, result->end))
+    else if (guess_slide(solver, from, want, target, &obstacle, NULL, result) != GUESS_MOVES ||
+             !solver_fits(solver, result->end))
         solver_slide(solver, from, want, SLIDE_AIR, NULL, result);
 }
 
@@ -408,7 +447,7 @@ double solver_sweep(const Solver *solver, Vec3 from, Vec3 way, Contact *contact)
     *contact = (Contact){0};
     for (int round = 0; round < MAX_SWEEP_ROUNDS; round++) {
         Planes planes;
-        gather_planes(solver, along(from, way, share), lesser(reach, distance * (1 - share)) + SLACK, &planes);
+        gather_planes(solver, along(from, way, share), lesser(reach, distance * (1 - share)) + SLACK, NULL, &planes);
         double advance = lesser(1 - share, planes.reach / (distance + VANISHING));
         const Plane *first = NULL;
         for (const Plane *plane = planes.items; plane < planes.items + planes.count; plane++) {

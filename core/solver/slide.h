@@ -58,10 +58,16 @@ bool project_in_air(const Solver *solver, const Plane *planes, int count, Vec3 w
  * way across. Only SLIDE_GROUND reads `walker`. */
 void solver_slide(const Solver *solver, Vec3 from, Vec3 want, SlideRule rule, const Walker *walker, Slide *result);
 
-/* Most moves meet one thing at most. This slides along only the `obstacle` that was found at `target`, and along the
- * floor there if `floor_normal` is given. The caller has to test where it ends. */
-bool guess_slide(const Solver *solver, Vec3 from, Vec3 want, Vec3 target, const Penetration *obstacle,
-                 const Vec3 *floor_normal, Slide *result);
+typedef enum Guess {
+    GUESS_FAILS,
+    GUESS_MOVES, /* but the caller has to test where it ends */
+    GUESS_STOPS  /* half-spaces alone leave it no way across, so nothing else needs to be looked at */
+} Guess;
+
+/* Most moves meet one thing at most. This slides along only the `obstacle` that was found at `target`, the query's
+ * half-spaces, and the floor at `target` if `floor_normal` is given. */
+Guess guess_slide(const Solver *solver, Vec3 from, Vec3 want, Vec3 target, const Penetration *obstacle,
+                  const Vec3 *floor_normal, Slide *result);
 
 /* A sub-step by SLIDE_AIR. If the move itself or a guess ends at a free place, that is taken. */
 void slide_in_air(const Solver *solver, Vec3 from, Vec3 want, Slide *result);

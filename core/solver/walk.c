@@ -428,10 +428,16 @@ bool solver_walk(const Solver *solver, Walker *walker, Vec2 want, Walls *walls) 
     if (flat_is_zero(want)) return snap_to_ground(solver, walker, walker->at, want, false, &normal) != FALLS;
 
     Slide move;
-    if (blockage.is_found && !walker->on_step_edge &&
-        guess_slide(solver, walker->at, with_z(want, 0), blockage.at, &blockage.obstacle, &blockage.floor_normal,
-                    &move) &&
-        makes_progress(flat(sub(move.end, walker->at)), want)) {
+    Guess guess = blockage.is_found && !walker->on_step_edge
+                      ? guess_slide(solver, walker->at, with_z(want, 0), blockage.at, &blockage.obstacle,
+                                    &blockage.floor_normal, &move)
+                      : GUESS_FAILS;
+    if (guess == GUESS_STOPS) {
+        *walls = move.walls;
+        walls->dead_stop = true;
+        return true;
+    }
+    if (guess == GUESS_MOVES && makes_progress(flat(sub(move.end, walker->at)), want)) {
         *walls = move.walls;
         if (step_up(solver, walker, want, &move, walls) ||
             walk_freely(solver, walker, flat(move.end), walker->at.z, rise, &blockage))

@@ -112,8 +112,6 @@ static bool reset_workers(gait_world *world) {
 static bool move_colliders(gait_world *world, Pawn *only_pawn) {
     if (!colliders_advance(world) || (world->prop_count && !move_props(world, only_pawn))) return false;
     nearby_begin_tick(world);
-    for (Worker *worker = world->workers; worker < world->workers + world->def.threads; worker++) {
-    }
     return true;
 }
 
