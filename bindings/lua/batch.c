@@ -51,6 +51,11 @@ static void read_pawns(lua_State *L, const bind_world *world, gait_pawn *pawns, 
     }
 }
 
+static double limit_of(int input) {
+    if (input == YAW) return GAIT_MAX_ANGLE;
+    return input >= STEER_X ? GAIT_MAX_COORDINATE : INFINITY;
+}
+
 /* Reads the value on top of the stack. It is false if a single call would refuse that value. */
 static bool read_value(lua_State *L, int input, double *value) {
     if (input >= JUMP) {
@@ -58,8 +63,7 @@ static bool read_value(lua_State *L, int input, double *value) {
         return lua_isboolean(L, -1);
     }
     *value = lua_tonumber(L, -1);
-    double limit = input == YAW ? GAIT_MAX_ANGLE : input >= STEER_X ? GAIT_MAX_COORDINATE : INFINITY;
-    return lua_type(L, -1) == LUA_TNUMBER && fabs(*value) <= limit;
+    return lua_type(L, -1) == LUA_TNUMBER && fabs(*value) <= limit_of(input);
 }
 
 static _Noreturn void raise_value(lua_State *L, int input, const Column *column, size_t i) {
@@ -67,7 +71,7 @@ static _Noreturn void raise_value(lua_State *L, int input, const Column *column,
     if (column->stride) snprintf(what, sizeof what, "%s[%zu]", INPUT_NAMES[input], i + 1);
     else snprintf(what, sizeof what, "%s", INPUT_NAMES[input]);
     if (input >= JUMP) bind_raise_type(L, -1, what, "true or false");
-    double value = arg_number(L, -1, what), limit = input == YAW ? GAIT_MAX_ANGLE : GAIT_MAX_COORDINATE;
+    double value = arg_number(L, -1, what), limit = limit_of(input);
     bind_raise(L, "%s is %g, out of the range -%g to %g", what, value, limit, limit);
 }
 
