@@ -26,13 +26,13 @@ export async function open(url, options = {}) {
   return tab;
 }
 
-/** Runs the steps as one test, on a page with these options. */
-export async function runSteps(t, options) {
+/** Runs the steps as one test, on a page with these options. `url` is of a proxy, if there is one. */
+export async function runSteps(t, { url, ...options } = {}) {
   t.after(() => Promise.all([browser?.close(), gait.remove()]));
   gait.write("main.lua", SCRIPT);
   gait.write("tuning.lua", TUNING);
   [browser] = await Promise.all([launchBrowser(), serve()]);
-  page = await open(`${gait.url}?plain`, options);
+  page = await open(`${url ?? gait.url}?plain`, options);
   const faults = [];
   page.on("pageerror", (error) => faults.push(error.stack));
   page.on("console", (message) => /THREE|Content Security/.test(message.text()) && faults.push(message.text()));

@@ -1,5 +1,5 @@
 if(GAIT_VIEW)
-  target_sources(gait_server PRIVATE colliders.c feed.c host.c paths.c shape.c socket.c)
+  target_sources(gait_server PRIVATE colliders.c driver.c feed.c host.c paths.c shape.c socket.c)
 else()
   target_sources(gait_server PRIVATE absent.c)
 endif()

@@ -168,6 +168,7 @@ void view_close(void) {
 void open_view(lua_State *L) {
     static const luaL_Reg functions[] = {{"view_start", start}, {"view_adopt", adopt}, {NULL, NULL}};
     luaL_setfuncs(L, functions, 0);
+    open_view_driver(L);
     open_view_feed(L);
     open_view_paths(L);
     open_view_shape(L);

@@ -35,6 +35,8 @@ void view_message_put(view_message *message, const void *bytes, size_t size) {
 
 view_socket *view_socket_check(lua_State *L, int index) { return luaL_checkudata(L, index, SOCKET); }
 
+size_t view_socket_unsent(const view_socket *socket) { return socket->unsent; }
+
 /* Tells Lua that there is input, or room for output, or that the socket is closed. */
 static void notify(view_socket *socket) {
     lua_State *L = loop_state();

@@ -1,5 +1,6 @@
 /* The viewer's side of the program. host.c speaks HTTP, socket.c carries a console session over a WebSocket,
  * and feed.c and shape.c write the binary messages that bindings/web/src/wire/messages.ts reads.
+ * driver.c serves the client that predicts a played pawn.
  * What is allowed, and when a frame is sent, is decided in scripts/gait/server/view.
  */
 #ifndef GAIT_SERVER_VIEW_H
@@ -20,7 +21,7 @@
 enum { VIEW_FRAGMENT = 256 * 1024 }; /* bytes that are written to a socket in one turn of the loop */
 
 /* A binary message's first four bytes. */
-typedef enum view_kind { VIEW_TEXT, VIEW_FRAME, VIEW_TRACE, VIEW_SHAPE } view_kind;
+typedef enum view_kind { VIEW_TEXT, VIEW_FRAME, VIEW_TRACE, VIEW_SHAPE, VIEW_PACKET } view_kind;
 
 typedef struct view_message {
     buffer content; /* after the LWS_PRE bytes that libwebsockets wants for its header */
@@ -36,6 +37,7 @@ view_message view_message_start(view_kind kind);
 void view_message_put(view_message *message, const void *bytes, size_t size);
 
 view_socket *view_socket_check(lua_State *L, int index);
+size_t view_socket_unsent(const view_socket *socket);
 
 /* Takes the message over. An incomplete one closes the socket, since the page would miss a change for good. */
 void view_socket_send(view_socket *socket, view_message *message);
@@ -50,6 +52,7 @@ int view_socket_receive(view_socket *socket, const void *bytes, size_t size);
 int view_socket_write(view_socket *socket);
 void view_socket_closed(view_socket *socket);
 
+void open_view_driver(lua_State *L);
 void open_view_feed(lua_State *L);
 void open_view_paths(lua_State *L);
 void open_view_shape(lua_State *L);

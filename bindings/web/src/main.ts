@@ -71,7 +71,7 @@ function start(stage: Stage): void {
   let [polledAt, drawnAt, undrawn] = [0, 0, false];
   const animate = (now: number): void => {
     requestAnimationFrame(animate);
-    world.advance(player.gaze !== undefined);
+    world.advance(player.gaze !== undefined, player.predict());
     player.update(Math.min((now - polledAt) / 1000, 0.25));
     polledAt = now;
     pane.update();

@@ -26,6 +26,19 @@ function native.view_start(on_request, on_socket) end
 ---@return boolean ok
 function native.view_adopt(descriptor) end
 
+--- The server's side of a page's predicting client.
+---@class gait.ViewDriver
+---@field receive fun(self: gait.ViewDriver, packet: string)
+---@field steer fun(self: gait.ViewDriver, pawn: gait.Pawn?) gives the pawn its command; once before each step
+---@field send fun(self: gait.ViewDriver, timescale: number) sends the packets that are due
+---@field hang_up fun(self: gait.ViewDriver) tells the client that it has ended
+---@field destroy fun(self: gait.ViewDriver) takes the input from its pawn, which changes the world
+
+---@param world gait.World
+---@param socket gait.ViewSocket
+---@return gait.ViewDriver
+function native.view_driver(world, socket) end
+
 ---@return gait.ViewFeed
 function native.view_feed() end
 

@@ -1,4 +1,5 @@
-import type { Vector3 } from "three";
+import type { Client, Collider, Pawn as PredictedPawn } from "gait-client";
+import { MathUtils, Vector3 } from "three";
 import { type Frame, PawnCursor, type Sample } from "../wire/messages";
 import type { Chosen, Clock, Connection, Greeting } from "../wire/methods";
 import type { Server } from "../wire/server";
@@ -31,6 +32,8 @@ export class World {
   trace: Sample[] = [];
   /** The chosen pawn as it is shown. */
   focus: Sample | undefined;
+  /** The moving colliders at the time of a predicted pawn, which may be riding one. */
+  movers = new Map<number, Collider>();
   readonly playhead = new Playhead();
 
   /** A pawn that is played is sent more often than a large crowd, and is shown sooner. */
@@ -82,11 +85,15 @@ export class World {
     this.server.quick.notify("view.choose", id ? { pawn: id } : {});
   }
 
-  advance(playing: boolean): void {
+  advance(playing: boolean, predicting: Client | undefined): void {
     const rate = this.clock.paused || !this.server.connected ? 0 : this.clock.timescale / this.dt;
     this.playhead.advance(rate);
     this.playersHead.advance(rate);
     this.focus = this.present ? this.traceAt((playing ? this.playersHead : this.playhead).tick) : undefined;
+    const predicted = predicting?.drawnPawn;
+    if (this.focus && predicted) this.focus = this.asPredicted(this.focus, predicted);
+    const movers = predicting?.colliders().filter(({ moving }) => moving);
+    this.movers = new Map(movers?.map((mover) => [mover.id, mover]));
   }
 
   /** The object that `visit` is given is used again for the next pawn. */
@@ -104,6 +111,20 @@ export class World {
       }
       visit(pawn.id === this.focus?.id ? this.focus : pawn);
     }
+  }
+
+  /** The client does not tell of contacts, so they are the server's, unless it has the pawn in another mode. */
+  private asPredicted(known: Sample, predicted: PredictedPawn): Sample {
+    const { crouched, yaw, radius, height } = predicted;
+    const mode = this.greeting?.modes.indexOf(predicted.mode) ?? known.mode;
+    return {
+      ...known,
+      ...{ mode, crouched, yaw, radius, height },
+      ...(mode !== known.mode && { floor: undefined, wall: undefined }),
+      position: new Vector3().copy(predicted.position),
+      velocity: new Vector3().copy(predicted.velocity),
+      forward: known.forward.clone().applyAxisAngle(known.up, MathUtils.degToRad(yaw - known.yaw)),
+    };
   }
 
   private traceAt(tick: number): Sample | undefined {

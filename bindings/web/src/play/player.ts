@@ -1,3 +1,4 @@
+import type { Client } from "gait-client";
 import { MathUtils } from "three";
 import type { World } from "../model/world";
 import type { Gaze } from "../scene/rig";
@@ -6,6 +7,7 @@ import { toast } from "../ui/notices";
 import type { Input } from "../wire/methods";
 import type { Server } from "../wire/server";
 import { isMovementKey, readWish } from "./devices";
+import { Prediction } from "./prediction";
 import { TouchControls } from "./touch";
 
 const MOUSE_DEGREES = 0.15; // a pixel
@@ -14,7 +16,7 @@ const TURN_DEGREES = 160; // a second, at full input
 const RENEW_MS = 1000; // the server lets go of a pawn that it has not heard of for five times this
 const ECHO_MS = 600; // after a turn, for which the pawn's yaw may still be an old one
 
-/** Drives the chosen pawn. It sends what the devices say, and knows nothing of how a pawn moves. */
+/** Drives the chosen pawn. What the devices say goes to the predicting client, and to the server for when that is idle. */
 export class Player {
   /** Set while a pawn is being played. */
   gaze: Gaze | undefined;
@@ -22,6 +24,7 @@ export class Player {
   private pawn = 0;
   private readonly pressed = new Set<string>();
   private readonly touch = new TouchControls(() => this.send());
+  private prediction: Prediction | undefined;
   private focused = true;
   private jumping = false;
   private turned = false;
@@ -85,6 +88,12 @@ export class Player {
     if (document.pointerLockElement) document.exitPointerLock();
   }
 
+  /** Takes the ticks that are due, and returns the client if its pawn is the one to show. */
+  predict(): Client | undefined {
+    this.prediction?.client?.update();
+    return this.prediction?.active;
+  }
+
   update(seconds: number): void {
     if (!this.focused) return;
     const wish = readWish(this.pressed, this.touch);
@@ -94,7 +103,9 @@ export class Player {
     if (!this.gaze || !focus) return;
     this.look(wish.turn * TURN_DEGREES * seconds, wish.tilt * TURN_DEGREES * seconds);
     // A turning floor or a script may turn the pawn too.
+    const client = this.prediction?.client;
     if (performance.now() > this.turnedAt + ECHO_MS && !this.world.clock.paused) this.gaze.yaw = focus.yaw;
+    else if (client) client.yaw = this.gaze.yaw;
     this.send();
   }
 
@@ -128,20 +139,38 @@ export class Player {
     this.pressed.clear();
     this.jumping = false;
     this.sent = "";
+    this.prediction?.close();
+    this.prediction = undefined;
     if (this.server.connected) this.server.quick.notify("view.let_go", {});
   }
 
   private send(evenIfSame = false): void {
     if (!this.gaze || !this.focused) return;
     const { forward, right, jump, crouch } = readWish(this.pressed, this.touch);
-    const input: Input = { pawn: this.pawn, move: [forward, right, Number(jump) - Number(crouch)], crouch };
+    const predicting = this.prediction?.active;
+    const input: Input = {
+      pawn: this.pawn,
+      move: [forward, right, Number(jump) - Number(crouch)],
+      crouch,
+      predicted: !!predicting,
+    };
+    this.prediction?.client?.move(...input.move);
+    this.prediction?.client?.crouch(crouch);
     const held = JSON.stringify(input);
     if (held === this.sent && !this.turned && jump === this.jumping && !evenIfSame) return;
     if (this.turned) input.yaw = this.gaze.yaw;
-    if (jump !== this.jumping) input.jump = jump;
+    if (this.turned && predicting) predicting.yaw = this.gaze.yaw;
+    if (jump !== this.jumping) {
+      if (!predicting) input.jump = jump;
+      else if (jump) predicting.jump();
+      else predicting.stopJump();
+    }
     this.sent = held;
     this.jumping = jump;
     this.turned = false;
     this.server.quick.notify("view.play", input);
+    const wantsClient =
+      this.world.greeting?.can_predict && (!this.prediction || (evenIfSame && this.prediction.hasEnded));
+    if (wantsClient) this.prediction = new Prediction(this.world, this.server);
   }
 }

@@ -1,5 +1,6 @@
 import { Box3, type BufferGeometry, Color, Group, InstancedMesh, Matrix4, Quaternion, Vector3 } from "three";
 import { around } from "../model/playhead";
+import type { World } from "../model/world";
 import { type Collider, type Frame, PawnCursor } from "../wire/messages";
 import type { Server } from "../wire/server";
 import { type Finish, levelMaterial } from "./materials";
@@ -44,6 +45,12 @@ function looksAlike(a: Collider, b: Collider): boolean {
   return traits.every((trait) => a[trait] === b[trait]) && finishOf(a) === finishOf(b);
 }
 
+function put({ slot }: Piece, position: Vector3, rotation: Quaternion): void {
+  if (!slot) return;
+  slot.mesh.setMatrixAt(slot.index, new Matrix4().compose(position, rotation, UNIT_SCALE).multiply(slot.form.fit));
+  slot.mesh.instanceMatrix.needsUpdate = true;
+}
+
 /** The colliders. All that share a geometry and a finish are drawn at once, so a level of many boxes is one draw. */
 export class Level extends Group {
   /** Of the solids, in the scene's frame. */
@@ -69,9 +76,14 @@ export class Level extends Group {
     return this.pieces.size;
   }
 
-  update(tick: number): void {
+  update(tick: number, predicted: World["movers"]): void {
     if (this.stale) this.rebuild(tick);
     for (const piece of this.gliding) {
+      const ahead = predicted.get(piece.collider.id);
+      if (ahead) {
+        put(piece, scenePoint(new Vector3().copy(ahead.position)), sceneRotation(ahead));
+        continue;
+      }
       this.place(piece, tick);
       if (piece.poses.every((pose) => pose.tick <= tick)) this.gliding.delete(piece);
     }
@@ -124,14 +136,13 @@ export class Level extends Group {
     }
   }
 
-  private place({ poses, slot }: Piece, tick: number): void {
-    const pair = around(poses, tick);
-    if (!pair || !slot) return;
+  private place(piece: Piece, tick: number): void {
+    const pair = around(piece.poses, tick);
+    if (!pair) return;
     const [before, after, fraction] = pair;
     const position = before.position.clone().lerp(after.position, fraction);
     const rotation = before.rotation.clone().slerp(after.rotation, fraction);
-    slot.mesh.setMatrixAt(slot.index, new Matrix4().compose(position, rotation, UNIT_SCALE).multiply(slot.form.fit));
-    slot.mesh.instanceMatrix.needsUpdate = true;
+    put(piece, position, rotation);
   }
 
   private rebuild(tick: number): void {

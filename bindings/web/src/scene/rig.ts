@@ -84,7 +84,7 @@ export class Rig {
     this.orbit.update();
   }
 
-  /** The camera turns at once, and the pawn a round trip later. */
+  /** The camera turns at once, and a pawn that is not predicted a round trip later. */
   private chase(focus: Sample, gaze: Gaze, distance: number): void {
     const up = sceneDirection(focus.up);
     const ahead = sceneDirection(focus.forward).applyAxisAngle(up, MathUtils.degToRad(focus.yaw - gaze.yaw));

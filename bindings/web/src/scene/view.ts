@@ -97,7 +97,7 @@ export class View {
   /** `shift` is how many px the middle of the picture is moved left and up, to lie between the panels. */
   draw(gaze: Gaze | undefined, seconds: number, shift: Vector2): void {
     const { world, stage } = this;
-    this.level.update(world.playhead.tick);
+    this.level.update(world.playhead.tick, world.movers);
     this.level.castShadows(!this.cutRoof);
     this.crowd.update(world, (pawn) => {
       if (pawn.id === world.chosen.id) this.labels.add(world.label(pawn.id), top(pawn), "chosen");

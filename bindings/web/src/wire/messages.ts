@@ -1,7 +1,7 @@
 /** Reads the binary messages of bindings/server/view. Vectors are in gait's frame: cm, with Z up. */
 import { Vector3 } from "three";
 
-const KINDS = { frame: 1, trace: 2, shape: 3 };
+const KINDS = { frame: 1, trace: 2, shape: 3, packet: 4 };
 
 export interface Contact {
   /** From the pawn's feet. */
@@ -66,6 +66,12 @@ export interface Shape {
   size: Vector3;
   /** Nine to a triangle, from the centre. None if the mesh is too large to show. */
   corners: Float32Array;
+}
+
+/** For the predicting client. */
+export interface Packet {
+  type: "packet";
+  bytes: ArrayBuffer;
 }
 
 class Reader {
@@ -166,9 +172,10 @@ function readShape(from: Reader): Shape {
   return { type: "shape", hash, centre, size, corners: new Float32Array(buffer, byteOffset, count * 9) };
 }
 
-export function readMessage(bytes: ArrayBuffer): Frame | Shape {
+export function readMessage(bytes: ArrayBuffer): Frame | Shape | Packet {
   const from = new Reader(new DataView(bytes));
   const kind = from.u32();
+  if (kind === KINDS.packet) return { type: "packet", bytes: bytes.slice(Uint32Array.BYTES_PER_ELEMENT) };
   if (kind === KINDS.shape) return readShape(from);
   const frame: Frame = { type: "frame", tick: from.f64(), trace: from.section().all(readSample) };
   if (kind === KINDS.trace) return frame;

@@ -27,6 +27,7 @@ export interface Greeting {
   version: string;
   file: string;
   recording: boolean;
+  can_predict: boolean;
   dt: number;
   modes: string[];
   parameters: Parameter[];
@@ -100,6 +101,8 @@ export interface Input {
   yaw?: number;
   /** True at a press, and false at a release. */
   jump?: boolean;
+  /** Whether the predicting client steers, so that this input is only for the ticks of a pause. */
+  predicted: boolean;
 }
 
 export interface WhatIf {
@@ -126,6 +129,8 @@ export interface Methods {
   "view.seen": [{ frames: number }, null];
   "view.choose": [{ pawn?: number }, null];
   "view.play": [Input, null];
+  "view.predict": [None, null];
+  "view.packet": [{ bytes: string }, null];
   "view.let_go": [None, null];
   "view.drag": [{ name: string; value: number; gesture: string }, null];
   "view.shapes": [number[], null];

@@ -1,5 +1,5 @@
 import { forgetToken, hasToken } from "./link";
-import { type Frame, readMessage, type Shape } from "./messages";
+import { type Frame, type Packet, readMessage, type Shape } from "./messages";
 import type { Greeting, News } from "./methods";
 import { DISCONNECTED, NOT_ADMITTED, Refusal, Rpc } from "./rpc";
 
@@ -18,6 +18,7 @@ interface Events extends News {
   stalled: boolean;
   frame: Frame;
   shape: Shape;
+  packet: Packet;
   /** To a slow request. */
   answer: undefined;
 }
@@ -42,8 +43,10 @@ export class Server {
     setInterval(() => this.ping(), PING_MS);
   }
 
-  on<E extends keyof Events>(name: E, listener: (event: Events[E]) => void): void {
+  /** Returns a function that takes the listener off. */
+  on<E extends keyof Events>(name: E, listener: (event: Events[E]) => void): () => void {
     this.listeners.set(name, [...(this.listeners.get(name) ?? []), listener]);
+    return () => void this.listeners.set(name, this.listeners.get(name)?.filter((other) => other !== listener) ?? []);
   }
 
   open(): void {

@@ -7,6 +7,7 @@ local host = require "gait.host"
 local native = require "gait.native"
 local news = require "gait.server.view.news"
 local served = require "gait.server.served"
+local site = require "gait.server.view.site"
 local tabs = require "gait.server.view.tabs"
 local tuning = require "gait.server.tuning"
 
@@ -38,6 +39,7 @@ define("open", {}, "start the frames and the news, and describe what never chang
   return {
     version = gait.version, file = news.recording or served.script, recording = news.recording ~= nil,
     dt = served.world.dt, modes = gait.modes, parameters = parameters, log = news.log,
+    can_predict = site.has_client,
   }
 end)
 
@@ -51,16 +53,29 @@ define("choose", { "pawn:pawn?" }, "trace a pawn in every tick, or none", functi
   tabs.refresh()
 end)
 
-define("play", { "pawn:pawn", "move:vector", "crouch:any?", "yaw:number?", "jump:any?" },
+define("play", { "pawn:pawn", "move:vector", "crouch:any?", "yaw:number?", "jump:any?", "predicted:any?" },
   "take over a pawn, or renew the hold on it; `jump` is true at a press and false at a release",
-  function(session, pawn, move, crouch, yaw, jump)
+  function(session, pawn, move, crouch, yaw, jump, predicted)
     if news.recording then arguments.fail "a recording cannot be played in" end
     local tab = tab_of(session)
     if tab.ousted then return end -- this input was already on its way, and must not take the pawn back
     tabs.hand_over(tab, pawn)
-    tab:hold(pawn, move, crouch == true, yaw and yaw % 360)
+    tab:hold(pawn, move, crouch == true, yaw and yaw % 360, predicted == true)
     if jump == true then pawn:jump() elseif jump == false then pawn:stop_jump() end
   end)
+
+define("predict", {}, "serve a predicting client of the pawn that is held, until that is let go", function(session)
+  local tab = tab_of(session)
+  if not tab.held then arguments.fail "call view.play first" end
+  tab:start_predicting()
+  tabs.refresh()
+end)
+
+define("packet", { "bytes:word" }, "take a packet of the predicting client, in base64url", function(session, bytes)
+  local packet = native.from_base64url(bytes) or arguments.reject "bytes must be base64url"
+  local driver = tab_of(session).driver
+  if driver then driver:receive(packet) end
+end)
 
 define("let_go", {}, "give the pawn back, with no input", function(session)
   tab_of(session):let_go()

@@ -6,7 +6,9 @@ local native = require "gait.native"
 local served = require "gait.server.served"
 local strings = require "gait.server.strings"
 
-local site = {}
+local site = {
+  has_client = false, -- whether the predicting client is there to be served
+}
 
 local FOLDER = native.root .. "/../../gait/view/"
 
@@ -20,12 +22,14 @@ local FILES = {
   ["/viewer.js"] = { "viewer.js", "text/javascript; charset=utf-8" },
 }
 
---- The game's page, which joins as a player. A gait that was built with no compiler for WebAssembly lacks it.
+--- The predicting client. A gait that was built with no compiler for WebAssembly lacks it.
+local CLIENT_FILE = "../wasm/gait.wasm"
+
+--- The game's page, which joins as a player, and needs that client.
 local GAME_FILES = {
   ["/play"] = { "game.html", "text/html; charset=utf-8" },
   ["/game.css"] = { "game.css", "text/css; charset=utf-8" },
   ["/game.js"] = { "game.js", "text/javascript; charset=utf-8" },
-  ["/gait.wasm"] = { "../wasm/gait.wasm", "application/wasm" },
 }
 
 --- Without `path` it is not a GET.
@@ -42,7 +46,8 @@ local function respond(status, content_type, body)
     ["content-type"] = content_type,
     ["cache-control"] = "no-cache",
     ["connection"] = "close",
-    ["content-security-policy"] = "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'",
+    ["content-security-policy"] = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; base-uri 'none'; "
+      .. "form-action 'none'; frame-ancestors 'none'",
     ["cross-origin-resource-policy"] = "same-origin",
     ["referrer-policy"] = "same-origin",
     ["x-content-type-options"] = "nosniff",
@@ -67,8 +72,7 @@ local function answer_for_game(request, body)
   local status, headers = respond(200, GAME_FILES[request.path][2], body)
   -- A zone may send its player on to any other, also to one that starts after the page was loaded.
   if served.zone then url = url:match "^%a+:" end
-  headers["content-security-policy"] = headers["content-security-policy"]
-    .. ("; script-src 'self' 'wasm-unsafe-eval'; connect-src 'self' %s"):format(url)
+  headers["content-security-policy"] = headers["content-security-policy"] .. ("; connect-src 'self' %s"):format(url)
   return status, headers, body
 end
 
@@ -100,7 +104,9 @@ local function read_page()
         or ("the page is not installed: there is no %s"):format(FOLDER .. file[1])
     end
   end
-  if files.read(FOLDER .. GAME_FILES["/gait.wasm"][1]) then
+  bodies["/gait.wasm"] = files.read(FOLDER .. CLIENT_FILE)
+  site.has_client = bodies["/gait.wasm"] ~= nil
+  if site.has_client then
     for path, file in pairs(GAME_FILES) do bodies[path] = files.read(FOLDER .. file[1]) end
   end
   return bodies
@@ -133,7 +139,7 @@ function site.open(address, other_names)
       return answer_for_game(request, bodies[request.path])
     end
     if not bodies[request.path] then return refuse(404, "there is no such file") end
-    return respond(200, FILES[request.path][2], bodies[request.path])
+    return respond(200, FILES[request.path] and FILES[request.path][2] or "application/wasm", bodies[request.path])
   end
 end
 

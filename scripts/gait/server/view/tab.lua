@@ -1,4 +1,5 @@
 --- One open page: the frames that it is sent, and the pawn that it has chosen and may be playing.
+local clock = require "gait.server.clock"
 local hooks = require "gait.server.hooks"
 local native = require "gait.native"
 local news = require "gait.server.view.news"
@@ -17,6 +18,7 @@ local SILENCE = 5 -- seconds after which a page that has frozen or lost its netw
 ---@field move number[]
 ---@field crouch boolean
 ---@field yaw number
+---@field predicted boolean whether the input is to come from the predicting client
 ---@field heard number when it was last renewed
 
 ---@class gait.Tab
@@ -24,6 +26,7 @@ local SILENCE = 5 -- seconds after which a page that has frozen or lost its netw
 ---@field socket gait.ViewSocket
 ---@field chosen integer a pawn's id, or 0
 ---@field held gait.HeldInput?
+---@field driver gait.ViewDriver? serves the page's predicting client, for as long as the hold lasts
 ---@field ousted boolean? another page has taken its pawn, and it has yet to answer by letting go
 ---@field unseen integer
 ---@field sent_at number
@@ -88,19 +91,54 @@ end
 ---@type table<gait.Pawn, true>
 local abandoned = {}
 
+--- And their drivers, likewise.
+---@type gait.ViewDriver[]
+local retired = {}
+
+local function destroy_retired()
+  while retired[1] do
+    table.remove(retired):destroy()
+  end
+end
+
+hooks.add("stopping", destroy_retired)
+
 hooks.add("before_tick", function()
+  destroy_retired()
   for pawn in pairs(abandoned) do
     abandoned[pawn] = nil
     clear_input(pawn)
   end
 end)
 
+local function is_rewound()
+  local _, last, now = news.timeline.range()
+  return now < last
+end
+
+function Tab:stop_predicting()
+  if not self.driver then return end
+  self.driver:hang_up()
+  retired[#retired + 1], self.driver = self.driver, nil
+  if not is_rewound() then destroy_retired() end
+end
+
+--- Waits for a new client's first packet.
+function Tab:start_predicting()
+  self:stop_predicting()
+  self.driver = native.view_driver(served.world, self.socket)
+end
+
+function Tab:send_packets()
+  if self.driver then self.driver:send(clock.paused and 0 or clock.timescale) end
+end
+
 function Tab:let_go()
   local held = self.held
   self.held, self.ousted = nil, nil
   if not held then return end
-  local _, last, now = news.timeline.range()
-  if now < last then abandoned[held.pawn] = true else clear_input(held.pawn) end
+  self:stop_predicting()
+  if is_rewound() then abandoned[held.pawn] = true else clear_input(held.pawn) end
 end
 
 --- Lets go for the sake of another page, and tells this one.
@@ -116,19 +154,25 @@ end
 ---@param move number[]
 ---@param crouch boolean
 ---@param yaw number? without it, the pawn is not turned
-function Tab:hold(pawn, move, crouch, yaw)
+---@param predicted boolean
+function Tab:hold(pawn, move, crouch, yaw, predicted)
   if self.held and self.held.pawn ~= pawn then self:let_go() end
   abandoned[pawn] = nil
   yaw = yaw or self.held and self.held.yaw or pawn.yaw
-  self.held = { pawn = pawn, move = move, crouch = crouch, yaw = yaw, heard = native.now() }
+  self.held = { pawn = pawn, move = move, crouch = crouch, yaw = yaw, predicted = predicted, heard = native.now() }
 end
 
---- Just before the step, so that the player has the last word on a pawn that a script steers too.
+--- Just before the step, so that the player has the last word on a pawn that a script steers too. The held
+--- input serves until the predicting client is ready, and for the single ticks of a pause, which it cannot foresee.
 function Tab:steer()
   local held = self.held
   if not held then return end
   if held.pawn.removed or native.now() > held.heard + SILENCE then return self:let_go() end
   local pawn, move = held.pawn, held.move
+  if self.driver then
+    self.driver:steer(not clock.paused and pawn or nil)
+    if held.predicted and not clock.paused then return end
+  end
   pawn:move(move[1], move[2], move[3])
   pawn:crouch(held.crouch)
   if pawn.yaw ~= held.yaw then pawn.yaw = held.yaw end

@@ -13,6 +13,7 @@ local tabs = { MAX = 16 }
 
 -- Seconds
 local GLANCE = 0.1 -- between looks at a world that no tick changes: the console still can
+local PACKET_GAP = 0.04 -- at most, between two chances for a predicting client to be sent a snapshot
 local ROUNDUP = 0.5 -- between looks at what no hook announces, such as a modifier
 local PROMPT = 0.02 -- from a change to its news, so that a burst of changes is told once
 
@@ -64,6 +65,8 @@ timer = loop.timer(function()
   timer.at = time + GLANCE
   for _, tab in pairs(open) do
     if clock.paused or time > tab.sent_at + GLANCE then tab:offer_frame(time) end
+    tab:send_packets()
+    if tab.driver then timer.at = math.min(timer.at, time + PACKET_GAP) end
   end
   if tuning_changed and time >= tuning_at then tell_tuning() end
   if time < roundup_at then return end
@@ -120,6 +123,7 @@ hooks.add("after_tick", function()
     tab:keep_yaw()
     tab:sample()
     tab:offer_frame(native.now())
+    tab:send_packets()
   end
 end)
 
@@ -128,6 +132,12 @@ hooks.add("rewind", function()
     tab:keep_yaw()
   end
   retune()
+end)
+
+hooks.add("stopping", function()
+  for _, tab in pairs(open) do
+    tab:stop_predicting()
+  end
 end)
 
 hooks.add("tuning", retune)
