@@ -64,6 +64,7 @@ step("save writes the file, and a whole drag is one undo", async () => {
   await until(async () => !(await isChanged("jump_speed")));
   assert.equal(readFileSync(join(gait.folder, "tuning.lua"), "utf8"), TUNING.replace("930", "1400"));
 
+  await slider("max_speed").scrollIntoViewIfNeeded();
   const { x, y, width } = await slider("max_speed").boundingBox();
   await page.mouse.move(x + 0.5 * width, y + 8);
   await page.mouse.down();

@@ -325,3 +325,16 @@ test("the mesh, its links and the routes are sent as lines, and the mesh only wh
   assert.deepEqual([...routes.slice(0, 3), ...routes.slice(-3)], [0, 0, 0, 500, 0, 150]);
   assert.deepEqual(await client.call("view.paths", [revision]), { revision, routes });
 });
+
+test("only a page that holds a pawn is served a predicting client, and bad packets do no harm", async (t) => {
+  const gait = await serve(t);
+  const page = await gait.socket();
+  await page.call("view.open");
+  await assert.rejects(page.call("view.predict"), /call view.play first/);
+  await page.call("view.play", { pawn: "hero", move: [1, 0, 0] });
+  await page.call("view.predict");
+  await assert.rejects(page.call("view.packet", { bytes: "!" }), /base64url/);
+  for (const size of [0, 1, 40, 5000])
+    await page.call("view.packet", { bytes: Buffer.alloc(size, 0xa5).toString("base64url") });
+  await until(async () => (await gait.console.value(`world:pawn("hero").position.x`)) > 10);
+});
