@@ -10,7 +10,7 @@ const call = (method, ...params) => gait.console.call(method, params);
 const click = (name) => page.getByRole("button", { name, exact: true }).click();
 const tuningFile = () => readFileSync(join(gait.folder, "tuning.lua"), "utf8");
 const reaches = (tick) => until(async () => (await value("world.tick")) === tick, `tick ${tick}`);
-const jumpField = () => page.getByLabel("jump_speed value");
+const jumpField = () => page.getByLabel("jump_speed value", { exact: true });
 const banners = (count) => until(async () => (await page.locator(".fault").count()) === count, `${count} banners`);
 
 step("what if says why it draws nothing", async () => {
