@@ -38,9 +38,15 @@ export class Tunnel {
   private logIn({ ticket }: { ticket?: string }): void {
     const answer = (notice: object): void => this.onmessage?.({ data: JSON.stringify(notice) });
     const refuse = (): void => answer({ type: "close", reason: "quit", detail: "" });
-    if (ticket || this.ended.aborted) return refuse();
+    if (ticket || this.ended.aborted) {
+      refuse();
+      return;
+    }
     this.server.quick.call("view.predict", {}).then(() => {
-      if (this.ended.aborted || !this.onmessage) return refuse();
+      if (this.ended.aborted || !this.onmessage) {
+        refuse();
+        return;
+      }
       this.stopListening = this.server.on("packet", ({ bytes }) => this.onmessage?.({ data: bytes }));
       answer({ type: "welcome", player: 1, resume: "none", grace: 1 });
     }, refuse);
