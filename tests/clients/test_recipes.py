@@ -57,7 +57,9 @@ class Recipes(test_tutorial.Reader, rig.Case):
 
     def test_a_saved_game_puts_a_player_back_after_a_restart(self):
         self.follow(recipe("A saved game"))
-        self.join("client:move(1, 0); player.wait(client, function() return client.pawn and client.pawn.position.x > 400 end)")
+        self.join("""
+            client:move(1, 0)
+            player.wait(client, function() return client.pawn and client.pawn.position.x > 400 end)""")
         self.assertEqual(self.server.stop(), 0)
         self.server = None
         self.follow(recipe("A saved game"))
@@ -74,7 +76,7 @@ class Recipes(test_tutorial.Reader, rig.Case):
 
         def run(commands):
             commands = re.sub("^gait ", shlex.quote(rig.harness.GAIT) + " ", commands, flags=re.M)
-            return subprocess.run(commands, shell=True, cwd=self.folder, check=True, capture_output=True, text=True).stdout
+            return subprocess.check_output(commands, shell=True, cwd=self.folder, text=True)
 
         run(make_key)
         run("openssl req -x509 -newkey ed25519 -nodes -subj /CN=localhost -out etc/chain.pem -keyout etc/key.pem")
@@ -84,7 +86,8 @@ class Recipes(test_tutorial.Reader, rig.Case):
             self.write(f"credentials/{name}", (self.folder / path).read_bytes())
         self.write("gait/token", "sesame\n")
         options = re.search('GAIT_OPTIONS=(.*)"', override.replace("\\\n", " "))[1]
-        command = re.search("^ExecStart=gait serve (.*)", (ROOT / "scripts/packaging/gait.service").read_text(), re.M)[1]
+        unit = (ROOT / "scripts/packaging/gait.service").read_text()
+        command = re.search("^ExecStart=gait serve (.*)", unit, re.M)[1]
         command = command.replace("$GAIT_OPTIONS", options).replace("%d", "credentials").replace("%S", ".")
         self.server = self.start(*re.sub(r"[\d.]+:\d+", "127.0.0.1:0", command).split())
 

@@ -36,8 +36,11 @@ test("monsters chase the tutorial's two players", { skip }, async (t) => {
   }
   assert.equal(tabs.length, 2);
 
-  await tabs[1].keyboard.down("KeyD");
-  await until(() => gait.console.value("server.players()[2].pawn.position.y > 150"), "bob to run");
+  // The server knows of a player before its page listens for keys, so the key repeats, as a held one does.
+  await until(async () => {
+    await tabs[1].keyboard.down("KeyD");
+    return gait.console.value("server.players()[2].pawn.position.y > 150");
+  }, "bob to run");
   await tabs[1].keyboard.up("KeyD");
   // The monsters go round both ends of the wall, so each player is the nearest to one of them.
   await gait.console.value("server.players()[1].pawn:teleport { -1200, -700, 0 }");
