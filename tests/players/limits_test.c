@@ -76,7 +76,11 @@ static bool knock(int times) {
 }
 
 /* Now and then two ports are counted as one source, so a newcomer has several tries. */
-static bool lets_somebody_in(void) { return knock(1) || knock(1) || knock(1); }
+static bool lets_somebody_in(void) {
+    for (int i = 0; i < 3; i++)
+        if (knock(1)) return true;
+    return false;
+}
 
 TEST(new_connections_are_limited_and_one_source_cannot_use_them_up) {
     start_server();

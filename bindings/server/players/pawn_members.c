@@ -63,7 +63,7 @@ static int share(lua_State *L) {
     lua_pushvalue(L, 2);
     gait_lua_push_value(L, old, old_size);
     gait_lua_push_value(L, value, size);
-    lua_pushinteger(L, (lua_Integer)(old_size + size));
+    lua_pushinteger(L, (lua_Integer)old_size + (lua_Integer)size);
     lua_call(L, 5, 0);
     return 0;
 }

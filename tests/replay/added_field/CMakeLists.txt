@@ -28,6 +28,8 @@ target_include_directories(open_with_added_field PRIVATE
   ${CMAKE_CURRENT_BINARY_DIR}/core $<TARGET_PROPERTY:gait_objects,INCLUDE_DIRECTORIES>)
 target_compile_definitions(open_with_added_field PRIVATE $<TARGET_PROPERTY:gait_objects,COMPILE_DEFINITIONS>)
 target_compile_options(open_with_added_field PRIVATE -O0 -g0 -Wno-psabi)
+# Otherwise clang-tidy would check each file of the core twice.
+set_target_properties(open_with_added_field PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 find_package(Threads REQUIRED)
 target_link_libraries(open_with_added_field PRIVATE m Threads::Threads)
 
