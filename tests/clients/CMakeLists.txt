@@ -1,12 +1,8 @@
 # Each test_*.py joins the real server over real sockets.
-if(GAIT_SANITIZE)
-  execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libasan.so
-    OUTPUT_VARIABLE asan OUTPUT_STRIP_TRAILING_WHITESPACE)
-endif()
 foreach(name lua links engines recipes)
   add_test(NAME clients_${name} COMMAND Python3::Interpreter -B -m unittest test_${name}.py
     WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-  set_tests_properties(clients_${name} PROPERTIES ENVIRONMENT "${GAIT_TEST_ENVIRONMENT};GAIT_PRELOAD=${asan}")
+  set_tests_properties(clients_${name} PROPERTIES ENVIRONMENT "${GAIT_TEST_ENVIRONMENT}")
 endforeach()
 
 add_executable(enet_echo enet_echo.c)

@@ -1,12 +1,6 @@
 set(interpreter ${LUA})
 if(GAIT_SANITIZE)
-  # A stock lua5.4 is built without the sanitizer, whose library has to come first.
-  execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=libasan.so
-    OUTPUT_VARIABLE asan OUTPUT_STRIP_TRAILING_WHITESPACE)
-  # It intercepts C++ exceptions, and finds the real function only if that library is there from the start too.
-  execute_process(COMMAND ${CMAKE_CXX_COMPILER} -print-file-name=libstdc++.so
-    OUTPUT_VARIABLE cxx_runtime OUTPUT_STRIP_TRAILING_WHITESPACE)
-  set(interpreter env LD_PRELOAD=${asan}:${cxx_runtime} ${LUA})
+  set(interpreter env LD_PRELOAD=${GAIT_PRELOAD} ${LUA})
 endif()
 
 function(gait_lua_test name)

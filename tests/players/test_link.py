@@ -1,5 +1,6 @@
 """The native client's connection, through a proxy that loses what it is told to."""
 
+import os
 import random
 import select
 import socket
@@ -66,7 +67,8 @@ class Proxy(threading.Thread):
 class Link(PlayersCase):
     def client(self, code, *arguments):
         path = self.write("client.lua", PRELUDE + code)
-        process = self.enterContext(subprocess.Popen(["lua5.4", path, *arguments], text=True, stdin=subprocess.PIPE,
+        lua = ["env", "LD_PRELOAD=" + os.environ.get("GAIT_PRELOAD", ""), "lua5.4"]  # for a sanitized module
+        process = self.enterContext(subprocess.Popen([*lua, path, *arguments], text=True, stdin=subprocess.PIPE,
                                                      stdout=subprocess.PIPE, stderr=subprocess.STDOUT))
         self.addCleanup(process.kill)
         return process
