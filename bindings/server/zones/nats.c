@@ -390,8 +390,9 @@ void zones_close(void) {
     for (size_t i = 0; i < nats.subscription_count; i++) natsSubscription_Destroy(nats.subscriptions[i]);
     kvStore_Destroy(nats.bucket);
     jsCtx_Destroy(nats.jetstream);
+    /* The library stays open until the exit. Its own thread frees messages, and nats_Close would end that thread
+     * while a subscription may still be letting go of one. */
     natsConnection_Destroy(nats.connection);
-    nats_CloseAndWait(CLOSE_SECONDS * 1000L);
 }
 
 void open_nats(lua_State *L) {
