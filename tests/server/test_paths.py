@@ -1,6 +1,6 @@
 """Paths under `gait serve`, `gait replay` and `gait check`."""
 
-from harness import Case, until
+from harness import PRELUDE, Case, until
 
 WALL = """
 world:add_box { min = { -20, -900, 0 }, max = { 20, 900, 500 } }
@@ -76,6 +76,9 @@ class Paths(Case):
             "level.obj: warning: Spawn0 cannot reach Spawn3"])
 
     def test_check_compares_the_pawns_of_a_script(self):
-        self.script(WALL + """world:add_box { min = { 500, -200, 0 }, max = { 900, 200, 400 } }
+        # The floor is small, because a search that finds no path goes over all that it can reach.
+        floor = "world:add_box { min = { -1500, -1500, -100 }, max = { 1500, 1500, 0 } }"
+        self.write("main.lua", PRELUDE + floor + WALL + """
+            world:add_box { min = { 500, -200, 0 }, max = { 900, 200, 400 } }
             world:spawn { name = "imp", position = { 700, 0, 400 } }""")
         self.assertIn("warning: hero cannot reach imp\n", self.gait("check", "main.lua").stdout)
