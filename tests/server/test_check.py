@@ -126,5 +126,6 @@ class Check(Case):
         self.assertIn("script or tuning or level", result.stderr)
 
     def test_the_examples_pass(self):
-        scripts = sorted((ROOT / "scripts/examples").rglob("*.lua"))
+        # The files in love/ are a client for LÖVE, not scripts for a server. tests/clients runs them.
+        scripts = sorted(path for path in (ROOT / "scripts/examples").rglob("*.lua") if path.parent.name != "love")
         self.assertEqual(len(re.findall(": (script|tuning) ok", self.passes(*scripts))), len(scripts))
