@@ -64,6 +64,8 @@ class Metrics(Case):
     def test_the_manual_lists_each_one(self):
         self.measure()
         listed = re.findall(r"`((?:gait|process)_\w+)`", (ROOT / "docs/operating.md").read_text())
+        # Only a zone has these, and tests/zones looks for them there.
+        listed = [name for name in listed if not name.startswith(("gait_transfer", "gait_nats"))]
         self.assertEqual(set(listed), set(re.findall(r"^# TYPE (\w+)", self.get("/metrics")[1], re.M)))
 
     def test_only_two_paths_are_read_and_only_under_the_server_s_names(self):

@@ -53,7 +53,10 @@ class Transfers(cluster.Case):
         self.assertEqual((west.names(), east.names()), (["edge"], ["?"]))
         self.assertEqual(east.value("world:pawns()[1].data.coins"), 2)
         with urllib.request.urlopen(f"http://127.0.0.1:{west.server.port('metrics')}/metrics") as reply:
-            self.assertRegex(reply.read().decode(), r"\ngait_transfers_out_total 1\n")
+            metrics = reply.read().decode()
+        self.assertIn("\ngait_transfers_out_total 1\n", metrics)
+        listed = re.findall(r"`((?:gait|process)_\w+)`", (cluster.harness.ROOT / "docs/operating.md").read_text())
+        self.assertEqual(set(listed), set(re.findall(r"^# TYPE (\w+)", metrics, re.M)))
 
     def test_a_name_holds_across_zones_and_reloads_until_its_pawn_is_removed(self):
         west, east, dungeon = self.zones(
