@@ -25,7 +25,7 @@ server.on("message", function(player, name, value)
   if name == "count" then player.data.sum = player.data.sum .. " " .. value return end
   if name == "portal" then return server.transfer(player.pawn, server.zone == "west" and "east" or "west") end
   player:send("where", { zone = server.zone, position = player.pawn.position, name = player.name,
-    coins = player.data.coins, sum = player.data.sum, jumps = player.pawn.data.jumps })
+    coins = player.data.coins, sum = player.data.sum, jumps = player.pawn.data.jumps, mode = player.pawn.mode })
 end)
 """
 
@@ -62,7 +62,11 @@ class Players(cluster.Case):
               client:send "portal"
               player.run(client, round - 1)
               client:jump()
-              player.run(client, 75)
+              player.wait(client, function()
+                local seen = player.ask(client, "where")
+                return seen.zone ~= before and seen.jumps >= round and seen.mode == "walking"
+              end)
+              player.run(client, 15) -- in which a second jump would show
               local seen = player.ask(client, "where")
               assert(seen.zone ~= before and seen.jumps == round, ("%d jumps in round %d"):format(seen.jumps, round))
             end""", prelude="events = {}")
