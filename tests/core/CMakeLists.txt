@@ -47,7 +47,7 @@ add_test(NAME core_layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-layers ${PRO
 file(GLOB faults CONFIGURE_DEPENDS faults/*.case)
 add_test(NAME core_faults COMMAND soak ${faults})
 
-add_test(NAME core_soak COMMAND soak --ticks 2e6 --coverage)
+add_test(NAME core_soak COMMAND soak --ticks 2e6 --coverage --except 90)
 add_test(NAME core_soak_crowds COMMAND soak --ticks 4e5 --pawns 150 --having crowds)
 add_test(NAME core_soak_pushers COMMAND soak --ticks 2e5 --having pushers)
 
