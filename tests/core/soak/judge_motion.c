@@ -108,6 +108,8 @@ static double rise_for_a_tick(const PawnUpdate *update) {
     const double *tuning = update->tuning;
     double *rise = &update->history->rise, seconds = update->judge->dt, height = 0;
     double gravity = GRAVITY * tuning[GAIT_GRAVITY_SCALE];
+    /* A dash has no gravity, so it keeps the rise of a moving floor that it has left. */
+    if (update->pawn->is_dashing) return max_of(*rise, 0) * seconds;
     for (int in_apex = 0; in_apex <= 1; in_apex++) {
         double pull = gravity * (in_apex ? tuning[GAIT_APEX_GRAVITY] : 1), end = in_apex ? 0 : tuning[GAIT_APEX_SPEED];
         double span = min_of(max_of(*rise - end, 0) / pull, seconds);
