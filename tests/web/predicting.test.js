@@ -104,6 +104,8 @@ step("to stop playing after a rewind keeps the way forward, and scripts have hea
   const hash = await value("world:hash()");
   await page.locator("#play").dispatchEvent("click");
   await page.keyboard.up("d");
+  // The page lags, and so passes the same tick once before it hears of the rewind.
+  await until(async () => (await slider("Timeline").getAttribute("max")) === String(last));
   await shows("#tick", new RegExp(`tick ${(last - 5).toLocaleString("en")}$`));
   await slider("Timeline").fill(String(last));
   await until(async () => (await value("world.tick")) === last);
