@@ -251,7 +251,7 @@ static Vec2 choose_velocity(const View *view, const Mover *mover, const Intent *
     const double per_danger = 1.6, per_drift = 2, for_the_left = 0.02;
     /* Before those who stand, both sides look alike, so it has to keep to the one that it has chosen. */
     double per_change = mover->state->rare.goal.hindrance == HINDRANCE_STANDING ? 0.5 : 0.25;
-    double top_speed = top_speed_of(mover), costs[MAX_CHOICES];
+    double top_speed = top_speed_of(mover), costs[MAX_CHOICES] = {0};
     Vec2 present = flat_scale(mover->state->drive, 1 / top_speed);
 
     /* To veer the way that a crossing pawn goes would only run along beside it, so it is better to pass behind. */
