@@ -118,13 +118,13 @@ static bool forget_pawn(gait_player *player, size_t place) {
  * player, only the nearest are left, in order. */
 static size_t find_visible(gait_player *player, bool *is_cut) {
     gait_host *host = player->host;
-    const Pawn *own = player_pawn(player);
-    if (own) player->centre = pawn_position(own);
+    gait_pawn own = player->pawn;
+    size_t own_slot = own.id ? handles_find_handle(&host->world->pawn_handles, own.id, own.generation) : NO_SLOT;
+    if (own_slot != NO_SLOT) player->centre = pawn_position(&host->world->pawns.items[own_slot]);
     uint64_t *keys = host->keys.items;
     size_t found = interest_find(&host->grid, player->centre, player->view_distance, keys), count = 0;
     for (size_t i = 0; i < found && i < GAIT_MAX_IN_VIEW; i++)
         prefetch(&host->views.items[slot_of_key(keys[i])], sizeof(PawnView) + CACHE_LINE / 2);
-    size_t own_slot = own ? world_slot_of(host->world, own) : NO_SLOT;
     *is_cut = found > GAIT_MAX_IN_VIEW;
     if (*is_cut) sort_keys(keys, found);
     for (size_t i = 0; i < found && count < GAIT_MAX_IN_VIEW; i++)

@@ -113,7 +113,7 @@ static void hold_on(Mover *mover, const Volumes *volumes) {
 void climbing_begin_or_end(Mover *mover, const Volumes *volumes) {
     PawnState *state = mover->state;
     if (state->mode == GAIT_CLIMBING && !volumes->ladder) start_falling(state);
-    if (state->mode != GAIT_CLIMBING && !takes_hold(mover, volumes)) return;
+    if (!volumes->ladder || (state->mode != GAIT_CLIMBING && !takes_hold(mover, volumes))) return;
     hold_on(mover, volumes);
     if (headway(state, volumes) < SKIN) mantle(mover, state->radius + mover->tuning->step_up);
 }

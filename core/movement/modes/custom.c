@@ -32,7 +32,7 @@ bool movement_move_by(Mover *mover, Vec3 delta, bool slides) {
     for (int i = 0; i < count && (slides || !has_hit) && distance >= LEAST_MOVE; i++) {
         double share = 0;
         if (!has_hit) {
-            Contact contact;
+            Contact contact = {0};
             Vec3 end = along(start, want, (i + 1.0) / count);
             share = solver_fits(&solver, end) ? 1 : solver_sweep(&solver, mover->at, step, &contact);
             has_hit = share < 1;
