@@ -89,7 +89,6 @@ static bool backs_through(const Mover *mover, const Volumes *volumes, Vec2 towar
 
 static bool takes_hold(const Mover *mover, const Volumes *volumes) {
     const PawnState *state = mover->state;
-    if (!volumes->ladder) return false;
     Vec2 toward = toward_ladder(state, volumes);
     if (state->mode != GAIT_FALLING)
         return !is_above(volumes) && reaches_out(state, volumes, toward) &&
@@ -131,7 +130,7 @@ bool grip_ladder(Mover *mover, bool walked) {
         if (!mover_fits(mover, mover->at)) break;
         find_ladder(mover, &volumes);
     }
-    bool grips = takes_hold(mover, &volumes);
+    bool grips = volumes.ladder && takes_hold(mover, &volumes);
     if (grips) hold_on(mover, &volumes);
     else mover->at = at;
     return grips;
