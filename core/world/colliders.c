@@ -7,7 +7,7 @@
 gait_collider_def gait_collider_defaults(void) { return (gait_collider_def){.layer = "static", .can_step_up = true}; }
 
 gait_factor *surface_copy(const gait_factor *surface, size_t count) {
-    gait_factor *copy = count ? malloc(count * sizeof *copy) : NULL;
+    gait_factor *copy = surface && count ? malloc(count * sizeof *copy) : NULL;
     return copy ? memcpy(copy, surface, count * sizeof *copy) : NULL;
 }
 
