@@ -19,8 +19,8 @@ typedef struct Dictionary {
 static size_t look_up_or_add(Dictionary *dictionary, const void *item, size_t size, Writer *writer) {
     TableKey key = {checksum_of(item, size, 0), NULL};
     size_t place = table_get(&dictionary->places, key).number, count = dictionary->items.count / size;
-    const uint8_t *known = dictionary->items.items;
-    if (place && known && memcmp(known + (place - 1) * size, item, size) == 0) return count + 1 - place;
+    if (place && place <= count && memcmp(dictionary->items.items + (place - 1) * size, item, size) == 0)
+        return count + 1 - place;
     Writer items = {&dictionary->items, false};
     write_bytes(&items, item, size);
     writer->ran_out |= items.ran_out || !table_reserve(&dictionary->places, count + 1);
