@@ -293,6 +293,24 @@ static Vec2 choose_velocity(const View *view, const Mover *mover, const Intent *
     return along_wall;
 }
 
+/* Where the pawn means to go in this tick, and how fast. */
+static Intent intent_of(View *view, Mover *mover, const Leg *leg, double top_speed) {
+    const PawnState *state = mover->state;
+    const Agent *own = view->own;
+    Vec2 left = flat(leg_way_left(state, leg));
+    double distance = flat_length(left);
+    Intent intent = {.direction = direction_or_zero(left),
+                     .pace = leg->stops ? lesser(1, stopping_speed(mover, distance) / top_speed) : 1,
+                     .reach = leg->stops ? distance : distance + own->radius,
+                     .rank = own_rank(state, leg, own->filter.id)};
+    for (const Seen *seen = view->seen; seen < view->seen + view->count; seen++)
+        intent.gathers |= leg->is_last && distance < GATHERING * own->radius && !seen->agent->has_goal &&
+                          flat_length2(flat_sub(flat(leg->way), seen->offset)) < flat_length2(flat(leg->way)) &&
+                          seen->agent->filter.id != state->rare.goal.pawn_id;
+    yield_to_neighbours(view, &intent);
+    return intent;
+}
+
 void avoidance_decide(const Avoidance *avoidance, size_t slot, Mover *mover) {
     PawnState *state = mover->state;
     Goal *goal = &state->rare.goal;
@@ -311,17 +329,7 @@ void avoidance_decide(const Avoidance *avoidance, size_t slot, Mover *mover) {
 
     /* 1. It means to go straight on, unless it has to make way. */
     Leg leg = current_leg(state, mover->route);
-    Vec2 left = flat(leg_way_left(state, &leg));
-    double distance = flat_length(left);
-    Intent intent = {.direction = direction_or_zero(left),
-                     .pace = leg.stops ? lesser(1, stopping_speed(mover, distance) / top_speed) : 1,
-                     .reach = leg.stops ? distance : distance + own->radius,
-                     .rank = own_rank(state, &leg, own->filter.id)};
-    for (const Seen *seen = view.seen; seen < view.seen + view.count; seen++)
-        intent.gathers |= leg.is_last && distance < GATHERING * own->radius && !seen->agent->has_goal &&
-                          flat_length2(flat_sub(flat(leg.way), seen->offset)) < flat_length2(flat(leg.way)) &&
-                          seen->agent->filter.id != goal->pawn_id;
-    yield_to_neighbours(&view, &intent);
+    Intent intent = intent_of(&view, mover, &leg, top_speed);
     if (intent.rank.hops > 0) {
         goal->priority = intent.rank.priority;
         goal->hops = (uint8_t)intent.rank.hops;
