@@ -61,6 +61,11 @@ static bool went_through(const Body *prop, const Body *body) {
     return false;
 }
 
+/* A box that holds all that the prop touches. Its own bounds may miss its floor by a rounding. */
+static gait_bounds near_prop(const Body *prop) {
+    return (gait_bounds){v_sub(prop->bounds.min, v_all(1)), v_add(prop->bounds.max, v_all(1))};
+}
+
 static void judge_prop_against(Judge *judge, const Body *prop, const Body *body) {
     int index = (int)(prop - judge->model.bodies), other = (int)(body - judge->model.bodies);
     /* Only a script or a squeeze puts a prop inside something, and it may then leave by any side. */
@@ -68,9 +73,9 @@ static void judge_prop_against(Judge *judge, const Body *prop, const Body *body)
     bool is_inside = prop_meets(prop, &prop->frame, -MOST_OVERLAP, body, &body->frame);
     bool is_mover = body->travel > 0 && body->solid->role != PROP;
     if (is_mover && is_inside) {
+        gait_bounds near = near_prop(prop);
         for (const Body *third = judge->model.bodies; third < judge->model.bodies + judge->model.count; third++) {
-            if (third == prop || third == body || !body_blocks(third) || !boxes_meet(&third->bounds, &prop->bounds))
-                continue;
+            if (third == prop || third == body || !body_blocks(third) || !boxes_meet(&third->bounds, &near)) continue;
             if (!prop_meets(prop, &prop->frame, MOST_STANDOFF, third, &third->frame)) continue;
             judge_excuse(judge, PROP_SQUEEZED);
             return;
@@ -84,7 +89,7 @@ static void judge_prop_against(Judge *judge, const Body *prop, const Body *body)
 
 static void judge_prop(Judge *judge, Body *prop, const PawnUpdate *updates, const PawnUpdate *end) {
     const double slow = 2; /* cm/s */
-    gait_bounds near = {v_sub(prop->bounds.min, v_all(1)), v_add(prop->bounds.max, v_all(1))};
+    gait_bounds near = near_prop(prop);
     bool is_alone = !prop->appeared && !prop->was_thrown, is_held = false;
     for (const Body *body = judge->model.bodies; body < judge->model.bodies + judge->model.count; body++) {
         if (body == prop || body->solid->role >= TRIGGER) continue;
