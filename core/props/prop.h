@@ -21,7 +21,8 @@ typedef struct PropStep {
     bool is_active;
     bool has_moved;     /* and so has woken the props that it touched */
     bool is_moving_now; /* it is pushing others out of its way, so they cannot push it in turn */
-    bool met_pawn;      /* and so stays awake, since a pawn that goes away wakes nothing */
+    bool stays_awake;   /* what holds it up may be gone by the next tick */
+    bool is_squeezed;   /* it has found no way out of a moving collider */
     bool is_pushed;     /* by pawns that walk */
     bool is_knocked;    /* by a pawn that was thrown */
     uint64_t visit;     /* the last of Props.visits that came to it */

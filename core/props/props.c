@@ -224,6 +224,7 @@ static void follow_floor(Props *props, Prop *prop, int depth) {
     if (carrier) gone = sub(prop_position(prop), body_carry(carrier, step->start.pose.position, 0, 1));
     double drop = flat_length(flat(gone)) + greater(0, gone.z) + greater(0, -floor_way.z) + PROP_TOUCH;
     step->is_grounded = prop_snap_down(props, prop, drop);
+    step->stays_awake |= !step->is_grounded;
 }
 
 static void write_motion(const Props *props, Prop *prop) {
@@ -239,17 +240,18 @@ static void write_motion(const Props *props, Prop *prop) {
     motion->carried = least_of(most_of(carried, negate(most)), most);
     motion->velocity = add(least_of(most_of(step->velocity, negate(most)), most), motion->carried);
     motion->is_asleep =
-        was_still && is_zero(motion->velocity) && !step->met_pawn && (step->is_grounded || props->gravity > 0);
+        was_still && is_zero(motion->velocity) && !step->stays_awake && (step->is_grounded || props->gravity > 0);
+}
+
+static void get_free(Props *props, Prop *prop) {
+    Vec3 start = prop_position(prop);
+    prop_depenetrate(props, prop);
+    prop->step.freed = add(prop->step.freed, sub(prop_position(prop), start));
 }
 
 void props_move(Props *props) {
     /* 1. A prop that has been put inside something gets out. */
-    for (size_t i = 0; i < props->active.count; i++) {
-        Prop *prop = props_active(props, i);
-        Vec3 start = prop_position(prop);
-        prop_depenetrate(props, prop);
-        prop->step.freed = sub(prop_position(prop), start);
-    }
+    for (size_t i = 0; i < props->active.count; i++) get_free(props, props_active(props, i));
 
     /* 2. Moving colliders carry and push. */
     ride(props);
@@ -266,6 +268,10 @@ void props_move(Props *props) {
     /* 4. Stacks follow their lowest prop. */
     props->visits++;
     for (size_t i = 0; i < props->active.count; i++) follow_floor(props, props_active(props, i), 0);
+
+    /* 5. Those moves may have made room for a prop that was squeezed. */
+    for (size_t i = 0; i < props->active.count; i++)
+        if (props_active(props, i)->step.is_squeezed) get_free(props, props_active(props, i));
 
     for (size_t i = 0; i < props->active.count; i++) write_motion(props, props_active(props, i));
 }

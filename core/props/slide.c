@@ -28,9 +28,22 @@ BoxHit prop_sweep(Props *props, Prop *prop, Vec3 way, unsigned how) {
         box_sweep_body(&sweep, body, &transform, &hit);
     }
     if (how & MEETS_PAWNS) props->sweep_pawns(props, prop->body, &sweep, &hit);
-    prop->step.met_pawn |= !hit.body && !is_zero(hit.normal);
+    /* A pawn that goes away wakes nothing. */
+    prop->step.stays_awake |= !hit.body && !is_zero(hit.normal);
     /* A query that ran out of memory may have missed a wall. */
     return props->scratch->ran_out ? (BoxHit){0, {0, 0, 1}, NULL} : hit;
+}
+
+/* What holds the prop up at the end of a way down, which `hit` has stopped. In the crease of a floor and a steep face
+ * either may come first, so the search goes on a little way down the steep one. */
+static BoxHit support_of(Props *props, Prop *prop, Vec3 down, BoxHit hit) {
+    if (is_zero(hit.normal) || hit.normal.z >= PROP_COS_SLOPE) return hit;
+    Vec3 *origin = &prop->body->transform.origin, start = *origin;
+    *origin = along(start, down, hit.fraction);
+    Vec3 way = along((Vec3){0, 0, -PROP_TOUCH}, hit.normal, PROP_TOUCH * hit.normal.z);
+    hit = prop_sweep(props, prop, way, MEETS_PAWNS | MEETS_MOVERS);
+    *origin = start;
+    return hit;
 }
 
 /* Of floors that are level with each other, one that moves comes first, then one that has a surface, then the newest,
@@ -46,7 +59,7 @@ static void find_floor(Props *props, Prop *prop) {
     const Vec3 down = {0, 0, -PROP_TOUCH};
     double time = props->time;
     props->time = 0;
-    BoxHit hit = prop_sweep(props, prop, down, MEETS_PAWNS | MEETS_MOVERS);
+    BoxHit hit = support_of(props, prop, down, prop_sweep(props, prop, down, MEETS_PAWNS | MEETS_MOVERS));
     props->time = time;
     prop->step.is_grounded = hit.normal.z >= PROP_COS_SLOPE;
     if (!prop->step.is_grounded || !hit.body) return;
@@ -76,20 +89,25 @@ void prop_activate(Props *props, Prop *prop) {
     else step->velocity = motion->velocity;
 }
 
-void props_activate_near(Props *props, Bounds bounds) {
+/* Wakes the props that touch one that is about to move. They cannot fall asleep in this tick, since it may be what
+ * holds them up, and they may have had their turn. */
+static void wake_neighbours(Props *props, const Prop *moving) {
+    Bounds bounds = bounds_grown(body_bounds(moving->body), 2 * PROP_TOUCH);
     size_t first = props->active.count;
     BoxSearch search;
     box_search_begin(&search, &props->tree, bounds);
     for (Prop *prop; (prop = box_search_next(&search));) {
         Bounds exact = body_bounds(prop->body);
-        if (bounds_meet(&exact, &bounds)) prop_activate(props, prop);
+        if (!bounds_meet(&exact, &bounds)) continue;
+        prop_activate(props, prop);
+        prop->step.stays_awake = true;
     }
     sort_keys(props->active.items + first, props->active.count - first);
 }
 
 /* Before a prop first moves, those that may rest on it wake and learn that it is their floor. */
 static void set_pose(Props *props, Prop *prop, gait_pose pose) {
-    if (!prop->step.has_moved) props_activate_near(props, bounds_grown(body_bounds(prop->body), 2 * PROP_TOUCH));
+    if (!prop->step.has_moved) wake_neighbours(props, prop);
     prop->step.has_moved = true;
     const Vec3 edge = {GAIT_MAX_COORDINATE, GAIT_MAX_COORDINATE, GAIT_MAX_COORDINATE};
     pose.position = least_of(most_of(pose.position, negate(edge)), edge);
@@ -223,7 +241,7 @@ void prop_slide(Props *props, Prop *prop, Vec3 way, unsigned how, PropContacts *
 bool prop_snap_down(Props *props, Prop *prop, double depth) {
     Vec3 down = {0, 0, -depth};
     BoxHit hit = prop_sweep(props, prop, down, MEETS_PAWNS | MEETS_MOVERS);
-    if (hit.normal.z < PROP_COS_SLOPE) return false;
+    if (support_of(props, prop, down, hit).normal.z < PROP_COS_SLOPE) return false;
     advance(props, prop, scale(down, hit.fraction));
     return true;
 }
@@ -305,6 +323,7 @@ void prop_depenetrate(Props *props, Prop *prop) {
         overlap = overlap_of(props, prop, box_of(prop->body));
     }
     /* One that a moving collider crushes waits for room, as a pawn does. */
+    prop->step.is_squeezed = overlap.id && has_mover;
     if (!overlap.id || has_mover) return;
     if (!same(start, prop_position(prop))) set_position(props, prop, start);
     escape(props, prop);

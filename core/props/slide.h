@@ -25,9 +25,6 @@ typedef struct PropContacts {
 /* Makes the prop take part in this tick, and finds its floor. */
 void prop_activate(Props *props, Prop *prop);
 
-/* Does so for all that meet the box. */
-void props_activate_near(Props *props, Bounds bounds);
-
 BoxSweep prop_sweep_of(const Props *props, const Prop *prop, Vec3 way);
 
 /* The first thing in the way. It moves nothing. */
