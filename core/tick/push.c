@@ -6,12 +6,17 @@
 
 #define SQUEEZE 0.125 /* of the radius: an overlap up to this is left for the pawns to undo by themselves */
 
-enum { MAX_SLICES = 8192, MAX_PUSHES = 8 /* that one pawn passes on in a tick */ };
+enum {
+    MAX_SLICES = 8192,
+    MAX_PUSHES = 8, /* that one pawn passes on in a round */
+    MAX_ROUNDS = 4  /* each without the pawns that those before it have crushed */
+};
 
 typedef struct Push {
     gait_world *world;
     Worker *worker;
     double longest; /* cm that any pawn has been moved by, which is how far out of date the grid may be */
+    bool has_crushed;
 } Push;
 
 /* Another pawn that has come too near. */
@@ -60,6 +65,8 @@ static void store_mover(Push *push, size_t slot) {
     Proxy *proxy = &world->crowd.proxies.items[slot];
     Mover *mover = &push->worker->mover;
     Vec3 feet = pawn->state.feet;
+    push->worker->ran_out |=
+        !ARRAY_PUSH(&world->before_pushes, ((BeforePush){(uint32_t)slot, update->carried, pawn->state}));
     mover_store(mover, 0);
     ground_state_shift(&pawn->state.ground, sub(pawn->state.feet, feet));
     state_disturb(&pawn->state);
@@ -167,6 +174,7 @@ static void push_back(Push *push, size_t slot) {
         Vec3 start = sub(mover->at, query_from_world(&mover->query, update->carried));
         mover->at = start;
         if (!mover_fits(mover, start) || query_enclosing(&mover->query, start)) {
+            push->has_crushed |= !(mover->state->flags & PAWN_CRUSHED);
             crush(mover, update->report.events & WAS_PUSHED ? update->report.pusher.tag.owner : 0);
             movement_hold_crushed(mover->state, &update->plan);
         }
@@ -183,6 +191,7 @@ static bool list_pushed(Push *push) {
     for (const Worker *worker = world->workers; worker < world->workers + world->def.threads; worker++)
         for (size_t i = 0; i < worker->pushed.count; i++) {
             uint32_t slot = worker->pushed.items[i];
+            if (world->pawns.items[slot].state.flags & PAWN_CRUSHED) continue;
             double way = length(world->updates.items[slot].carried);
             push->longest = greater(push->longest, way);
             uint64_t rank = UINT32_MAX - (uint64_t)lesser(way / SLACK, UINT32_MAX);
@@ -194,18 +203,40 @@ static bool list_pushed(Push *push) {
     return true;
 }
 
+/* Puts all but the crushed back where the round found them. */
+static void take_back_round(Push *push) {
+    gait_world *world = push->world;
+    for (size_t i = world->before_pushes.count; i-- > 0;) {
+        const BeforePush *before = &world->before_pushes.items[i];
+        PawnState *state = &world->pawns.items[before->slot].state;
+        if (state->flags & PAWN_CRUSHED) continue;
+        *state = before->state;
+        world->updates.items[before->slot].carried = before->carried;
+    }
+    for (size_t place = 0; place < world->keys.count; place++) {
+        size_t slot = slot_at(world, place);
+        const Tuning *tuning = load_mover(push, slot)->tuning;
+        pawn_set_proxy(world, &world->pawns.items[slot], tuning, world->updates.items[slot].plan.move);
+    }
+}
+
 bool pass_on_pushes(gait_world *world) {
     Crowd *crowd = &world->crowd;
-    Push push = {world, world->workers, 0};
-    if (!list_pushed(&push)) return false;
-    if (world->keys.count == 0) return true;
-    if (!grid_build(&crowd->grid, crowd->cylinders.items, world_slot_count(world)) ||
-        !ARRAY_RESERVE(&push.worker->crowd.obstacles, MAX_NEIGHBOURS + 1))
-        return false;
-    for (size_t place = 0; place < world->keys.count; place++)
-        if (!push_outward(&push, slot_at(world, place))) return false;
-    for (size_t place = world->keys.count; place-- > 0;)
-        if (crowd->proxies.items[slot_at(world, place)].push_order == place + 1)
-            push_back(&push, slot_at(world, place));
-    return true;
+    for (int round = 1;; round++) {
+        Push push = {world, world->workers, 0, false};
+        world->before_pushes.count = 0;
+        if (!list_pushed(&push)) return false;
+        if (world->keys.count == 0) return true;
+        if (!grid_build(&crowd->grid, crowd->cylinders.items, world_slot_count(world)) ||
+            !ARRAY_RESERVE(&push.worker->crowd.obstacles, MAX_NEIGHBOURS + 1))
+            return false;
+        for (size_t place = 0; place < world->keys.count; place++)
+            if (!push_outward(&push, slot_at(world, place))) return false;
+        for (size_t place = world->keys.count; place-- > 0;)
+            if (crowd->proxies.items[slot_at(world, place)].push_order == place + 1)
+                push_back(&push, slot_at(world, place));
+        /* A pawn that ends crushed is back where it began, so it has pushed nobody. */
+        if (!push.has_crushed || round == MAX_ROUNDS) return true;
+        take_back_round(&push);
+    }
 }

@@ -40,6 +40,13 @@ typedef struct Rider {
     uint32_t slot, floor_id;
 } Rider;
 
+/* A pawn as it was before it gave way to a push: see tick/push.h. */
+typedef struct BeforePush {
+    uint32_t slot;
+    Vec3 carried;
+    PawnState state;
+} BeforePush;
+
 /* What tick/early_move.h knows of a pawn. Its links to other pawns are slots counted from 1, with 0 for none. */
 typedef struct EarlyMove {
     Vec2 shove;      /* the velocity that pushers add to its plan */

@@ -111,6 +111,7 @@ void gait_world_destroy(gait_world *world) {
                       world->workers,
                       world->updates.items,
                       world->early_moves.items,
+                      world->before_pushes.items,
                       world->events.items,
                       world->keys.items,
                       world->found_pawns.items,

@@ -78,6 +78,7 @@ struct gait_world {
     Avoidance avoidance;
     ARRAY(PawnUpdate) updates;    /* by slot, of the pawns in the crowd */
     ARRAY(EarlyMove) early_moves; /* by slot, in a tick that has any */
+    ARRAY(BeforePush) before_pushes;
     ARRAY(gait_event) events;
     ARRAY(uint64_t) keys; /* for sorting */
     ARRAY(gait_pawn) found_pawns;

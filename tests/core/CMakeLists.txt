@@ -52,6 +52,6 @@ add_test(NAME core_soak_crowds COMMAND soak --ticks 4e5 --pawns 150 --having cro
 add_test(NAME core_soak_pushers COMMAND soak --ticks 2e5 --having pushers)
 
 if(GAIT_LEVEL)
-  add_test(NAME core_soak_levels COMMAND soak --levels --from 1000 --ticks 9e6 --except 1054,1278,1418,1427,1480)
+  add_test(NAME core_soak_levels COMMAND soak --levels --from 1000 --ticks 9e6 --except 1278,1418)
   set_tests_properties(core_soak_levels PROPERTIES LABELS slow SKIP_RETURN_CODE 77)
 endif()
