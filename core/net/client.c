@@ -30,18 +30,14 @@ static void destroy_session(ClientSession *session) {
     free_colliders(session);
     free_details(&session->own);
     for (size_t i = 0; i < session->pawns.count; i++) free_details(&session->pawns.items[i].details);
+    for (size_t i = 0; i < session->departed.count; i++) free_details(&session->departed.items[i].details);
     for (size_t i = 0; i < session->frames_kept; i++) gait_saved_pawn_destroy(session->frames[i].state);
     for (size_t i = 0; i < session->sent_messages.count; i++) free(session->sent_messages.items[i].bytes.items);
     free(session->sent_messages.items);
     gait_saved_pawn_destroy(session->server_state);
     gait_world_destroy(session->world);
-    void *owned[] = {session->snapshots.items,
-                     session->pawns.items,
-                     session->by_id.items,
-                     session->near.items,
-                     session->frames,
-                     session->fired.items,
-                     session};
+    void *owned[] = {session->snapshots.items, session->pawns.items, session->departed.items, session->by_id.items,
+                     session->near.items,      session->frames,      session->fired.items,    session};
     for (size_t i = 0; i < COUNT_OF(owned); i++) free(owned[i]);
 }
 
@@ -151,6 +147,7 @@ static void finish_handover(gait_client *client, uint64_t last_unsent) {
         if (predicted->is_sent && predicted->frame > old->last_used_frame && predicted->frame <= last_unsent)
             input_add_presses(&client->carried_presses, &predicted->input);
     }
+    draw_present_pawns(session); /* The old server showed them, and they must not blink. */
     destroy_session(old);
     client->old_session = NULL;
 }
@@ -166,7 +163,7 @@ static gait_status update(gait_client *client, int32_t *ticks) {
         finish_handover(client, last_unsent);
         if (!client->old_session && new_ticks > *ticks) *ticks = new_ticks;
     }
-    return GAIT_OK;
+    return list_drawn_pawns(shown_session(client));
 }
 
 int32_t gait_client_update(gait_client *client, double now) {

@@ -31,6 +31,7 @@ typedef struct PawnSample {
 
 typedef struct OtherPawn {
     PawnDetails details;
+    uint64_t first_frame, gone_frame; /* It is drawn from the one, and once it has departed until the other. */
     uint64_t sample_count;
     PawnSample samples[BASELINES_KEPT]; /* a ring */
 } OtherPawn;
@@ -112,10 +113,12 @@ typedef struct ClientSession {
     ARRAY(uint64_t) shapes_to_ask; /* hashes */
     Bytes shape_bytes;             /* of the one that is arriving */
 
-    ARRAY(OtherPawn) pawns; /* by place */
-    ARRAY(uint64_t) by_id;  /* the id and place of each that can be drawn */
-    bool has_new_pawns;     /* so that list is out of date */
-    ARRAY(uint32_t) near;   /* the places of those that the own pawn may run into */
+    ARRAY(OtherPawn) pawns;    /* by place */
+    ARRAY(OtherPawn) departed; /* Their places are counted from GAIT_MAX_IN_VIEW. */
+    ARRAY(uint64_t) by_id;     /* the id and place of each that is there at the drawn time */
+    uint64_t listed_until;     /* the drawn frame at which one of them comes or goes */
+    bool has_new_pawns;        /* so that list is out of date */
+    ARRAY(uint32_t) near;      /* the places of those that the own pawn may run into */
 
     PawnDetails own;
     uint8_t turn;
@@ -186,6 +189,11 @@ static inline const PawnSample *newest_sample(const OtherPawn *pawn) {
     return &pawn->samples[(pawn->sample_count - 1) % BASELINES_KEPT];
 }
 
+static inline const OtherPawn *drawn_pawn(const ClientSession *session, size_t index) {
+    uint32_t place = (uint32_t)session->by_id.items[index];
+    return place < GAIT_MAX_IN_VIEW ? &session->pawns.items[place] : &session->departed.items[place - GAIT_MAX_IN_VIEW];
+}
+
 /* The collider that carries the pawn of a sample, if the client's world has it, or NULL. */
 static inline const Collider *carrier_of(const ClientSession *session, const PawnSample *sample) {
     uint32_t id = (uint32_t)sample->appearance.numbers[APPEARANCE_CARRIER];
@@ -214,6 +222,12 @@ void free_colliders(ClientSession *session);
 gait_status read_details(Reader *record, PawnDetails *details);
 gait_status read_pawn_record(ClientSession *session, RecordKind kind, Reader *record);
 gait_status read_pawn_samples(ClientSession *session, Reader *snapshot);
+
+/* Brings `by_id` to the drawn time. A pawn comes and goes in step with its motion, as `as_seen_by` has it. */
+gait_status list_drawn_pawns(ClientSession *session);
+
+/* Draws every pawn that it has from now on, and none that has departed. */
+void draw_present_pawns(ClientSession *session);
 
 /* Notes where the pawns of the snapshot are on their carriers. The colliders must have been brought to its frame. */
 void place_on_carriers(ClientSession *session);

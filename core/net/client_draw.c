@@ -205,7 +205,7 @@ static void carry_on(const gait_client *client, const PawnSample *sample, double
 int32_t gait_client_pawn(gait_client *client, uint32_t index, gait_client_pawn_info *info) {
     if (index >= gait_client_pawn_count(client)) return false;
     const ClientSession *session = shown_session(client);
-    const OtherPawn *pawn = &session->pawns.items[(uint32_t)session->by_id.items[index]];
+    const OtherPawn *pawn = drawn_pawn(session, index);
     const PawnSample *before, *after;
     double share = samples_around(session, pawn, &before, &after);
     const Appearance *from = &before->appearance, *to = &after->appearance;

@@ -44,7 +44,10 @@ gait_status read_pawn_record(ClientSession *session, RecordKind kind, Reader *re
         TRY(read_details(record, &pawn->details));
         return pawn->details.id ? GAIT_OK : GAIT_BAD_DATA;
     }
-    free_details(&pawn->details);
+    pawn->gone_frame = session->snapshot_frame;
+    if (pawn->sample_count == 0 || session->departed.count == GAIT_MAX_IN_VIEW) free_details(&pawn->details);
+    else if (!ARRAY_PUSH(&session->departed, *pawn)) return GAIT_NO_MEMORY;
+    pawn->details = (PawnDetails){0};
     pawn->sample_count = 0;
     return GAIT_OK;
 }
@@ -57,16 +60,38 @@ static const PawnSample *find_sample(const OtherPawn *pawn, uint64_t snapshot) {
     return NULL;
 }
 
-static gait_status sort_by_id(ClientSession *session) {
-    if (!ARRAY_RESERVE(&session->by_id, session->pawns.count)) return GAIT_NO_MEMORY;
+static void list_if_drawn(ClientSession *session, const OtherPawn *pawn, size_t place) {
+    bool has_come = (double)pawn->first_frame <= session->clock.drawn;
+    uint64_t change = has_come ? pawn->gone_frame : pawn->first_frame;
+    if (change < session->listed_until) session->listed_until = change;
+    if (has_come) session->by_id.items[session->by_id.count++] = (uint64_t)pawn->details.id << 32 | place;
+}
+
+gait_status list_drawn_pawns(ClientSession *session) {
+    if (!session->has_new_pawns && session->clock.drawn < (double)session->listed_until) return GAIT_OK;
+    if (!ARRAY_RESERVE(&session->by_id, session->pawns.count + session->departed.count)) return GAIT_NO_MEMORY;
     session->by_id.count = 0;
+    session->listed_until = UINT64_MAX;
     for (size_t place = 0; place < session->pawns.count; place++)
-        if (session->pawns.items[place].sample_count)
-            session->by_id.items[session->by_id.count++] =
-                (uint64_t)session->pawns.items[place].details.id << 32 | place;
+        if (session->pawns.items[place].sample_count) list_if_drawn(session, &session->pawns.items[place], place);
+    for (size_t i = 0; i < session->departed.count;) {
+        OtherPawn *pawn = &session->departed.items[i];
+        if ((double)pawn->gone_frame > session->clock.drawn && pawn->details.id != session->own.id) {
+            list_if_drawn(session, pawn, GAIT_MAX_IN_VIEW + i++);
+        } else {
+            free_details(&pawn->details);
+            *pawn = session->departed.items[--session->departed.count];
+        }
+    }
     sort_keys(session->by_id.items, session->by_id.count);
     session->has_new_pawns = false;
     return GAIT_OK;
+}
+
+void draw_present_pawns(ClientSession *session) {
+    for (size_t place = 0; place < session->pawns.count; place++) session->pawns.items[place].first_frame = 0;
+    for (size_t i = 0; i < session->departed.count; i++) session->departed.items[i].gone_frame = 0;
+    session->has_new_pawns = true;
 }
 
 gait_status read_pawn_samples(ClientSession *session, Reader *snapshot) {
@@ -86,12 +111,16 @@ gait_status read_pawn_samples(ClientSession *session, Reader *snapshot) {
         double seconds = baseline == &NOTHING ? 0 : (double)(sample.frame - baseline->frame) * session->world->dt;
         take_appearance(&bits, &sample.appearance, &baseline->appearance, seconds);
         if (bits.failed) return GAIT_BAD_DATA;
-        if (pawn->sample_count == 0) session->has_new_pawns = true;
-        else if (newest_sample(pawn)->frame > sample.start_frame) sample.start_frame = newest_sample(pawn)->frame;
+        if (pawn->sample_count == 0) {
+            session->has_new_pawns = true;
+            pawn->first_frame = sample.frame;
+            pawn->gone_frame = UINT64_MAX;
+        } else if (newest_sample(pawn)->frame > sample.start_frame) {
+            sample.start_frame = newest_sample(pawn)->frame;
+        }
         pawn->samples[pawn->sample_count++ % BASELINES_KEPT] = sample;
     }
-    if (bits.failed) return GAIT_BAD_DATA;
-    return session->has_new_pawns ? sort_by_id(session) : GAIT_OK;
+    return bits.failed ? GAIT_BAD_DATA : GAIT_OK;
 }
 
 void place_on_carriers(ClientSession *session) {

@@ -46,7 +46,6 @@ class Recipes(test_tutorial.Reader, rig.Case):
               return target and client.pawn and target.position:distance(client.pawn.position) > 50
                 and target.velocity:length() == 0
             end)
-            player.run(client, 45, function() other:update(0) end) -- until its view is past the other's spawn
             for _, nonsense in ipairs { 7, "x", {}, { to = "x" } } do client:send("fire", nonsense) end
             for _ = 1, 3 do client:send("fire", { to = client:pawns()[1].position + { 0, 0, 100 } }) end
             wait(function() return hits[1] and other.pawn and other.pawn.shared.health < 100 end)
@@ -59,7 +58,9 @@ class Recipes(test_tutorial.Reader, rig.Case):
         self.follow(recipe("A saved game"))
         self.join("""
             client:move(1, 0)
-            player.wait(client, function() return client.pawn and client.pawn.position.x > 400 end)""")
+            player.wait(client, function() return client.pawn and client.pawn.position.x > 400 end)
+            local tick = client.tick
+            player.wait(client, function() return client.stats.server_tick >= tick end)""")
         self.assertEqual(self.server.stop(), 0)
         self.server = None
         self.follow(recipe("A saved game"))

@@ -94,6 +94,41 @@ TEST(sixty_four_moving_pawns_fit_the_budget_and_can_be_shot) {
     game_destroy(game);
 }
 
+static gait_pawn pawn_of_the_moment;
+
+/* Puts a new pawn in the place of the last, three times a second. */
+static void replace_pawn(Game *game) {
+    if (gait_world_describe(game->world).tick % 20) return;
+    if (pawn_of_the_moment.id) assert_ok(gait_pawn_remove(game->world, pawn_of_the_moment));
+    pawn_of_the_moment = spawn_at(game->world, (Vec){1000, 0, 0});
+}
+
+static void see_one_pawn(Seat *seat) { assert_int_equal(gait_client_pawn_count(seat->client), 1); }
+
+TEST(a_pawn_can_be_shot_as_soon_as_it_is_drawn_and_is_drawn_until_its_time_is_over) {
+    Game *game = flat_game();
+    Seat *seat = game_join(game, BAD_LINK, (Vec){0, 0, 0});
+    assert_ok(gait_world_keep_past(game->world, 0.5));
+    game->on_message = judge_shot;
+    seat->draw = shoot;
+    shots.count = shots.hits = 0;
+    for (int i = 0; i < 100; i++) {
+        spawn_at(game->world, (Vec){-2500 + 500 * (i % 10), 500 + 300 * (i - i % 10) / 10.0, 0});
+        game_run(game, 0.1);
+    }
+    assert_at_least(shots.count, 50);
+    assert_int_equal(shots.hits, shots.count);
+    game_destroy(game);
+
+    game = flat_game();
+    seat = game_join(game, BAD_LINK, (Vec){0, 0, 0});
+    game->before_tick = replace_pawn;
+    game_run(game, 2);
+    seat->draw = see_one_pawn;
+    game_run(game, 10);
+    game_destroy(game);
+}
+
 TEST(a_crowd_keeps_to_the_budget_and_then_costs_nothing_at_rest) {
     Game *game = flat_game();
     Seat *seat = game_join(game, BAD_LINK, (Vec){0, 0, 0});
@@ -446,6 +481,7 @@ TEST(values_are_message_pack) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(sixty_four_moving_pawns_fit_the_budget_and_can_be_shot),
+        cmocka_unit_test(a_pawn_can_be_shot_as_soon_as_it_is_drawn_and_is_drawn_until_its_time_is_over),
         cmocka_unit_test(a_crowd_keeps_to_the_budget_and_then_costs_nothing_at_rest),
         cmocka_unit_test(a_player_gets_only_what_is_near_and_not_hidden),
         cmocka_unit_test(shared_values_reach_all_who_see_the_pawn),
