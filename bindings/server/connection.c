@@ -242,10 +242,7 @@ void open_connection(lua_State *L) {
         {"on_change", on_change}, {"read_line", read_line}, {"send", send_text}, {"unsent", unsent}, {"finish", finish},
         {"abort", abort_now},     {"closed", closed},       {"probe", probe},    {"detach", detach}, {NULL, NULL},
     };
-    luaL_newmetatable(L, CONNECTION);
-    luaL_newlib(L, methods);
-    lua_setfield(L, -2, "__index");
-    lua_pop(L, 1);
+    define_metatable(L, CONNECTION, methods, NULL);
     lua_pushcfunction(L, flush_all);
     lua_setfield(L, -2, "flush_connections");
 }

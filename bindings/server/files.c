@@ -170,9 +170,6 @@ void open_files(lua_State *L) {
         {"watch_folder", watch_folder},
         {NULL, NULL},
     };
-    luaL_newmetatable(L, FOLDER_WATCH);
-    luaL_newlib(L, methods);
-    lua_setfield(L, -2, "__index");
-    lua_pop(L, 1);
+    define_metatable(L, FOLDER_WATCH, methods, NULL);
     luaL_setfuncs(L, functions, 0);
 }

@@ -107,6 +107,19 @@ bool memory_restrict(bool script);
 /* After a script ran out: frees what it can, and leaves other scripts a little room if the memory is still held. */
 void memory_recover(lua_State *L);
 
+/* Registers the metatable of a kind of userdata. `destroy` is its __gc, or NULL. */
+static inline void define_metatable(lua_State *L, const char *name, const luaL_Reg *methods, lua_CFunction destroy) {
+    luaL_newmetatable(L, name);
+    lua_newtable(L);
+    luaL_setfuncs(L, methods, 0);
+    lua_setfield(L, -2, "__index");
+    if (destroy) {
+        lua_pushcfunction(L, destroy);
+        lua_setfield(L, -2, "__gc");
+    }
+    lua_pop(L, 1);
+}
+
 /* Returns `nil, message`, as a Lua function does when the outside world fails. */
 static inline int push_failure(lua_State *L, const char *message) {
     luaL_pushfail(L);

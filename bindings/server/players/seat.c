@@ -385,8 +385,5 @@ void open_seats(lua_State *L) {
         {NULL, NULL},
     };
     luaL_setfuncs(L, functions, 0);
-    luaL_newmetatable(L, SEAT);
-    luaL_newlib(L, methods);
-    lua_setfield(L, -2, "__index");
-    lua_pop(L, 1);
+    define_metatable(L, SEAT, methods, NULL);
 }

@@ -88,12 +88,7 @@ void open_view_driver(lua_State *L) {
         {"receive", receive}, {"steer", steer},     {"send", send_due},
         {"hang_up", hang_up}, {"destroy", destroy}, {NULL, NULL},
     };
-    luaL_newmetatable(L, DRIVER);
-    luaL_newlib(L, methods);
-    lua_setfield(L, -2, "__index");
-    lua_pushcfunction(L, destroy);
-    lua_setfield(L, -2, "__gc");
-    lua_pop(L, 1);
+    define_metatable(L, DRIVER, methods, destroy);
     lua_pushcfunction(L, create);
     lua_setfield(L, -2, "view_driver");
 }

@@ -227,12 +227,7 @@ static int create(lua_State *L) {
 void open_view_feed(lua_State *L) {
     static const luaL_Reg methods[] = {
         {"sample", sample}, {"send", send_frame}, {"repeat_frame", repeat_frame}, {NULL, NULL}};
-    luaL_newmetatable(L, FEED);
-    luaL_newlib(L, methods);
-    lua_setfield(L, -2, "__index");
-    lua_pushcfunction(L, destroy);
-    lua_setfield(L, -2, "__gc");
-    lua_pop(L, 1);
+    define_metatable(L, FEED, methods, destroy);
     lua_pushcfunction(L, create);
     lua_setfield(L, -2, "view_feed");
 }

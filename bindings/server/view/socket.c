@@ -232,8 +232,5 @@ void open_view_socket(lua_State *L) {
         {"finish", finish},       {"unsent", unsent},  {"on_change", on_change},
         {"working", working},     {"closed", closed},  {NULL, NULL},
     };
-    luaL_newmetatable(L, SOCKET);
-    luaL_newlib(L, methods);
-    lua_setfield(L, -2, "__index");
-    lua_pop(L, 1);
+    define_metatable(L, SOCKET, methods, NULL);
 }

@@ -1,5 +1,6 @@
 --- Addresses and tokens. Whoever is let in can do all that a script can, so only loopback goes without a token.
 local files = require "gait.server.files"
+local log = require "gait.server.log"
 local native = require "gait.native"
 local strings = require "gait.server.strings"
 
@@ -60,6 +61,17 @@ function access.listening_address(text, token)
   local address, why = access.address(text)
   if not address or address.loopback or token then return address, why end
   return nil, ("%s is not a loopback address, so it needs a token: give --token-file or set GAIT_TOKEN"):format(text)
+end
+
+--- Makes a handler for `native.listen` that gives each client's socket to a library.
+---@param adopt fun(descriptor: integer): boolean
+---@param warning string for the log, if the library has no room
+---@return fun(connection: gait.Connection)
+function access.hand_over(adopt, warning)
+  return function(connection)
+    local descriptor = connection:detach()
+    if not (descriptor and adopt(descriptor)) then log.repeating(warning, "warn", warning) end
+  end
 end
 
 return access

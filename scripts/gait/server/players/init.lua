@@ -41,14 +41,8 @@ local function check_request(given, address, host, origin, is_local)
   end
 end
 
-local function hand_over(connection)
-  local descriptor = connection:detach()
-  if not (descriptor and native.players_adopt(descriptor)) then
-    log.repeating("players waiting", "warn", "turned a WebSocket away: too many are waiting to log in")
-  end
-end
-
 local function listen(address, max_players)
+  local hand_over = access.hand_over(native.players_adopt, "turned a WebSocket away: too many are waiting to log in")
   local port, why
   for _ = 1, address.port == 0 and PORT_TRIES or 1 do
     port, why = native.players_listen(address.number, address.port, max_players)

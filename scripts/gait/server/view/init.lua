@@ -24,14 +24,6 @@ local function welcome(socket, token)
   end)
 end
 
----@param connection gait.Connection
-local function hand_over(connection)
-  local descriptor = connection:detach()
-  if not (descriptor and native.view_adopt(descriptor)) then
-    log.repeating("view full", "warn", "turned a connection to the viewer away: there are too many")
-  end
-end
-
 local function listen(given, token)
   if not native.view_start then
     return nil, "this gait was built without the viewer; build it again with -DGAIT_VIEW=ON"
@@ -40,6 +32,7 @@ local function listen(given, token)
   if not address then return nil, why end
   local answer, missing = site.open(address, given.view_host or {})
   if not answer then return nil, missing end
+  local hand_over = access.hand_over(native.view_adopt, "turned a connection to the viewer away: there are too many")
   local port, cause = native.listen(address.number, address.port, hand_over)
   if not port then return nil, ("cannot listen on %s: %s"):format(access.format(address), cause) end
   address.port = port
