@@ -103,6 +103,37 @@ test("gait-client", { skip: !existsSync(wasm) && "gait.wasm was not built" }, as
     assert.deepEqual(await client.closed, { reason: "kicked", detail: "asked for it" });
   });
 
+  await t.test("is refused if it is of another release, however late the server's last word comes", async () => {
+    class OtherRelease extends WebSocket {
+      send(data) {
+        const HELLO = 1;
+        if (data[0] === HELLO) data[1]++;
+        super.send(data);
+      }
+      emit(type, data, isBinary) {
+        if (type === "close" || (type === "message" && String(data).includes('"close"'))) return false;
+        return super.emit(type, data, isBinary);
+      }
+    }
+    await assert.rejects(connect(`127.0.0.1:${port}`, { WebSocket: OtherRelease }), { reason: "rules" });
+  });
+
+  await t.test("does not blame the server for a stall of its own", async (inner) => {
+    const clock = performance.now.bind(performance);
+    let stalledMs = 0;
+    performance.now = () => clock() + stalledMs;
+    inner.after(() => delete performance.now);
+    class Stalling extends WebSocket {
+      send(data) {
+        if (typeof data !== "string") return super.send(data);
+        stalledMs += 60000;
+        setTimeout(() => super.send(data), 300); // so that the client looks at the time before it is let in
+      }
+    }
+    const client = await connect(`127.0.0.1:${port}`, { WebSocket: Stalling });
+    await client.close();
+  });
+
   await t.test("takes its player up again after a drop", async (inner) => {
     const sockets = [];
     const proxy = createServer((near) => {

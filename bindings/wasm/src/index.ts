@@ -89,9 +89,10 @@ export class Client {
       address.includes("://") ? address : `ws://${address}`,
       options,
     );
+    // A refusal that comes during a pause becomes the client's end only when it is served.
     while (client.state === "connecting") {
-      client.serve();
       await pause();
+      client.serve();
     }
     if (client.end) throw new Refused(client.end.reason, client.end.detail);
     return client;

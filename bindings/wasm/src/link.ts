@@ -47,7 +47,8 @@ export class Link {
   /** Call it a few times a second. `pausedMs` is how long the page was not run, and so could hear nothing. */
   checkTime(pausedMs: number): void {
     const now = performance.now();
-    this.heardAt += pausedMs;
+    this.heardAt = Math.min(this.heardAt + pausedMs, now);
+    this.deadline += pausedMs;
     if (this.isOpen && now - this.heardAt > SILENCE_MS) this.drop();
     else if (!this.isOpen && now > this.deadline) this.giveUp();
   }

@@ -1,5 +1,6 @@
 import { type Client, connect, Refused } from "gait-client";
 import type { World } from "../model/world";
+import { toast } from "../ui/notices";
 import type { Server } from "../wire/server";
 import { Tunnel } from "../wire/tunnel";
 
@@ -22,8 +23,12 @@ export class Prediction {
         void client.closed.then(() => this.close());
         if (this.hasEnded) void client.close();
       },
-      // A refusal may pass. A browser that cannot run the client will do no better at a second try.
-      (why: unknown) => (why instanceof Refused ? this.close() : console.warn("The pawn is not predicted:", why)),
+      // Most refusals pass. A page of another release, or a browser that cannot run the client, will do no better later.
+      (why: unknown) => {
+        if (!(why instanceof Refused)) console.warn("The pawn is not predicted:", why);
+        else if (why.reason !== "rules") this.close();
+        else toast("The server is another release of gait, so the pawn lags. Reload the page.", "warn");
+      },
     );
   }
 
