@@ -137,6 +137,14 @@ step("keys walk a pawn, turn it and make it jump, and a loss of focus lets go", 
   await until(async () => (await hero("yaw")) === 15);
   await page.mouse.up();
 
+  // A turn is kept however long the next frame is in coming.
+  await page.locator("#scene").evaluate((scene) => {
+    scene.dispatchEvent(new MouseEvent("mousemove", { movementX: 100, buttons: 1 }));
+    const clock = performance.now.bind(performance);
+    performance.now = () => clock() + 700;
+  });
+  await until(async () => (await hero("yaw")) === 30);
+
   await page.keyboard.down("w");
   await until(async () => (await hero("input.x")) === 1);
   await page.evaluate(() => dispatchEvent(new Event("blur")));
@@ -193,12 +201,15 @@ step("the console completes and runs lines, and names and logs stay text", async
 step("a click chooses a pawn, and a respawn is followed by name", async () => {
   const chosen = () => page.locator("#pawn :checked").textContent();
   await value(`world:pawn("hero"):teleport { 0, -2000, 0 }`);
+  const labelOf = (hasText) => page.locator("#labels span", { hasText }).boundingBox();
   const { x, y, width, height } = await until(async () => {
-    const [hero, other] = await Promise.all(
-      ["hero", "<img"].map((hasText) => page.locator("#labels span", { hasText }).boundingBox()),
+    const before = await labelOf("hero");
+    await page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));
+    const [hero, other] = await Promise.all(["hero", "<img"].map(labelOf));
+    return (
+      before && hero && other && hero.x < other.x - 20 && Math.hypot(hero.x - before.x, hero.y - before.y) < 0.5 && hero
     );
-    return hero.x < other.x - 20 && hero;
-  });
+  }, "the camera to rest");
   await page.mouse.click(x + width / 2, y + height + 9);
   await until(async () => (await chosen()) === "hero");
   await value(`world:pawn("hero"):remove() world:spawn { name = "hero", position = { 7, 8, 9 } }`);

@@ -14,7 +14,7 @@ const MOUSE_DEGREES = 0.15; // a pixel
 const FINGER_DEGREES = 0.4; // a pixel
 const TURN_DEGREES = 160; // a second, at full input
 const RENEW_MS = 1000; // the server lets go of a pawn that it has not heard of for five times this
-const ECHO_MS = 600; // after a turn, for which the pawn's yaw may still be an old one
+const ECHO_MS = 600; // after a turn is sent, for which the pawn's yaw may still be an old one
 
 /** Drives the chosen pawn. What the devices say goes to the predicting client, and to the server for when that is idle. */
 export class Player {
@@ -104,7 +104,8 @@ export class Player {
     this.look(wish.turn * TURN_DEGREES * seconds, wish.tilt * TURN_DEGREES * seconds);
     // A turning floor or a script may turn the pawn too.
     const client = this.prediction?.client;
-    if (performance.now() > this.turnedAt + ECHO_MS && !this.world.clock.paused) this.gaze.yaw = focus.yaw;
+    const isTurning = this.turned || performance.now() < this.turnedAt + ECHO_MS;
+    if (!isTurning && !this.world.clock.paused) this.gaze.yaw = focus.yaw;
     else if (client) client.yaw = this.gaze.yaw;
     this.send();
   }
@@ -127,7 +128,6 @@ export class Player {
     if (right === 0) return;
     this.gaze.yaw = MathUtils.euclideanModulo(this.gaze.yaw + right + 180, 360) - 180;
     this.turned = true;
-    this.turnedAt = performance.now();
   }
 
   private setFocus(focused: boolean): void {
@@ -167,6 +167,7 @@ export class Player {
     }
     this.sent = held;
     this.jumping = jump;
+    if (this.turned) this.turnedAt = performance.now();
     this.turned = false;
     this.server.quick.notify("view.play", input);
     const wantsClient =
