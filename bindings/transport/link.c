@@ -254,7 +254,8 @@ void gait_link_close(gait_link *link) {
     }
     enet_packet_destroy(link->received);
     if (link->host) {
-        enet_peer_disconnect_now(&link->host->peers[0], 0);
+        /* On a disconnect ENet discards what it has yet to hand on, so a server that is behind would miss the quit. */
+        if (link->stage != OPEN || link->channel.unsent == 0) enet_peer_disconnect_now(&link->host->peers[0], 0);
         enet_host_destroy(link->host);
     }
     sodium_memzero(link, sizeof *link);

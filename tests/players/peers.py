@@ -185,7 +185,9 @@ class Udp:
 
 
 class PlayersCase(Case):
-    def open(self, *flags, script=GAME):
+    def open(self, *flags, script=GAME, grace=PATIENCE):
+        """The grace period is long, since a peer is silent while the test attends to others."""
+        flags += ("--grace", str(grace)) if grace else ()
         self.console = self.serve(script, "--players", "127.0.0.1:0", *flags)
         self.port = self.server.port("players")
 

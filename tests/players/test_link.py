@@ -3,6 +3,7 @@
 import os
 import random
 import select
+import signal
 import socket
 import subprocess
 import sys
@@ -17,7 +18,8 @@ local function await(client, condition)
   local deadline = os.time() + {PATIENCE}
   while not condition() do
     assert(os.time() < deadline, "gave up waiting")
-    client:update(0.01)
+    local is_open, why = client:update(0.01)
+    assert(is_open or condition(), why)
   end
 end
 local function echo(client, value)
@@ -78,7 +80,7 @@ class Link(PlayersCase):
 
     def test_nothing_is_readable_on_the_way_and_a_new_address_takes_the_player_up(self):
         self.gait("ticket", "--new-key", "key")
-        self.open("--ticket-key", "key", "--grace", str(PATIENCE))
+        self.open("--ticket-key", "key")
         ticket = self.gait("ticket", "--key", "key", "annabelle").stdout
         proxy = Proxy(self.port)
         self.addCleanup(proxy.stop)
@@ -120,15 +122,30 @@ class Link(PlayersCase):
             print(answer:length() == 14 ^ 0.5)"""), "true\n")
         self.await_events("join ann", "bye", "leave ann quit", "join ann", "rude", "leave ann kicked")
 
+    def test_a_server_that_is_stalled_while_a_client_quits_hears_of_it_afterwards(self):
+        self.open(script=GAME + 'server.on("message", function(_, name) table.insert(server.state.log, name) end)')
+        client = self.client("""
+            local client = assert(connect(address, { name = "ann" }))
+            print(echo(client, "ready")) io.flush()
+            io.read()
+            client:send("bye") client:close()""", f"127.0.0.1:{self.port}")
+        self.assertEqual(client.stdout.readline(), "ready\n")
+        self.server.process.send_signal(signal.SIGSTOP)
+        try:
+            client.communicate("\n", timeout=PATIENCE)
+        finally:
+            self.server.process.send_signal(signal.SIGCONT)
+        self.await_events("join ann", "echo", "bye", "leave ann quit")
+
     def test_messages_past_the_rate_are_not_lost_when_the_client_quits(self):
         self.open(script=GAME + """server.on("message", function(player) player.data.count = (player.data.count or 0) + 1 end)
             server.on("leave", function(player) table.insert(server.state.log, tostring(player.data.count)) end)""")
         self.assertEqual(self.play("""
             local client = assert(connect(address, { name = "ann" }))
-            local first
-            client:on("item", function(value) first = value end)
+            local last = 0
+            client:on("item", function(value) last = value end)
             for i = 1, 1500 do client:send("item", i) end
-            await(client, function() return first end)
+            await(client, function() return last > 500 end) -- which is past the burst that the server allows
             client:close()"""), "")
         self.await_events("join ann", "leave ann quit", "1500")
 
@@ -138,15 +155,17 @@ class Link(PlayersCase):
             local client = assert(connect(address, { name = "ann" }))
             print(echo(client, "before")) io.flush()
             io.read()
-            print(echo(client, "after"), echo(assert(connect(address, { name = "bob" })), "new"))""",
-                             f"127.0.0.1:{self.port}")
+            local other = assert(connect(address, { name = "bob" }))
+            print(echo(client, "after"), echo(other, "new")) io.flush()
+            io.read()""", f"127.0.0.1:{self.port}")
         self.assertEqual(client.stdout.readline(), "before\n")
         noise = random.Random(1)
         for _ in range(400):
             with socket.socket(type=socket.SOCK_DGRAM) as stranger:
                 for datagram in COOKIE_REQUEST, CONNECT_WITHOUT_COOKIE, *(noise.randbytes(size) for size in range(60)):
                     stranger.sendto(datagram, ("127.0.0.1", self.port))
-        self.assertEqual(client.communicate("\n", timeout=2 * PATIENCE)[0], "after\tnew\n")
+        print(file=client.stdin, flush=True)
+        self.assertEqual(client.stdout.readline(), "after\tnew\n")
         self.await_events("join ann", "join bob")
 
     def test_the_examples_of_the_manual(self):

@@ -13,18 +13,19 @@ def seen(snapshot):
 
 class Scripts(PlayersCase):
     def test_an_input_steers_and_presses_an_action_once(self):
-        self.open()
+        self.open("--paused")
         self.console.call("eval", """
             server.world:action("sprint", { modify = { max_speed = 2 } })
             presses = 0
             server.on("action", function() presses = presses + 1 end)""")
         ann = self.join("ann")
 
-        def sprints():
+        for _ in range(20):
             ann.send({"type": "input", "steer": [0, -1, 0], "actions": ["sprint"]})
-            return ann.expect("snapshot")["pawns"][0]["velocity"] == [0, -1168, 0]
-
-        until(sprints)
+            ann.echo(1)
+            self.console.ask("step 5")
+        last = ann.expect("snapshot", lambda snapshot: snapshot["tick"] == 100)
+        self.assertEqual(last["pawns"][0]["velocity"], [0, -1168, 0])
         self.assertEqual(self.console.call("eval", "return presses"), [1])
 
     def test_a_player_joins_moves_stops_and_quits(self):
@@ -107,7 +108,7 @@ class Scripts(PlayersCase):
         self.assertEqual(self.join("ann").hello["visits"], 2)
         self.await_events("join ann", "leave ann quit", "join ann")
 
-        self.open("--grace", "0.5")
+        self.open(grace=0.5)
         self.join("bob").drop()
         self.await_events("join bob", "leave bob timeout")
 

@@ -21,9 +21,9 @@ def ticket(name="ann", key=KEY, algorithm="HS256", **claims):
 
 
 class Tickets(PlayersCase):
-    def open_with_key(self, *flags):
+    def open_with_key(self, *flags, **options):
         self.write("key", KEY + "\n")
-        self.open("--ticket-key", "key", *flags)
+        self.open("--ticket-key", "key", *flags, **options)
 
     def assert_refused(self, login, words, reason="ticket"):
         answer = self.web(login).welcome
@@ -76,7 +76,7 @@ class Tickets(PlayersCase):
         self.assertEqual(self.web({"ticket": made[0]}).value("hello")["name"], "Zoë")
 
     def test_over_udp_both_sides_prove_the_signature_and_a_proof_serves_one_connection(self):
-        self.open_with_key()
+        self.open_with_key(grace=None)
         mine, first, second = ticket(), self.udp(), self.udp()
         kind, text = second.present(mine, first.proof(mine, b"client"))
         self.assertEqual((kind, text), (Udp.CLOSE, b"ticket the ticket is not signed with this server's key"))
