@@ -83,4 +83,14 @@ function requests.crowd(_, crowd)
   end)
 end
 
+--- A pawn that runs round the player, and so always crosses its line of fire.
+function requests.target(player, radius)
+  local centre = player.pawn.position
+  local target = world:spawn { position = centre + { radius, 0, 0 } }
+  server.on("tick", function()
+    target.yaw = (target.position - centre):yaw() + (target.position:distance(centre) > radius and 100 or 90)
+    target:move(1, 0)
+  end)
+end
+
 server.on("message", function(player, name, value) requests[name](player, value) end)

@@ -66,7 +66,7 @@ end
 
 --- Fires at the drawn centre of a running pawn. Returns the hits with `as_seen_by`, and those without.
 function player.shoot(client, shots)
-  client:send("crowd", { count = 1, size = 1500, centre = client.pawn.position + { 2500, 0, 0 } })
+  client:send("target", 2000)
   local fired, results, as_seen, at_present = 0, 0, 0, 0
   client:on("result", function(result)
     results = results + 1
@@ -75,7 +75,7 @@ function player.shoot(client, shots)
   while fired < shots do
     player.run(client, 4)
     for _, target in ipairs(client:pawns()) do
-      if not target.shared.player and target.velocity:length() > 300 and fired < shots then
+      if not target.shared.player and target.velocity:length() > 550 and fired < shots then
         local from, centre = client.pawn.position + { 0, 0, 150 }, target.position + { 0, 0, target.height / 2 }
         client:send("fire", { from = from, to = from + (centre - from) * 1.5 })
         fired = fired + 1

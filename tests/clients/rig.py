@@ -29,7 +29,7 @@ def start_lua(code, port):
 
 class Case(harness.Case):
     def serve_course(self, *flags, script=HERE / "course.lua"):
-        self.server = self.start(str(script), "--players", "127.0.0.1:0", *flags)
+        self.server = self.start(str(script), "--players", "127.0.0.1:0", "--grace", str(harness.PATIENCE), *flags)
         self.port = self.server.port("players")
         self.address = f"127.0.0.1:{self.port}"
 

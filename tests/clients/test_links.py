@@ -3,8 +3,6 @@
 A busy machine can make a command late, and that is a fair correction. So where a number of corrections is promised, a
 test tries again until one run keeps the promise. A fault in prediction would spoil every run."""
 
-import time
-
 import link
 import rig
 
@@ -45,10 +43,10 @@ class Links(rig.Case):
             player.assert_agrees(client)""", self.link().port)
 
     def test_shots_hit_only_with_lag_compensation(self):
+        self.serve_course("--max-lag", "10")  # since a busy machine adds to the link's lag
         output = self.play('print(player.shoot(player.join "shooter", 50))', self.link().port)
         as_seen, at_present = map(int, output.split())
-        self.assertGreaterEqual(as_seen, 48)
-        self.assertLess(at_present, 35)
+        self.assertEqual((as_seen, at_present), (50, 0))
 
     def test_it_recovers_from_an_outage(self):
         outage = self.link()
@@ -57,11 +55,17 @@ class Links(rig.Case):
             local id = client.pawn.id
             client:move(0, 1)
             print "joined"
+            local answer
+            client:on("echo", function(value) answer = value end)
             player.wait(client, function() return client.stats.silence > 1 end)
-            assert(player.ask(client, "echo", "during") == "during" and client.pawn.id == id)
+            client:send("echo", "during")
+            player.wait(client, function() return client.stats.silence > 2 end)
+            print "cut off"
+            player.wait(client, function() return answer end)
+            assert(answer == "during" and client.pawn.id == id)
             player.assert_agrees(client)""", outage.port)
         self.assertEqual(process.stdout.readline(), "joined\n")
         outage.quality = link.DEAD
-        time.sleep(2)
+        self.assertEqual(process.stdout.readline(), "cut off\n")
         outage.quality = link.BAD
         self.output_of(process)

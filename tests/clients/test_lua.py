@@ -21,8 +21,11 @@ class Client(rig.Case):
             while client.tick == tick do client:update(0) end
             assert(client.pawn.position.x < 0 and client.drawn_pawn.position.x >= client.pawn.position.x)
             player.assert_agrees(client)
-            local seen = player.ask(client, "where")
-            assert(seen.pitch == -30 and seen.buttons == 5 and client.pawn.shared.player == "ann")""")
+            player.wait(client, function()
+              local seen = player.ask(client, "where")
+              return seen.pitch == -30 and seen.buttons == 5
+            end)
+            assert(client.pawn.shared.player == "ann")""")
 
     def test_messages_carry_plain_data_and_the_last_one_arrives(self):
         self.play("""
@@ -46,7 +49,7 @@ class Client(rig.Case):
             assert(client:pawns()[1].shared.player == "shooter" and client:pawns()[1].position.y == -3000)
             local named = {}
             for _, collider in ipairs(client:colliders()) do named[collider.name or 0] = collider end
-            assert(named.carousel.moving and named.carousel.yaw > 0 and not named.ground.moving)
+            assert(named.carousel.moving and named.carousel.yaw ~= 0 and not named.ground.moving)
             local shape = client:shape(named.ground.id)
             assert(shape.kind == "box" and shape.size.z == 100 and #shape.corners == 36)
 
@@ -86,8 +89,9 @@ class Client(rig.Case):
             assert(select(2, require("gait.client").connect "nowhere"):find "HOST:PORT")""")
         with socket.socket(type=socket.SOCK_DGRAM) as unused:
             unused.bind(("127.0.0.1", 0))
-            port = unused.getsockname()[1]
-        self.play('assert(select(3, require("gait.client").connect(os.getenv "ADDRESS")) == "unreachable")', port)
+            unused.connect(unused.getsockname())  # so it hears nobody else, and no other server can take its port
+            self.play('assert(select(3, require("gait.client").connect(os.getenv "ADDRESS")) == "unreachable")',
+                      unused.getsockname()[1])
 
     def test_cached_shapes_are_not_fetched_again_and_damaged_ones_are(self):
         self.server.connect().value("""(function()
@@ -103,10 +107,13 @@ class Client(rig.Case):
             file.write_bytes(file.read_bytes()[:-9])
         self.assertGreater(int(self.play(code)), first / 2)
 
-    def test_bots_join_and_leave(self):
-        bots = self.enterContext(subprocess.Popen([rig.harness.GAIT, "bots", self.address, "--count", "40"],
-                                                      stdout=subprocess.PIPE, text=True))
+    def start_bots(self, count):
+        bots = self.enterContext(subprocess.Popen([rig.harness.GAIT, "bots", self.address, "--count", str(count)],
+                                                  stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True))
         self.addCleanup(bots.kill)
+        return bots
+
+    def await_wanderers(self, count):
         moved = """(function()
             local count = 0
             for _, each in ipairs(server.players()) do
@@ -115,17 +122,25 @@ class Client(rig.Case):
             return count
         end)()"""
         console = self.server.connect()
-        rig.harness.until(lambda: console.value(moved) == 40, "the bots to move")
+        rig.harness.until(lambda: console.value(moved) == count, "the bots to move")
+
+    def test_bots_join_and_leave(self):
+        bots, console = self.start_bots(40), self.server.connect()
+        self.await_wanderers(40)
         bots.terminate()
         self.assertRegex(bots.communicate()[0], r"\d+ playing, rtt")
         self.assertEqual(bots.returncode, 0)
         rig.harness.until(lambda: console.value("#server.players()") == 0, "the bots to leave")
+        self.assertEqual(self.gait("bots", self.address, "--seconds", "0.2").returncode, 0)
 
     def test_bots_say_why_they_were_refused(self):
         self.serve_course("--max-players", "2")
-        result = self.gait("bots", self.address, "--count", "3", "--seconds", "2")
-        self.assertEqual(result.returncode, 1)
-        self.assertRegex(result.stderr, "1 of 3 bots were disconnected; the first: full")
+        bots = self.start_bots(3)
+        self.server.await_log("a player is refused")
+        self.await_wanderers(2)
+        bots.terminate()
+        self.assertRegex(bots.communicate()[1], "1 of 3 bots were disconnected; the first: full")
+        self.assertEqual(bots.returncode, 1)
 
     def test_the_manual_s_example(self):
         page = (rig.harness.ROOT / "docs/clients.md").read_text()

@@ -155,10 +155,12 @@ class Case(unittest.TestCase):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
 
     def write(self, name, content):
+        """Saves by renaming, so that a server never finds the file half written."""
         path = self.folder / name
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return path
+        draft = path.with_name(".saving")
+        draft.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return draft.replace(path)
 
     def script(self, body):
         """Saves main.lua with gait, server and world in scope, and a floor at z = 0, all on its first line."""

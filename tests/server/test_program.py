@@ -135,13 +135,12 @@ class Serve(Case):
             samples = [sample() for _ in range(40) if not time.sleep(0.002)]
             return max(ticks - 480 * after for _, ticks, after in samples)
 
-        first = phase()
+        first, skipped_before = phase(), client.call("status")["skipped"]
         os.kill(self.server.process.pid, signal.SIGSTOP)
         time.sleep(0.5)
         os.kill(self.server.process.pid, signal.SIGCONT)
+        until(lambda: client.call("status")["skipped"] > skipped_before + 100, "ticks to be skipped")
         self.server.await_log("fell behind")
-        caught_up, skipped = map(int, re.findall(r"catching up (\d+) ticks, skipping (\d+)", self.server.log)[-1])
-        self.assertLessEqual(caught_up, 120)
-        self.assertGreater(skipped, 100)
+        self.assertLessEqual(max(map(int, re.findall(r"catching up (\d+) ticks, skipping \d+", self.server.log))), 120)
         until(lambda: phase() > first - 2, "the clock to catch up")
         self.assertLess(phase(), first + 48)

@@ -17,7 +17,7 @@ function run(pawn)
 end
 function populate(count)
   for i = 1, count do
-    run(world:spawn { name = i % 2 == 0 and "p" .. i or nil, position = { -100 - i, 200 * i, 0 },
+    run(claim { name = i % 2 == 0 and "p" .. i or nil, position = { -100 - i, 200 * i, 0 },
       data = { number = i, crossings = 0 } })
   end
 end

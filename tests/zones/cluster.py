@@ -16,10 +16,18 @@ from harness import until  # noqa: E402
 NATS = shutil.which("nats-server") or "/usr/sbin/nats-server"
 
 # West has x < 0 and east has x > 0. Any other zone has no region. `events` lists what the script has been told.
+# A spawn of a new name gives up on a slow NATS, so `claim` waits for it as a game's task would.
 ZONE = """
 events = events or {}
 if server.zone == "west" then server.region { min = { -1e5, -1e5, -1e4 }, max = { 0, 1e5, 1e4 } } end
 if server.zone == "east" then server.region { min = { 0, -1e5, -1e4 }, max = { 1e5, 1e5, 1e4 } } end
+function claim(def)
+  while true do
+    local pawn, why = world:spawn(def)
+    if why ~= "NATS is away" then return assert(pawn, why) end
+    server.wait(0.05)
+  end
+end
 for _, name in ipairs { "transfer_in", "transfer_out", "transfer_failed" } do
   server.on(name, function(pawn, event)
     events[#events + 1] = table.concat({ name, pawn.name or "?", event.from or event.to, event.reason }, " ")

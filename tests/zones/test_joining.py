@@ -28,7 +28,7 @@ class Joining(cluster.Case):
 
     def test_a_frozen_server_that_was_replaced_stops(self):
         west, east = self.zones()
-        west.ask('world:spawn { name = "ann", position = { 500, 0, 0 } }')
+        west.ask('claim { name = "ann", position = { 500, 0, 0 } }')
         east.await_names("ann")
         freeze(east.process)
         second = self.start("main.lua", "--nats", self.nats.url, "--zone", "east").connect()
@@ -52,7 +52,7 @@ class Joining(cluster.Case):
                     "--nats-cert", "own.pem", "--nats-key", "own.key")
 
         west, east = self.zones(flags=flags())
-        west.ask('world:spawn { name = "ann", position = { 500, 0, 0 } }')
+        west.ask('claim { name = "ann", position = { 500, 0, 0 } }')
         east.await_names("ann")
         for wrong in flags(password="barley"), flags(authority="other.pem"), flags(host="127.0.0.1"):
             message = self.refusal(*wrong, "--zone", "north")
@@ -65,7 +65,7 @@ class Joining(cluster.Case):
         self.write("own.creds", credentials.file_of(user, account))
         self.write("other.creds", credentials.file_of(user, stranger))
         west, east = self.zones(flags=("--nats-creds", "own.creds"))
-        west.ask('world:spawn { name = "ann", position = { 500, 0, 0 } }')
+        west.ask('claim { name = "ann", position = { 500, 0, 0 } }')
         east.await_names("ann")
         for wrong in (), ("--nats-creds", "other.creds"):
             self.assertIn("--nats: cannot connect", self.refusal("--nats", self.nats.url, "--zone", "north", *wrong))

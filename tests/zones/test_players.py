@@ -95,14 +95,17 @@ class Players(cluster.Case):
     def test_a_player_sees_the_pawns_beyond_the_border(self):
         self.play("""
             local client = player.join "ann"
+            client:send("order", "march")
             player.wait(client, function() return client:pawns()[1] and client:pawns()[1].position.y > 300 end)
             local seen = client:pawns()
             assert(#seen == 1 and seen[1].name == "guard" and seen[1].shared.rank == 3 and seen[1].position.x == 600)
+            client:send("order", "leave")
             player.wait(client, function() return not client:pawns()[1] end)""", """
+            server.on("message", function(_, _, order) server.publish(order) end)
             if server.zone == "east" then
               world:spawn { name = "spy", position = { 900, 0, 0 } }.hidden = true
               local guard = world:spawn { name = "guard", position = { 600, 0, 0 } }
               guard:share("rank", 3)
-              guard:move(0, 0.5)
-              server.on("tick", function() if not guard.removed and guard.position.y > 1500 then guard:remove() end end)
+              server.subscribe("march", function() guard:move(0, 0.5) end)
+              server.subscribe("leave", function() guard:remove() end)
             end""")

@@ -16,8 +16,8 @@ end)
 class Transfers(cluster.Case):
     def test_a_jump_across_the_border_lands_where_it_would_on_one_server(self):
         west, east = self.zones("""
-            function launch(into)
-              local pawn = into:spawn { name = "ann", position = { -100, 0, 0 } }
+            ANN = { name = "ann", position = { -100, 0, 0 } }
+            function launch(pawn)
               pawn:tune { max_fall_speed = 200 }
               pawn:modify("light", { gravity_scale = 0.8 })
               pawn.data = { bag = { 1, 2.5, "a\\0b" }, home = gait.vec(1, 2, 3), me = pawn }
@@ -30,11 +30,11 @@ class Transfers(cluster.Case):
               local other, at = gait.world {}, nil
               other:add_box { min = { -1e5, -1e5, -100 }, max = { 1e5, 1e5, 0 } }
               other:on("land", function(pawn) at = pawn.position end)
-              launch(other)
+              launch(other:spawn(ANN))
               other:step(200)
               return at
             end""")
-        west.ask("launch(world)")
+        west.ask("launch(claim(ANN))")
         landed = until(lambda: east.value("_G.landed or false"), "the landing")
         self.assertEqual(landed, west.value("alone()"))
         self.assertEqual((west.value("events"), east.value("events")),
@@ -44,7 +44,7 @@ class Transfers(cluster.Case):
 
     def test_a_pawn_on_the_border_stays_and_one_with_no_name_is_saved_once_it_has_crossed(self):
         west, east = self.zones(flags=("--metrics", "127.0.0.1:0"))
-        west.ask("""world:spawn { name = "edge", position = { 30, 500, 0 } }:move(0, 1)""")
+        west.ask("""claim { name = "edge", position = { 30, 500, 0 } }:move(0, 1)""")
         west.ask("""world:spawn { position = { 200, 0, 0 }, data = { coins = 1 } }""")
         east.await_names("?")
         east.ask("world:pawns()[1].data.coins = 2")
@@ -71,7 +71,7 @@ class Transfers(cluster.Case):
 
     def test_a_pawn_stays_while_the_other_zone_is_down_and_crosses_when_it_is_back(self):
         west, east = self.zones(TRANSFER)
-        west.ask('ann = world:spawn { name = "ann" }')
+        west.ask('ann = claim { name = "ann" }')
         self.assertEqual(west.console.refusal("send ann nowhere"), "there is no zone 'nowhere'")
         freeze(east.process)
         self.assertEqual(west.console.refusal("send ann east"), "the zone east does not answer")
@@ -87,7 +87,7 @@ class Transfers(cluster.Case):
         self.start_nats("-c", self.write("nats.conf", "max_payload: 20000"))
         west, _ = self.zones(TRANSFER)
         for size, why in (30000, "NATS refuses"), (600000, "more than 512 kB"):
-            west.ask(f'ann = _G.ann or world:spawn {{ name = "ann" }}; ann.data.text = ("x"):rep({size})')
+            west.ask(f'ann = _G.ann or claim {{ name = "ann" }}; ann.data.text = ("x"):rep({size})')
             self.assertIn(why, west.console.refusal("send ann east"))
             self.assertEqual(west.value("ann == world:pawn 'ann' and #ann.data.text"), size)
         west.ask("ann.data.text = nil")
@@ -95,7 +95,7 @@ class Transfers(cluster.Case):
 
     def test_zones_tick_on_while_nats_is_away(self):
         west, east = self.zones()
-        west.ask('ann = world:spawn { name = "ann" }')
+        west.ask('ann = claim { name = "ann" }')
         freeze(self.nats.process)
         self.assertEqual(west.call("eval", 'world:spawn { name = "bob" }'), [None, "NATS is away"])
         west.ask("ann:teleport { 500, 0, 0 }")
@@ -119,7 +119,8 @@ class Transfers(cluster.Case):
         west.ask("for i = 1, 300 do world:spawn { position = { -1000, 200 * i, 0 } } end")
         west.ask("pause")
         self.assertEqual(west.ask("drain east"), "moved 300 pawns")
+        until(lambda: re.search(r"^west +draining; 0 pawns", east.ask("zones"), re.M), "east to hear of it")
+        until(lambda: east.value("world.pawn_count") == 300, "all to arrive")
         east.ask("step 5")
         self.assertEqual((west.value("world.pawn_count"), east.value("world.pawn_count")), (0, 300))
-        self.assertTrue(re.search(r"^west +draining; 0 pawns", east.ask("zones"), re.M))
         self.assertIn("cannot be restored", east.console.refusal("world:restore(world:checkpoint())"))
