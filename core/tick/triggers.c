@@ -52,36 +52,65 @@ enum { ARRIVAL_SHIFT = 33, ARRIVALS = 1 << 30 };
 
 static uint32_t id_in(uint64_t key) { return (uint32_t)(key >> 1); }
 
-/* Lists in order the ids of the triggers that the pawn notices within `bounds`. */
-static bool list_candidates(Worker *worker, const Pawn *pawn, Bounds bounds) {
+static uint64_t key_of(const gait_world *world, const Capsule *capsule, const Body *body) {
+    Segment link;
+    return (uint64_t)body->id << 1 | link_to_volume(world->scene.kernels, capsule->axis, capsule->radius, body, &link);
+}
+
+/* These two list in order the keys, without arrivals, of the triggers that the pawn notices within `bounds`. */
+
+static bool search_tree(Worker *worker, const Pawn *pawn, const Capsule *capsule, Bounds bounds) {
     BoxSearch search;
     box_search_begin(&search, &worker->world->scene.triggers, bounds);
-    worker->triggers.count = 0;
     for (const Body *body; (body = box_search_next(&search));)
-        if (body->layer_bit & ~pawn->ignores && !ARRAY_PUSH(&worker->triggers, (uint64_t)body->id)) return false;
+        if (body->layer_bit & ~pawn->ignores && !ARRAY_PUSH(&worker->triggers, key_of(worker->world, capsule, body)))
+            return false;
     sort_keys(worker->triggers.items, worker->triggers.count);
     return true;
 }
 
+static bool search_list(Worker *worker, const Pawn *pawn, const Capsule *capsule, Bounds bounds) {
+    const gait_world *world = worker->world;
+    const TriggerList *list = &world->trigger_list;
+    if (!ARRAY_RESERVE(&worker->triggers, list->all.count)) return false;
+    const Bounds point = {capsule->axis.from, capsule->axis.from};
+    uint64_t *key = worker->triggers.items;
+    for (const ListedTrigger *trigger = list->all.items; trigger < list->all.items + list->all.count; trigger++) {
+        if (!(trigger->layer_bit & ~pawn->ignores)) continue;
+        if (bounds_hold(&trigger->inner, &point)) {
+            *key++ = (uint64_t)trigger->id << 1 | 1;
+        } else if (bounds_meet(&trigger->outer, &bounds)) {
+            const Body *body = &world_collider(world, trigger->id)->body;
+            if (bounds_meet(&world->scene.triggers.nodes.items[body->leaf].bounds, &bounds))
+                *key++ = key_of(world, capsule, body);
+        }
+    }
+    worker->triggers.count = (size_t)(key - worker->triggers.items);
+    return true;
+}
+
 /* Lists in order the keys of the triggers that the pawn is in or has passed through. Taken in order of id, they are
- * matched with those that it was in by one pass over both, and are mostly in the order of their memory too. */
+ * matched with those that it was in by one pass over both. */
 static bool list_triggers(Worker *worker, Pawn *pawn, Vec3 start, const SweptPath *swept) {
     const gait_world *world = worker->world;
     Path path;
-    if (!list_candidates(worker, pawn, lay_path(pawn, start, swept, &path))) return false;
+    Bounds bounds = lay_path(pawn, start, swept, &path);
+    bool wants_list = trigger_list_pays(pawn->occupancy.count, world->trigger_count);
+    worker->wants_trigger_list |= wants_list;
+    worker->triggers.count = 0;
+    if (!(wants_list && world->trigger_list.is_fresh ? search_list : search_tree)(worker, pawn, &path.capsule, bounds))
+        return false;
     uint64_t *keys = worker->triggers.items;
     const uint32_t *held = occupancy_ids(&pawn->occupancy), *held_end = held + pawn->occupancy.count;
     size_t count = 0;
     for (size_t i = 0; i < worker->triggers.count; i++) {
-        const Body *body = &world_collider(world, (uint32_t)keys[i])->body;
-        while (held < held_end && *held < body->id) held++;
-        Segment link;
-        bool inside = link_to_volume(world->scene.kernels, path.capsule.axis, path.capsule.radius, body, &link),
-             is_new = held == held_end || *held != body->id;
-        double share = is_new ? path_touch(world, &path, body) : INFINITY;
+        uint32_t id = id_in(keys[i]);
+        while (held < held_end && *held < id) held++;
+        bool inside = keys[i] & 1, is_new = held == held_end || *held != id;
+        double share = is_new ? path_touch(world, &path, &world_collider(world, id)->body) : INFINITY;
         if (!inside && share > 1) continue;
         uint64_t arrival = is_new ? 1 + (uint64_t)(lesser(share, 1) * ARRIVALS) : 0;
-        keys[count++] = arrival << ARRIVAL_SHIFT | (uint64_t)body->id << 1 | inside;
+        keys[count++] = arrival << ARRIVAL_SHIFT | keys[i];
     }
     worker->triggers.count = count;
     sort_keys(keys, count);

@@ -120,6 +120,7 @@ Motion motion_after_tick(const Motion *motion, double dt) {
 
 bool colliders_advance(gait_world *world) {
     size_t count = world->moving.count;
+    trigger_list_refresh(world);
     if (!box_tree_reserve(&world->scene.moving, count) || !box_tree_reserve(&world->moving_triggers, count))
         return false;
     for (size_t i = 0; i < count; i++) {

@@ -81,6 +81,7 @@ typedef struct Worker {
     unsigned kinds_in_world; /* This and the next two are for tick/nearby.h. */
     uint64_t scene_stamp;
     Bounds moving_bounds;
+    bool wants_trigger_list;
     bool ran_out; /* of memory, at any time in this tick */
 } Worker;
 

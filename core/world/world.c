@@ -105,6 +105,7 @@ void gait_world_destroy(gait_world *world) {
                       world->pending_exits.items,
                       world->sleep_states.items,
                       world->moving.items,
+                      world->trigger_list.all.items,
                       world->props.all.items,
                       world->props.active.items,
                       world->kept_shapes.entries,

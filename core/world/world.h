@@ -13,6 +13,7 @@
 #include "world/layers.h"
 #include "world/past.h"
 #include "world/pawn.h"
+#include "world/trigger_list.h"
 #include "world/worker.h"
 
 #include <gait/gait.h>
@@ -63,6 +64,7 @@ struct gait_world {
     BoxTree moving_triggers; /* as scene.moving is for solids */
     BoxTree changes;         /* where colliders have come or gone, of which the pawns have not been told */
     size_t trigger_count, volume_count, surface_count; /* colliders that are so; a conveyor is a surface */
+    TriggerList trigger_list;
     size_t prop_count;
     Props props;
     bool props_are_listed; /* `props` has all of them, and no others */
