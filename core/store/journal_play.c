@@ -317,6 +317,7 @@ static gait_status create(gait_world *world, const Call *call) {
                              ? gait_world_spawn(world, &call->pawn, &pawn)
                              : gait_world_add_collider(world, *(gait_shape *const *)call->items, &call->collider, NULL);
     world->generation = own_generation > call->generation ? own_generation : call->generation;
+    world->identity_edits++; /* The world may have given that handle to something else before it was taken back. */
     return status;
 }
 

@@ -176,6 +176,18 @@ class Rewind(Case):
         self.assertEqual(client.ask("rewind 0.5"), "tick 80, paused")
         self.assertEqual(client.value("world:hash()"), seen[80])
 
+    def test_a_handle_keeps_to_its_name_when_a_replayed_spawn_takes_its_id(self):
+        client = self.serve("", "--paused")
+        client.ask("step 2")
+        client.value("alice = world:spawn { name = 'alice' }; return true")
+        client.ask("step 2")
+        other = "local other = require('gait').world(); other:spawn { name = 'bob' }; other:step(4)"
+        client.value(f"{other}; world:restore(other:snapshot()); bob = world:pawn 'bob'; return true")
+        client.ask("step 2")
+        self.assertEqual(client.value("{ alice.removed, bob.removed }"), [True, False])
+        client.ask("seek 3")
+        self.assertEqual(client.value("{ alice.removed, bob.removed }"), [False, True])
+
     def test_bad_requests_change_nothing(self):
         client = self.serve(BUSY, "--paused")
         self.assertIn("only 0 s", client.refusal("rewind 1"))

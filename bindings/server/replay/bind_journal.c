@@ -191,6 +191,14 @@ static int unused_shape_memory(lua_State *L) {
     return return_count(L, bytes);
 }
 
+/* Journals are played past the Lua module, so it has to be told as after a restore. */
+static int after_playing(lua_State *L) {
+    bind_world *world = world_self(L);
+    gait_lua_sync_handles(L, 1);
+    paths_after_restore(L, world);
+    return 0;
+}
+
 static int discard_world(lua_State *L) {
     bind_world *world = world_self(L);
     gait_world_destroy(world->core);
@@ -236,11 +244,9 @@ static const bind_class journal_class = {
 
 void open_journal(lua_State *L) {
     static const luaL_Reg functions[] = {
-        {"journal", new_journal},
-        {"unused_shape_memory", unused_shape_memory},
-        {"trigger_pairs", trigger_pairs},
-        {"discard_world", discard_world},
-        {NULL, NULL},
+        {"journal", new_journal},         {"unused_shape_memory", unused_shape_memory},
+        {"trigger_pairs", trigger_pairs}, {"after_playing", after_playing},
+        {"discard_world", discard_world}, {NULL, NULL},
     };
     luaL_setfuncs(L, functions, 0);
 }

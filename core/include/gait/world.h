@@ -28,7 +28,7 @@ typedef struct gait_world_info {
     const char *vector_path; /* "avx2", "neon" or "portable" */
     size_t pawn_bytes;       /* the memory of all pawns, caches included */
     uint64_t collider_edits; /* rises when a collider is added, removed or teleported, or a restore may have done so */
-    uint64_t identity_edits; /* rises when a restore may have given an id or a name to another pawn or collider */
+    uint64_t identity_edits; /* rises when a restore or a journal may have given an id or a name to another thing */
     uint64_t motion_edits;   /* rises when a collider starts or stops moving */
 } gait_world_info;
 

@@ -82,6 +82,10 @@ function native.unused_shape_memory(world, ...) end
 ---@return table
 function native.trigger_pairs(world) end
 
+--- Brings the handles and paths of a world up to date with the journals that have been played into it.
+---@param world gait.World
+function native.after_playing(world) end
+
 --- Frees a world now, instead of when it is collected.
 ---@param world gait.World
 function native.discard_world(world) end

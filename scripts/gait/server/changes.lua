@@ -12,7 +12,8 @@ local BATCH_SECONDS = 0.5 -- simulated
 local BATCH_BYTES = 64 << 10
 local LONGEST_WAIT = 0.25 -- real seconds
 
---- Why changes are handed on: a tick has filled a batch, real time has passed, they are a rewind, or somebody asked.
+--- Why changes are handed on: a tick has filled a batch, real time has passed, or somebody asked. For a rewind the
+--- journal is empty, and the world is in another state.
 ---@alias gait.Occasion "tick"|"time"|"rewind"|"request"
 
 ---@alias gait.ChangeListener fun(journal: gait.Journal, occasion: gait.Occasion)
@@ -44,13 +45,39 @@ timer = loop.timer(function()
   if pending then timer.at = native.now() + LONGEST_WAIT end
 end, true)
 
-local function set_listener(listener, checked)
-  listeners[listener] = checked
+local function check_steps_if_wanted()
   local any_checked = false
   for _, wanted in pairs(listeners) do
     any_checked = any_checked or wanted
   end
   if pending then pending:check_steps(any_checked) end
+end
+
+local function follow_world()
+  pending = native.journal()
+  pending:follow(served.world)
+  check_steps_if_wanted()
+end
+
+local function set_listener(listener, checked)
+  listeners[listener] = checked
+  check_steps_if_wanted()
+end
+
+--- The changes that `take_back` makes are not noted. Listeners hear only that there has been a rewind.
+---@param take_back fun()
+function changes.rewind(take_back)
+  changes.hand_on "request"
+  if not pending then return take_back() end
+  pending:release()
+  pending = nil
+  local _ <close> = setmetatable({}, {
+    __close = function()
+      follow_world()
+      changes.hand_on "rewind"
+    end,
+  })
+  take_back()
 end
 
 --- It hears of every change from now on.
@@ -59,8 +86,8 @@ end
 function changes.listen(listener, checked)
   changes.hand_on "request"
   if not pending then
-    pending, ticks_to_batch = native.journal(), math.floor(BATCH_SECONDS * served.world.tick_rate)
-    pending:follow(served.world)
+    follow_world()
+    ticks_to_batch = math.floor(BATCH_SECONDS * served.world.tick_rate)
     timer.at = native.now() + LONGEST_WAIT
   end
   set_listener(listener, checked)

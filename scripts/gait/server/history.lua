@@ -220,10 +220,6 @@ local function stretch_at(moment)
   return index, stretches[index]
 end
 
-local function new_playback()
-  return Playback.new(served.world.tick_rate, host.describe(served.world).threads)
-end
-
 --- Plays up to a moment of a stretch from the last state before it. On the way it leaves keyframes for the rewinds that
 --- may follow, at 1, 2, 4 and so on times their spacing before that moment.
 local function play_to(playback, stretch, moment)
@@ -244,19 +240,16 @@ local function play_to(playback, stretch, moment)
   end
 end
 
---- The history does not take this down as a change.
-local function make_like(other)
+--- The history does not take down what `take_back` does as changes.
+local function rewind(take_back)
   triggers.before_rewind()
   hooks.run "before_rewind"
-  local checkpoint <close> = other:checkpoint()
-  local _, why = served.world:restore(checkpoint)
-  if why then return why end
-  changes.hand_on "rewind"
+  changes.rewind(take_back)
   hooks.run "restored"
 end
 
 --- Makes the served world as it was at the end of a tick within `history.range()`, but for its profiles
---- and its actions, which the present script counts on.
+--- and its actions, which the present script counts on. If memory runs out on the way, it stays where it has got to.
 ---@param tick integer
 ---@return true? ok
 ---@return string? why
@@ -265,15 +258,19 @@ function history.seek(tick)
   if not stretches[1] then return nil, "there is no history" end
   local world, moment = served.world, now + tick - served.world.tick
   local index, stretch = stretch_at(moment)
-  local playback <close> = new_playback()
-  play_to(playback, stretch, moment)
-  if moment == last then playback:catch_up() end
-
   local profiles, actions = overrides.from_world(world), world:actions()
-  local why = playback.fault or make_like(playback.world)
-  if why then
-    if branch then drop_all() end -- since its playhead may have moved
-    return nil, why
+  -- The served world plays the ticks itself. To fill the memory of a copy would take longer than they do.
+  local playback = Playback.into(world)
+  rewind(function()
+    play_to(playback, stretch, moment)
+    if moment == last then playback:catch_up() end
+    native.after_playing(world)
+  end)
+  if playback.fault then
+    drop_all()
+    overrides.impose(world, profiles)
+    overrides.declare(world, actions)
+    return nil, playback.fault
   end
   branch = branch or { changes = native.journal(), removed = {} }
   branch.changes:clear()
@@ -297,7 +294,9 @@ end
 ---@return string? why
 function history.append(copy, journal)
   changes.hand_on "request"
-  local why = make_like(copy)
+  local checkpoint <close> = copy:checkpoint()
+  local why
+  rewind(function() why = select(2, served.world:restore(checkpoint)) end)
   if why then return nil, why end
   take(journal, "tick")
   return true

@@ -67,6 +67,7 @@ end
 function take(journal, occasion)
   local recording = current --[[@as gait.Recording]]
   local block = recording.block
+  if occasion == "rewind" then block:add_state(served.world) end
   if not block:append(journal) then return give_up(recording, "more changes came at once than memory could hold") end
   recording.ticks = recording.ticks + journal.steps
   -- Only at the end of a tick, so that a replay can show that tick as it was.

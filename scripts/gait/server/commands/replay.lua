@@ -63,10 +63,8 @@ end
 
 local function go_to(tick)
   local from = served.world.tick
-  if tick ~= from then
-    local ok, why = history.seek(tick)
-    if not ok then fail(why) end
-  end
+  local why = tick ~= from and select(2, history.seek(tick))
+  if why and served.world.tick == from then fail(why) end
   clock.set_paused(true)
   local function outcome()
     return { tick = served.world.tick, from = from, seconds = (from - tick) / served.world.tick_rate, paused = true }
@@ -76,6 +74,7 @@ local function go_to(tick)
     handlers.emit("rewind", outcome())
     hooks.run "rewind"
   end
+  if why then fail(why) end
   return result
 end
 

@@ -1,5 +1,5 @@
---- Plays journals into a world of its own, a tick at a time. A tick is a step and the changes that follow it up to its
---- mark: those of its events and timers.
+--- Plays journals into a world, a tick at a time. A tick is a step and the changes that follow it up to its mark:
+--- those of its events and timers.
 local gait = require "gait"
 local native = require "gait.native"
 local overrides = require "gait.server.replay.overrides"
@@ -30,12 +30,18 @@ function Playback:__close()
   native.discard_world(self.world)
 end
 
+--- Plays into a world that is there already, and so is not to be closed.
+---@param world gait.World
+---@return gait.Playback
+function Playback.into(world)
+  return setmetatable({ world = world, ticks = 0, keyframes = 0, same_at = 0 }, Playback)
+end
+
 ---@param tick_rate number
 ---@param threads integer?
 ---@return gait.Playback
 function Playback.new(tick_rate, threads)
-  local world = gait.world { tick_rate = tick_rate, threads = threads }
-  return setmetatable({ world = world, ticks = 0, keyframes = 0, same_at = 0 }, Playback)
+  return Playback.into(gait.world { tick_rate = tick_rate, threads = threads })
 end
 
 --- Plays from `source` from now on.
