@@ -14,6 +14,7 @@ var _socket = WebSocketClient.new()
 var _login = {}
 var _jump = false
 var _is_in = false
+var _has_left = false
 var _since_input = 0.0
 
 
@@ -36,9 +37,11 @@ func send(name, value):
 	_put({"type": "message", "name": name, "value": value})
 
 
+# `closed` follows with "quit". It is deferred, since a handler runs inside the socket's poll.
 func leave():
-	_socket.disconnect_from_host(1000)
-	_socket.poll()
+	_is_in = false
+	_has_left = true
+	_socket.call_deferred("disconnect_from_host", 1000)
 
 
 func _process(delta):
@@ -80,7 +83,10 @@ func _on_data():
 
 
 func _on_closed(_was_clean):
-	_end("timeout", "the connection to the server was lost")
+	if _has_left:
+		_end("quit", "the player has left")
+	else:
+		_end("timeout", "the connection to the server was lost")
 
 
 func _end(reason, detail):

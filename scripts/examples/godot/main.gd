@@ -62,12 +62,11 @@ func _on_message(name, value):
 	print("%s: %s" % [name, JSON.print(value)])
 	if is_bot:
 		client.leave()
-		get_tree().quit(0)
 
 
 func _on_closed(reason, detail):
 	print("%s: %s" % [reason, detail])
-	get_tree().quit(1)
+	get_tree().quit(0 if reason == "quit" else 1)
 
 
 func _draw():

@@ -28,7 +28,8 @@ end
 local function steer_bot()
   start = start or own.position.x
   gait.gait_client_move(client, 1, 0, 0)
-  if own.position.x > start + 300 and not has_jumped then
+  -- A client that stalls skips ticks and their events, so the bot jumps until it has been told of a landing.
+  if own.position.x > start + 300 then
     has_jumped = true
     gait.gait_client_jump(client)
   end
