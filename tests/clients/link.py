@@ -4,6 +4,7 @@
 
 import heapq
 import itertools
+import math
 import random
 import select
 import socket
@@ -28,14 +29,18 @@ CLEAN = Quality()
 BAD = Quality(delay=0.05, jitter=0.02, loss=0.05, duplication=0.01, reordering=0.01)
 DEAD = Quality(loss=1)
 
+STALL = 0.03  # seconds that the machine may keep the proxy waiting before that counts
+
 
 class Link:
-    """Assign `quality` at any time. `up` and `down` count the bytes of payload that each side has sent."""
+    """Assign `quality` at any time. `up` and `down` count the bytes of payload that each side has sent.
+    `stalled_at` is the last time that a busy machine made it slower than its quality."""
 
     def __init__(self, server_port, quality=BAD, seed=1):
         self.server = ("127.0.0.1", server_port)
         self.quality = quality
         self.up = self.down = self.packets_up = self.packets_down = 0
+        self.stalled_at = -math.inf
         self.random = random.Random(seed)
         self.front = socket.socket(type=socket.SOCK_DGRAM)
         self.front.bind(("127.0.0.1", 0))
@@ -62,7 +67,8 @@ class Link:
 
     def run(self):
         while self.running:
-            wait = max(0, self.queue[0][0] - time.monotonic()) if self.queue else 0.05
+            began = time.monotonic()
+            wait = max(0, self.queue[0][0] - began) if self.queue else 0.05
             for end in select.select([self.front, *self.backs.values()], [], [], wait)[0]:
                 data, sender = end.recvfrom(65536)
                 if end is self.front:
@@ -79,6 +85,8 @@ class Link:
             while self.queue and self.queue[0][0] <= time.monotonic():
                 _, _, data, end, address = heapq.heappop(self.queue)
                 end.sendto(data, address)
+            if time.monotonic() > began + wait + STALL:
+                self.stalled_at = time.monotonic()
 
 
 if __name__ == "__main__":

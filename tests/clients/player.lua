@@ -20,6 +20,15 @@ function player.run(client, ticks, each_frame)
   player.wait(client, function() return client.tick >= last end, each_frame)
 end
 
+--- Returns whether the machine stalled it meanwhile, so that it skipped ticks and their events.
+function player.run_and_tell_of_stall(client, ticks)
+  local tick, has_stalled = client.tick, false
+  local function look() tick, has_stalled = client.tick, has_stalled or client.tick > tick + 3 end
+  player.run(client, ticks, look)
+  look()
+  return has_stalled
+end
+
 --- Returns once it has a pawn, and its clock has had time to settle.
 function player.join(name, options)
   options = options or {}
@@ -46,13 +55,13 @@ function player.head_for(client, x, y)
 end
 
 --- Returns how many corrections the lap took, and the modes that the pawn was in.
-function player.lap(client)
+function player.lap(client, each_frame)
   local before, modes = client.stats.corrections, {}
   for _, corner in ipairs(LAP) do
     player.wait(client, function()
       modes[client.pawn.mode] = true
       return player.head_for(client, corner[1], corner[2]) < 60
-    end)
+    end, each_frame)
   end
   return client.stats.corrections - before, modes
 end

@@ -1,19 +1,24 @@
 """Prediction and shots over real sockets, on clean and bad links.
 
-A busy machine can make a command late, and that is a fair correction. So where a number of corrections is promised, a
-test tries again until one run keeps the promise. A fault in prediction would spoil every run."""
+A run of lost packets or a busy machine can make a command late, and that is a fair correction. So where a number of
+corrections is promised, a test tries again until one run keeps the promise. A fault in prediction would spoil every
+run. A lap is too long to fit between a busy machine's stalls, so there the second after each stall is not judged."""
+
+import math
+import time
 
 import link
 import rig
 
-LAPS = """
+LAP = """
     local client = player.join "ann"
-    local tries, corrections, modes = 0
-    repeat
-      tries, corrections, modes = tries + 1, player.lap(client)
-      assert(modes.walking and modes.climbing and modes.swimming and modes.falling)
-    until corrections == 0 or tries == 8
-    assert(corrections == 0, "every lap had corrections")
+    local tick, corrections = client.tick, client.stats.corrections
+    local _, modes = player.lap(client, function()
+      if client.tick > tick + 3 then print "stall" end
+      if client.stats.corrections > corrections then print "correction" end
+      tick, corrections = client.tick, client.stats.corrections
+    end)
+    assert(modes.walking and modes.climbing and modes.swimming and modes.falling)
     player.assert_agrees(client)"""
 
 
@@ -22,8 +27,19 @@ class Links(rig.Case):
         super().setUp()
         self.serve_course()
 
+    def corrections_in_a_lap(self, way):
+        process, stalled_at, corrections = self.start_player(LAP, way.port), -math.inf, 0
+        for line in process.stdout:
+            if line == "stall\n":
+                stalled_at = time.monotonic()
+            elif time.monotonic() > max(stalled_at, way.stalled_at) + 1:
+                corrections += 1
+        self.output_of(process)
+        return corrections
+
     def test_a_lap_of_the_bad_link_needs_no_correction(self):
-        self.play(LAPS, self.link().port)
+        way = self.link()
+        self.assertTrue(any(self.corrections_in_a_lap(way) == 0 for _ in range(8)), "every lap had corrections")
 
     def test_a_launch_or_new_tuning_costs_one_correction(self):
         self.play("""

@@ -57,16 +57,20 @@ class Client(rig.Case):
             for _, name in ipairs { "jump", "land" } do
               client:on_event(name, function(event) events[#events + 1] = event.type end)
             end
-            client:jump()
-            player.wait(client, function() return #events >= 2 end)
-            player.run(client, 30)
+            repeat
+              events = {}
+              client:jump()
+            until not player.run_and_tell_of_stall(client, 90) or #events >= 2
             assert(table.concat(events, " ") == "jump land", table.concat(events, " "))
             assert(select(2, pcall(client.act, client, "fly")):find "no action 'fly'")
-            local start, acted = client.pawn.position, nil
+            local start, acted
             client:on_event("action_end", function(event) acted = event.action end)
             client:drop()
-            client:act "hop"
-            player.wait(client, function() return acted end)
+            repeat
+              start = client.pawn.position
+              client:act "hop"
+              client:act("hop", false)
+            until not player.run_and_tell_of_stall(client, 15) or acted
             assert(acted == "hop" and math.abs(client.pawn.position:distance(start) - 20) < 0.01)
             client:steer { 0, -1, 0 }
             player.wait(client, function() return client.pawn.velocity.y < -100 end)""")

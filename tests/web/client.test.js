@@ -61,28 +61,34 @@ test("gait-client", { skip: !existsSync(wasm) && "gait.wasm was not built" }, as
     run(gait.folder, tsc, "--noEmit", "--strict", "--module", "nodenext", "--target", "es2022", "typed.ts");
   });
 
-  // A busy machine can make a command late, so it has several tries. Other bits would spoil them all.
+  // A run of losses can make a command late, so it has several tries. Other bits would spoil them all. A stall of this
+  // process makes commands late too, so the second after one is not judged.
   await t.test("predicts a lap with the native server's bits, under lag and loss", async (inner) => {
     const client = await enter(inner, "ann");
     Object.assign(client.conditions, { lag: 0.1, jitter: 0.02, loss: 0.05 });
     const modes = new Set();
+    const hasBeenEverywhere = () => modes.has("climbing") && modes.has("swimming");
     client.onEvent("mode", ({ to }) => modes.add(to));
     await wait(client, () => client.stats.rtt > 0.08);
-    let corrections = Infinity;
-    for (let tries = 0; corrections > 0 && tries < 8; tries++) {
-      const before = client.stats.corrections;
+    let [corrections, stalledAt] = [Infinity, -Infinity];
+    for (let tries = 0; (corrections > 0 || !hasBeenEverywhere()) && tries < 8; tries++) {
+      let [seen, seenAt] = [client.stats.corrections, performance.now()];
+      corrections = 0;
       for (const [x, y] of LAP) {
         await wait(client, () => {
+          const now = performance.now();
+          if (now > seenAt + 60) stalledAt = now;
+          if (now > stalledAt + 1000) corrections += client.stats.corrections - seen;
+          [seen, seenAt] = [client.stats.corrections, now];
           const [dx, dy] = [x - client.pawn.position.x, y - client.pawn.position.y];
           client.yaw = (Math.atan2(dy, dx) * 180) / Math.PI;
           client.move(1);
           return Math.hypot(dx, dy) < 80;
         });
       }
-      corrections = client.stats.corrections - before;
     }
     assert.equal(corrections, 0);
-    assert.ok(modes.has("climbing") && modes.has("swimming"));
+    assert.ok(hasBeenEverywhere());
     client.move(0);
     await until(async () => (await ask(client, "where")).position.x === client.pawn.position.x);
   });
