@@ -5,8 +5,11 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 enum { PAWNS = 2, INPUTS = 3 }; /* places on the stack */
+enum { AHEAD = 12 };            /* pawns, whose memory is asked for early */
+enum { PILE = 16 };             /* values that are left on the stack, to be popped by one call */
 enum { FORWARD, RIGHT, UP, STEER_X, STEER_Y, STEER_Z, YAW, JUMP, STOP_JUMP, CROUCH, INPUT_COUNT };
 
 static const char *const INPUT_NAMES[] = {"forward", "right", "up",        "steer_x", "steer_y", "steer_z",
@@ -38,17 +41,71 @@ static _Noreturn void raise_entry(lua_State *L, const char *list, size_t i, cons
     bind_raise_type(L, -1, what, expected);
 }
 
-static void read_pawns(lua_State *L, const bind_world *world, gait_pawn *pawns, size_t count) {
+/* What a list of pawns held when it was last read. To look into a handle is to wait for its memory, and to see that it
+ * is the same one as before takes no look. Its user value is a weak list of those handles. */
+typedef struct KnownList {
+    const void *list; /* only to choose among the known ones */
+    uint64_t handle_moves;
+    size_t room;
+    gait_pawn pawns[];
+} KnownList;
+
+/* Pushes one with room for `count` pawns. That can run a finalizer. */
+static void push_known_list(lua_State *L, bind_world *world, size_t count) {
+    enum { KNOWN_LISTS = 4 };
+    if (lua_getiuservalue(L, 1, WORLD_LISTS) == LUA_TNIL) {
+        lua_pop(L, 1);
+        lua_createtable(L, KNOWN_LISTS, 0);
+        lua_pushvalue(L, -1);
+        lua_setiuservalue(L, 1, WORLD_LISTS);
+    }
+    const void *list = lua_topointer(L, PAWNS);
+    int place = 0;
+    for (int i = 1; i <= KNOWN_LISTS; i++, lua_pop(L, 1))
+        if (lua_rawgeti(L, -1, i) != LUA_TNIL && ((const KnownList *)lua_touserdata(L, -1))->list == list) place = i;
+    if (!place) place = 1 + (int)(++world->newest_list % KNOWN_LISTS);
+    lua_rawgeti(L, -1, place);
+    KnownList *known = lua_touserdata(L, -1);
+    if (!known || known->room < count) {
+        size_t room = count + count / 2, size = sizeof *known + room * sizeof(gait_pawn);
+        lua_pop(L, 1);
+        known = memset(lua_newuserdatauv(L, size, 1), 0, size);
+        known->room = room;
+        lua_createtable(L, (int)room, 0);
+        lua_createtable(L, 0, 1);
+        put_string(L, "__mode", "v");
+        lua_setmetatable(L, -2);
+        lua_setiuservalue(L, -2, 1);
+        lua_pushvalue(L, -1);
+        lua_rawseti(L, -3, place);
+    }
+    known->list = list;
+    lua_remove(L, -2);
+}
+
+/* Checks the list of pawns, and brings the KnownList at `index` up to date with it. */
+static const gait_pawn *read_pawns(lua_State *L, const bind_world *world, int index, size_t count) {
     const gait_world *core = world_core(L, world);
+    KnownList *known = lua_touserdata(L, index);
+    if (known->handle_moves != world->handle_moves) memset(known->pawns, 0, known->room * sizeof(gait_pawn));
+    known->handle_moves = world->handle_moves;
+    lua_getiuservalue(L, index, 1);
+    int handles = lua_gettop(L);
     for (size_t i = 0; i < count; i++) {
+        if (i % (PILE / 2) == 0) lua_settop(L, handles);
+        bool is_known = lua_rawgeti(L, handles, (lua_Integer)i + 1) != LUA_TNIL;
         lua_rawgeti(L, PAWNS, (lua_Integer)i + 1);
+        if (is_known && lua_rawequal(L, -1, -2) && gait_pawn_exists(core, known->pawns[i])) continue;
         const bind_handle *handle = class_test(L, -1, &bind_pawn_class);
         if (!handle) raise_entry(L, "pawns", i, "a pawn");
         handle_prefetch_successor(handle);
-        pawns[i] = handle_pawn(handle);
-        if (handle->world != world || !gait_pawn_exists(core, pawns[i])) handle_check_living(L, lua_gettop(L), world);
-        lua_pop(L, 1);
+        gait_pawn pawn = handle_pawn(handle);
+        if (handle->world != world || !gait_pawn_exists(core, pawn)) handle_check_living(L, lua_gettop(L), world);
+        known->pawns[i] = pawn;
+        lua_rawseti(L, handles, (lua_Integer)i + 1);
     }
+    lua_settop(L, handles - 1);
+    return known->pawns;
 }
 
 static double limit_of(int input) {
@@ -56,14 +113,14 @@ static double limit_of(int input) {
     return input >= STEER_X ? GAIT_MAX_COORDINATE : INFINITY;
 }
 
-/* Reads the value on top of the stack. It is false if a single call would refuse that value. */
-static bool read_value(lua_State *L, int input, double *value) {
+/* Reads the value on top of the stack, which is of `type`. It is false if a single call would refuse that value. */
+static bool read_value(lua_State *L, int type, int input, double *value) {
     if (input >= JUMP) {
         *value = lua_toboolean(L, -1);
-        return lua_isboolean(L, -1);
+        return type == LUA_TBOOLEAN;
     }
     *value = lua_tonumber(L, -1);
-    return lua_type(L, -1) == LUA_TNUMBER && fabs(*value) <= limit_of(input);
+    return type == LUA_TNUMBER && fabs(*value) <= limit_of(input);
 }
 
 static _Noreturn void raise_value(lua_State *L, int input, const Column *column, size_t i) {
@@ -82,26 +139,30 @@ static Column read_column(lua_State *L, int index, int input, double *values, si
     Column column = {values, lua_istable(L, index), true};
     if (column.stride && lua_rawlen(L, index) > count)
         bind_raise(L, "%s has %zu entries for %zu pawns", INPUT_NAMES[input], (size_t)lua_rawlen(L, index), count);
+    int top = lua_gettop(L);
     for (size_t i = 0; i < (column.stride ? count : 1); i++) {
-        if (column.stride) lua_rawgeti(L, index, (lua_Integer)i + 1);
-        else lua_pushvalue(L, index);
-        if (!read_value(L, input, &values[i])) raise_value(L, input, &column, i);
-        lua_pop(L, 1);
+        if (i % PILE == 0) lua_settop(L, top);
+        if (!column.stride) lua_pushvalue(L, index);
+        int type = column.stride ? lua_rawgeti(L, index, (lua_Integer)i + 1) : lua_type(L, -1);
+        if (!read_value(L, type, input, &values[i])) raise_value(L, input, &column, i);
     }
+    lua_settop(L, top);
     return column;
 }
 
 static int set_inputs(lua_State *L) {
-    const bind_world *world = world_self(L);
+    bind_world *world = world_self(L);
     size_t count = arg_list(L, PAWNS, "pawns", GAIT_MAX_PAWNS), given = 0;
     arg_table(L, INPUTS, "the inputs");
     arg_options(L, INPUTS, INPUT_NAMES);
     lua_settop(L, INPUTS);
-    luaL_checkstack(L, INPUT_COUNT + LUA_MINSTACK, NULL);
+    luaL_checkstack(L, INPUT_COUNT + PILE + LUA_MINSTACK, NULL);
     for (int input = 0; input < INPUT_COUNT; input++) given += lua_getfield(L, INPUTS, INPUT_NAMES[input]) != LUA_TNIL;
 
     /* All is read and checked before anything is changed. */
-    double *values = push_buffer(L, (count + 1) * (given * sizeof(double) + sizeof(gait_pawn)));
+    push_known_list(L, world, count);
+    int known = lua_gettop(L);
+    double *values = push_buffer(L, (count + 1) * given * sizeof(double));
     Column columns[INPUT_COUNT];
     for (int input = 0; input < INPUT_COUNT; input++) {
         columns[input] = read_column(L, INPUTS + 1 + input, input, values, count);
@@ -110,12 +171,12 @@ static int set_inputs(lua_State *L) {
     bool moves = columns[FORWARD].is_given || columns[RIGHT].is_given || columns[UP].is_given;
     bool steers = columns[STEER_X].is_given || columns[STEER_Y].is_given || columns[STEER_Z].is_given;
     if (moves && steers) bind_raise(L, "give either forward, right and up, or steer_x, steer_y and steer_z");
-    gait_pawn *pawns = (gait_pawn *)values;
-    read_pawns(L, world, pawns, count);
+    const gait_pawn *pawns = read_pawns(L, world, known, count);
 
     /* None of these calls can fail now. */
     gait_world *core = world_core(L, world);
     for (size_t i = 0; i < count; i++) {
+        if (i + AHEAD < count) gait_pawn_prefetch(core, pawns[i + AHEAD]);
         const Column *first = &columns[steers ? STEER_X : FORWARD];
         gait_vec way = {value_at(first, i), value_at(first + 1, i), value_at(first + 2, i)};
         if (moves) gait_pawn_move(core, pawns[i], way.x, way.y, way.z);
@@ -130,10 +191,11 @@ static int set_inputs(lua_State *L) {
 
 static int positions(lua_State *L) {
     static const char *const AXES[] = {"xs", "ys", "zs"};
-    enum { XS = PAWNS + 1, YS, ZS };
-    const bind_world *world = world_self(L);
+    enum { XS = PAWNS + 1, YS, ZS, KNOWN };
+    bind_world *world = world_self(L);
     size_t count = arg_list(L, PAWNS, "pawns", GAIT_MAX_PAWNS);
     lua_settop(L, ZS);
+    luaL_checkstack(L, PILE + LUA_MINSTACK, NULL);
     for (int list = XS; list <= ZS; list++) {
         if (lua_isnil(L, list)) {
             lua_createtable(L, (int)count, 0);
@@ -143,8 +205,8 @@ static int positions(lua_State *L) {
         for (int earlier = PAWNS; earlier < list; earlier++)
             if (lua_rawequal(L, earlier, list)) bind_raise(L, "%s must be a list of its own", AXES[list - XS]);
     }
-    gait_pawn *pawns = push_buffer(L, count * sizeof *pawns);
-    read_pawns(L, world, pawns, count);
+    push_known_list(L, world, count);
+    const gait_pawn *pawns = read_pawns(L, world, KNOWN, count);
 
     gait_world *core = world_core(L, world);
     for (size_t i = 0; i < count; i++) {

@@ -139,6 +139,7 @@ void handle_move(lua_State *L, int world, uint32_t id, uint32_t generation) {
         strike_from(L, world, WORLD_LIVING);
         strike_from(L, world, WORLD_REMOVED);
     }
+    handle->world->handle_moves++;
     handle->id = id;
     handle->generation = generation;
     if (generation & DISPLACED) {

@@ -20,6 +20,8 @@ typedef struct bind_world {
     uint64_t steps;
     uint64_t identity_edits;                     /* the core's count when the handles were last matched */
     lua_Integer displacements;                   /* the last key in WORLD_DISPLACED */
+    uint64_t handle_moves;                       /* counts the calls of handle_move */
+    unsigned newest_list;                        /* counts the lists that WORLD_LISTS has taken in */
     struct bind_handle *newest_pawns[LOOKAHEAD]; /* by id, wrapped round; each is NULL or in WORLD_LIVING */
     size_t living_count;                         /* of WORLD_LIVING */
     bool has_parting;
@@ -38,6 +40,7 @@ enum {
     WORLD_LISTENERS, /* a list of subscriptions for each type of event */
     WORLD_DEPARTED,  /* the host's table for those that are removed, or nil */
     WORLD_BUFFER,    /* for the calls on a list of pawns, or nil */
+    WORLD_LISTS,     /* the last few lists that those calls were given, or nil */
     WORLD_ON_ERROR,
     WORLD_ON_DECLARE,
     WORLD_USER_VALUES = WORLD_ON_DECLARE

@@ -41,6 +41,15 @@ gait_status gait_pawn_get(gait_world *world, gait_pawn handle, gait_pawn_info *i
     return GAIT_OK;
 }
 
+void gait_pawn_prefetch(const gait_world *world, gait_pawn handle) {
+    const Pawn *pawn = world_pawn(world, handle.id);
+    if (!pawn) return;
+    prefetch(&pawn->steady_walk, 1);
+    prefetch(&pawn->state, offsetof(PawnState, ground));
+    prefetch(&pawn->state.yaw, 1);
+    prefetch(&pawn->turns, 1);
+}
+
 gait_status gait_pawn_get_position(gait_world *world, gait_pawn handle, gait_vec *position) {
     Pawn *pawn;
     TRY(pawn_find(world, handle, &pawn));

@@ -85,6 +85,27 @@ describe("calls on a list of pawns", function()
     assert.same({ { 5 }, { 6 }, { 7 } }, { xs, ys, zs })
   end)
 
+  it("see every change to a list that they have been given before", function()
+    local world, pawns = crowd(3)
+    assert.same({ 100, 200, 300 }, (world:positions(pawns)))
+    pawns[1], pawns[3] = pawns[3], pawns[1]
+    assert.same({ 300, 200, 100 }, (world:positions(pawns)))
+    pawns[2]:remove()
+    assert.error_matches(function() world:positions(pawns) end, "removed")
+    pawns[2] = support.flat_world():spawn()
+    assert.error_matches(function() world:positions(pawns) end, "another world")
+  end)
+
+  it("follow pawns that a restore has given other ids", function()
+    local world, other = support.flat_world(), support.flat_world()
+    local pawns = { world:spawn { name = "a" }, world:spawn { name = "b" } }
+    world:positions(pawns)
+    other:spawn { name = "b", position = { 200, 0, 0 } }
+    other:spawn { name = "a", position = { 100, 0, 0 } }
+    world:restore(other:snapshot())
+    assert.same({ 100, 200 }, (world:positions(pawns)))
+  end)
+
   it("make no garbage", function()
     local world, pawns = crowd(200)
     local inputs, xs, ys, zs = { forward = 1, yaw = list(200, math.random) }, {}, {}, {}

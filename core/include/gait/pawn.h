@@ -63,6 +63,9 @@ GAIT_API gait_status gait_pawn_get(gait_world *world, gait_pawn pawn, gait_pawn_
 GAIT_API gait_status gait_pawn_get_position(gait_world *world, gait_pawn pawn, gait_vec *position);
 GAIT_API gait_status gait_pawn_get_yaw(gait_world *world, gait_pawn pawn, double *yaw);
 
+/* Changes nothing. A loop that steers thousands of pawns waits less for their memory if it calls this a few ahead. */
+GAIT_API void gait_pawn_prefetch(const gait_world *world, gait_pawn pawn);
+
 /* What it stands on, and the wall or pawn that it pressed on in the last tick. Either may be no hit. */
 GAIT_API gait_status gait_pawn_get_floor(gait_world *world, gait_pawn pawn, gait_hit *floor);
 GAIT_API gait_status gait_pawn_get_wall(gait_world *world, gait_pawn pawn, gait_hit *wall);

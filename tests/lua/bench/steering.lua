@@ -28,6 +28,7 @@ local cases = {
   { "pawn.yaw = a", function(a) for i = 1, COUNT do pawns[i].yaw = a * 360 end end },
   { "a = pawn.yaw", function() for i = 1, COUNT do local _ = pawns[i].yaw end end },
   { "x, y, z = pawn:xyz()", function() for i = 1, COUNT do local _, _, _ = pawns[i]:xyz() end end },
+  { "pawn:xyz() into lists", function() for i = 1, COUNT do xs[i], ys[i], zs[i] = pawns[i]:xyz() end end },
   { "world:set_inputs, move", function() world:set_inputs(pawns, moves) end },
   { "world:set_inputs, yaw", function() world:set_inputs(pawns, turns) end },
   { "world:positions", function() world:positions(pawns, xs, ys, zs) end },
