@@ -1,6 +1,6 @@
 #include "solver/slide.h"
 
-#define PARALLEL 1e-7 /* a sine below which two directions are one */
+#include "solver/half_planes.h"
 
 /* Of the wanted move: a slide along curved things is good enough once a round adds less than this to it. */
 #define SMALL_GAIN 0.2
@@ -259,25 +259,29 @@ bool project_in_air(const Solver *solver, const Plane *planes, int count, Vec3 w
 
 Vec2 walls_clip(const Walls *walls, Vec2 velocity) {
     if (walls->dead_stop) return (Vec2){0, 0};
-    Plane planes[COUNT_OF(walls->normals)];
-    for (int i = 0; i < walls->normal_count; i++) planes[i] = (Plane){.contact.normal = with_z(walls->normals[i], 0)};
-    Projection best = {planes, walls->normal_count, with_z(velocity, 0), SLIDE_FREE};
-    return project(&best) ? flat(best.move) : (Vec2){0, 0};
+    HalfPlane planes[COUNT_OF(walls->normals)];
+    for (int i = 0; i < walls->normal_count; i++) planes[i] = (HalfPlane){walls->normals[i], 0};
+    Vec2 left;
+    return project_flat(planes, walls->normal_count, velocity, &left) ? left : (Vec2){0, 0};
 }
 
-/* Lists the walls that a move ends on, with the one that is most in its way first. Where more planes meet than it takes
- * to stop the move, it is chance which of them are the active ones, so all count. */
+void walls_add(Walls *walls, const Plane *plane, Vec3 want) {
+    int place = walls->count;
+    for (; place > 0 && dot(sub(plane->contact.normal, walls->planes[place - 1].contact.normal), want) < 0; place--)
+        if (place < MAX_WALLS) walls->planes[place] = walls->planes[place - 1];
+    if (place < MAX_WALLS) walls->planes[place] = *plane;
+    walls->count += walls->count < MAX_WALLS;
+}
+
+/* Lists the walls that a move ends on. Where more planes meet than it takes to stop the move, it is chance which of them
+ * are the active ones, so all count. */
 static void list_walls(const Projection *best, Walls *walls) {
     for (const Plane *plane = best->planes; plane < best->planes + best->count; plane++) {
         Vec3 normal = plane->contact.normal;
         bool ends_on_it =
             best->active[1] ? dot(normal, best->move) < plane->min_dot + EPSILON : plane == best->active[0];
         if (!ends_on_it || plane->is_floor || !plane->contact.tag.owner) continue;
-        int place = walls->count;
-        for (; place > 0 && dot(sub(normal, walls->planes[place - 1].contact.normal), best->want) < 0; place--)
-            if (place < MAX_WALLS) walls->planes[place] = walls->planes[place - 1];
-        if (place < MAX_WALLS) walls->planes[place] = *plane;
-        walls->count += walls->count < MAX_WALLS;
+        walls_add(walls, plane, best->want);
     }
 }
 
@@ -399,45 +403,48 @@ void solver_slide(const Solver *solver, Vec3 from, Vec3 want, SlideRule rule, co
     result->end = add(from, moved);
 }
 
-Guess guess_slide(const Solver *solver, Vec3 from, Vec3 want, Vec3 target, const Penetration *obstacle,
-                  const Vec3 *floor_normal, Slide *result) {
+bool plane_of_obstacle(const Solver *solver, const Penetration *obstacle, Vec3 way, Plane *plane) {
     const Nearest *nearest = &obstacle->nearest;
-    PrimitiveRef primitive = primitive_ref(&obstacle->primitive);
-    Vec3 way = sub(target, from);
     double least = solver->radius - nearest->distance + dot(nearest->normal, way);
-    if (least > SLACK || nearest->distance <= EPSILON) return GUESS_FAILS; /* standing still would not keep to it */
+    *plane = plane_of(solver, primitive_ref(&obstacle->primitive), nearest, lesser(least, 0));
+    return least <= SLACK && nearest->distance > EPSILON;
+}
+
+Plane plane_of_half_space(const Solver *solver, const Primitive *half_space, Vec3 from) {
+    Nearest near = half_space_nearest(&half_space->geometry.half_space, from, solver->height);
+    return plane_of(solver, primitive_ref(half_space), &near, lesser(solver->radius - near.distance, 0));
+}
+
+/* Most moves meet one or two things at most. This slides along the query's half-spaces and the `obstacle` that is where
+ * the move would end. If the slide ends in something else, it slides along that too. */
+static bool slide_by_guess(const Solver *solver, Vec3 from, Vec3 want, Penetration *obstacle, Slide *result) {
+    CapsuleQuery *query = solver->query;
     Plane planes[MAX_PLANES];
     int count = 0;
-    planes[count++] = plane_of(solver, primitive, nearest, lesser(least, 0));
-    if (floor_normal) {
-        planes[0].is_floor = false;
-        planes[count++] = (Plane){{.normal = *floor_normal}, dot(*floor_normal, way), .is_floor = true};
-    }
-    /* An obstacle that is a half-space is its own plane, so those cost nothing to gather. */
-    const CapsuleQuery *query = solver->query;
-    for (size_t i = 0; i < query->obstacle_count && count < MAX_PLANES; i++) {
+    for (size_t i = 0; i < query->obstacle_count && count < MAX_PLANES - MAX_GUESSES; i++) {
         const Primitive *other = &query->obstacles[i];
-        if (tag_is_round(other->tag) || tags_match(other->tag, primitive.tag)) continue;
-        Nearest near = half_space_nearest(&other->geometry.half_space, from, solver->height);
-        planes[count++] = plane_of(solver, primitive_ref(other), &near, lesser(solver->radius - near.distance, 0));
+        if (!tag_is_round(other->tag) && !tags_match(other->tag, obstacle->primitive.tag))
+            planes[count++] = plane_of_half_space(solver, other, from);
     }
-    Projection best = {planes, count, want, floor_normal ? SLIDE_GROUND : SLIDE_AIR, solver->tuning};
-    if (!project(&best)) return GUESS_FAILS;
-    fill_result(&best, result);
-    result->end = add(from, best.move);
-    /* A slide that is very short could end within the slack of a second wall, and rock between the two. */
-    double across2 = flat_length2(flat(best.move)), wanted2 = flat_length2(flat(want));
-    if (across2 == wanted2 || (across2 < wanted2 && square(across2) > square(4 * SLACK) * wanted2)) return GUESS_MOVES;
-    bool only_half_spaces = tag_is_obstacle(primitive.tag) && !tag_is_round(primitive.tag);
-    return only_half_spaces && across2 < square(LEAST_MOVE) ? GUESS_STOPS : GUESS_FAILS;
+    Projection best = {planes, count, want, SLIDE_AIR, solver->tuning, want};
+    for (int round = 1; round < MAX_GUESSES; round++) {
+        if (!plane_of_obstacle(solver, obstacle, best.move, &planes[best.count++]) || !project(&best)) return false;
+        double across2 = flat_length2(flat(best.move)), wanted2 = flat_length2(flat(want));
+        if (across2 > wanted2) return false;
+        double slack = across2 < wanted2 && is_short_slide(across2, wanted2) ? EPSILON : SLACK;
+        result->end = add(from, best.move);
+        if (query_deepest(query, result->end, solver->height, solver->radius - slack, obstacle)) continue;
+        fill_result(&best, result);
+        return true;
+    }
+    return false;
 }
 
 void slide_in_air(const Solver *solver, Vec3 from, Vec3 want, Slide *result) {
     Vec3 target = add(from, want);
     Penetration obstacle;
     if (!solver_penetration(solver, target, &obstacle)) slide_clear(result, target);
-    else if (guess_slide(solver, from, want, target, &obstacle, NULL, result) != GUESS_MOVES ||
-             !solver_fits(solver, result->end))
+    else if (!slide_by_guess(solver, from, want, &obstacle, result))
         solver_slide(solver, from, want, SLIDE_AIR, NULL, result);
 }
 

@@ -8,7 +8,7 @@
 
 #include "solver/solver.h"
 
-enum { MAX_PLANES = 16, MAX_WALLS = 3 };
+enum { MAX_PLANES = 16, MAX_WALLS = 3, MAX_GUESSES = 4 };
 
 /* A move keeps to it when dot(contact.normal, move) >= min_dot. */
 typedef struct Plane {
@@ -16,6 +16,7 @@ typedef struct Plane {
     double min_dot;
     bool is_floor; /* a walker may go along it in any direction */
     bool is_face;  /* the surface is flat there, so the plane is exact and not only a tangent */
+    bool is_high;  /* it is known to go on up too far to be a step */
 } Plane;
 
 /* How planes turn a move aside. */
@@ -40,6 +41,9 @@ static inline void walls_clear(Walls *walls) {
     walls->dead_stop = false;
 }
 
+/* Adds a wall to `planes`, where the one that is most in the way of `want` comes first. */
+void walls_add(Walls *walls, const Plane *plane, Vec3 want);
+
 /* What is left of a velocity when the part that goes into the walls is taken out. */
 Vec2 walls_clip(const Walls *walls, Vec2 velocity);
 
@@ -58,16 +62,19 @@ bool project_in_air(const Solver *solver, const Plane *planes, int count, Vec3 w
  * way across. Only SLIDE_GROUND reads `walker`. */
 void solver_slide(const Solver *solver, Vec3 from, Vec3 want, SlideRule rule, const Walker *walker, Slide *result);
 
-typedef enum Guess {
-    GUESS_FAILS,
-    GUESS_MOVES, /* but the caller has to test where it ends */
-    GUESS_STOPS  /* half-spaces alone leave it no way across, so nothing else needs to be looked at */
-} Guess;
+/* A guess at a slide needs no gathering, but takes its planes from these two. */
 
-/* Most moves meet one thing at most. This slides along only the `obstacle` that was found at `target`, the query's
- * half-spaces, and the floor at `target` if `floor_normal` is given. */
-Guess guess_slide(const Solver *solver, Vec3 from, Vec3 want, Vec3 target, const Penetration *obstacle,
-                  const Vec3 *floor_normal, Slide *result);
+/* The plane of what a capsule penetrates when it has gone by `way`. False if standing still would not keep to it. */
+bool plane_of_obstacle(const Solver *solver, const Penetration *obstacle, Vec3 way, Plane *plane);
+
+/* The plane of one of the query's obstacles that is not round. */
+Plane plane_of_half_space(const Solver *solver, const Primitive *half_space, Vec3 from);
+
+/* Whether a slide is so short that it could end within the slack of a second wall, and rock between the two. Both
+ * lengths are across, and squared. */
+static inline bool is_short_slide(double slide2, double wanted2) {
+    return square(slide2) <= square(4 * SLACK) * wanted2;
+}
 
 /* A sub-step by SLIDE_AIR. If the move itself or a guess ends at a free place, that is taken. */
 void slide_in_air(const Solver *solver, Vec3 from, Vec3 want, Slide *result);

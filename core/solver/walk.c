@@ -1,5 +1,7 @@
 #include "solver/walk.h"
 
+#include "solver/half_planes.h"
+
 /* A step's probe moves ahead until the edge under it leans no more than this share of the steepest walkable slope. */
 #define WELL_WALKABLE 0.95
 
@@ -152,41 +154,47 @@ void stand_on_contact(Walker *walker, const Contact *contact) {
     walker->on_face = walker->on_step_edge = false;
 }
 
-/* What was in the way of a walker on a floor. */
-typedef struct Blockage {
-    bool is_found;
-    Vec3 at, floor_normal;
-    Penetration obstacle;
-} Blockage;
+/* What a walker would find at a place on the floor. */
+typedef struct Place {
+    Vec3 at;
+    Floor floor; /* without its primitive, if that is the face that the walker stands on already */
+    bool is_on_same_face;
+    Penetration obstacle; /* if it is blocked */
+} Place;
 
-/* Most sub-steps end on a floor with nothing in the way. `rise` is the most that a slope could have raised or lowered
- * the walker from `z`. The face that it stands on is tried first, and then the highest floor. */
-static bool walk_freely(const Solver *solver, Walker *walker, Vec2 at, double z, double rise, Blockage *blockage) {
-    GroundState *ground = walker->ground;
-    for (const Triangle *last = walker->on_face ? &ground->face : NULL;; last = NULL) {
-        Floor floor;
-        bool is_same_face =
-            last && triangle_drop_on_face(last, at, solver->radius, &floor.hit) && fabs(floor.hit.z - z) < rise + SLACK;
-        blockage->is_found = false;
-        if (!is_same_face && !find_floor_in_reach(solver, walker, at, z - rise - SLACK, z + rise + SLACK, last, &floor))
-            return false;
-        blockage->at = with_z(at, floor.hit.z);
-        blockage->floor_normal = floor.hit.normal;
-        blockage->is_found = solver_penetration(solver, blockage->at, &blockage->obstacle);
-        if (!blockage->is_found) {
-            if (!is_same_face) stand_on_floor(walker, at, &floor);
-            ground->floor = ground->support = floor.hit.point;
-            walker->at = blockage->at;
-            return true;
-        }
-        if (!last || !is_walkable(solver, blockage->obstacle.nearest.normal)) return false;
+typedef enum Finding { NO_FLOOR, BLOCKED, FREE } Finding;
+
+/* Looks for a floor at `at`, and for what is more than `slack` inside the skin there. `rise` is the most that a slope
+ * could have raised or lowered the walker from `z`. The face that it stands on is tried first, and then the highest
+ * floor. */
+static Finding look_at_place(const Solver *solver, const Walker *walker, Vec2 at, double z, double rise, double slack,
+                             Place *place) {
+    Floor *floor = &place->floor;
+    for (const Triangle *last = walker->on_face ? &walker->ground->face : NULL;; last = NULL) {
+        place->is_on_same_face = last && triangle_drop_on_face(last, at, solver->radius, &floor->hit) &&
+                                 fabs(floor->hit.z - z) < rise + SLACK;
+        if (!place->is_on_same_face &&
+            !find_floor_in_reach(solver, walker, at, z - rise - SLACK, z + rise + SLACK, last, floor))
+            return NO_FLOOR;
+        place->at = with_z(at, floor->hit.z);
+        if (!query_deepest(solver->query, place->at, solver->height, solver->radius - slack, &place->obstacle))
+            return FREE;
+        if (!last || !is_walkable(solver, place->obstacle.nearest.normal)) return BLOCKED;
     }
+}
+
+static void stand_at_place(Walker *walker, const Place *place) {
+    if (!place->is_on_same_face) stand_on_floor(walker, flat(place->at), &place->floor);
+    walker->ground->floor = walker->ground->support = place->floor.hit.point;
+    walker->at = place->at;
 }
 
 /* Stands on a floor that is right under the walker's foot, if there is one. */
 static bool stand_here(const Solver *solver, Walker *walker, Vec3 at) {
-    Blockage blockage;
-    return walk_freely(solver, walker, flat(at), at.z, SLACK, &blockage);
+    Place place;
+    if (look_at_place(solver, walker, flat(at), at.z, SLACK, SLACK, &place) != FREE) return false;
+    stand_at_place(walker, &place);
+    return true;
 }
 
 /* Stands where a slide downward has ended. */
@@ -391,14 +399,16 @@ static Outcome snap_to_ground(const Solver *solver, Walker *walker, Vec3 end, Ve
                : FALLS;
 }
 
-/* The one alternative to a slide along a wall is to go up, across and down. It wins if it ends nearer to the goal. */
-static bool step_up(const Solver *solver, Walker *walker, Vec2 want, const Slide *blocked, Walls *walls) {
+/* The one alternative to a slide along a wall is to go up, across and down. It wins if it ends nearer to the goal
+ * than that slide, which ended at `blocked` and pressed on `walls`. */
+static bool step_up(const Solver *solver, Walker *walker, Vec2 want, Vec3 blocked, Walls *walls) {
     Vec2 goal = flat_add(flat(walker->at), want);
-    for (int i = 0; i < blocked->walls.count; i++) {
-        const Plane *wall = &blocked->walls.planes[i];
+    for (int i = 0; i < walls->count; i++) {
+        const Plane *wall = &walls->planes[i];
         double top;
-        if (flat_dot(flat(wall->contact.normal), want) >= 0) continue;
-        if (!find_step(solver, walker, blocked->end, wall, &top)) {
+        if (wall->is_high || !tag_can_step(wall->contact.tag) || flat_dot(flat(wall->contact.normal), want) >= 0)
+            continue;
+        if (!find_step(solver, walker, blocked, wall, &top)) {
             /* The edge that carries it has been found to be a step already, and must not cease to be one halfway up. */
             Vec3 point = wall->contact.point;
             if (!walker->on_step_edge || wall->is_face ||
@@ -409,7 +419,7 @@ static bool step_up(const Solver *solver, Walker *walker, Vec2 want, const Slide
         Slide across;
         slide_in_air(solver, sweep_up(solver, walker->at, top - walker->at.z), with_z(want, 0), &across);
         double left = flat_length(flat_sub(goal, flat(across.end)));
-        if (left >= flat_length(flat_sub(goal, flat(blocked->end))) - LEAST_MOVE) continue;
+        if (left >= flat_length(flat_sub(goal, flat(blocked))) - LEAST_MOVE) continue;
         if (snap_to_ground(solver, walker, across.end, want, true, &(Vec3){0, 0, 0}) != STANDS) continue;
         *walls = across.walls;
         return true;
@@ -417,33 +427,111 @@ static bool step_up(const Solver *solver, Walker *walker, Vec2 want, const Slide
     return false;
 }
 
-/* The cheapest answer is tried first: a free move along the floor, then a slide along the one obstacle that this met,
- * and then the full slide. A step up is tried beside each slide. */
+/* The walls that a guess knows of, each also as the half-plane that it leaves of the floor. */
+typedef struct Guess {
+    int count;
+    Plane walls[MAX_PLANES];
+    HalfPlane half_planes[MAX_PLANES];
+} Guess;
+
+/* Lists the upright half-spaces among the obstacles, and returns whether one of them is in the way. */
+static bool guess_from_half_spaces(const Solver *solver, Vec3 from, Vec2 want, Guess *guess) {
+    const CapsuleQuery *query = solver->query;
+    bool is_blocked = false;
+    guess->count = 0;
+    for (size_t i = 0; i < query->obstacle_count && guess->count < MAX_PLANES - MAX_GUESSES; i++) {
+        const Primitive *obstacle = &query->obstacles[i];
+        if (tag_is_round(obstacle->tag) || obstacle->geometry.half_space.normal.z != 0) continue;
+        const Plane *wall = &guess->walls[guess->count];
+        guess->walls[guess->count] = plane_of_half_space(solver, obstacle, from);
+        guess->half_planes[guess->count++] = (HalfPlane){flat(wall->contact.normal), wall->min_dot};
+        is_blocked |= flat_dot(flat(wall->contact.normal), want) < wall->min_dot - SLACK;
+    }
+    return is_blocked;
+}
+
+/* Whether the obstacle itself is where a foot would be over the highest step. That spares the probes for one. */
+static bool is_high_wall(const Solver *solver, const Walker *walker, const Penetration *obstacle) {
+    Vec3 point = obstacle->nearest.point;
+    if (!tag_is_triangle(obstacle->primitive.tag)) return false;
+    point.z = step_limit(solver, walker, point) + solver->radius;
+    return query_nearest(solver->query, primitive_ref(&obstacle->primitive), point, 0).distance < solver->radius / 4;
+}
+
+/* Adds what blocks the place. Its half-plane ends where it meets the plane of the floor there. */
+static bool guess_add_obstacle(const Solver *solver, const Walker *walker, const Place *place, Guess *guess) {
+    Plane *wall = &guess->walls[guess->count];
+    Vec3 way = sub(place->at, walker->at), floor = place->floor.hit.normal;
+    if (!plane_of_obstacle(solver, &place->obstacle, way, wall)) return false;
+    wall->is_floor = false;
+    wall->is_high = is_high_wall(solver, walker, &place->obstacle);
+    double tilt = wall->contact.normal.z / floor.z;
+    Vec2 normal = flat_along(flat(wall->contact.normal), flat(floor), -tilt);
+    double size = flat_length(normal);
+    if (size < PARALLEL) return false;
+    guess->half_planes[guess->count++] =
+        (HalfPlane){flat_scale(normal, 1 / size), (wall->min_dot - tilt * dot(floor, way)) / size};
+    return true;
+}
+
+/* Lists the walls that the move ends on, and returns whether all of them are faces. */
+static bool guess_list_walls(const Guess *guess, Vec2 move, Vec2 want, Walls *walls) {
+    Vec2 push = flat_sub(move, want);
+    bool are_faces = true;
+    walls_clear(walls);
+    if (flat_length2(push) <= square(EPSILON)) return true;
+    walls->normals[walls->normal_count++] = flat_scale(push, 1 / flat_length(push));
+    for (int i = 0; i < guess->count; i++) {
+        if (flat_dot(guess->half_planes[i].normal, move) >= guess->half_planes[i].min_dot + EPSILON) continue;
+        walls_add(walls, &guess->walls[i], with_z(want, 0));
+        are_faces &= guess->walls[i].is_face;
+    }
+    return are_faces;
+}
+
+/* Most sub-steps end on a floor, and meet nothing or only one or two walls. So this tries the place where the move
+ * would end. If that is blocked, it slides along all that it has met so far, and tries again. */
+static bool walk_by_guess(const Solver *solver, Walker *walker, Vec2 want, double rise, Walls *walls) {
+    Vec3 from = walker->at;
+    Guess guess;
+    bool is_blocked = guess_from_half_spaces(solver, from, want, &guess);
+    for (int round = 0; round < MAX_GUESSES; round++, is_blocked = true) {
+        Vec2 move = want;
+        double slack = SLACK;
+        if (is_blocked) {
+            if (walker->on_step_edge || flat_is_zero(want) || !project_flat(guess.half_planes, guess.count, want, &move))
+                return false;
+            if (flat_length2(move) < square(LEAST_MOVE)) {
+                /* The plane of an edge or a curve is only a tangent, so there may be a way round. */
+                if (!guess_list_walls(&guess, move, want, walls)) return false;
+                walls->dead_stop = true;
+                step_up(solver, walker, want, from, walls);
+                return true;
+            }
+            if (!makes_progress(move, want) || flat_length2(move) > flat_length2(want)) return false;
+            if (is_short_slide(flat_length2(move), flat_length2(want))) slack = EPSILON;
+        }
+        Place place;
+        Finding finding = look_at_place(solver, walker, flat_add(flat(from), move), from.z, rise, slack, &place);
+        if (finding == FREE) {
+            if (is_blocked) guess_list_walls(&guess, move, want, walls);
+            if (!walls->count || !step_up(solver, walker, want, place.at, walls)) stand_at_place(walker, &place);
+            return true;
+        }
+        if (finding == NO_FLOOR || !guess_add_obstacle(solver, walker, &place, &guess)) return false;
+    }
+    return false;
+}
+
+/* A guess is tried first, since it is cheap, and then the full slide. A step up is tried beside each. */
 bool solver_walk(const Solver *solver, Walker *walker, Vec2 want, Walls *walls) {
     Vec3 normal;
     walls_clear(walls);
     double rise = flat_length(want) * solver->tuning->tan_slope;
-    Blockage blockage;
-    if (walk_freely(solver, walker, flat_add(flat(walker->at), want), walker->at.z, rise, &blockage)) return true;
+    if (walk_by_guess(solver, walker, want, rise, walls)) return true;
     if (flat_is_zero(want)) return snap_to_ground(solver, walker, walker->at, want, false, &normal) != FALLS;
 
     Slide move;
-    Guess guess = blockage.is_found && !walker->on_step_edge
-                      ? guess_slide(solver, walker->at, with_z(want, 0), blockage.at, &blockage.obstacle,
-                                    &blockage.floor_normal, &move)
-                      : GUESS_FAILS;
-    if (guess == GUESS_STOPS) {
-        *walls = move.walls;
-        walls->dead_stop = true;
-        return true;
-    }
-    if (guess == GUESS_MOVES && makes_progress(flat(sub(move.end, walker->at)), want)) {
-        *walls = move.walls;
-        if (step_up(solver, walker, want, &move, walls) ||
-            walk_freely(solver, walker, flat(move.end), walker->at.z, rise, &blockage))
-            return true;
-    }
-
     const Vec3 start = walker->at;
     if (walker->on_step_edge) { /* it may have come into a wedge, whose crease it can follow */
         solver_slide(solver, start, (Vec3){0, 0, -probe_depth(solver)}, SLIDE_AIR, NULL, &move);
@@ -455,7 +543,7 @@ bool solver_walk(const Solver *solver, Walker *walker, Vec2 want, Walls *walls) 
         SlideRule rule = walker->on_step_edge ? SLIDE_UNLIFTED : SLIDE_GROUND;
         solver_slide(solver, start, with_z(tried, 0), rule, walker, &move);
         *walls = move.walls;
-        if (tries == 0 && step_up(solver, walker, want, &move, walls)) return true;
+        if (tries == 0 && step_up(solver, walker, want, move.end, walls)) return true;
         if (!makes_progress(flat(sub(move.end, start)), want)) break;
         if (stand_here(solver, walker, move.end)) return true;
         Outcome outcome = snap_to_ground(solver, walker, move.end, want, false, &normal);
