@@ -415,6 +415,7 @@ void pawns_move_in_crowd(Worker *worker, const Batch *batch) {
             pawn_plan(worker, pawn, update);
         }
         prefetch(update, offsetof(PawnUpdate, report.hit));
+        if (neighbours->may_conflict) prefetch(&pawn->state.rare, sizeof(RareState));
         moving.pawns[moving.count++] = pawn;
     }
     for (size_t i = 0; i < moving.count; i++) move_in_crowd(worker, batch_take(&moving, i), lists[i]);

@@ -16,7 +16,7 @@ typedef struct Batch {
 } Batch;
 
 static inline void batch_add(Batch *batch, Pawn *pawn) {
-    prefetch(pawn, offsetof(Pawn, state.rare));
+    prefetch(pawn, offsetof(Pawn, state.rare.floor_velocity));
     batch->pawns[batch->count++] = pawn;
 }
 
