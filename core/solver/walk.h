@@ -1,7 +1,9 @@
-/* This file keeps a capsule on the ground as it moves: on floors, in wedges, and up and down steps. */
+/* This file keeps a capsule on the ground as it moves: on floors, in wedges, and up and down steps. It also
+ * lands one that falls. */
 #ifndef GAIT_SOLVER_WALK_H
 #define GAIT_SOLVER_WALK_H
 
+#include "solver/floor.h"
 #include "solver/slide.h"
 
 /* Moves one sub-step across by `want`, or by as much of it as walls allow. Returns whether the walker still stands. A
@@ -17,11 +19,5 @@ typedef enum Support {
 /* Moves one sub-step through the air, and tells what is under the capsule then. If it can stand there, it has landed,
  * and the walker is on that ground. */
 Support solver_fall(const Solver *solver, Walker *walker, Vec3 want, Slide *flight);
-
-/* Stands on a contact that is no floor by itself, as in a wedge. */
-void stand_on_contact(Walker *walker, const Contact *contact);
-
-/* The height of the lower sphere's centre on the highest floor at `at` between two heights, or else `low`. */
-double floor_height(const Solver *solver, Vec2 at, double low, double high);
 
 #endif
