@@ -431,9 +431,12 @@ static bool slide_by_guess(const Solver *solver, Vec3 from, Vec3 want, Penetrati
         if (!plane_of_obstacle(solver, obstacle, best.move, &planes[best.count++]) || !project(&best)) return false;
         double across2 = flat_length2(flat(best.move)), wanted2 = flat_length2(flat(want));
         if (across2 > wanted2) return false;
-        double slack = across2 < wanted2 && is_short_slide(across2, wanted2) ? EPSILON : SLACK;
+        bool is_short = across2 < wanted2 && is_short_slide(across2, wanted2);
+        /* The planes of edges and curves are only tangents, and two of them can make a wedge that is not there. */
+        if ((is_short || round > 1) && fabs(best.move.z - want.z) > EPSILON) return false;
         result->end = add(from, best.move);
-        if (query_deepest(query, result->end, solver->height, solver->radius - slack, obstacle)) continue;
+        if (query_deepest(query, result->end, solver->height, solver->radius - (is_short ? EPSILON : SLACK), obstacle))
+            continue;
         fill_result(&best, result);
         return true;
     }
