@@ -35,11 +35,6 @@ static bool lies_behind(PrimitiveRef primitive, const Contact *contact) {
            EPSILON;
 }
 
-static bool is_face_contact(PrimitiveRef primitive, Vec3 normal) {
-    if (!tag_is_triangle(primitive.tag)) return !tag_is_round(primitive.tag);
-    return fabs(dot(normal, primitive.geometry->triangle.normal)) > 1 - 1e-12;
-}
-
 static Plane plane_of(const Solver *solver, PrimitiveRef primitive, const Nearest *nearest, double least) {
     return (Plane){{nearest->normal, nearest->point, primitive.tag},
                    least,
@@ -273,8 +268,8 @@ void walls_add(Walls *walls, const Plane *plane, Vec3 want) {
     walls->count += walls->count < MAX_WALLS;
 }
 
-/* Lists the walls that a move ends on. Where more planes meet than it takes to stop the move, it is chance which of them
- * are the active ones, so all count. */
+/* Lists the walls that a move ends on. Where more planes meet than it takes to stop the move, it is chance which of
+ * them are the active ones, so all count. */
 static void list_walls(const Projection *best, Walls *walls) {
     for (const Plane *plane = best->planes; plane < best->planes + best->count; plane++) {
         Vec3 normal = plane->contact.normal;
@@ -329,12 +324,6 @@ static double share_within(Vec2 moved, Vec2 move, double radius) {
     return lesser(1, (sqrt(square(outward) + flat_length2(move) * room) - outward) / (flat_length2(move) + VANISHING));
 }
 
-static void slide_clear(Slide *result, Vec3 end) {
-    result->end = end;
-    result->is_held_up = result->is_held_down = result->stands = false;
-    walls_clear(&result->walls);
-}
-
 /* The plane of the face that the walker stands on, if it is right under its foot. */
 static bool plane_under(const Solver *solver, const Walker *walker, Plane *plane) {
     const GroundState *ground = walker->ground;
@@ -352,7 +341,7 @@ void solver_slide(const Solver *solver, Vec3 from, Vec3 want, SlideRule rule, co
     double reach = REACH_MARGIN * length(want) + SKIN,
            most_across = rule == SLIDE_FREE ? length(want) : flat_length(flat(want));
     double deflection = rule == SLIDE_FREE ? 0 : fabs(want.z) * most_deflection(solver->tuning);
-    bool met_slope = false;
+    double most_rise = 0; /* of the normals of the steep things that it has met */
     for (int round = 0; round < MAX_ROUNDS; round++) {
         Planes planes;
         Plane floor;
@@ -381,9 +370,11 @@ void solver_slide(const Solver *solver, Vec3 from, Vec3 want, SlideRule rule, co
         bool is_exact = true;
         for (int i = 0; i < 3 && best.active[i]; i++) {
             is_exact &= best.active[i]->is_face;
-            met_slope |= fabs(best.active[i]->contact.normal.z) > LEAST_SUPPORT && !best.active[i]->is_floor;
+            if (!best.active[i]->is_floor) most_rise = greater(most_rise, fabs(best.active[i]->contact.normal.z));
         }
-        double speed_share = share_within(flat(moved), flat(best.move), most_across + (met_slope ? deflection : 0));
+        /* Even a wall that is very nearly upright has to turn a fall aside a little, or it would stop it. */
+        double furthest = most_across + deflection * lesser(1, most_rise / LEAST_SUPPORT);
+        double speed_share = share_within(flat(moved), flat(best.move), furthest);
         moved = along(moved, best.move, lesser(reach_share, speed_share));
         if (lesser(reach_share, speed_share) < 1) {
             result->is_held_up = result->is_held_down = result->stands = false;
@@ -401,54 +392,6 @@ void solver_slide(const Solver *solver, Vec3 from, Vec3 want, SlideRule rule, co
         reach = lesser(reach, REACH_MARGIN * length(sub(want, moved)) + SKIN);
     }
     result->end = add(from, moved);
-}
-
-bool plane_of_obstacle(const Solver *solver, const Penetration *obstacle, Vec3 way, Plane *plane) {
-    const Nearest *nearest = &obstacle->nearest;
-    double least = solver->radius - nearest->distance + dot(nearest->normal, way);
-    *plane = plane_of(solver, primitive_ref(&obstacle->primitive), nearest, lesser(least, 0));
-    return least <= SLACK && nearest->distance > EPSILON;
-}
-
-Plane plane_of_half_space(const Solver *solver, const Primitive *half_space, Vec3 from) {
-    Nearest near = half_space_nearest(&half_space->geometry.half_space, from, solver->height);
-    return plane_of(solver, primitive_ref(half_space), &near, lesser(solver->radius - near.distance, 0));
-}
-
-/* Most moves meet one or two things at most. This slides along the query's half-spaces and the `obstacle` that is where
- * the move would end. If the slide ends in something else, it slides along that too. */
-static bool slide_by_guess(const Solver *solver, Vec3 from, Vec3 want, Penetration *obstacle, Slide *result) {
-    CapsuleQuery *query = solver->query;
-    Plane planes[MAX_PLANES];
-    int count = 0;
-    for (size_t i = 0; i < query->obstacle_count && count < MAX_PLANES - MAX_GUESSES; i++) {
-        const Primitive *other = &query->obstacles[i];
-        if (!tag_is_round(other->tag) && !tags_match(other->tag, obstacle->primitive.tag))
-            planes[count++] = plane_of_half_space(solver, other, from);
-    }
-    Projection best = {planes, count, want, SLIDE_AIR, solver->tuning, want};
-    for (int round = 1; round < MAX_GUESSES; round++) {
-        if (!plane_of_obstacle(solver, obstacle, best.move, &planes[best.count++]) || !project(&best)) return false;
-        double across2 = flat_length2(flat(best.move)), wanted2 = flat_length2(flat(want));
-        if (across2 > wanted2) return false;
-        bool is_short = across2 < wanted2 && is_short_slide(across2, wanted2);
-        /* The planes of edges and curves are only tangents, and two of them can make a wedge that is not there. */
-        if ((is_short || round > 1) && fabs(best.move.z - want.z) > EPSILON) return false;
-        result->end = add(from, best.move);
-        if (query_deepest(query, result->end, solver->height, solver->radius - (is_short ? EPSILON : SLACK), obstacle))
-            continue;
-        fill_result(&best, result);
-        return true;
-    }
-    return false;
-}
-
-void slide_in_air(const Solver *solver, Vec3 from, Vec3 want, Slide *result) {
-    Vec3 target = add(from, want);
-    Penetration obstacle;
-    if (!solver_penetration(solver, target, &obstacle)) slide_clear(result, target);
-    else if (!slide_by_guess(solver, from, want, &obstacle, result))
-        solver_slide(solver, from, want, SLIDE_AIR, NULL, result);
 }
 
 /* Goes as far as the nearest plane again and again, which never overshoots. */

@@ -8,7 +8,7 @@
 
 #include "solver/solver.h"
 
-enum { MAX_PLANES = 16, MAX_WALLS = 3, MAX_GUESSES = 4 };
+enum { MAX_PLANES = 16, MAX_WALLS = 3 };
 
 /* A move keeps to it when dot(contact.normal, move) >= min_dot. */
 typedef struct Plane {
@@ -18,6 +18,11 @@ typedef struct Plane {
     bool is_face;  /* the surface is flat there, so the plane is exact and not only a tangent */
     bool is_high;  /* it is known to go on up too far to be a step */
 } Plane;
+
+static inline bool is_face_contact(PrimitiveRef primitive, Vec3 normal) {
+    if (!tag_is_triangle(primitive.tag)) return !tag_is_round(primitive.tag);
+    return fabs(dot(normal, primitive.geometry->triangle.normal)) > 1 - 1e-12;
+}
 
 /* How planes turn a move aside. */
 typedef enum SlideRule {
@@ -55,29 +60,18 @@ typedef struct Slide {
     Walls walls;
 } Slide;
 
+static inline void slide_clear(Slide *result, Vec3 end) {
+    result->end = end;
+    result->is_held_up = result->is_held_down = result->stands = false;
+    walls_clear(&result->walls);
+}
+
 /* The move nearest to `want` that keeps to the planes, by the rule SLIDE_AIR. False if there is none. */
 bool project_in_air(const Solver *solver, const Plane *planes, int count, Vec3 want, Vec3 *move);
 
 /* Slides one sub-step from `from`, and goes no further across than `want` does, unless a steep face turns a fall into a
  * way across. Only SLIDE_GROUND reads `walker`. */
 void solver_slide(const Solver *solver, Vec3 from, Vec3 want, SlideRule rule, const Walker *walker, Slide *result);
-
-/* A guess at a slide needs no gathering, but takes its planes from these two. */
-
-/* The plane of what a capsule penetrates when it has gone by `way`. False if standing still would not keep to it. */
-bool plane_of_obstacle(const Solver *solver, const Penetration *obstacle, Vec3 way, Plane *plane);
-
-/* The plane of one of the query's obstacles that is not round. */
-Plane plane_of_half_space(const Solver *solver, const Primitive *half_space, Vec3 from);
-
-/* Whether a slide is so short that it could end within the slack of a second wall, and rock between the two. Both
- * lengths are across, and squared. */
-static inline bool is_short_slide(double slide2, double wanted2) {
-    return square(slide2) <= square(4 * SLACK) * wanted2;
-}
-
-/* A sub-step by SLIDE_AIR. If the move itself or a guess ends at a free place, that is taken. */
-void slide_in_air(const Solver *solver, Vec3 from, Vec3 want, Slide *result);
 
 /* The share of a straight way that is free. If it is under 1, `contact` is what the capsule met. */
 double solver_sweep(const Solver *solver, Vec3 from, Vec3 way, Contact *contact);

@@ -1,6 +1,7 @@
 #include "solver/step.h"
 
 #include "solver/floor.h"
+#include "solver/guess.h"
 
 /* A step's probe moves ahead until the edge under it leans no more than this share of the steepest walkable slope. */
 #define WELL_WALKABLE 0.95

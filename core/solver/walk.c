@@ -1,6 +1,6 @@
 #include "solver/walk.h"
 
-#include "solver/half_planes.h"
+#include "solver/guess.h"
 #include "solver/step.h"
 
 /* A move that was refused is tried again at this share of its length. */
@@ -44,91 +44,39 @@ Support solver_fall(const Solver *solver, Walker *walker, Vec3 want, Slide *flig
     return flight->is_held_up ? find_support(solver, walker) : SUPPORT_NONE;
 }
 
-/* The walls that a guess knows of, each also as the half-plane that it leaves of the floor. */
-typedef struct Guess {
-    int count;
-    Plane walls[MAX_PLANES];
-    HalfPlane half_planes[MAX_PLANES];
-} Guess;
-
-/* Lists the upright half-spaces among the obstacles, and returns whether one of them is in the way. */
-static bool guess_from_half_spaces(const Solver *solver, Vec3 from, Vec2 want, Guess *guess) {
-    const CapsuleQuery *query = solver->query;
-    bool is_blocked = false;
-    guess->count = 0;
-    for (size_t i = 0; i < query->obstacle_count && guess->count < MAX_PLANES - MAX_GUESSES; i++) {
-        const Primitive *obstacle = &query->obstacles[i];
-        if (tag_is_round(obstacle->tag) || obstacle->geometry.half_space.normal.z != 0) continue;
-        const Plane *wall = &guess->walls[guess->count];
-        guess->walls[guess->count] = plane_of_half_space(solver, obstacle, from);
-        guess->half_planes[guess->count++] = (HalfPlane){flat(wall->contact.normal), wall->min_dot};
-        is_blocked |= flat_dot(flat(wall->contact.normal), want) < wall->min_dot - SLACK;
-    }
-    return is_blocked;
-}
-
-/* Adds what blocks the place. Its half-plane ends where it meets the plane of the floor there. */
-static bool guess_add_obstacle(const Solver *solver, const Walker *walker, const Place *place, Guess *guess) {
-    Plane *wall = &guess->walls[guess->count];
-    Vec3 way = sub(place->at, walker->at), floor = place->floor.hit.normal;
-    if (!plane_of_obstacle(solver, &place->obstacle, way, wall)) return false;
-    wall->is_floor = false;
-    wall->is_high = is_high_wall(solver, walker, &place->obstacle);
-    double tilt = wall->contact.normal.z / floor.z;
-    Vec2 normal = flat_along(flat(wall->contact.normal), flat(floor), -tilt);
-    double size = flat_length(normal);
-    if (size < PARALLEL) return false;
-    guess->half_planes[guess->count++] =
-        (HalfPlane){flat_scale(normal, 1 / size), (wall->min_dot - tilt * dot(floor, way)) / size};
+/* The plane of an edge or a curve is only a tangent, and there may be a way round what it stops. */
+static bool are_all_faces(const Walls *walls) {
+    for (int i = 0; i < walls->count; i++)
+        if (!walls->planes[i].is_face) return false;
     return true;
 }
 
-/* Lists the walls that the move ends on, and returns whether all of them are faces. */
-static bool guess_list_walls(const Guess *guess, Vec2 move, Vec2 want, Walls *walls) {
-    Vec2 push = flat_sub(move, want);
-    bool are_faces = true;
-    walls_clear(walls);
-    if (flat_length2(push) <= square(EPSILON)) return true;
-    walls->normals[walls->normal_count++] = flat_scale(push, 1 / flat_length(push));
-    for (int i = 0; i < guess->count; i++) {
-        if (flat_dot(guess->half_planes[i].normal, move) >= guess->half_planes[i].min_dot + EPSILON) continue;
-        walls_add(walls, &guess->walls[i], with_z(want, 0));
-        are_faces &= guess->walls[i].is_face;
-    }
-    return are_faces;
-}
-
-/* Most sub-steps end on a floor, and meet nothing or only one or two walls. So this tries the place where the move
- * would end. If that is blocked, it slides along all that it has met so far, and tries again. */
+/* Takes a sub-step that ends on a floor and meets few walls, as most do. Otherwise it leaves the walker as it is. */
 static bool walk_by_guess(const Solver *solver, Walker *walker, Vec2 want, double rise, Walls *walls) {
-    Vec3 from = walker->at;
+    const Vec3 from = walker->at;
     Guess guess;
-    bool is_blocked = guess_from_half_spaces(solver, from, want, &guess);
+    bool is_blocked = guess_begin(&guess, solver, from, want);
     for (int round = 0; round < MAX_GUESSES; round++, is_blocked = true) {
-        Vec2 move = want;
-        double slack = SLACK;
-        if (is_blocked) {
-            if (walker->on_step_edge || flat_is_zero(want) ||
-                !project_flat(guess.half_planes, guess.count, want, &move))
-                return false;
-            if (flat_length2(move) < square(LEAST_MOVE)) {
-                /* The plane of an edge or a curve is only a tangent, so there may be a way round. */
-                if (!guess_list_walls(&guess, move, want, walls)) return false;
-                walls->dead_stop = true;
-                step_up(solver, walker, want, from, walls);
-                return true;
-            }
-            if (!makes_progress(move, want) || flat_length2(move) > flat_length2(want)) return false;
-            if (is_short_slide(flat_length2(move), flat_length2(want))) slack = EPSILON;
+        if (is_blocked && (walker->on_step_edge || flat_is_zero(want) || !guess_slide(&guess))) return false;
+        if (is_blocked && !makes_progress(guess.move, want)) {
+            guess_list_walls(&guess, walls);
+            if (flat_length2(guess.move) >= square(LEAST_MOVE) || !are_all_faces(walls)) return false;
+            walls->dead_stop = true;
+            step_up(solver, walker, want, from, walls);
+            return true;
         }
         Place place;
-        Finding finding = look_at_place(solver, walker, flat_add(flat(from), move), from.z, rise, slack, &place);
+        Finding finding =
+            look_at_place(solver, walker, flat_add(flat(from), guess.move), from.z, rise, guess.slack, &place);
+        if (finding == NO_FLOOR) return false;
         if (finding == FREE) {
-            if (is_blocked) guess_list_walls(&guess, move, want, walls);
+            if (is_blocked) guess_list_walls(&guess, walls);
             if (!walls->count || !step_up(solver, walker, want, place.at, walls)) stand_at_place(walker, &place);
             return true;
         }
-        if (finding == NO_FLOOR || !guess_add_obstacle(solver, walker, &place, &guess)) return false;
+        Plane *wall = guess_add_wall(&guess, solver, &place.obstacle, sub(place.at, from), place.floor.hit.normal);
+        if (!wall) return false;
+        wall->is_high = is_high_wall(solver, walker, &place.obstacle);
     }
     return false;
 }

@@ -3,6 +3,7 @@
 #include "movement/braking.h"
 #include "movement/drive.h"
 #include "movement/modes/modes.h"
+#include "solver/guess.h"
 
 Vec3 flying_plan(Mover *mover) {
     PawnState *state = mover->state;

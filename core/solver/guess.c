@@ -1,0 +1,82 @@
+#include "solver/guess.h"
+
+bool guess_begin(Guess *guess, const Solver *solver, Vec3 from, Vec2 want) {
+    const CapsuleQuery *query = solver->query;
+    bool is_blocked = false;
+    int count = 0;
+    for (size_t i = 0; i < query->obstacle_count && count < MAX_PLANES - MAX_GUESSES; i++) {
+        const Primitive *obstacle = &query->obstacles[i];
+        if (tag_is_round(obstacle->tag) || obstacle->geometry.half_space.normal.z != 0) continue;
+        Nearest nearest = half_space_nearest(&obstacle->geometry.half_space, from, 0);
+        double min_dot = lesser(solver->radius - nearest.distance, 0);
+        guess->walls[count] = (Plane){{nearest.normal, nearest.point, obstacle->tag}, min_dot, .is_face = true};
+        guess->half_planes[count++] = (HalfPlane){flat(nearest.normal), min_dot};
+        is_blocked |= flat_dot(flat(nearest.normal), want) < solver->radius - nearest.distance - SLACK;
+    }
+    guess->want = guess->move = want;
+    guess->slack = SLACK;
+    guess->count = count;
+    return is_blocked;
+}
+
+Plane *guess_add_wall(Guess *guess, const Solver *solver, const Penetration *obstacle, Vec3 way, Vec3 up) {
+    const Nearest *nearest = &obstacle->nearest;
+    double min_dot = solver->radius - nearest->distance + dot(nearest->normal, way), tilt = nearest->normal.z / up.z;
+    if (min_dot > SLACK || nearest->distance <= EPSILON) return NULL; /* standing still would not keep to it */
+    min_dot = lesser(min_dot, 0);
+    Vec2 normal = flat_along(flat(nearest->normal), flat(up), -tilt);
+    double size = flat_length(normal);
+    if (size < PARALLEL) return NULL;
+    guess->half_planes[guess->count] =
+        (HalfPlane){flat_scale(normal, 1 / size), (min_dot - tilt * dot(up, way)) / size};
+    guess->walls[guess->count] =
+        (Plane){{nearest->normal, nearest->point, obstacle->primitive.tag},
+                min_dot,
+                .is_face = is_face_contact(primitive_ref(&obstacle->primitive), nearest->normal)};
+    return &guess->walls[guess->count++];
+}
+
+bool guess_slide(Guess *guess) {
+    if (!project_flat(guess->half_planes, guess->count, guess->want, &guess->move)) return false;
+    double slide2 = flat_length2(guess->move), wanted2 = flat_length2(guess->want);
+    /* A very short slide could end within the slack of a second wall, and rock between the two. */
+    guess->slack = square(slide2) > square(4 * SLACK) * wanted2 ? SLACK : EPSILON;
+    return slide2 <= wanted2;
+}
+
+void guess_list_walls(const Guess *guess, Walls *walls) {
+    walls_clear(walls);
+    if (flat_length2(flat_sub(guess->move, guess->want)) <= square(EPSILON)) return;
+    for (int i = 0; i < guess->count; i++) {
+        const HalfPlane *half_plane = &guess->half_planes[i];
+        if (flat_dot(half_plane->normal, guess->move) >= half_plane->min_dot + EPSILON) continue;
+        walls_add(walls, &guess->walls[i], with_z(guess->want, 0));
+        if (walls->normal_count < MAX_WALLS) walls->normals[walls->normal_count++] = half_plane->normal;
+    }
+}
+
+/* A guess cannot tell whether the capsule is held up or down, since its planes need not touch the capsule where it
+ * ends. So it leaves floors, ceilings and what could be a wedge to the full slide. */
+static bool fly_by_guess(const Solver *solver, Vec3 from, Vec3 want, Slide *result) {
+    Guess guess;
+    bool is_blocked = guess_begin(&guess, solver, from, flat(want)), leans = false;
+    for (int round = 0; round < MAX_GUESSES; round++, is_blocked = true) {
+        if (is_blocked && !guess_slide(&guess)) return false;
+        Vec3 way = with_z(guess.move, want.z);
+        Penetration obstacle;
+        if (!query_deepest(solver->query, add(from, way), solver->height, solver->radius - guess.slack, &obstacle)) {
+            slide_clear(result, add(from, way));
+            if (is_blocked) guess_list_walls(&guess, &result->walls);
+            return !leans || result->walls.count < 2;
+        }
+        double rise = fabs(obstacle.nearest.normal.z);
+        if (rise >= solver->tuning->cos_slope || !guess_add_wall(&guess, solver, &obstacle, way, (Vec3){0, 0, 1}))
+            return false;
+        leans |= rise > LEAST_SUPPORT;
+    }
+    return false;
+}
+
+void slide_in_air(const Solver *solver, Vec3 from, Vec3 want, Slide *result) {
+    if (!fly_by_guess(solver, from, want, result)) solver_slide(solver, from, want, SLIDE_AIR, NULL, result);
+}
