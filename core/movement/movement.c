@@ -60,8 +60,8 @@ void movement_catch_up(Mover *mover, const Ground *ground, bool near_moving_coll
     mover_store(mover, 0);
     if (state->flags & PAWN_CRUSHED) return;
     state->flags &= ~PAWN_DISTURBED;
-    /* A floor that is another pawn is checked once that one has moved. */
-    if (state->mode != GAIT_WALKING || state_stands_on_pawn(state)) return;
+    /* Ground that another pawn is part of is checked with the move, when the other pawns are obstacles. */
+    if (state->mode != GAIT_WALKING || state_stands_on_pawn(state) || state->flags & PAWN_PROPPED) return;
     double height = mover->at.z;
     bool was_moved = !same(raised(mover->at, query->height / 2), origin);
     check_ground(mover);

@@ -39,8 +39,13 @@ Plane *guess_add_wall(Guess *guess, const Solver *solver, const Penetration *obs
 bool guess_slide(Guess *guess) {
     if (!project_flat(guess->half_planes, guess->count, guess->want, &guess->move)) return false;
     double slide2 = flat_length2(guess->move), wanted2 = flat_length2(guess->want);
-    /* A very short slide could end within the slack of a second wall, and rock between the two. */
-    guess->slack = square(slide2) > square(4 * SLACK) * wanted2 ? SLACK : EPSILON;
+    guess->slack = SLACK;
+    if (slide2 == wanted2 || square(slide2) > square(4 * SLACK) * wanted2) return slide2 <= wanted2;
+    /* A very short slide could rock between two walls within their slack. It could also rock round an edge or a curve,
+     * whose plane is only a tangent. */
+    guess->slack = EPSILON;
+    for (int i = 0; i < guess->count; i++)
+        if (!guess->walls[i].is_face) return false;
     return slide2 <= wanted2;
 }
 

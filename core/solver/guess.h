@@ -26,7 +26,7 @@ bool guess_begin(Guess *guess, const Solver *solver, Vec3 from, Vec2 want);
  * the new wall, or NULL if a guess cannot deal with it. */
 Plane *guess_add_wall(Guess *guess, const Solver *solver, const Penetration *obstacle, Vec3 way, Vec3 up);
 
-/* Sets `move` and `slack`. It is false if the walls leave no move, or only one that is longer than the wanted one. */
+/* Sets `move` and `slack`. It is false if only the full slide can tell the move. */
 bool guess_slide(Guess *guess);
 
 /* Lists the walls that `move` ends on. */

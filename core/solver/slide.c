@@ -19,22 +19,6 @@ typedef struct Planes {
     double reach; /* The planes are valid for any move up to this length, in cm. */
 } Planes;
 
-/* Whether the plane of a contact shields the capsule from the whole primitive. This is why seams are never felt: the
- * other pieces of a flat or convex surface all lie behind the plane of the nearest one. */
-static bool lies_behind(PrimitiveRef primitive, const Contact *contact) {
-    const Geometry *geometry = primitive.geometry;
-    Vec3 normal = contact->normal, point = contact->point;
-    if (tag_is_triangle(primitive.tag)) {
-        const Vec3 *corner = geometry->triangle.corner;
-        return greater(greater(dot(normal, sub(corner[0], point)), dot(normal, sub(corner[1], point))),
-                       dot(normal, sub(corner[2], point))) < EPSILON;
-    }
-    if (!tag_is_round(primitive.tag)) return false;
-    const Segment *axis = &geometry->capsule.axis;
-    return greater(dot(normal, sub(axis->from, point)), dot(normal, sub(axis->to, point))) + geometry->capsule.radius <
-           EPSILON;
-}
-
 static Plane plane_of(const Solver *solver, PrimitiveRef primitive, const Nearest *nearest, double least) {
     return (Plane){{nearest->normal, nearest->point, primitive.tag},
                    least,
@@ -46,6 +30,7 @@ static Plane plane_of(const Solver *solver, PrimitiveRef primitive, const Neares
 typedef struct Candidate {
     PrimitiveRef primitive;
     Nearest nearest;
+    double rank; /* the lowest is taken first */
 } Candidate;
 
 /* Drops those that lie behind the plane, and returns how many are left. */
@@ -61,7 +46,7 @@ static size_t drop_hidden(Candidate *found, size_t count, Plane *plane, double d
 
 static size_t nearest_of(const Candidate *found, size_t count) {
     size_t best = 0;
-    for (size_t i = 1; i < count; i++) best = found[i].nearest.distance < found[best].nearest.distance ? i : best;
+    for (size_t i = 1; i < count; i++) best = found[i].rank < found[best].rank ? i : best;
     return best;
 }
 
@@ -77,6 +62,8 @@ static void gather_planes(const Solver *solver, Vec3 at, double reach, const Pla
         next->primitive = query_primitive(query, candidates.items[i]);
         if (floor && lies_behind(next->primitive, &floor->contact)) continue;
         next->nearest = query_nearest(query, next->primitive, at, solver->height);
+        /* Right beside a seam, rounding could put the edge of the next triangle before the face. */
+        next->rank = next->nearest.distance - EPSILON * is_face_contact(next->primitive, next->nearest.normal);
         count += next->nearest.distance < solver->radius + reach;
         if (count < MAX_FOUND) continue;
         size_t furthest = 0;

@@ -24,6 +24,22 @@ static inline bool is_face_contact(PrimitiveRef primitive, Vec3 normal) {
     return fabs(dot(normal, primitive.geometry->triangle.normal)) > 1 - 1e-12;
 }
 
+/* Whether the plane of a contact shields the capsule from the whole primitive. This is why seams are never felt: the
+ * other pieces of a flat or convex surface all lie behind the plane of the nearest one. */
+static inline bool lies_behind(PrimitiveRef primitive, const Contact *contact) {
+    const Geometry *geometry = primitive.geometry;
+    Vec3 normal = contact->normal, point = contact->point;
+    if (tag_is_triangle(primitive.tag)) {
+        const Vec3 *corner = geometry->triangle.corner;
+        return greater(greater(dot(normal, sub(corner[0], point)), dot(normal, sub(corner[1], point))),
+                       dot(normal, sub(corner[2], point))) < EPSILON;
+    }
+    if (!tag_is_round(primitive.tag)) return false;
+    const Segment *axis = &geometry->capsule.axis;
+    return greater(dot(normal, sub(axis->from, point)), dot(normal, sub(axis->to, point))) + geometry->capsule.radius <
+           EPSILON;
+}
+
 /* How planes turn a move aside. */
 typedef enum SlideRule {
     SLIDE_FREE,     /* along their normals */

@@ -34,12 +34,16 @@ static Vec3 sweep_up(const Solver *solver, Vec3 at, double rise) {
 }
 
 /* Lets the foot straight down from `at`, to `low` at most, and tells the first thing that it comes to rest on. Of two
- * at once the flatter counts. What it only brushes, as it does a wall beside it, does not stop it. */
+ * at once the flatter counts. What it only brushes, as it does a wall beside it, does not stop it, unless
+ * that is a piece of the very surface that does. */
 static bool sweep_foot_down(const Solver *solver, Vec3 at, double low, double *z, Contact *contact) {
     CapsuleQuery *query = solver->query;
     Candidates candidates = query_candidates(query, with_z(flat(at), low), greater(at.z - low, 0), solver->radius, 0);
     *contact = (Contact){0};
     *z = low;
+    PrimitiveRef stopper = {NULL};
+    Contact brushed = {0};
+    double brushed_z = low;
     for (size_t i = 0; i < candidates.count; i++) {
         PrimitiveRef primitive = query_primitive(query, candidates.items[i]);
         GroundHit hit;
@@ -49,12 +53,22 @@ static bool sweep_foot_down(const Solver *solver, Vec3 at, double low, double *z
         if (hit.z > at.z || !is_walkable(solver, hit.normal)) {
             double now = query_nearest(query, primitive, at, 0).distance;
             double least = query_nearest(query, primitive, with_z(flat(at), low), at.z - low).distance;
-            if (least > lesser(solver->radius - 2 * SLACK, now - EPSILON)) continue;
+            if (least > lesser(solver->radius - 2 * SLACK, now - EPSILON)) {
+                if (height <= brushed_z || hit.normal.z <= LEAST_SUPPORT || hit.z > at.z + SLACK) continue;
+                brushed_z = height;
+                brushed = (Contact){hit.normal, hit.point, primitive.tag};
+                continue;
+            }
         }
         *z = height;
         *contact = (Contact){hit.normal, hit.point, primitive.tag};
+        stopper = primitive;
     }
-    return contact->tag.owner != 0;
+    if (stopper.geometry && brushed_z > *z && lies_behind(stopper, &brushed)) {
+        *z = brushed_z;
+        *contact = brushed;
+    }
+    return stopper.geometry != NULL;
 }
 
 static bool opposes(Vec3 normal, Vec2 ahead) {
@@ -96,7 +110,7 @@ static bool find_step(const Solver *solver, const Walker *walker, Vec3 at, const
 
         if (!sweep_foot_down(&foot, above, lowest, top, &contact)) return false;
         if (!tag_can_step(contact.tag) || contact.point.z > limit) return false;
-        bool is_past_top = flat_dot(flat(contact.normal), ahead) > 0;
+        bool is_past_top = flat_dot(flat(contact.normal), ahead) > EPSILON;
         if (is_walkable(solver, contact.normal) || is_past_top) {
             bool is_cramped =
                 solver_penetration(solver, with_z(flat(above), *top), &wall) &&

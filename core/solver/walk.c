@@ -44,13 +44,6 @@ Support solver_fall(const Solver *solver, Walker *walker, Vec3 want, Slide *flig
     return flight->is_held_up ? find_support(solver, walker) : SUPPORT_NONE;
 }
 
-/* The plane of an edge or a curve is only a tangent, and there may be a way round what it stops. */
-static bool are_all_faces(const Walls *walls) {
-    for (int i = 0; i < walls->count; i++)
-        if (!walls->planes[i].is_face) return false;
-    return true;
-}
-
 /* Takes a sub-step that ends on a floor and meets few walls, as most do. Otherwise it leaves the walker as it is. */
 static bool walk_by_guess(const Solver *solver, Walker *walker, Vec2 want, double rise, Walls *walls) {
     const Vec3 from = walker->at;
@@ -59,8 +52,8 @@ static bool walk_by_guess(const Solver *solver, Walker *walker, Vec2 want, doubl
     for (int round = 0; round < MAX_GUESSES; round++, is_blocked = true) {
         if (is_blocked && (walker->on_step_edge || flat_is_zero(want) || !guess_slide(&guess))) return false;
         if (is_blocked && !makes_progress(guess.move, want)) {
+            if (flat_length2(guess.move) >= square(LEAST_MOVE)) return false;
             guess_list_walls(&guess, walls);
-            if (flat_length2(guess.move) >= square(LEAST_MOVE) || !are_all_faces(walls)) return false;
             walls->dead_stop = true;
             step_up(solver, walker, want, from, walls);
             return true;
