@@ -285,7 +285,8 @@ typedef struct Separation {
 static bool add_pressure(const Mover *mover, const Proxy *own, const Proxy *other, const Neighbour *neighbour,
                          Separation *separation) {
     double room = clamp(mover->tuning->max_speed * mover->dt, HOVER * mover->state->radius, mover->state->radius);
-    if (neighbour->gap >= room || greater(own->pressure, other->pressure) <= LEAST_PRESSURE) return false;
+    /* A pawn that has made way is just that far off, and rounding must not decide whether it is done. */
+    if (neighbour->gap > room - EPSILON || greater(own->pressure, other->pressure) <= LEAST_PRESSURE) return false;
     if (other->pressure <= own->pressure) return other->pressure < own->pressure;
     /* The pawn steps aside as well, or the pressure would only make a longer and longer queue. */
     Vec2 way = way_apart(query_from_world(&mover->query, neighbour->away), own->id, other->id);

@@ -27,8 +27,10 @@ Plane *guess_add_wall(Guess *guess, const Solver *solver, const Penetration *obs
     Vec2 normal = flat_along(flat(nearest->normal), flat(up), -tilt);
     double size = flat_length(normal);
     if (size < PARALLEL) return NULL;
-    guess->half_planes[guess->count] =
-        (HalfPlane){flat_scale(normal, 1 / size), (min_dot - tilt * dot(up, way)) / size};
+    HalfPlane half_plane = {flat_scale(normal, 1 / size), (min_dot - tilt * dot(up, way)) / size};
+    if (flat_dot(half_plane.normal, flat(way)) >= half_plane.min_dot - EPSILON)
+        return NULL; /* it would change nothing */
+    guess->half_planes[guess->count] = half_plane;
     guess->walls[guess->count] =
         (Plane){{nearest->normal, nearest->point, obstacle->primitive.tag},
                 min_dot,

@@ -244,7 +244,9 @@ Vec2 walls_clip(const Walls *walls, Vec2 velocity) {
     HalfPlane planes[COUNT_OF(walls->normals)];
     for (int i = 0; i < walls->normal_count; i++) planes[i] = (HalfPlane){walls->normals[i], 0};
     Vec2 left;
-    return project_flat(planes, walls->normal_count, velocity, &left) ? left : (Vec2){0, 0};
+    /* Rounding must not decide whether any is left. */
+    bool is_left = project_flat(planes, walls->normal_count, velocity, &left) && flat_length2(left) > square(EPSILON);
+    return is_left ? left : (Vec2){0, 0};
 }
 
 void walls_add(Walls *walls, const Plane *plane, Vec3 want) {
@@ -267,6 +269,13 @@ static void list_walls(const Projection *best, Walls *walls) {
     }
 }
 
+static int count_touched(const Projection *best) {
+    int count = 0;
+    for (const Plane *plane = best->planes; plane < best->planes + best->count; plane++)
+        count += dot(plane->contact.normal, best->move) < plane->min_dot + EPSILON;
+    return count;
+}
+
 /* Tells what a projection pressed on, and what held it up or down. */
 static void fill_result(const Projection *best, Slide *result) {
     Vec3 push = sub(best->move, best->want);
@@ -287,7 +296,7 @@ static void fill_result(const Projection *best, Slide *result) {
     list_walls(best, walls);
     if (!is_deflected) return;
     /* In a corner it is chance which of the creases was followed, so only the way of the whole push is told. */
-    if (best->active[2] && !flat_is_zero(best->crease)) {
+    if (best->active[1] && count_touched(best) > 2) {
         walls->normals[walls->normal_count++] = flat_scale(flat(push), 1 / flat_length(flat(push)));
         return;
     }

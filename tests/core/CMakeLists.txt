@@ -47,11 +47,11 @@ add_test(NAME core_layers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-layers ${PRO
 file(GLOB faults CONFIGURE_DEPENDS faults/*.case)
 add_test(NAME core_faults COMMAND soak ${faults})
 
-add_test(NAME core_soak COMMAND soak --ticks 2e6 --coverage --except 90)
+add_test(NAME core_soak COMMAND soak --ticks 2e6 --coverage)
 add_test(NAME core_soak_crowds COMMAND soak --ticks 4e5 --pawns 150 --having crowds)
 add_test(NAME core_soak_pushers COMMAND soak --ticks 2e5 --having pushers)
 
 if(GAIT_LEVEL)
-  add_test(NAME core_soak_levels COMMAND soak --levels --from 1000 --ticks 9e6 --except 1278,1418)
+  add_test(NAME core_soak_levels COMMAND soak --levels --from 1000 --ticks 9e6)
   set_tests_properties(core_soak_levels PROPERTIES LABELS slow SKIP_RETURN_CODE 77)
 endif()

@@ -25,7 +25,6 @@ static const char USAGE[] =
     "  --having LIST    skip the trials that lack any of these\n"
     "  --worlds LIST    skip those in other than these: clutter,soup,stairs,terrain,maze,room,design,level\n"
     "  --pawns N        pawns in each trial, up to 200 (24)\n"
-    "  --except LIST    skip these trials, whose faults are known\n"
     "  --coverage       also fail if a property is judged too seldom or excused too often\n"
     "  --show N         faulty trials to print for each property (all)\n"
     "  --trace PAWN     print every tick of this pawn\n"
@@ -59,7 +58,7 @@ typedef struct Level {
 typedef struct Soak {
     double ticks;
     uint64_t seed;
-    const char *without, *except;
+    const char *without;
     unsigned having, worlds; /* a bit for each feature, and for each kind of world */
     int pawns;
     bool coverage;
@@ -138,10 +137,11 @@ static unsigned bits_of(const char *list, const char *const *names, int count) {
 
 static void read_options(Soak *soak, int argc, char **argv) {
     static const struct option OPTIONS[] = {
-        {"ticks", 1, NULL, 'n'},  {"from", 1, NULL, 'f'},     {"trial", 1, NULL, 't'},  {"level", 1, NULL, 'l'},
-        {"levels", 2, NULL, 'L'}, {"without", 1, NULL, 'w'},  {"show", 1, NULL, 's'},   {"trace", 1, NULL, 'p'},
-        {"shrink", 1, NULL, 'c'}, {"having", 1, NULL, 'H'},   {"worlds", 1, NULL, 'W'}, {"except", 1, NULL, 'x'},
-        {"pawns", 1, NULL, 'P'},  {"coverage", 0, NULL, 'C'}, {"help", 0, NULL, 'h'},   {0}};
+        {"ticks", 1, NULL, 'n'},    {"from", 1, NULL, 'f'},   {"trial", 1, NULL, 't'},
+        {"level", 1, NULL, 'l'},    {"levels", 2, NULL, 'L'}, {"without", 1, NULL, 'w'},
+        {"show", 1, NULL, 's'},     {"trace", 1, NULL, 'p'},  {"shrink", 1, NULL, 'c'},
+        {"having", 1, NULL, 'H'},   {"worlds", 1, NULL, 'W'}, {"pawns", 1, NULL, 'P'},
+        {"coverage", 0, NULL, 'C'}, {"help", 0, NULL, 'h'},   {0}};
     for (int option; (option = getopt_long(argc, argv, "", OPTIONS, NULL)) != -1;) switch (option) {
         case 'n': soak->ticks = number_from(optarg, 1e15); break;
         case 't': soak->ticks = 1; /* fall through */
@@ -151,7 +151,6 @@ static void read_options(Soak *soak, int argc, char **argv) {
         case 'w': soak->without = optarg; break;
         case 'H': soak->having = bits_of(optarg, FEATURE_NAMES, FEATURE_COUNT); break;
         case 'W': soak->worlds = bits_of(optarg, WORLD_NAMES, WORLD_COUNT); break;
-        case 'x': soak->except = optarg; break;
         case 'P': soak->pawns = (int)number_from(optarg, MAX_PAWNS); break;
         case 'C': soak->coverage = true; break;
         case 's': soak->show = (long)number_from(optarg, 1e9); break;
@@ -193,16 +192,7 @@ static void play(Soak *soak, Trial *trial, const Level *level, const char *kind,
     trial_free(trial);
 }
 
-static bool is_listed(const char *list, uint64_t seed) {
-    for (char *end; *list; list = end + (*end == ',')) {
-        if (strtoull(list, &end, 10) == seed && end != list) return true;
-        if (end == list) give_up("not a list of trials: ", list);
-    }
-    return false;
-}
-
 static void play_seed(Soak *soak, uint64_t seed) {
-    if (is_listed(soak->except, seed)) return;
     bool in_level = soak->level_count && seed % soak->level_share == 0;
     const Level *level = in_level ? &soak->levels[seed / soak->level_share % soak->level_count] : NULL;
     char again[4400], pawns[32] = "";
@@ -256,7 +246,6 @@ static bool print_tally(const Soak *soak) {
 int main(int argc, char **argv) {
     static Soak soak = {.ticks = 1e6,
                         .without = "",
-                        .except = "",
                         .worlds = ~0U,
                         .pawns = USUAL_PAWNS,
                         .show = LONG_MAX,
