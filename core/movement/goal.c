@@ -8,7 +8,7 @@
 #define ON_THE_SPOT 1e-3    /* cm */
 #define PATIENCE 1.0        /* seconds without headway, after which a pawn gives up or asks for another route */
 #define WALL_PATIENCE 0.25  /* seconds for which it presses on a wall just short of the end of its route */
-#define ROOM_PATIENCE 2.0   /* seconds for which a pawn on a route looks for room among those at its goal */
+#define ROOM_PATIENCE 2.0   /* seconds for which it looks for room among those at the end of a route, or round a pawn */
 #define QUEUE_PATIENCE 60.0 /* seconds for which it waits for other pawns that are on their way */
 
 enum { MAX_FAILURES = 4 }; /* routes in a row that bring a pawn no nearer */
@@ -110,7 +110,7 @@ static void lose_patience(Mover *mover, const Leg *leg) {
     }
     /* A planner knows nothing of pawns, so a new route would not get it past those that stand round its goal. */
     bool is_routed = goal->stage != ROUTE_UNUSED;
-    bool seeks_room = is_routed && leg->is_last && goal->hindrance != HINDRANCE_NONE;
+    bool seeks_room = (is_routed || goal->pawn_id) && leg->is_last && goal->hindrance != HINDRANCE_NONE;
     if (goal->idle_ticks * mover->dt < (seeks_room ? ROOM_PATIENCE : PATIENCE)) return;
     if (!is_routed || seeks_room || ++goal->failures >= MAX_FAILURES) {
         arrive(mover, goal->hindrance == HINDRANCE_NONE ? GAIT_REASON_BLOCKED : GAIT_REASON_CROWDED);
