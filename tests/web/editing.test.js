@@ -171,6 +171,12 @@ step("help fits the console, and unfinished Lua has a prompt", async () => {
   await page.keyboard.press("Escape");
 });
 
+step("every unit fits the tuning panel", async () => {
+  const tooWide = (units) =>
+    units.filter((unit) => unit.scrollWidth > unit.clientWidth).map((unit) => unit.textContent);
+  assert.deepEqual(await page.locator(".control .unit").evaluateAll(tooWide), []);
+});
+
 step("each fault shows until it is mended, and so does a deleted file", async () => {
   gait.write("tuning.lua", "return { max_sped = 1 }");
   await banners(1);

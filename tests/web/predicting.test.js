@@ -114,6 +114,18 @@ step("to stop playing after a rewind keeps the way forward, and scripts have hea
   assert.deepEqual(await gait.console.call("eval", ["server.state.heard == nil, #server.players()"]), [true, 0]);
 });
 
+step("a page of another release says why it does not predict", async () => {
+  await page.evaluate(() => {
+    const { send } = WebSocket.prototype;
+    // In base64, a hello's first two letters hold its kind and the start of its protocol.
+    WebSocket.prototype.send = function (data) {
+      send.call(this, data.replace(/("bytes":"A)Q/, "$1f"));
+    };
+  });
+  await page.locator("#play").dispatchEvent("click");
+  await shows("#toast", /another release of gait/);
+});
+
 test("predicting", { skip }, async (t) => {
   await once(proxy.listen(0, "127.0.0.1"), "listening");
   t.after(() => proxy.close());

@@ -48,6 +48,7 @@ test("a player walks from west to east and back", { skip }, async (t) => {
   await tab.goto(`http://127.0.0.1:${view}/?plain`);
   await tab.getByText("west (here)").waitFor();
   await tab.getByText("east", { exact: true }).waitFor();
+  assert.ok(await tab.getByRole("slider", { name: "Timeline" }).isDisabled());
   if (process.env.GAIT_SCREENSHOT) await tab.screenshot({ path: process.env.GAIT_SCREENSHOT });
   assert.deepEqual(faults, []);
   assert.doesNotMatch(output, / error /);

@@ -114,7 +114,7 @@ export class Control {
       this.typing = false;
       this.listener.set(field.value.trim());
     });
-    this.element.append(field, make("span", { className: "unit" }, unit === "degrees" ? "deg" : unit), slider);
+    this.element.append(field, make("span", { className: "unit" }, unit.replace("degrees", "deg")), slider);
     return (value) => {
       if (!this.typing) field.value = String(Number(Number(value).toPrecision(7)));
       slider.max = String(Math.max(end, Number(value)));

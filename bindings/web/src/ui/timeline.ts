@@ -56,7 +56,9 @@ export class Timeline {
     const { clock, focus, dt } = this.world;
     const last = Math.max(clock.last, this.now);
     if (!this.held && !this.seeks.busy) {
-      Object.assign(this.slider, { min: String(clock.first), max: String(last), value: String(this.now) });
+      const disabled = clock.first === clock.last; // there is no history, as in a zone
+      const min = disabled ? 0 : clock.first;
+      Object.assign(this.slider, { min: String(min), max: String(last), value: String(this.now), disabled });
     }
     paintTrack(this.slider);
     setText(part("seconds"), `${(this.now * dt).toFixed(2)} s`);
