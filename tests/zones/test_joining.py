@@ -2,6 +2,7 @@
 
 import signal
 import subprocess
+import threading
 
 import cluster
 import credentials
@@ -25,6 +26,14 @@ class Joining(cluster.Case):
         self.assertIn("saved game of the zone 'west'", self.refusal(*nats, "--zone", "east", "--state", "west.save"))
         self.nats.kill()
         self.assertIn("--nats: cannot connect", self.refusal(*nats, "--zone", "west"))
+
+    def test_a_zone_may_start_a_moment_before_nats(self):
+        self.start_nats()
+        self.nats.kill()
+        latecomer = threading.Timer(0.5, self.nats.start)
+        latecomer.start()
+        self.addCleanup(latecomer.join)
+        self.zones(names=("west",))
 
     def test_a_frozen_server_that_was_replaced_stops(self):
         west, east = self.zones()

@@ -54,6 +54,22 @@ class Players(cluster.Case):
         self.assertEqual(self.west.value("events"), ["join", "transfer_out ? east", "transfer_in ? east", "leave"])
         self.assertEqual(self.east.value("events"), ["transfer_in ? west", "transfer_out ? west"])
 
+    def test_a_player_s_data_is_kept_by_the_zone_that_it_quits_in(self):
+        self.play("""
+            local client = player.join "ann"
+            client:move(1, 0)
+            player.wait(client, function() return player.ask(client, "where").zone == "east" end)
+            client:close()""", """
+            server.on("join", function(player)
+              visits = (player.data.visits or 0) + 1
+              player.data.visits = visits
+            end)""")
+        self.east.await_event("leave")
+        for zone, visits in (self.west, 1), (self.east, 2):
+            with rig.start_lua('player.join "ann"', zone.server.port("players")) as process:
+                process.communicate(timeout=5 * cluster.harness.PATIENCE)
+            self.assertEqual(zone.value("visits"), visits)
+
     def test_a_jump_during_the_move_happens_once(self):
         self.play("""
             local client = player.join "ann"

@@ -58,12 +58,19 @@ class Transfers(cluster.Case):
         listed = re.findall(r"`((?:gait|process)_\w+)`", (cluster.harness.ROOT / "docs/operating.md").read_text())
         self.assertEqual(set(listed), set(re.findall(r"^# TYPE (\w+)", metrics, re.M)))
 
+    def test_a_pawn_whose_profile_the_other_zone_lacks_moves_by_the_default(self):
+        west, east = self.zones('if server.zone == "west" then world:tune("scout", { max_speed = 100 }) end')
+        west.ask('claim { name = "ann", profile = "scout", position = { 500, 0, 0 } }')
+        east.await_names("ann")
+        self.assertEqual(east.value("{ world:pawn 'ann'.profile, world:pawn 'ann':tuning().max_speed }"), ["scout", 584])
+
     def test_a_name_holds_across_zones_and_reloads_until_its_pawn_is_removed(self):
         west, east, dungeon = self.zones(
             TRANSFER + 'hero, owner = world:spawn { name = "héro 1.*" }', ("west", "east", "dungeon"))
         self.assertEqual(east.value("owner"), "west")
         self.assertIs(west.call("send", "héro 1.*", "dungeon"), True)
         self.assertEqual(dungeon.value("world:pawns()[1].position")[:2], [-700, 800])
+        self.assertEqual(west.console.refusal("spawn 'héro 1.*'"), "the zone dungeon has a pawn of that name")
         west.ask("reload")
         self.assertEqual((west.names(), west.value("owner")), ([], "dungeon"))
         dungeon.ask("world:pawns()[1]:remove()")
@@ -98,6 +105,7 @@ class Transfers(cluster.Case):
         west.ask('ann = claim { name = "ann" }')
         freeze(self.nats.process)
         self.assertEqual(west.call("eval", 'world:spawn { name = "bob" }'), [None, "NATS is away"])
+        self.assertEqual(west.console.refusal("spawn cat"), "NATS is away")
         west.ask("ann:teleport { 500, 0, 0 }")
         tick = west.value("world.tick")
         until(lambda: west.value("world.tick") > tick + 20, "ticks")
@@ -123,4 +131,5 @@ class Transfers(cluster.Case):
         until(lambda: east.value("world.pawn_count") == 300, "all to arrive")
         east.ask("step 5")
         self.assertEqual((west.value("world.pawn_count"), east.value("world.pawn_count")), (0, 300))
+        self.assertIn("a zone cannot be rewound", east.console.refusal("rewind 1"))
         self.assertIn("cannot be restored", east.console.refusal("world:restore(world:checkpoint())"))

@@ -210,6 +210,15 @@ typedef struct settings {
     const char *url, *name, *credentials, *authority, *certificate, *key;
 } settings;
 
+/* A NATS that was started along with this server may not be listening yet. */
+static natsStatus connect_patiently(natsOptions *options) {
+    int64_t deadline = nats_Now() + CONNECT_MS;
+    natsStatus status;
+    while ((status = natsConnection_Connect(&nats.connection, options)) == NATS_NO_SERVER && nats_Now() < deadline)
+        nats_Sleep(RECONNECT_MS);
+    return status;
+}
+
 static natsStatus open_connection_to(const settings *given) {
     natsOptions *options = NULL;
     natsStatus status = natsOptions_Create(&options);
@@ -231,7 +240,7 @@ static natsStatus open_connection_to(const settings *given) {
         status = natsOptions_LoadCertificatesChain(options, given->certificate, given->key);
     if (status == NATS_OK && given->credentials)
         status = natsOptions_SetUserCredentialsFromFiles(options, given->credentials, NULL);
-    if (status == NATS_OK) status = natsConnection_Connect(&nats.connection, options);
+    if (status == NATS_OK) status = connect_patiently(options);
     natsOptions_Destroy(options);
     return status;
 }

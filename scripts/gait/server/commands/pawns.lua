@@ -71,7 +71,10 @@ commands.define {
   help = "add a pawn, by default at the origin",
   run = function(_, name, position)
     local pawn, why = served.world:spawn { name = name, position = position or { 0, 0, 0 } }
-    return pawn and summary(pawn) or arguments.fail("the name is not free in this world of zones: " .. why)
+    if pawn then return summary(pawn) end
+    ---@cast why string
+    -- A zone's name has no space in it, and any other reason has.
+    arguments.fail(why:find " " and why or ("the zone %s has a pawn of that name"):format(why))
   end,
   show = pretty.label,
 }

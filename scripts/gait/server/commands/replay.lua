@@ -46,6 +46,7 @@ commands.define {
 }
 
 local function known_range()
+  if served.zone then fail "a zone cannot be rewound, since its pawns come and go" end
   if not history.is_kept() then fail "no history is kept; start the server without --history 0" end
   return history.range()
 end
