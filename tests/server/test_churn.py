@@ -9,6 +9,7 @@ from test_reload import square
 GAME = """
     local state = server.state
     state.made = state.made or 0
+    math.randomseed(state.made)
 
     local function terrain(options)
       options.spacing, options.heights = 100, {}
