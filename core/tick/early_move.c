@@ -172,6 +172,27 @@ static bool carry_riders(Round *round, size_t carrier, Vec3 way, int depth) {
     return has_room;
 }
 
+/* How far up the pawn's riders must go to be on its head again, if it has stood up or grown into them. */
+static Vec3 growth_under_riders(const gait_world *world, size_t carrier) {
+    const EarlyMove *moves = world->early_moves.items;
+    const PawnState *below = &world->pawns.items[carrier].state;
+    const Vec3 up = {0, 0, 1}, head = raised(below->feet, below->height - below->radius);
+    double lift = 0;
+    for (uint32_t next = moves[carrier].first_rider; next; next = moves[next - 1].next_rider) {
+        const Pawn *pawn = &world->pawns.items[next - 1];
+        Capsule rider = pawn_capsule(pawn);
+        Vec3 apart = sub(state_from_world(below, rider.axis.from), head);
+        double across = flat_length(flat(apart)), touching = below->radius + rider.radius;
+        double on_top = sqrt(greater(0, square(touching) - square(across)));
+        /* One that leans on its side or its foot, as in a wedge, is not on its head. */
+        bool is_upright = same(state_to_world(&pawn->state, up), state_to_world(below, up));
+        bool is_over_floor = on_top > touching * pawn->tuning->cos_slope && apart.z > 2 * below->radius - below->height;
+        if (!moves[next - 1].is_landing && is_upright && is_over_floor && apart.z < on_top - SKIN)
+            lift = greater(lift, sqrt(square(touching + SKIN) - square(across)) - apart.z);
+    }
+    return state_to_world(below, scale(up, lift));
+}
+
 /* Notes where the riders of a pawn are, or puts them back there. */
 static void mark_riders(Round *round, size_t carrier, bool puts_back, int depth) {
     EarlyMove *moves = round->world->early_moves.items;
@@ -225,6 +246,7 @@ static void move_with_riders(Round *round, size_t slot, int depth) {
     /* Colliders, or a script, may have moved it already. What its own carrier has done, its riders have had too. */
     Vec3 ridden = state_from_world(&pawn->state, sub(pawn_position(pawn), early->planned_at));
     carry_riders(round, slot, sub(early->planned_at, update->start), 0);
+    carry_riders(round, slot, growth_under_riders(world, slot), 0);
 
     /* It first moves as if its riders were not there. If they then find no room, they are in its way after all. */
     Plan own_plan = update->plan, plan = own_plan;

@@ -197,6 +197,25 @@ describe("a pawn on another's head", function()
   end)
 end)
 
+describe("a standable pawn", function()
+  it("lifts a tower of riders as it stands up from a crouch", function()
+    world:tune("default", { standable = true })
+    local carrier = world:spawn()
+    carrier:crouch(true)
+    world:step()
+    local riders = { world:spawn { position = { 15, 0, 105 } }, world:spawn { position = { 15, 0, 290 } } }
+    stage.elapse(world, 1)
+    local before = { riders[1].position, riders[2].position }
+    carrier:crouch(false)
+    world:step()
+    for i, rider in ipairs(riders) do
+      stage.near_vec(before[i] + { 0, 0, 176 - 100 }, rider.position, 0.01)
+      assert.equal("walking", rider.mode)
+    end
+    stage.rests(riders[1])
+  end)
+end)
+
 describe("300 pawns on one spot that ignore each other", function()
   local function ghosts(layer)
     local all = {}
