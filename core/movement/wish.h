@@ -5,8 +5,10 @@
 
 #include "movement/drive.h"
 
-/* The velocity across, in the pawn's frame, that its input would reach with nothing in the way. */
+/* The velocity across, in the pawn's frame, that its input would reach with nothing in the way, or that of the dash
+ * which it has planned for this tick. */
 static inline Vec2 wished_velocity(PawnState *state, const Tuning *tuning) {
+    if (state->rare.dash == DASH_ON) return state->drive;
     Mover mover;
     mover.state = state;
     mover.tuning = tuning;

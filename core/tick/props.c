@@ -1,5 +1,6 @@
 #include "tick/props.h"
 
+#include "movement/dash.h"
 #include "props/props.h"
 #include "props/push.h"
 
@@ -63,15 +64,33 @@ static void sweep_pawns(const Props *props, const Body *body, const BoxSweep *sw
     }
 }
 
+/* Props move before the pawns, so a copy of the pawn is taken as far into the tick as its actions decide its push. */
+static bool push_while_acting(gait_world *world, Pawn *pawn, const Tuning *tuning, Tuning *room) {
+    PawnState copy = pawn->state;
+    Report report = {0};
+    actions_advance(&copy, &world->actions, world->dt, &report);
+    tuning = actions_modify(&copy, &world->actions, tuning, room);
+    Mover mover = {.state = &copy, .tuning = tuning, .actions = &world->actions, .report = &report, .dt = world->dt};
+    dash_begin_or_end(&mover);
+    actions_launch(&mover);
+    if (copy.rare.dash == DASH_ON) dash_plan(&mover);
+    Vec2 momentum = copy.momentum;
+    if (!props_push(&world->props, &copy, tuning, ~pawn->ignores)) return false;
+    pawn->state.momentum = flat_add(pawn->state.momentum, flat_sub(copy.momentum, momentum));
+    return true;
+}
+
 static void push_props(gait_world *world, Pawn *pawn) {
     PawnState *state = &pawn->state;
-    if (is_zero(state->input) && flat_is_zero(state->momentum)) return;
+    bool acts = state->flags & PAWN_ACTING;
+    if (is_zero(state->input) && flat_is_zero(state->momentum) && !acts) return;
     if (state->mode == GAIT_CUSTOM || state->mode == GAIT_CLIMBING || state->flags & (PAWN_CRUSHED | PAWN_PLACED))
         return;
     Tuning room;
     const Collider *floor = world->surface_count ? world_floor_at(world, pawn, 0) : NULL;
     const Tuning *tuning = floor ? pawn_tuning_on(pawn, &world->profiles, floor, &room) : pawn->tuning;
-    if (props_push(&world->props, state, tuning, ~pawn->ignores)) pawn_wake(world, pawn);
+    if (acts ? push_while_acting(world, pawn, tuning, &room) : props_push(&world->props, state, tuning, ~pawn->ignores))
+        pawn_wake(world, pawn);
 }
 
 bool move_props(gait_world *world, Pawn *only) {

@@ -20,7 +20,8 @@ typedef struct Link {
     Vec3 reach;       /* the furthest that it might go */
     Vec3 full[KINDS]; /* the velocity that it would get if it had no mass */
     Vec3 own[KINDS];  /* and that which it has */
-    bool is_held_up;  /* by a link further on that is slower than the push */
+    double mass;
+    bool is_held_up; /* by a link further on that is slower than the push */
 } Link;
 
 typedef struct Chain {
@@ -32,7 +33,11 @@ static Link link_of(gait_world *world, size_t slot) {
     Pawn *pawn = &world->pawns.items[slot];
     PawnState *state = &pawn->state;
     Link link = {slot, .reach = state_to_world(state, with_z(flat(world->updates.items[slot].plan.move), 0))};
-    link.own[WISH] = state_to_world(state, with_z(wished_velocity(state, pawn->tuning), 0));
+    Tuning room;
+    bool is_modified = world->surface_count || state->flags & PAWN_ACTING;
+    const Tuning *tuning = is_modified ? world_tuning_of(world, pawn, &room) : pawn->tuning;
+    link.mass = tuning->mass;
+    link.own[WISH] = state_to_world(state, with_z(wished_velocity(state, tuning), 0));
     link.own[MOMENTUM] = state_to_world(state, with_z(state->momentum, 0));
     return link;
 }
@@ -109,20 +114,20 @@ static void build_chain(gait_world *world, Chain *chain, size_t pusher) {
 /* The share of its full velocity that every link gets. In a straight row that stands still, it is the pusher's mass
  * over that of all. A link that is shoved at an angle counts for less, and one that goes against the push for more.
  * `head` is set to the first link that the pusher meets most squarely. */
-static double share_of(const gait_world *world, Chain *chain, int kind, const Link **head) {
+static double share_of(Chain *chain, int kind, const Link **head) {
     double moving = 0, whole = 0;
     *head = &chain->links[1];
     for (size_t i = 0; i < chain->count; i++) chain->links[i].is_held_up = false;
     for (Link *link = &chain->links[chain->count - 1]; link > chain->links; link--) {
         if (link->parent == 0 && length2(link->full[kind]) > length2((*head)->full[kind])) *head = link;
-        double mass = world->pawns.items[link->slot].tuning->mass, full = length2(link->full[kind]);
+        double mass = link->mass, full = length2(link->full[kind]);
         double own = dot(link->own[kind], link->full[kind]);
         if (own >= full && !link->is_held_up) continue;
         chain->links[link->parent].is_held_up = true;
         moving += mass * lesser(own, full);
         whole += mass * full;
     }
-    double pusher = world->pawns.items[chain->links[0].slot].tuning->mass * length2((*head)->full[kind]);
+    double pusher = chain->links[0].mass * length2((*head)->full[kind]);
     return whole > 0 ? greater(0, (pusher + moving) / (pusher + whole)) : 1;
 }
 
@@ -146,7 +151,7 @@ static void add_momentum(gait_world *world, size_t slot, Vec3 change, double sec
 
 static void share_momentum(gait_world *world, Chain *chain) {
     const Link *head;
-    double share = share_of(world, chain, MOMENTUM, &head);
+    double share = share_of(chain, MOMENTUM, &head);
     if (share >= 1 - EPSILON || is_zero(head->full[MOMENTUM])) return;
     early_move_join(world, chain->links[0].slot);
     double advance = greater(0, advance_of_parent(world, chain, head));
@@ -163,7 +168,7 @@ static void share_momentum(gait_world *world, Chain *chain) {
 /* Each link goes at its shared speed, but no further than its parent is about to come. */
 static void share_speed(gait_world *world, Chain *chain) {
     const Link *head;
-    double share = share_of(world, chain, WISH, &head);
+    double share = share_of(chain, WISH, &head);
     for (const Link *link = &chain->links[1]; link < chain->links + chain->count; link++) {
         const PawnState *state = &world->pawns.items[link->slot].state;
         Plan *plan = &world->updates.items[link->slot].plan;

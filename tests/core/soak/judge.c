@@ -304,7 +304,8 @@ static void look_at_pushers_and_carriers(const Judge *judge, PawnUpdate *updates
         for (PawnUpdate *update = updates; update < end; update++)
             for (int i = 0; i < update->neighbour_count; i++) {
                 const PawnUpdate *other = update->neighbours[i];
-                bool is_going = v_size(other->wish) > 0 || v_size(other->was->info.velocity) > 0;
+                bool is_going =
+                    v_size(other->wish) > 0 || v_size(other->was->info.velocity) > 0 || other->pawn->is_dashing;
                 bool pushes = (other->tuning[GAIT_PUSH_PAWNS] != 0 || other->history->was_knocked) && is_going;
                 double shoved = max_of(other->shoved, pushes ? other->most_across : 0);
                 if (shoved > update->shoved) {
@@ -318,6 +319,7 @@ static void look_at_pushers_and_carriers(const Judge *judge, PawnUpdate *updates
                     max_of(v_dot(capsule_contact(update->was->capsule, other->was->capsule).normal, update->up),
                            v_dot(capsule_contact(update->is->capsule, other->is->capsule).normal, update->up));
                 double way = max_of(v_size(other->move), v_size(other->was->info.velocity) * judge->dt);
+                way += max_of(other->is->info.height - other->was->info.height, 0);
                 if (other->tuning[GAIT_STANDABLE] != 0 && over > 1e-6) update->ridden = max_of(update->ridden, way);
             }
     }

@@ -228,6 +228,50 @@ describe("a dash", function()
   end)
 end)
 
+describe("a pawn that acts", function()
+  -- Each gives something of the hero's mass that touches its front.
+  local loads = {
+    crate = function(world) return box(world, { 34.05, -50, 0 }, { 134.05, 50, 100 }, { mass = 80 }) end,
+    pawn = function(world) return world:spawn { position = { 68.05, 0, 0 } } end,
+  }
+
+  local function speed_of(load, world, seconds)
+    local from = load.position.x
+    local elapsed = elapse(world, seconds)
+    return (load.position.x - from) / elapsed
+  end
+
+  for name, add_load in pairs(loads) do
+    it("pushes a " .. name .. " at its share of a sprint", function()
+      local world, pawn = scene()
+      local load = add_load(world)
+      pawn:tune { push_pawns = true }
+      pawn:move(1, 0)
+      pawn:act "sprint"
+      elapse(world, 1)
+      near(1.5 * SPEED / 2, speed_of(load, world, 1), 0.1)
+    end)
+
+    it("pushes a " .. name .. " at its share of a dash, with no input", function()
+      local world, pawn = scene()
+      local load = add_load(world)
+      pawn:tune { push_pawns = true }
+      world:step()
+      pawn:act "dash"
+      near(1000 / 2, speed_of(load, world, 0.3), 1)
+    end)
+  end
+
+  it("knocks a crate that it touches by a launch", function()
+    local world, pawn = scene()
+    local crate = loads.crate(world)
+    world:action("lunge", { launch = { 1000, 0, 0 } })
+    pawn:act "lunge"
+    world:step()
+    near(1000 / 2 - 2000 * stage.dt, crate.velocity.x, 1e-6)
+  end)
+end)
+
 describe("actions in stored state", function()
   local function midway()
     local world, pawn = scene()
