@@ -35,15 +35,19 @@ BoxHit prop_sweep(Props *props, Prop *prop, Vec3 way, unsigned how) {
 }
 
 /* What holds the prop up at the end of a way down, which `hit` has stopped. In the crease of a floor and a steep face
- * either may come first, so the search goes on a little way down the steep one. */
+ * either may come first, so the search goes on a little way down the steep one. A gentle crease of two still faces
+ * counts as a floor too, as it does for a pawn. */
 static BoxHit support_of(Props *props, Prop *prop, Vec3 down, BoxHit hit) {
     if (is_zero(hit.normal) || hit.normal.z >= PROP_COS_SLOPE) return hit;
     Vec3 *origin = &prop->body->transform.origin, start = *origin;
     *origin = along(start, down, hit.fraction);
     Vec3 way = along((Vec3){0, 0, -PROP_TOUCH}, hit.normal, PROP_TOUCH * hit.normal.z);
-    hit = prop_sweep(props, prop, way, MEETS_PAWNS | MEETS_MOVERS);
+    BoxHit next = prop_sweep(props, prop, way, MEETS_PAWNS | MEETS_MOVERS);
     *origin = start;
-    return hit;
+    if (next.normal.z >= PROP_COS_SLOPE || !hit.body || !next.body || hit.body->moving || next.body->moving)
+        return next;
+    Vec3 fall = prop_clip(&(PropContacts){2, {hit, next}}, (Vec3){0, 0, -1}, 0);
+    return -fall.z <= flat_length(flat(fall)) ? (BoxHit){next.fraction, {0, 0, 1}, hit.body} : next;
 }
 
 /* Of floors that are level with each other, one that moves comes first, then one that has a surface, then the newest,
