@@ -173,9 +173,12 @@ static void push_back(Push *push, size_t slot) {
         Mover *mover = load_mover(push, slot);
         Vec3 start = sub(mover->at, query_from_world(&mover->query, update->carried));
         mover->at = start;
-        if (!mover_fits(mover, start) || query_enclosing(&mover->query, start)) {
+        /* A thin or hollow collider that pushed it from there may have passed, and left the place free again. */
+        uint32_t pusher_id = update->report.events & WAS_PUSHED ? update->report.pusher.tag.owner : 0;
+        const Collider *pusher = world_collider(world, pusher_id);
+        if ((pusher && pusher->body.moving) || !mover_fits(mover, start) || query_enclosing(&mover->query, start)) {
             push->has_crushed |= !(mover->state->flags & PAWN_CRUSHED);
-            crush(mover, update->report.events & WAS_PUSHED ? update->report.pusher.tag.owner : 0);
+            crush(mover, pusher_id);
             movement_hold_crushed(mover->state, &update->plan);
         }
         store_mover(push, slot);

@@ -2,7 +2,7 @@
  *
  * It goes through the pawns twice. On the way out, each gives way to those that the push reached before it, as far as
  * the colliders let it. One that cannot is blocked. On the way back, each gives way to those that are blocked. A pawn
- * that is left with no room goes back to where the tick found it, and is crushed if a collider is there now. The
+ * that is left with no room goes back to where the tick found it, and is crushed if a collider has come there. The
  * push is then made again without it. */
 #ifndef GAIT_TICK_PUSH_H
 #define GAIT_TICK_PUSH_H
