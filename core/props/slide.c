@@ -166,7 +166,11 @@ Vec3 prop_clip(const PropContacts *contacts, Vec3 wanted, unsigned how) {
 
 /* One move with all the shoves that it causes. Their number is bounded, since a heap branches. */
 typedef struct Shoves {
-    int depth, left;
+    int depth, left, count;
+    struct {
+        Prop *prop;
+        Vec3 from;
+    } made[MAX_SHOVES];
 } Shoves;
 
 static void slide(Props *props, Prop *prop, Vec3 way, unsigned how, PropContacts *contacts, Shoves *shoves);
@@ -178,6 +182,8 @@ static bool shove(Props *props, const BoxHit *hit, Vec3 way, unsigned how, Shove
     if (shoves->depth == MAX_CHAIN || shoves->left-- <= 0) return false;
     prop_activate(props, other);
     Vec3 before = prop_position(other);
+    shoves->made[shoves->count].prop = other;
+    shoves->made[shoves->count++].from = before;
     bool is_from_side = fabs(hit->normal.z) < PROP_COS_SLOPE;
     shoves->depth++;
     slide(props, other, scale(hit->normal, dot(hit->normal, way)),
@@ -209,6 +215,7 @@ static void slide_from_here(Props *props, Prop *prop, Vec3 way, unsigned how, Pr
 /* On the ground, a move that a wall has stopped is tried again: up, across and down. */
 static void slide(Props *props, Prop *prop, Vec3 way, unsigned how, PropContacts *contacts, Shoves *shoves) {
     Vec3 start = prop_position(prop);
+    int earlier_shoves = shoves->count;
     prop->step.is_moving_now = true;
     slide_from_here(props, prop, way, how, contacts, shoves);
     Vec3 end = prop_position(prop);
@@ -234,12 +241,21 @@ static void slide(Props *props, Prop *prop, Vec3 way, unsigned how, PropContacts
             contacts->count = 0;
         }
     }
+    /* One that has got nowhere has moved no other, or a jammed prop would work its neighbours loose. */
+    while (shoves->count > earlier_shoves && same(start, prop_position(prop))) {
+        Prop *other = shoves->made[--shoves->count].prop;
+        Vec3 from = shoves->made[shoves->count].from;
+        if (!same(from, prop_position(other))) set_position(props, other, from);
+    }
     prop->step.is_moving_now = false;
 }
 
 void prop_slide(Props *props, Prop *prop, Vec3 way, unsigned how, PropContacts *contacts) {
     PropContacts unused;
-    slide(props, prop, way, how, contacts ? contacts : &unused, &(Shoves){0, MAX_SHOVES});
+    Shoves shoves;
+    shoves.depth = shoves.count = 0;
+    shoves.left = MAX_SHOVES;
+    slide(props, prop, way, how, contacts ? contacts : &unused, &shoves);
 }
 
 bool prop_snap_down(Props *props, Prop *prop, double depth) {
