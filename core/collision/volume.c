@@ -2,6 +2,8 @@
 
 #include "support/array.h"
 
+#define INNER_MARGIN 0.01 /* cm, which is far more than the rounding of any test against the shape */
+
 /* Exported meshes have doubled and flipped triangles, and parts that overlap, so neither usual test is enough alone.
  * The winding number is right where parts overlap, and the parity of the crossings where triangles face the wrong way.
  */
@@ -28,4 +30,21 @@ bool link_to_volume(const Kernels *kernels, Segment axis, double reach, const Bo
     if (link_to_shape(kernels, axis, reach, body->shape, &body->transform, link)) return true;
     *link = (Segment){axis.from, axis.from};
     return mesh_encloses(kernels, body, axis.from);
+}
+
+/* The bounds of a box or a hull, shrunk about their centre until they are behind all its planes. */
+Bounds volume_inner_bounds(const Body *body) {
+    const gait_shape *shape = body->shape;
+    if (!shape->plane_count) return NO_BOUNDS;
+    Bounds outer = body_bounds(body);
+    Vec3 centre = bounds_centre(outer), half = sub(outer.max, centre);
+    Vec3 own_centre = untransform_point(&body->transform, centre);
+    double share = 1;
+    for (const HullPlane *plane = shape->planes; plane < shape->planes + shape->plane_count; plane++) {
+        Vec3 normal = rotate(&body->transform.rotation, plane->normal);
+        double room = plane->offset - dot(plane->normal, own_centre) - INNER_MARGIN;
+        if (room <= 0) return NO_BOUNDS;
+        share = lesser(share, room / dot(most_of(normal, negate(normal)), half));
+    }
+    return (Bounds){along(centre, half, -share), along(centre, half, share)};
 }

@@ -11,4 +11,7 @@ bool mesh_encloses(const Kernels *kernels, const Body *body, Vec3 point);
 /* As link_to_shape, and with a link of no length for an axis that lies wholly inside a closed mesh. */
 bool link_to_volume(const Kernels *kernels, Segment axis, double reach, const Body *body, Segment *link);
 
+/* A box that is wholly inside the body. It is NO_BOUNDS for a shape that is no box or hull. */
+Bounds volume_inner_bounds(const Body *body);
+
 #endif

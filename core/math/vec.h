@@ -96,6 +96,8 @@ static inline Vec2 flat_limit(Vec2 a, double most) {
     return size2 > most * most ? flat_scale(a, most / sqrt(size2)) : a;
 }
 
+#define NO_BOUNDS ((Bounds){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}}) /* holds no point */
+
 static inline Bounds bounds_between(Vec3 a, Vec3 b) { return (Bounds){least_of(a, b), most_of(a, b)}; }
 static inline Bounds bounds_with(Bounds a, Vec3 p) { return (Bounds){least_of(a.min, p), most_of(a.max, p)}; }
 static inline Bounds bounds_union(Bounds a, Bounds b) {

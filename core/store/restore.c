@@ -106,6 +106,7 @@ static void commit(gait_world *world, StagedWorld *staged) {
         memcpy(world->pending_exits.items, staged->pending_exits, world->pending_exits.count * sizeof(PendingExit));
     world->events.count = 0;
     world->collider_edits++;
+    world->trigger_edits++;
     pass_generations(world, &world->pawn_handles);
     pass_generations(world, &world->collider_handles);
     world->generation++;

@@ -212,6 +212,7 @@ gait_status gait_pawn_load(gait_world *world, gait_pawn handle, const gait_saved
     world->colliding_pawns += pawn->collides;
     world->has_goals |= (pawn->state.flags & PAWN_HAS_GOAL) != 0;
     pawn->jump_is_let_go = false;
+    pawn->safe_region.stamp = 0;
     if (!keeps_cache) pawn_invalidate_cache(pawn);
     pawn_wake(world, pawn);
     pawn_reindex(world, pawn);

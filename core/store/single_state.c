@@ -246,6 +246,7 @@ gait_status gait_pawn_set_state(gait_world *world, gait_pawn handle, const void 
     pawn_resolve_tuning(pawn, &world->profiles);
     world->colliding_pawns += pawn->collides;
     if (state->mode == GAIT_WALKING) find_floor(world, pawn);
+    pawn->safe_region.stamp = 0;
     pawn_invalidate_cache(pawn);
     pawn_wake(world, pawn);
     pawn_reindex(world, pawn);

@@ -1,5 +1,5 @@
-/* This file tells whether anything other than still, plain solids is near a pawn. Most pawns have nothing else near,
- * and can skip the searches for triggers, volumes, surfaces and moving colliders, however many of those the world has.
+/* This file tells whether a volume, a surface or a moving solid is near a pawn. Most pawns have none near, and can
+ * skip the searches for them, however many the world has.
  *
  * The answer covers the box of the pawn's triangle cache, and is kept with that cache until the box or the scene
  * changes. It may name a kind that the pawn cannot reach, and so it decides only how much work is done. */
@@ -9,10 +9,9 @@
 #include "world/world.h"
 
 enum {
-    NEAR_TRIGGER = 1,
-    NEAR_VOLUME = 2,
-    NEAR_SPECIAL_SOLID = 4, /* one that moves or has a surface */
-    NEAR_ALL = 7
+    NEAR_VOLUME = 1,
+    NEAR_SPECIAL_SOLID = 2, /* one that moves or has a surface */
+    NEAR_ALL = 3
 };
 
 /* Tells the workers what the world has in this tick. The colliders must have advanced. */

@@ -5,6 +5,7 @@
 #include "movement/ride.h"
 #include "tick/events.h"
 #include "tick/nearby.h"
+#include "tick/safe_region.h"
 #include "tick/triggers.h"
 #include "tick/volumes.h"
 
@@ -88,7 +89,10 @@ OUT_OF_LINE static void plan_in_full(Worker *worker, Pawn *pawn, PawnUpdate *upd
     /* First the pawn catches up with all that has moved or changed around it. */
     Mover *mover = worker_load(worker, pawn, &update->ground, &update->report);
     Vec3 position = pawn_position(pawn);
+    double radius = state->radius, height = state->height;
+    bool was_disturbed = state->flags & PAWN_DISTURBED; /* as by a new `up`, or new layers to ignore */
     movement_catch_up(mover, &update->ground, near_moving_collider, &update->plan);
+    if (was_disturbed || state->radius != radius || state->height != height) pawn->safe_region.stamp = 0;
     if (was_placed) update->start = position = pawn_position(pawn);
     update->carried = sub(pawn_position(pawn), position);
     if (update->ground.body)
@@ -119,7 +123,7 @@ static void begin_update(PawnUpdate *update, const PawnState *state, Vec3 start,
 }
 
 static bool is_fast_path_eligible(const Worker *worker, Pawn *pawn) {
-    return movement_is_fast_path_eligible(&pawn->state, pawn->tuning) && !(nearby_pawn(worker, pawn) & ~NEAR_TRIGGER);
+    return movement_is_fast_path_eligible(&pawn->state, pawn->tuning) && !nearby_pawn(worker, pawn);
 }
 
 static Vec3 plan_fast_path(Worker *worker, Pawn *pawn, PawnUpdate *update) {
@@ -174,10 +178,19 @@ static void move(Worker *worker, const PawnUpdate *update, SweptPath *swept) {
 
 static bool has_timed_modifier(const Pawn *pawn) { return pawn->own && pawn->own->next_end_tick != FOR_GOOD; }
 
-/* Returns whether a pawn that is eligible for the fast path, and has raised no event, can skip the finish stage. */
+/* Whether the pawn's whole way lay in its safe region. */
+static bool kept_to_safe_region(const Worker *worker, const Pawn *pawn, Vec3 start, const SweptPath *swept) {
+    if (!worker->trigger_stamp) return !pawn->occupancy.count;
+    for (int i = 0; i < swept->count; i++)
+        if (!safe_region_holds(worker, pawn, state_to_world(&pawn->state, swept->feet[i]))) return false;
+    return safe_region_holds(worker, pawn, start) && safe_region_holds(worker, pawn, pawn_position(pawn));
+}
+
+/* Returns whether a pawn that is eligible for the fast path, has raised no event and has kept to its safe region can
+ * skip the finish stage. */
 static bool needs_no_finish(const Worker *worker, const Pawn *pawn) {
-    return !nearby_as_known(worker, pawn) && !pawn->occupancy.count &&
-           pawn_position(pawn).z >= worker->world->def.kill_z && !has_timed_modifier(pawn);
+    return !nearby_as_known(worker, pawn) && pawn_position(pawn).z >= worker->world->def.kill_z &&
+           !has_timed_modifier(pawn);
 }
 
 /* On another pawn, momentum is relative to that pawn, and no collider carries the rider any more. */
@@ -208,9 +221,10 @@ OUT_OF_LINE void pawn_finish(Worker *worker, Pawn *pawn, const PawnUpdate *updat
     if (flat_is_zero(state->momentum)) state->flags &= ~PAWN_KNOCKED;
     if (state_stands_on_pawn(state)) settle_on_pawn(world, state, &update->report);
     raise_movement_events(worker, pawn, update);
-    if ((near & NEAR_TRIGGER && world->trigger_count) || pawn->occupancy.count) {
+    if (!kept_to_safe_region(worker, pawn, update->start, swept)) {
         const Collider *entered = pass_triggers(worker, pawn, update->start, swept);
         if (entered) pad = entered;
+        safe_region_find(worker, pawn);
     }
     raise_closing_events(worker, pawn, update);
     if (state->flags & PAWN_SHIFTED) state->rare.shifted_from = (Vec3){0, 0, 0};
@@ -228,7 +242,8 @@ OUT_OF_LINE void pawn_finish(Worker *worker, Pawn *pawn, const PawnUpdate *updat
 /* Raises the pawn's events, ends its modifiers that are due, and lets it sleep if nothing has changed. */
 static void finish(Worker *worker, Pawn *pawn, const PawnUpdate *update, const SweptPath *swept) {
     bool uneventful = update->is_eligible && !update->report.events && update->first_mode == pawn->state.mode;
-    if (!uneventful || !needs_no_finish(worker, pawn)) pawn_finish(worker, pawn, update, swept);
+    if (!uneventful || !needs_no_finish(worker, pawn) || !kept_to_safe_region(worker, pawn, update->start, swept))
+        pawn_finish(worker, pawn, update, swept);
 }
 
 OUT_OF_LINE static void move_and_finish(Worker *worker, Pawn *pawn, const PawnUpdate *update) {
@@ -246,12 +261,29 @@ static void keep_steady_walk_above_kill_z(const gait_world *world, Pawn *pawn) {
     if (lowest <= world->def.kill_z) pawn->steady_walk.ticks = 0;
 }
 
+/* Nor does anything look for triggers, so the walk has to end in the safe region. */
+static void keep_steady_walk_in_safe_region(const Worker *worker, Pawn *pawn) {
+    const PawnState *state = &pawn->state;
+    SteadyWalk *walk = &pawn->steady_walk;
+    Vec3 pace = scale(with_z(walk->step, flat_dot(state->ground.gradient, walk->step)), walk->steps);
+    while (walk->ticks &&
+           !safe_region_holds(worker, pawn, state_to_world(state, along(state->feet, pace, walk->ticks))))
+        walk->ticks /= 2;
+}
+
+/* Whether the pawn has a steady walk that no change to the scene has ended. */
+static bool walks_steadily(const Worker *worker, Pawn *pawn) {
+    return pawn->steady_walk.ticks && !nearby_cache(worker, pawn) && safe_region_is_fresh(worker, pawn);
+}
+
 /* Whether a move that meets no solid would meet nothing else either. This leaves the whole move in the cache's box. */
 static bool way_is_plain(Worker *worker, Pawn *pawn, Vec3 planned) {
-    if (!worker->kinds_in_world) return true;
+    if (!worker->kinds_in_world && !worker->trigger_stamp) return !pawn->occupancy.count;
     Mover *mover = &worker->mover;
+    if (pawn->state.mode == GAIT_WALKING) planned.z = flat_dot(pawn->state.ground.gradient, flat(planned));
+    if (!safe_region_holds(worker, pawn, state_to_world(&pawn->state, add(pawn->state.feet, planned)))) return false;
+    if (!worker->kinds_in_world) return true;
     Vec3 end = add(mover->at, planned);
-    if (pawn->state.mode == GAIT_WALKING) end.z += flat_dot(pawn->state.ground.gradient, flat(planned));
     if (!cache_covers(&pawn->cache, end, mover->query.height, SKIN)) {
         mover->query.tick_move = planned;
         query_refill(&mover->query, end, mover->query.height, SKIN);
@@ -264,6 +296,7 @@ static bool try_fast_path(Worker *worker, Pawn *pawn, Vec3 planned) {
     const gait_world *world = worker->world;
     if (!movement_try_fast_path(&worker->mover, planned, &pawn->steady_walk)) return false;
     keep_steady_walk_above_kill_z(world, pawn);
+    if (worker->trigger_stamp) keep_steady_walk_in_safe_region(worker, pawn);
     if (needs_no_finish(worker, pawn)) return true;
     pawn->steady_walk.ticks = 0;
     worker->swept.count = 0;
@@ -301,10 +334,10 @@ void pawn_step(Worker *worker, Pawn *pawn) {
 ALL_INLINE void pawns_step(Worker *worker, const Batch *batch) {
     Batch steady, walking, others;
     steady.count = walking.count = others.count = 0;
+    bool world_is_plain = !worker->kinds_in_world && !worker->trigger_stamp;
     for (size_t i = 0; i < batch->count; i++) {
         Pawn *pawn = batch->pawns[i];
-        bool is_steady = pawn->steady_walk.ticks != 0;
-        if (worker->kinds_in_world && is_steady) is_steady = !nearby_cache(worker, pawn);
+        bool is_steady = world_is_plain ? pawn->steady_walk.ticks != 0 : walks_steadily(worker, pawn);
         bool walks_freely = (pawn->state.mode == GAIT_WALKING) & !(pawn->state.flags & PAWN_TOUCHING);
         batch_add_if(&steady, pawn, is_steady);
         batch_add_if(&walking, pawn, !is_steady & walks_freely);
@@ -322,8 +355,7 @@ ALL_INLINE void pawn_plan_in_crowd(Worker *worker, Pawn *pawn) {
     gait_world *world = worker->world;
     size_t slot = world_slot_of(world, pawn);
     PawnUpdate *update = &world->updates.items[slot];
-    bool is_steady = pawn->steady_walk.ticks && !nearby_cache(worker, pawn) &&
-                     pawn->tuning->push_pawns + pawn->tuning->standable == 0;
+    bool is_steady = walks_steadily(worker, pawn) && pawn->tuning->push_pawns + pawn->tuning->standable == 0;
     bool was_crushed = pawn->state.flags & PAWN_CRUSHED;
     if (!is_steady && state_stands_on_pawn(&pawn->state))
         worker->ran_out |= !ARRAY_PUSH(&worker->riders, ((Rider){(uint32_t)slot, pawn->state.ground.tag.owner}));

@@ -36,6 +36,7 @@ static void list_if_moving(gait_world *world, Collider *collider) {
     Colliders *moving = &world->moving;
     if ((collider->body.moving || motion_goes_on(&collider->motion)) == (collider->moving_place != 0)) return;
     world->motion_edits++;
+    world->trigger_edits += collider->properties.trigger;
     if (collider->moving_place) {
         Collider *last = moving->items[--moving->count];
         moving->items[collider->moving_place - 1] = last;
@@ -55,6 +56,7 @@ void collider_set_motion(gait_world *world, Collider *collider, const Motion *mo
         const Prop *prop = world->props_are_listed ? props_find(&world->props, &collider->body) : NULL;
         if (prop) box_tree_move(&world->props.tree, prop->leaf, body_bounds(&collider->body), TREE_SLACK);
         world->collider_edits++;
+        world->trigger_edits += collider->properties.trigger;
     }
     collider->motion = *motion;
     /* A motion from a file may be that of a collider which was no prop then. */

@@ -52,6 +52,7 @@ static void count(gait_world *world, const Properties *properties, size_t step) 
     world->prop_count += (properties->mass > 0) * step;
     world->props_are_listed &= properties->mass == 0;
     world->collider_edits++;
+    world->trigger_edits += properties->trigger;
 }
 
 void collider_enter(gait_world *world, Collider *collider, const Motion *motion) {

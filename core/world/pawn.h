@@ -25,6 +25,18 @@ static inline uint32_t *occupancy_ids(Occupancy *occupancy) {
 }
 bool occupancy_reserve(Occupancy *occupancy, size_t count);
 
+static inline bool occupancy_has(Occupancy *occupancy, uint32_t id) {
+    for (uint32_t i = 0; i < occupancy->count; i++)
+        if (occupancy_ids(occupancy)[i] == id) return true;
+    return false;
+}
+
+/* See tick/safe_region.h. */
+typedef struct SafeRegion {
+    FloatBounds box;
+    uint64_t stamp; /* the workers' trigger_stamp when it was found, or 0 if there is none */
+} SafeRegion;
+
 /* A client draws colliders ahead of the server and other pawns behind it, so it moves a pawn on with the collider that
  * carries it. The share of that grows and fades, so that a pawn that steps on or off is not seen to jump. */
 typedef struct Carrier {
@@ -44,6 +56,7 @@ typedef struct Pawn {
     uint8_t layer;
     bool collides; /* with other pawns */
     Occupancy occupancy;
+    SafeRegion safe_region;
     TriangleCache cache;
     SteadyWalk steady_walk;
     PawnState state;

@@ -1,0 +1,55 @@
+#include "tick/safe_region.h"
+
+#include "collision/volume.h"
+
+#define REACH 2000 /* cm from the pawn to the sides of a region that no trigger cuts short */
+#define MARGIN 0.5 /* cm between a region and a trigger; more than a float is wrong by within the world's limits */
+
+/* Moves one side of the region, so that it holds `feet` but none of `out`. The side that stays furthest from the feet
+ * is chosen. It is false if the feet are in `out`. */
+static bool cut_off(Bounds *region, Vec3 feet, Bounds out) {
+    Vec3 before = sub(out.min, feet), beyond = sub(feet, out.max), gap = most_of(before, beyond);
+    double widest = greater(gap.x, greater(gap.y, gap.z));
+    if (widest == before.x) region->max.x = out.min.x;
+    else if (widest == beyond.x) region->min.x = out.max.x;
+    else if (widest == before.y) region->max.y = out.min.y;
+    else if (widest == beyond.y) region->min.y = out.max.y;
+    else if (widest == before.z) region->max.z = out.min.z;
+    else region->min.z = out.max.z;
+    return widest > 0;
+}
+
+/* Keeps the region to where a point of the pawn's axis, `to_axis` from its feet, is inside the trigger. A jump pad acts
+ * on a pawn that stays in it, so it gives no region. */
+static bool keep_inside(Bounds *region, Vec3 feet, Vec3 to_axis, const Collider *trigger) {
+    if (trigger->moving_place || !is_zero(trigger->properties.launch)) return false;
+    Bounds inner = bounds_grown(volume_inner_bounds(&trigger->body), -MARGIN);
+    *region = (Bounds){most_of(region->min, sub(inner.min, to_axis)), least_of(region->max, sub(inner.max, to_axis))};
+    return bounds_hold(region, &(Bounds){feet, feet});
+}
+
+OUT_OF_LINE void safe_region_find(const Worker *worker, Pawn *pawn) {
+    const BoxTree *tree = &worker->world->scene.triggers;
+    pawn->safe_region.stamp = 0;
+    /* While triggers change in every tick, a region would never be used. */
+    if (!worker->triggers_are_settled || trigger_list_pays(pawn->occupancy.count, 0)) return;
+    Capsule capsule = pawn_capsule(pawn);
+    Vec3 feet = pawn_position(pawn);
+    Bounds own = capsule_bounds(segment_moved(capsule.axis, negate(feet)), capsule.radius + MARGIN);
+    Bounds region = bounds_grown((Bounds){feet, feet}, REACH);
+
+    /* Those that it is in come first, since they leave the least to search. */
+    for (uint32_t i = 0; i < pawn->occupancy.count; i++) {
+        const Collider *trigger = world_collider(worker->world, occupancy_ids(&pawn->occupancy)[i]);
+        if (!keep_inside(&region, feet, sub(capsule.axis.from, feet), trigger)) return;
+    }
+    BoxSearch search;
+    box_search_begin(&search, tree, (Bounds){add(region.min, own.min), add(region.max, own.max)});
+    for (const Body *body; (body = box_search_next(&search));) {
+        if (!(body->layer_bit & ~pawn->ignores) || occupancy_has(&pawn->occupancy, body->id)) continue;
+        const Bounds *loose = &tree->nodes.items[body->leaf].bounds;
+        if (!cut_off(&region, feet, (Bounds){sub(loose->min, own.max), sub(loose->max, own.min)})) return;
+        search.bounds = (Bounds){add(region.min, own.min), add(region.max, own.max)};
+    }
+    pawn->safe_region = (SafeRegion){float_bounds(region), worker->trigger_stamp};
+}
