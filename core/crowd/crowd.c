@@ -230,6 +230,8 @@ NeighbourList crowd_list_neighbours(CrowdQuery *query, size_t slot) {
     const Cylinder *cylinder = &crowd->cylinders.items[slot];
     blockers.count = grid_search(&crowd->grid, query->kernels, cylinder, blockers.slots, MAX_NEIGHBOURS + 1);
     NeighbourList list = {.first = query->neighbours.count};
+    if (blockers.count == 1 && !own->in_heap && blockers.slots[0] == (int32_t)slot)
+        return list; /* it found only itself */
     if (own->in_heap || blockers.count > HEAP_OVERLAPS) list.heap_place = heap_find_place(query, own, &blockers);
     choose_blockers(query, own, cylinder, &blockers);
     if (blockers.is_heap) list.heap_place = HEAP_DEEP;

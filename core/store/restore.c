@@ -73,6 +73,7 @@ static void commit_pawns(gait_world *world, StagedWorld *staged) {
         Pawn *pawn = &world->spare_pawns.items[slot];
         pawn->cache = slot < old_count ? world->pawns.items[slot].cache : (TriangleCache){0};
         pawn_invalidate_cache(pawn);
+        pawn->safe_region.stamp = 0;
         world->colliding_pawns += pawn->collides;
     }
     for (size_t slot = count; slot < old_count; slot++) cache_release(&world->pawns.items[slot].cache, &world->pool);

@@ -3,7 +3,7 @@
 #include "collision/volume.h"
 
 #define REACH 2000 /* cm from the pawn to the sides of a region that no trigger cuts short */
-#define MARGIN 0.5 /* cm between a region and a trigger; more than a float is wrong by within the world's limits */
+#define MARGIN 0.5 /* cm between a region and a trigger, which is far more than any test against one is wrong by */
 
 /* Moves one side of the region, so that it holds `feet` but none of `out`. The side that stays furthest from the feet
  * is chosen. It is false if the feet are in `out`. */
@@ -32,7 +32,7 @@ OUT_OF_LINE void safe_region_find(const Worker *worker, Pawn *pawn) {
     const BoxTree *tree = &worker->world->scene.triggers;
     pawn->safe_region.stamp = 0;
     /* While triggers change in every tick, a region would never be used. */
-    if (!worker->triggers_are_settled || trigger_list_pays(pawn->occupancy.count, 0)) return;
+    if (!worker->triggers_are_settled || worker->ran_out || trigger_list_pays(pawn->occupancy.count, 0)) return;
     Capsule capsule = pawn_capsule(pawn);
     Vec3 feet = pawn_position(pawn);
     Bounds own = capsule_bounds(segment_moved(capsule.axis, negate(feet)), capsule.radius + MARGIN);
@@ -51,5 +51,7 @@ OUT_OF_LINE void safe_region_find(const Worker *worker, Pawn *pawn) {
         if (!cut_off(&region, feet, (Bounds){sub(loose->min, own.max), sub(loose->max, own.min)})) return;
         search.bounds = (Bounds){add(region.min, own.min), add(region.max, own.max)};
     }
+    const double float_rounding = 0x1p-21; /* of a coordinate; more than float_bounds widens by */
+    region = bounds_grown(region, -(length(feet) + REACH) * float_rounding);
     pawn->safe_region = (SafeRegion){float_bounds(region), worker->trigger_stamp};
 }
