@@ -33,9 +33,11 @@ HeapPlace heap_find_place(CrowdQuery *query, const Proxy *own, Blockers *found) 
     for (size_t i = 0; i < count; i++) {
         const Proxy *other = &proxies[found->slots[i]];
         if (other == own || !proxies_block(own, other)) continue;
+        blockers++;
+        /* Once the pawn is known to be deep in its heap, more members tell nothing new. */
+        if (other->in_heap && own->in_heap && touches_member && overlaps >= DEEP_OVERLAPS) continue;
         double distance2 = axis_distance2(own, other), radii = own->capsule.radius + other->capsule.radius;
         bool is_overlapped = distance2 < square(radii);
-        blockers++;
         overlaps += is_overlapped;
         if (other->in_heap) touches_member |= distance2 < square(radii + TOUCHING * own->capsule.radius);
         else if (!is_overlapped) bystanders[bystander_count++] = found->slots[i];
