@@ -97,7 +97,7 @@ static inline size_t cache_block_count(const TriangleCache *cache) {
 }
 
 static inline void cache_prefetch(const TriangleCache *cache) {
-    for (size_t i = 0; i < cache_block_count(cache); i++) prefetch(&cache->blocks[i], sizeof(PlaneBlock));
+    prefetch(cache->blocks, cache_block_count(cache) * (sizeof(PlaneBlock) + LANES * sizeof(PrimitiveRef)));
 }
 
 /* Makes the cache cover the upright axis, and all within `spread` of it. */
