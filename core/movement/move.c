@@ -96,8 +96,10 @@ static bool repeats_stall(const Mover *mover, Vec3 move) {
 static Vec2 clip_velocity(PawnState *state, const Walls *walls, Vec2 velocity) {
     if (!walls->normal_count && !walls->dead_stop) return velocity;
     Vec2 left = walls_clip(walls, velocity);
-    drive_keep(state, flat_is_zero(flat_sub(velocity, state->drive)) ? left : walls_clip(walls, state->drive));
     if (!flat_is_zero(state->momentum)) state->momentum = walls_clip(walls, state->momentum);
+    /* The drive keeps what it needs to cancel momentum that leads away from a wall, or the pawn would bounce off. */
+    Vec2 own = flat_add(state->drive, state->momentum);
+    drive_keep(state, flat_sub(flat_is_zero(flat_sub(velocity, own)) ? left : walls_clip(walls, own), state->momentum));
     if (state->flags & PAWN_RIDING && state->mode != GAIT_WALKING)
         state->rare.floor_velocity =
             with_z(walls_clip(walls, flat(state->rare.floor_velocity)), state->rare.floor_velocity.z);

@@ -295,16 +295,16 @@ static void fill_result(const Projection *best, Slide *result) {
     if (best->rule == SLIDE_GROUND && !is_deflected) return;
     list_walls(best, walls);
     if (!is_deflected) return;
-    /* In a corner it is chance which of the creases was followed, so only the way of the whole push is told. */
-    if (best->active[1] && count_touched(best) > 2) {
-        walls->normals[walls->normal_count++] = flat_scale(flat(push), 1 / flat_length(flat(push)));
-        return;
-    }
-    for (int i = 0; i < walls->count && flat_is_zero(best->crease); i++) {
+    /* In a corner it is chance which of the creases was followed, so the way of the whole push is told instead. */
+    bool is_corner = best->active[1] && count_touched(best) > 2;
+    if (is_corner) walls->normals[walls->normal_count++] = flat_scale(flat(push), 1 / flat_length(flat(push)));
+    for (int i = 0; i < walls->count && walls->normal_count < MAX_WALLS && (is_corner || flat_is_zero(best->crease));
+         i++) {
         Vec2 normal = flat(walls->planes[i].contact.normal);
         double lean = flat_length(normal);
         if (lean > PARALLEL) walls->normals[walls->normal_count++] = flat_scale(normal, 1 / lean);
     }
+    if (is_corner) return;
     /* A crease that follows a sloping floor is not square to its wall's normal, so it is taken for the wall. */
     Vec2 ways[] = {best->crease, {-best->crease.y, best->crease.x}};
     for (size_t i = 0; i < COUNT_OF(ways); i++) {

@@ -172,7 +172,8 @@ Outcome snap_to_ground(const Solver *solver, Walker *walker, Vec3 end, Vec2 want
      * that undoes the move is not begun, or the walker would fall and land on one spot for ever. */
     Slide descent;
     solver_slide(solver, rest, (Vec3){0, 0, -solver->radius * SUBSTEP_UP}, SLIDE_AIR, NULL, &descent);
-    if (!descent.is_held_up) return FALLS;
+    bool has_climbed = !is_leaving && rest.z > walker->at.z; /* as along a wall, up an edge that gets steeper */
+    if (!descent.is_held_up && !has_climbed) return FALLS;
     Vec2 net = flat(sub(descent.end, walker->at));
     if (!flat_is_zero(want) && flat_dot(net, want) <= 0)
         return can_step && descent.stands && walker->on_step_edge ? stand_on_step_edge(walker, rest, &contact)
