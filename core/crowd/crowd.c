@@ -264,6 +264,7 @@ NeighbourList crowd_list_neighbours(CrowdQuery *query, size_t slot) {
 #define LEAST_RISE 0.05       /* of the way from one pawn to another that lies on it */
 #define HOVER 0.25            /* of the radius: a pawn this near another still lies on it */
 #define SIDESTEP 60.0         /* degrees, at most */
+#define FREE_FALL_TIME 0.1    /* seconds after which a pawn that nothing holds up is coming down */
 #define PRESSURE_RATE 60.0    /* a second, while a pawn overlaps another or is hung on others */
 
 enum { LEAST_PRESSURE = 12, MOST_PRESSURE = 48 }; /* two pawns alone have parted before they reach the least */
@@ -388,7 +389,9 @@ void crowd_depenetrate(CrowdQuery *query, Mover *mover, size_t slot, NeighbourLi
     if (!was_crowded) return;
 
     double longest = mover->tuning->max_speed * mover->dt, planned = flat_length(flat(*move));
-    bool is_stuck = separation.overlapping || asks_for_room(state);
+    /* One that is coming down, however close behind another, needs no room from the rest. */
+    bool is_coming_down = state->rise < -mover->gravity * mover->tuning->gravity_scale * FREE_FALL_TIME;
+    bool is_stuck = separation.overlapping || (asks_for_room(state) && !is_coming_down);
     double built_up = is_stuck && longest > 0 ? state->rare.pressure + PRESSURE_RATE * mover->dt : 0;
     state->rare.pressure = clamp(greater(built_up, separation.pressure - 1), 0, MOST_PRESSURE);
     if (separation.widest == 0) state->rare.lying_time = 0;

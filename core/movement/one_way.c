@@ -51,7 +51,9 @@ void one_way_choose_floors(Mover *mover, bool may_step) {
         PrimitiveRef primitive = query_primitive(query, candidates.items[i]);
         if (!is_top_face(mover, primitive)) continue;
         Nearest nearest = query_nearest(query, primitive, mover->at, query->height);
-        double highest = may_step ? step_limit(&solver, &walker, nearest.point) : mover->at.z - radius + PASSING_DEPTH;
+        /* A floor above a short pawn's head is no step, and would only be a ceiling to it. */
+        double highest = may_step ? lesser(step_limit(&solver, &walker, nearest.point), mover->at.z + query->height)
+                                  : mover->at.z - radius + PASSING_DEPTH;
         if (nearest.distance < radius - PASSING_DEPTH)
             is_passing |= nearest.point.z < greater(mover->at.z + radius, highest);
         else if (nearest.distance < reach && (nearest.point.z <= highest || is_walkable(&solver, nearest.normal)))

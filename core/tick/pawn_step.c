@@ -36,6 +36,7 @@ Mover *worker_load(Worker *worker, Pawn *pawn, const Ground *ground, Report *rep
     mover->query.cache = &pawn->cache;
     mover->query.layers = ~pawn->ignores;
     mover->query.obstacle_count = mover->ladder_count = 0;
+    worker->scratch.solid_one_ways.count = 0; /* the last pawn's floors are not this one's */
     mover_load(mover);
     return mover;
 }
