@@ -127,8 +127,9 @@ void stand_on_contact(Walker *walker, const Contact *contact) {
 Finding look_at_place(const Solver *solver, const Walker *walker, Vec2 at, double z, double rise, double slack,
                       Place *place) {
     Floor *floor = &place->floor;
-    for (const Triangle *last = walker->on_face ? &walker->ground->face : NULL;; last = NULL) {
-        place->is_on_same_face = last && triangle_drop_on_face(last, at, solver->radius, &floor->hit) &&
+    for (bool tries_own_face = walker->on_face;; tries_own_face = false) {
+        const Triangle *last = tries_own_face ? &walker->ground->face : NULL;
+        place->is_on_same_face = tries_own_face && triangle_drop_on_face(last, at, solver->radius, &floor->hit) &&
                                  fabs(floor->hit.z - z) < rise + SLACK;
         if (!place->is_on_same_face &&
             !find_floor_in_reach(solver, walker, at, z - rise - SLACK, z + rise + SLACK, last, floor))
@@ -136,7 +137,7 @@ Finding look_at_place(const Solver *solver, const Walker *walker, Vec2 at, doubl
         place->at = with_z(at, floor->hit.z);
         if (!query_deepest(solver->query, place->at, solver->height, solver->radius - slack, &place->obstacle))
             return FREE;
-        if (!last || !is_walkable(solver, place->obstacle.nearest.normal)) return BLOCKED;
+        if (!tries_own_face || !is_walkable(solver, place->obstacle.nearest.normal)) return BLOCKED;
     }
 }
 

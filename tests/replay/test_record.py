@@ -11,6 +11,7 @@ import subprocess
 from harness import GAIT, Case, Server, until
 
 WANDER = """
+math.randomseed(1)
 local hero = world:spawn { name = "hero", position = { 0, 0, 0 } }
 hero:move(1, 0)
 server.every(0.1, function() hero.yaw = math.random() * 360 end)

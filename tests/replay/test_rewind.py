@@ -10,6 +10,7 @@ hero:move(1, 0)
 world:add_box { center = { 300, 0, 10 }, size = { 900, 900, 20 } }.spin = { 0, 0, 40 }
 server.on("tick", function() hero.yaw = world.tick * 3 end)
 server.on("land", function(pawn) pawn:jump() end)
+math.randomseed(1)
 server.every(0.2, function()
   local spark = world:spawn { position = { math.random(500), 900, 0 } }
   server.after(0.3, function() if not spark.removed then spark:remove() end end)
