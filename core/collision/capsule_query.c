@@ -30,7 +30,7 @@ void query_scratch_free(QueryScratch *scratch) {
 static Bounds bounds_to_cover(const CapsuleQuery *query, Vec3 base, double height, double spread) {
     double ticks = query->cache->triangle_count <= 12 ? SPARSE_LEAD_TICKS : LEAD_TICKS,
            longest = LONGEST_LEAD * query->radius;
-    /* A cache that was emptied, and not outgrown, is mostly near a moving body, and will be emptied again at once. */
+    /* A cache that was emptied, and not outgrown, usually has a moving body near, and will be emptied again at once. */
     if (query->cache->blocks && is_zero(query->cache->half)) ticks = 0;
     Vec3 home = *query->home, most = {longest, longest, 2 * longest}, none = {0, 0, 0};
     Vec3 margin = scale((Vec3){SIDE_MARGIN, SIDE_MARGIN, UPWARD_MARGIN}, query->radius);

@@ -1,5 +1,9 @@
 #include "solver/guess.h"
 
+/* A slide is very short if it advances less than this, in cm, along the wanted move. That advance is the square of its
+ * length over the length of the wanted move. */
+#define SHORT_ADVANCE (4 * SLACK)
+
 bool guess_begin(Guess *guess, const Solver *solver, Vec3 from, Vec2 want) {
     const CapsuleQuery *query = solver->query;
     bool is_blocked = false;
@@ -24,6 +28,7 @@ Plane *guess_add_wall(Guess *guess, const Solver *solver, const Penetration *obs
     double min_dot = solver->radius - nearest->distance + dot(nearest->normal, way), tilt = nearest->normal.z / up.z;
     if (min_dot > SLACK || nearest->distance <= EPSILON) return NULL; /* standing still would not keep to it */
     min_dot = lesser(min_dot, 0);
+    /* Taking `tilt * up` from the normal removes z from the condition, since the end stays on the plane of `up`. */
     Vec2 normal = flat_along(flat(nearest->normal), flat(up), -tilt);
     double size = flat_length(normal);
     if (size < PARALLEL) return NULL;
@@ -42,7 +47,7 @@ bool guess_slide(Guess *guess) {
     if (!project_flat(guess->half_planes, guess->count, guess->want, &guess->move)) return false;
     double slide2 = flat_length2(guess->move), wanted2 = flat_length2(guess->want);
     guess->slack = SLACK;
-    if (slide2 == wanted2 || square(slide2) > square(4 * SLACK) * wanted2) return slide2 <= wanted2;
+    if (slide2 == wanted2 || square(slide2) > square(SHORT_ADVANCE) * wanted2) return slide2 <= wanted2;
     /* A very short slide could rock between two walls within their slack. It could also rock round an edge or a curve,
      * whose plane is only a tangent. */
     guess->slack = EPSILON;

@@ -23,7 +23,7 @@ typedef struct Guess {
 bool guess_begin(Guess *guess, const Solver *solver, Vec3 from, Vec2 want);
 
 /* Adds what the capsule penetrates when it has gone by `way`, where the plane of the end has the normal `up`. Returns
- * the new wall, or NULL if a guess cannot deal with it. */
+ * the new wall, or NULL if a guess cannot deal with it. There is room for MAX_GUESSES calls. */
 Plane *guess_add_wall(Guess *guess, const Solver *solver, const Penetration *obstacle, Vec3 way, Vec3 up);
 
 /* Sets `move` and `slack`. It is false if only the full slide can tell the move. */

@@ -11,10 +11,12 @@
 enum {
     NEAR_VOLUME = 1,
     NEAR_SPECIAL_SOLID = 2, /* one that moves or has a surface */
-    NEAR_ALL = 3
+    NEAR_TRIGGER = 4,       /* only in a tick without safe regions: see safe_region.h */
+    NEAR_ALL = 7
 };
 
-/* Tells the workers what the world has in this tick. The colliders must have advanced. */
+/* Tells the workers what the world has in this tick, and whether safe regions serve. The colliders must have advanced.
+ */
 void nearby_begin_tick(gait_world *world);
 
 /* Searches the scene, and keeps the answer. */

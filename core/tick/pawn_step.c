@@ -124,7 +124,7 @@ static void begin_update(PawnUpdate *update, const PawnState *state, Vec3 start,
 }
 
 static bool is_fast_path_eligible(const Worker *worker, Pawn *pawn) {
-    return movement_is_fast_path_eligible(&pawn->state, pawn->tuning) && !nearby_pawn(worker, pawn);
+    return movement_is_fast_path_eligible(&pawn->state, pawn->tuning) && !(nearby_pawn(worker, pawn) & ~NEAR_TRIGGER);
 }
 
 static Vec3 plan_fast_path(Worker *worker, Pawn *pawn, PawnUpdate *update) {
@@ -222,7 +222,7 @@ OUT_OF_LINE void pawn_finish(Worker *worker, Pawn *pawn, const PawnUpdate *updat
     if (flat_is_zero(state->momentum)) state->flags &= ~PAWN_KNOCKED;
     if (state_stands_on_pawn(state)) settle_on_pawn(world, state, &update->report);
     raise_movement_events(worker, pawn, update);
-    if (!kept_to_safe_region(worker, pawn, update->start, swept)) {
+    if (near & worker->kinds_in_world & NEAR_TRIGGER || !kept_to_safe_region(worker, pawn, update->start, swept)) {
         const Collider *entered = pass_triggers(worker, pawn, update->start, swept);
         if (entered) pad = entered;
         safe_region_find(worker, pawn);
@@ -262,7 +262,7 @@ static void keep_steady_walk_above_kill_z(const gait_world *world, Pawn *pawn) {
     if (lowest <= world->def.kill_z) pawn->steady_walk.ticks = 0;
 }
 
-/* Nor does anything look for triggers, so the walk has to end in the safe region. */
+/* A steady walk looks for no triggers, so it has to end in the safe region. */
 static void keep_steady_walk_in_safe_region(const Worker *worker, Pawn *pawn) {
     const PawnState *state = &pawn->state;
     SteadyWalk *walk = &pawn->steady_walk;

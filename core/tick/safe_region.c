@@ -5,6 +5,8 @@
 #define REACH 2000 /* cm from the pawn to the sides of a region that no trigger cuts short */
 #define MARGIN 0.5 /* cm between a region and a trigger, which is far more than any test against one is wrong by */
 
+enum { MOST_TRIGGERS = 16 }; /* that a pawn may be in and still have a region worth finding */
+
 /* Moves one side of the region, so that it holds `feet` but none of `out`. The side that stays furthest from the feet
  * is chosen. It is false if the feet are in `out`. */
 static bool cut_off(Bounds *region, Vec3 feet, Bounds out) {
@@ -22,7 +24,7 @@ static bool cut_off(Bounds *region, Vec3 feet, Bounds out) {
 /* Keeps the region to where a point of the pawn's axis, `to_axis` from its feet, is inside the trigger. A jump pad acts
  * on a pawn that stays in it, so it gives no region. */
 static bool keep_inside(Bounds *region, Vec3 feet, Vec3 to_axis, const Collider *trigger) {
-    if (trigger->moving_place || !is_zero(trigger->properties.launch)) return false;
+    if (!is_zero(trigger->properties.launch)) return false;
     Bounds inner = bounds_grown(volume_inner_bounds(&trigger->body), -MARGIN);
     *region = (Bounds){most_of(region->min, sub(inner.min, to_axis)), least_of(region->max, sub(inner.max, to_axis))};
     return bounds_hold(region, &(Bounds){feet, feet});
@@ -31,8 +33,8 @@ static bool keep_inside(Bounds *region, Vec3 feet, Vec3 to_axis, const Collider 
 OUT_OF_LINE void safe_region_find(const Worker *worker, Pawn *pawn) {
     const BoxTree *tree = &worker->world->scene.triggers;
     pawn->safe_region.stamp = 0;
-    /* While triggers change in every tick, a region would never be used. */
-    if (!worker->triggers_are_settled || worker->ran_out || trigger_list_pays(pawn->occupancy.count, 0)) return;
+    /* Once memory has run out, the pawn's list may name a trigger that is gone. */
+    if (!worker->trigger_stamp || worker->ran_out || pawn->occupancy.count > MOST_TRIGGERS) return;
     Capsule capsule = pawn_capsule(pawn);
     Vec3 feet = pawn_position(pawn);
     Bounds own = capsule_bounds(segment_moved(capsule.axis, negate(feet)), capsule.radius + MARGIN);
@@ -47,8 +49,8 @@ OUT_OF_LINE void safe_region_find(const Worker *worker, Pawn *pawn) {
     box_search_begin(&search, tree, (Bounds){add(region.min, own.min), add(region.max, own.max)});
     for (const Body *body; (body = box_search_next(&search));) {
         if (!(body->layer_bit & ~pawn->ignores) || occupancy_has(&pawn->occupancy, body->id)) continue;
-        const Bounds *loose = &tree->nodes.items[body->leaf].bounds;
-        if (!cut_off(&region, feet, (Bounds){sub(loose->min, own.max), sub(loose->max, own.min)})) return;
+        const Bounds *bounds = &tree->nodes.items[body->leaf].bounds;
+        if (!cut_off(&region, feet, (Bounds){sub(bounds->min, own.max), sub(bounds->max, own.min)})) return;
         search.bounds = (Bounds){add(region.min, own.min), add(region.max, own.max)};
     }
     const double float_rounding = 0x1p-21; /* of a coordinate; more than float_bounds widens by */

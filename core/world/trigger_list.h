@@ -1,6 +1,6 @@
 /* This file lists all the triggers in one array, for a pawn that is in a large share of them. The scene's tree rules
  * out few for such a pawn, and it would spend its tick waiting for the memory of each body and shape. The list changes
- * no result, and is kept only while a pawn asks for it. */
+ * no result, and is made anew only while a pawn asks for it. */
 #ifndef GAIT_WORLD_TRIGGER_LIST_H
 #define GAIT_WORLD_TRIGGER_LIST_H
 

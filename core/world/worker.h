@@ -78,9 +78,8 @@ typedef struct Worker {
     ARRAY(uint32_t) pushers; /* slots of the pawns that push or were knocked, and are going somewhere */
     ARRAY(Rider) riders;
     size_t busy_pawns, waiting_pawns, moving_standables;
-    uint64_t trigger_stamp;    /* changes with the triggers, and is 0 while there are none: see tick/safe_region.h */
-    bool triggers_are_settled; /* it was the same in the last tick */
-    unsigned kinds_in_world;   /* This and the next two are for tick/nearby.h. */
+    uint64_t trigger_stamp;  /* of the safe regions, or 0 if none serve in this tick: see tick/safe_region.h */
+    unsigned kinds_in_world; /* This and the next two are for tick/nearby.h. */
     uint64_t scene_stamp;
     Bounds moving_bounds;
     bool wants_trigger_list;

@@ -69,9 +69,10 @@ struct gait_world {
     Props props;
     bool props_are_listed; /* `props` has all of them, and no others */
     uint64_t collider_edits, identity_edits, motion_edits;
-    uint64_t trigger_edits;     /* rises with each change to a trigger, other than its moves within a tick */
-    uint64_t collider_revision; /* rises with each change to a collider that a client cannot foresee */
-    Table kept_shapes;          /* by hash */
+    uint64_t trigger_edits;      /* rises with each change to a trigger, other than its moves within a tick */
+    uint64_t trigger_edits_seen; /* as the last tick began */
+    uint64_t collider_revision;  /* rises with each change to a collider that a client cannot foresee */
+    Table kept_shapes;           /* by hash */
 
     struct gait_journal *journal; /* or NULL */
     ThreadPool *thread_pool;
