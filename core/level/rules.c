@@ -9,8 +9,6 @@
 
 #define MATERIAL_PREFIX "material:"
 
-static const Bounds no_bounds = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
-
 static bool matches(const char *pattern, const char *name) {
     const char *star = NULL, *resume = NULL;
     while (*name) {
@@ -88,7 +86,7 @@ static Bounds bounds_with_run(const LevelReader *reader, Bounds bounds, const Le
 
 static void measure_nodes(LevelReader *reader) {
     LevelNode *nodes = reader->nodes.items;
-    for (size_t i = 0; i < reader->nodes.count; i++) nodes[i].listed.bounds = no_bounds;
+    for (size_t i = 0; i < reader->nodes.count; i++) nodes[i].listed.bounds = NO_BOUNDS;
     for (size_t r = 0; r < reader->runs.count; r++) {
         const LevelRun *run = &reader->runs.items[r];
         if (run->source.node == GAIT_LEVEL_NONE) continue;
@@ -119,7 +117,7 @@ static bool find_or_add(LevelReader *reader, json_t *index, const char *key, con
     if (*node != GAIT_LEVEL_NONE) return true;
     *node = reader->nodes.count;
     if (!level_add_node(reader, name, strlen(name), GAIT_LEVEL_NONE)) return false;
-    reader->nodes.items[*node].listed.bounds = no_bounds;
+    reader->nodes.items[*node].listed.bounds = NO_BOUNDS;
     return level_remember(reader, index, key, *node);
 }
 

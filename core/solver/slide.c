@@ -295,7 +295,7 @@ static void fill_result(const Projection *best, Slide *result) {
     if (best->rule == SLIDE_GROUND && !is_deflected) return;
     list_walls(best, walls);
     if (!is_deflected) return;
-    /* In a corner it is chance which of the creases was followed, so the way of the whole push is told instead. */
+    /* In a corner it is chance which crease was followed, so the whole push and the walls are told instead. */
     bool is_corner = best->active[1] && count_touched(best) > 2;
     if (is_corner) walls->normals[walls->normal_count++] = flat_scale(flat(push), 1 / flat_length(flat(push)));
     for (int i = 0; i < walls->count && walls->normal_count < MAX_WALLS && (is_corner || flat_is_zero(best->crease));
