@@ -6,6 +6,7 @@
 /* A walk's box is widened by this share of its coordinates, which is more than floats can misplace it by. */
 #define WALK_ROUNDING 0x1p-21
 #define LEAST_WALK 1e-20 /* cm along an axis; keeps 1 / way finite */
+#define HULL_SLACK 0.01  /* cm; far more than rounding can put a triangle in front of its hull's planes */
 
 static void begin_walk(MeshWalk *walk, const MeshTree *tree, const Cast *cast, double limit) {
     Bounds box = capsule_bounds(cast->axis, cast->radius + 2 * EPSILON);
@@ -166,6 +167,7 @@ static bool link_to_capsule(Segment axis, double reach, Capsule capsule, Segment
 
 static bool link_to_triangles(const Kernels *kernels, Segment axis, double reach, const gait_shape *shape,
                               Segment *link) {
+    if (shape->planes && !pierces(shape, axis, -(reach + HULL_SLACK), &link->from)) return false;
     if (shape->planes && pierces(shape, axis, 0, &link->from)) {
         link->to = link->from;
         return reach > 0;

@@ -21,13 +21,21 @@ static bool cut_off(Bounds *region, Vec3 feet, Bounds out) {
     return widest > 0;
 }
 
-/* Keeps the region to where a point of the pawn's axis, `to_axis` from its feet, is inside the trigger. A jump pad acts
- * on a pawn that stays in it, so it gives no region. */
-static bool keep_inside(Bounds *region, Vec3 feet, Vec3 to_axis, const Collider *trigger) {
-    if (!is_zero(trigger->properties.launch)) return false;
-    Bounds inner = bounds_grown(volume_inner_bounds(&trigger->body), -MARGIN);
-    *region = (Bounds){most_of(region->min, sub(inner.min, to_axis)), least_of(region->max, sub(inner.max, to_axis))};
-    return bounds_hold(region, &(Bounds){feet, feet});
+/* Keeps the region to where a box inside the capsule meets a box inside the trigger. A jump pad acts on a pawn that
+ * stays in it, so it gives no region. */
+static bool keep_inside(Bounds *region, Vec3 feet, const Capsule *capsule, const Collider *trigger) {
+    Bounds inner = volume_inner_bounds(&trigger->body);
+    if (!is_zero(trigger->properties.launch) || inner.min.x > inner.max.x) return false;
+    Vec3 axis = sub(capsule->axis.to, capsule->axis.from);
+    double share = dot(sub(bounds_centre(inner), capsule->axis.from), axis) / (length2(axis) + VANISHING);
+    Vec3 centre = along(capsule->axis.from, axis, clamp(share, 0, 1));
+
+    /* The capsule's box reaches the trigger's, and what is left of the radius goes to all its sides alike. */
+    Vec3 gap = most_of(most_of(sub(inner.min, centre), sub(centre, inner.max)), (Vec3){0, 0, 0});
+    double spare = (capsule->radius - MARGIN - length(gap)) / sqrt(3);
+    Bounds own = bounds_grown(bounds_around(sub(centre, feet), gap), spare);
+    *region = (Bounds){most_of(region->min, sub(inner.min, own.max)), least_of(region->max, sub(inner.max, own.min))};
+    return spare > 0;
 }
 
 OUT_OF_LINE void safe_region_find(const Worker *worker, Pawn *pawn) {
@@ -43,7 +51,7 @@ OUT_OF_LINE void safe_region_find(const Worker *worker, Pawn *pawn) {
     /* Those that it is in come first, since they leave the least to search. */
     for (uint32_t i = 0; i < pawn->occupancy.count; i++) {
         const Collider *trigger = world_collider(worker->world, occupancy_ids(&pawn->occupancy)[i]);
-        if (!keep_inside(&region, feet, sub(capsule.axis.from, feet), trigger)) return;
+        if (!keep_inside(&region, feet, &capsule, trigger)) return;
     }
     BoxSearch search;
     box_search_begin(&search, tree, (Bounds){add(region.min, own.min), add(region.max, own.max)});

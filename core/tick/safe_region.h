@@ -10,7 +10,7 @@
 #include "world/world.h"
 
 /* Finds the region round the pawn, whose triggers must be up to date. It has none within the bounds of a trigger,
- * unless it is well inside a box or a hull that is no jump pad. */
+ * unless it is in a box or a hull that is no jump pad. */
 void safe_region_find(const Worker *worker, Pawn *pawn);
 
 /* Whether no change to the triggers has ended its region, or no region is needed. */
