@@ -7,6 +7,7 @@
 /* How far a refill reaches. More means fewer refills, and more triangles to cull and to keep. */
 #define SIDE_MARGIN 0.3      /* of the radius */
 #define UPWARD_MARGIN 0.7    /* of the radius */
+#define LEAST_MARGIN 0.35    /* of the radius, on all sides of a box for one tick: a little over a sub-step */
 #define LEAD_TICKS 7         /* of travel */
 #define SPARSE_LEAD_TICKS 18 /* after a box that held no more than one block */
 #define LONGEST_LEAD 0.5     /* radii of a tick's travel that count */
@@ -28,13 +29,17 @@ void query_scratch_free(QueryScratch *scratch) {
 }
 
 static Bounds bounds_to_cover(const CapsuleQuery *query, Vec3 base, double height, double spread) {
+    Vec3 home = *query->home;
+    Bounds asked = bounds_grown((Bounds){base, raised(base, height)}, spread);
+    /* A cache that was emptied, and not outgrown, usually has a moving body near, and will be emptied again at once. */
+    if (query->cache->blocks && is_zero(query->cache->half))
+        return bounds_grown(bounds_union(asked, (Bounds){home, raised(home, query->height)}),
+                            LEAST_MARGIN * query->radius);
+
     double ticks = query->cache->triangle_count <= 12 ? SPARSE_LEAD_TICKS : LEAD_TICKS,
            longest = LONGEST_LEAD * query->radius;
-    /* A cache that was emptied, and not outgrown, usually has a moving body near, and will be emptied again at once. */
-    if (query->cache->blocks && is_zero(query->cache->half)) ticks = 0;
-    Vec3 home = *query->home, most = {longest, longest, 2 * longest}, none = {0, 0, 0};
+    Vec3 most = {longest, longest, 2 * longest}, none = {0, 0, 0};
     Vec3 margin = scale((Vec3){SIDE_MARGIN, SIDE_MARGIN, UPWARD_MARGIN}, query->radius);
-    Bounds asked = bounds_grown((Bounds){base, raised(base, height)}, spread);
     Vec3 low = least_of(asked.min, raised(home, -query->depth)), high = most_of(asked.max, raised(home, query->height));
     Vec3 lead = scale(least_of(most_of(query->tick_move, negate(most)), most), ticks);
     return (Bounds){sub(add(low, least_of(lead, none)), margin), add(add(high, most_of(lead, none)), margin)};
