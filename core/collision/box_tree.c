@@ -68,6 +68,7 @@ static void attach(BoxTree *tree, uint32_t leaf) {
     BoxNode *nodes = tree->nodes.items;
     Bounds bounds = nodes[leaf].bounds;
     uint32_t sibling = tree->root;
+    tree->subtree_bounds.count = 0;
     if (!sibling) {
         nodes[leaf].parent = 0;
         tree->root = leaf;
@@ -86,6 +87,7 @@ static void attach(BoxTree *tree, uint32_t leaf) {
 static void detach(BoxTree *tree, uint32_t leaf) {
     BoxNode *nodes = tree->nodes.items;
     uint32_t parent = nodes[leaf].parent;
+    tree->subtree_bounds.count = 0;
     if (!parent) {
         tree->root = 0;
         return;
@@ -121,6 +123,30 @@ void box_tree_move(BoxTree *tree, uint32_t leaf, Bounds bounds, double slack) {
     attach(tree, leaf);
 }
 
-void box_tree_clear(BoxTree *tree) { tree->nodes.count = tree->root = tree->spare = 0; }
+void box_tree_flatten(BoxTree *tree, const Kernels *kernels) {
+    const BoxNode *nodes = tree->nodes.items;
+    Boxes *boxes = &tree->subtree_bounds;
+    if (boxes->count || !tree->root || nodes[tree->root].height == 0) return;
+    tree->kernels = kernels;
+    tree->subtrees[boxes->count++] = tree->root;
+    for (uint32_t height = nodes[tree->root].height; height > 0; height--)
+        for (size_t i = 0; i < boxes->count && boxes->count < MAX_BOXES; i++) {
+            const BoxNode *node = &nodes[tree->subtrees[i]];
+            if (node->height != height) continue;
+            tree->subtrees[i] = node->child[0];
+            tree->subtrees[boxes->count++] = node->child[1];
+        }
+    for (size_t i = 0; i < boxes->count; i++) {
+        const Bounds *bounds = &nodes[tree->subtrees[i]].bounds;
+        boxes->min[0][i] = (float)bounds->min.x;
+        boxes->min[1][i] = (float)bounds->min.y;
+        boxes->min[2][i] = (float)bounds->min.z;
+        boxes->max[0][i] = (float)bounds->max.x;
+        boxes->max[1][i] = (float)bounds->max.y;
+        boxes->max[2][i] = (float)bounds->max.z;
+    }
+}
+
+void box_tree_clear(BoxTree *tree) { tree->subtree_bounds.count = tree->nodes.count = tree->root = tree->spare = 0; }
 
 void box_tree_free(BoxTree *tree) { free(tree->nodes.items); }

@@ -3,7 +3,7 @@
 #ifndef GAIT_COLLISION_BOX_TREE_H
 #define GAIT_COLLISION_BOX_TREE_H
 
-#include "math/vec.h"
+#include "collision/kernels.h"
 #include "support/array.h"
 
 enum { BOX_TREE_MAX_DEPTH = 64 };
@@ -20,6 +20,11 @@ typedef struct BoxTree {
     ARRAY(BoxNode) nodes;
     uint32_t root, spare; /* spare nodes are chained by `parent` */
     uint64_t moves;       /* counts the times that box_tree_move has changed a leaf's box */
+
+    /* The subtrees at which a search starts, or none if it starts at the root: see box_tree_flatten. */
+    const Kernels *kernels;
+    Boxes subtree_bounds;
+    uint32_t subtrees[MAX_BOXES];
 } BoxTree;
 
 /* After this, insertions up to `leaves` in all cannot fail. False when memory runs out. */
@@ -32,6 +37,10 @@ void box_tree_remove(BoxTree *tree, uint32_t leaf);
 /* Makes the leaf hold `bounds`. If it has to move, it takes `slack` cm more on every side, to move less often. */
 void box_tree_move(BoxTree *tree, uint32_t leaf, Bounds bounds, double slack);
 
+/* Speeds up searches until the tree next changes. A processor cannot predict the way down a tree, so this replaces the
+ * top levels by one list of subtrees, which vector instructions test all at once. */
+void box_tree_flatten(BoxTree *tree, const Kernels *kernels);
+
 void box_tree_clear(BoxTree *tree);
 void box_tree_free(BoxTree *tree);
 
@@ -39,23 +48,30 @@ static inline bool box_tree_is_empty(const BoxTree *tree) { return tree->root ==
 
 /* A walk over the leaves that meet a box. Their order depends on the tree's history, so it must decide nothing. */
 typedef struct BoxSearch {
-    const BoxNode *nodes;
+    const BoxTree *tree;
     Bounds bounds;
+    uint64_t subtrees; /* a bit for each that is still to be searched */
     int depth;
     uint32_t stack[BOX_TREE_MAX_DEPTH];
 } BoxSearch;
 
 static inline void box_search_begin(BoxSearch *search, const BoxTree *tree, Bounds bounds) {
-    search->nodes = tree->nodes.items;
+    bool is_flattened = tree->subtree_bounds.count;
+    search->tree = tree;
     search->bounds = bounds;
+    search->subtrees = is_flattened ? tree->kernels->overlap(&tree->subtree_bounds, &bounds) : 0;
     search->stack[0] = tree->root;
-    search->depth = tree->root != 0;
+    search->depth = tree->root && !is_flattened;
 }
 
 /* The next leaf's item, or NULL at the end. */
 static inline void *box_search_next(BoxSearch *search) {
-    while (search->depth > 0) {
-        const BoxNode *node = &search->nodes[search->stack[--search->depth]];
+    while (search->depth > 0 || search->subtrees) {
+        if (search->depth == 0) {
+            search->stack[search->depth++] = search->tree->subtrees[__builtin_ctzll(search->subtrees)];
+            search->subtrees &= search->subtrees - 1;
+        }
+        const BoxNode *node = &search->tree->nodes.items[search->stack[--search->depth]];
         if (!bounds_meet(&node->bounds, &search->bounds)) continue;
         if (node->height == 0) return node->item;
         search->stack[search->depth++] = node->child[0];

@@ -56,6 +56,15 @@ typedef struct Range {
     uint32_t first, end;
 } Range;
 
+enum { MAX_BOXES = 64 };
+
+/* These are some boxes, stored as one array for each member. Each bound is rounded to the nearest float, which keeps
+ * its order among others that are rounded alike. */
+typedef struct Boxes {
+    size_t count;
+    float min[3][MAX_BOXES], max[3][MAX_BOXES];
+} Boxes;
+
 /* Candidates are indices into a list of primitives. */
 typedef struct Candidates {
     int32_t *items;
@@ -68,6 +77,9 @@ typedef struct Kernels {
 
     /* Lists the triangles whose boxes meet `bounds`. Any two come in the same order whatever the bounds. */
     size_t (*search)(const MeshNode *nodes, const FloatBounds *bounds, int32_t *queue, int32_t *found);
+
+    /* Returns a bit for each box that may meet `bounds`. There is at least one box. */
+    uint64_t (*overlap)(const Boxes *boxes, const Bounds *bounds);
 
     /* Fills a block for every eight triangles. The lanes left over are out of every reach. */
     void (*pack)(PlaneBlock *blocks, const PrimitiveRef *triangles, size_t count, const Vec3 *origin);

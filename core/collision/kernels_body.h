@@ -30,6 +30,7 @@ typedef struct LaneVec {
 
 static inline Lanes lanes_of(float value) { return (Lanes){value, value, value, value, value, value, value, value}; }
 static inline Lanes lanes_load(const float *values) { return *(const Lanes *)values; }
+static inline Lanes loose_load(const float *values) { return *(const LooseLanes *)values; } /* not aligned */
 static inline void lanes_store(float *values, Lanes lanes) { *(Lanes *)values = lanes; }
 static inline Lanes lanes_dot(LaneVec a, LaneVec b) { return lanes_madd(a.x, b.x, lanes_madd(a.y, b.y, a.z * b.z)); }
 
@@ -50,6 +51,19 @@ static size_t search(const MeshNode *nodes, const FloatBounds *bounds, int32_t *
         count += lanes_append(found + count, children, met & ~inner);
     }
     return count;
+}
+
+static uint64_t overlap(const Boxes *boxes, const Bounds *bounds) {
+    LaneVec low = {lanes_of((float)bounds->min.x), lanes_of((float)bounds->min.y), lanes_of((float)bounds->min.z)};
+    LaneVec high = {lanes_of((float)bounds->max.x), lanes_of((float)bounds->max.y), lanes_of((float)bounds->max.z)};
+    uint64_t met = 0;
+    for (size_t at = 0; at < boxes->count; at += LANES) {
+        Lanes x = lanes_max(loose_load(boxes->min[0] + at) - high.x, low.x - loose_load(boxes->max[0] + at));
+        Lanes y = lanes_max(loose_load(boxes->min[1] + at) - high.y, low.y - loose_load(boxes->max[1] + at));
+        Lanes z = lanes_max(loose_load(boxes->min[2] + at) - high.z, low.z - loose_load(boxes->max[2] + at));
+        met |= (uint64_t)lanes_at_most(lanes_max(lanes_max(x, y), z), lanes_of(0)) << at;
+    }
+    return met & UINT64_MAX >> (MAX_BOXES - boxes->count);
 }
 
 /* However rounding has turned the plane, it is placed so that the whole triangle lies behind it. */
@@ -226,10 +240,9 @@ static size_t meet(const Cylinders *all, const Range *range, size_t range_count,
     for (const Range *end = range + range_count; range < end; range++) {
         uint32_t at = range->first;
         do {
-            Lanes x = *(const LooseLanes *)(others.x + at) - own.x, y = *(const LooseLanes *)(others.y + at) - own.y;
-            Lanes reach = *(const LooseLanes *)(others.radius + at) + own.radius;
-            Lanes apart = lanes_max(*(const LooseLanes *)(others.low + at) - own.high,
-                                    own.low - *(const LooseLanes *)(others.high + at));
+            Lanes x = loose_load(others.x + at) - own.x, y = loose_load(others.y + at) - own.y;
+            Lanes reach = loose_load(others.radius + at) + own.radius;
+            Lanes apart = lanes_max(loose_load(others.low + at) - own.high, own.low - loose_load(others.high + at));
             unsigned met = lanes_at_most(lanes_max(x * x + y * y - reach * reach, apart), lanes_of(0));
             uint32_t left = range->end - at;
             count += lanes_append(found + count, (LaneIds) * (const LooseLanes *)(others.index + at),
@@ -241,6 +254,6 @@ static size_t meet(const Cylinders *all, const Range *range, size_t range_count,
 }
 
 #define KERNELS_NAMED(name)                                                                                            \
-    { name, search, pack, cull, clearance, walk_on, meet, triangle_nearest, drop_on_edges, deepest }
+    { name, search, overlap, pack, cull, clearance, walk_on, meet, triangle_nearest, drop_on_edges, deepest }
 
 #endif

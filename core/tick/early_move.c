@@ -302,5 +302,5 @@ bool early_moves_make(gait_world *world, const Pawn *only) {
         }
     }
     round.worker->crowd.neighbours.count = 0;
-    return only || grid_build(&world->crowd.grid, world->crowd.cylinders.items, world_slot_count(world));
+    return only || world_build_grid(world);
 }

@@ -52,9 +52,8 @@ static bool take_back_some(gait_world *world) {
     return any;
 }
 
-bool build_grid_and_check_inherited_moves(gait_world *world) {
-    Crowd *crowd = &world->crowd;
-    for (int round = 0; grid_build(&crowd->grid, crowd->cylinders.items, world_slot_count(world)); round++)
-        if (round == MAX_ROUNDS || !take_back_some(world)) return true;
-    return false;
+bool check_inherited_moves(gait_world *world) {
+    for (int round = 0; round < MAX_ROUNDS && take_back_some(world); round++)
+        if (!world_build_grid(world)) return false;
+    return true;
 }

@@ -8,7 +8,8 @@
 
 #include "world/world.h"
 
-/* Builds the crowd's grid, and builds it again whenever it has taken a move back. It is false when memory runs out. */
-bool build_grid_and_check_inherited_moves(gait_world *world);
+/* The crowd's grid is built, and is built again whenever a move has been taken back. This is false when memory runs
+ * out. */
+bool check_inherited_moves(gait_world *world);
 
 #endif

@@ -230,16 +230,16 @@ bool pass_on_pushes(gait_world *world) {
         world->before_pushes.count = 0;
         if (!list_pushed(&push)) return false;
         if (world->keys.count == 0) return true;
-        if (!grid_build(&crowd->grid, crowd->cylinders.items, world_slot_count(world)) ||
-            !ARRAY_RESERVE(&push.worker->crowd.obstacles, MAX_NEIGHBOURS + 1))
-            return false;
+        if (!ARRAY_RESERVE(&push.worker->crowd.obstacles, MAX_NEIGHBOURS + 1)) return false;
         for (size_t place = 0; place < world->keys.count; place++)
             if (!push_outward(&push, slot_at(world, place))) return false;
         for (size_t place = world->keys.count; place-- > 0;)
             if (crowd->proxies.items[slot_at(world, place)].push_order == place + 1)
                 push_back(&push, slot_at(world, place));
         /* A pawn that ends crushed is back where it began, so it has pushed nobody. */
-        if (!push.has_crushed || round == MAX_ROUNDS) return true;
-        take_back_round(&push);
+        bool is_done = !push.has_crushed || round == MAX_ROUNDS;
+        if (!is_done) take_back_round(&push);
+        if ((!is_done || world->before_pushes.count) && !world_build_grid(world)) return false;
+        if (is_done) return true;
     }
 }

@@ -112,6 +112,11 @@ static bool reset_workers(gait_world *world) {
 static bool move_colliders(gait_world *world, Pawn *only_pawn) {
     if (!colliders_advance(world) || (world->prop_count && !move_props(world, only_pawn))) return false;
     nearby_begin_tick(world);
+    if (only_pawn) return true;
+    Scene *scene = &world->scene;
+    box_tree_flatten(&scene->solids, scene->kernels);
+    box_tree_flatten(&scene->triggers, scene->kernels);
+    box_tree_flatten(&scene->moving, scene->kernels);
     return true;
 }
 
@@ -160,11 +165,11 @@ gait_status gait_world_step(gait_world *world) {
         }
     }
 
-    /* 3. The others make up the crowd. Pushes pass from pawn to pawn, and a grid is built to find neighbours by. Those
+    /* 3. The others make up the crowd. A grid is built to find neighbours by, and pushes pass from pawn to pawn. Those
      * that are shoved, and those that stand on each other, move at once. */
     if (waiting) {
-        has_memory =
-            pass_on_pushes(world) && build_grid_and_check_inherited_moves(world) && shove_and_carry(world, NULL);
+        has_memory = world_build_grid(world) && pass_on_pushes(world) && check_inherited_moves(world) &&
+                     shove_and_carry(world, NULL);
         if (!has_memory) world_wake_all(world);
     }
 
@@ -195,7 +200,7 @@ static bool step_among_standing_pawns(gait_world *world, Pawn *pawn) {
         crowd_hold_still(&world->crowd, slot);
     }
     pawn_plan_in_crowd(world->workers, pawn);
-    if (!build_grid_and_check_inherited_moves(world) || !shove_and_carry(world, pawn)) return false;
+    if (!world_build_grid(world) || !check_inherited_moves(world) || !shove_and_carry(world, pawn)) return false;
     if (!world->workers->riders.count) pawns_move_in_crowd(world->workers, &(Batch){1, {pawn}});
     return true;
 }

@@ -113,6 +113,11 @@ static inline void pawn_set_proxy(gait_world *world, const Pawn *pawn, const Tun
                     world->dt);
 }
 
+/* Sorts the published proxies into the crowd's grid. It is false when memory runs out. */
+static inline bool world_build_grid(gait_world *world) {
+    return grid_build(&world->crowd.grid, world->crowd.cylinders.items, world_slot_count(world));
+}
+
 /* These give NULL for an id that is not in use. */
 
 static inline Pawn *world_pawn(const gait_world *world, uint32_t id) {
