@@ -108,14 +108,17 @@ static bool needs_copies(const CapsuleQuery *query, const Body *body) {
     return query->frame || !body->unmoved || body->moving || body->shape->info.kind == GAIT_CAPSULE;
 }
 
+Transform query_transform_of(const CapsuleQuery *query, const Body *body) {
+    Transform transform = body_transform_at(body, query->time);
+    if (!query->frame) return transform;
+    Rotation inverse = rotation_inverse(query->frame);
+    return (Transform){rotation_then(&transform.rotation, &inverse), rotate(&inverse, transform.origin)};
+}
+
 /* Puts the primitives into the capsule's frame, and points them at their copies. */
 OUT_OF_LINE static void copy_geometry(const CapsuleQuery *query, const Body *body, PrimitiveRef *primitives,
                                       size_t count, Geometry *copies) {
-    Transform transform = body_transform_at(body, query->time);
-    if (query->frame) {
-        Rotation inverse = rotation_inverse(query->frame);
-        transform = (Transform){rotation_then(&transform.rotation, &inverse), rotate(&inverse, transform.origin)};
-    }
+    Transform transform = query_transform_of(query, body);
     for (size_t i = 0; i < count; i++) {
         if (tag_is_round(primitives[i].tag))
             copies[i].capsule = (Capsule){capsule_axis(body->shape, &transform), body->shape->info.radius};

@@ -69,6 +69,9 @@ static inline Vec3 query_from_world(const CapsuleQuery *query, Vec3 v) {
     return query->frame ? unrotate(query->frame, v) : v;
 }
 
+/* Where the body is, in the capsule's frame and at the query's time. */
+Transform query_transform_of(const CapsuleQuery *query, const Body *body);
+
 static inline Bounds frame_bounds_to_world(const Rotation *frame, Bounds bounds) {
     return frame ? transform_bounds(&(Transform){*frame, {0, 0, 0}}, bounds) : bounds;
 }
@@ -98,6 +101,10 @@ static inline size_t cache_block_count(const TriangleCache *cache) {
 
 static inline void cache_prefetch(const TriangleCache *cache) {
     prefetch(cache->blocks, cache_block_count(cache) * (sizeof(PlaneBlock) + LANES * sizeof(PrimitiveRef)));
+}
+
+static inline void cache_prefetch_triangles(const TriangleCache *cache) {
+    for (size_t i = 0; i < cache->triangle_count; i++) prefetch(cache->primitives[i].geometry, sizeof(Triangle));
 }
 
 /* Makes the cache cover the upright axis, and all within `spread` of it. */

@@ -51,7 +51,7 @@ void movement_catch_up(Mover *mover, const Ground *ground, bool near_moving_coll
         if (!(state->flags & PAWN_CRUSHED)) apply_moving_colliders(mover, ground, plan);
         if (query->time < 1) cache_invalidate(query->cache);
         query->time = 1;
-        state_disturb(state);
+        if (!stay_on_face(mover, ground)) state_disturb(state);
     } else if (state->mode != GAIT_WALKING && state->flags & PAWN_RIDING) {
         state_stop_riding(state);
     }

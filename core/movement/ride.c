@@ -137,6 +137,32 @@ Vec3 ride(Mover *mover, const Ground *ground, Plan *plan) {
     return (Vec3){0, 0, 0};
 }
 
+bool stay_on_face(Mover *mover, const Ground *ground) {
+    PawnState *state = mover->state;
+    const uint32_t doubts = PAWN_DISTURBED | PAWN_CRUSHED | PAWN_PROPPED;
+    if (state->mode != GAIT_WALKING || (state->flags & (doubts | PAWN_ON_FACE)) != PAWN_ON_FACE || !ground->body)
+        return false;
+    Triangle face = state->ground.face;
+    if (ground->body->id == state->ground.tag.owner && ground->body->moving) {
+        const gait_shape *shape = ground->body->shape;
+        uint32_t index = tag_triangle(state->ground.tag);
+        if (index >= shape->info.triangle_count) return false;
+        Transform transform = query_transform_of(&mover->query, ground->body);
+        face = triangle_transformed(&shape->triangles[index], &transform);
+    }
+    GroundHit hit;
+    if (face.normal.z < mover->tuning->cos_slope ||
+        !triangle_drop_on_face(&face, flat(mover->at), mover->query.radius, &hit) ||
+        fabs(hit.z - mover->at.z) > EPSILON)
+        return false;
+    state->ground =
+        (GroundState){face, hit.point, flat_scale(flat(face.normal), -1 / face.normal.z), hit.point, state->ground.tag};
+    mover_store(mover, 0);
+    state_forget_stall(state);
+    state->flags |= PAWN_CROWDED;
+    return true;
+}
+
 static Vec3 ground_velocity(const Mover *mover, const Ground *ground) {
     const CapsuleQuery *query = &mover->query;
     Vec3 pace = body_point_velocity(ground->body, query_to_world(query, mover->at));

@@ -13,4 +13,8 @@ Vec3 ride(Mover *mover, const Ground *ground, Plan *plan);
  * the two floors' velocities becomes momentum. */
 void change_floors(Mover *mover, const Plan *plan, const Ground *before, const Ground *after);
 
+/* After a ride, which leaves the pawn free of all colliders, most walkers are still right on the face that they stood
+ * on. If this one is, it is stored there and needs no search for a floor. */
+bool stay_on_face(Mover *mover, const Ground *ground);
+
 #endif
