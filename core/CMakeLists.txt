@@ -38,8 +38,8 @@ if(CMAKE_C_COMPILER_ID STREQUAL GNU AND CMAKE_BUILD_TYPE MATCHES "^Rel" AND NOT 
     target_compile_options(gait_objects PRIVATE -mtune-ctrl=^sse_unaligned_load_optimal,^sse_unaligned_store_optimal)
     set_property(SOURCE collision/kernels_avx2.c support/checksum.c support/checksum_avx2.c APPEND PROPERTY
       COMPILE_OPTIONS -mtune-ctrl=sse_unaligned_load_optimal,sse_unaligned_store_optimal)
-    # gcc would copy each pawn's state with `rep movs`, which is slow to start.
-    set_property(SOURCE store/schema.c store/snapshot_read.c store/snapshot_write.c APPEND PROPERTY COMPILE_OPTIONS -mstringop-strategy=libcall)
+    # gcc would copy and clear structs with `rep movs` and `rep stos`, which are slower than a direct call of libc.
+    target_compile_options(gait_objects PRIVATE -mstringop-strategy=libcall -fno-plt)
   endif()
   set(whole ${CMAKE_CURRENT_BINARY_DIR}/gait${CMAKE_C_OUTPUT_EXTENSION})
   add_custom_command(OUTPUT ${whole} DEPENDS gait_objects ${objects} COMMAND_EXPAND_LISTS VERBATIM

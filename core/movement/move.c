@@ -60,7 +60,8 @@ static void run_substeps(Mover *mover, Vec3 move, Vec3 velocity, Walls *walls) {
     Vec3 step;
     int count = split_into_substeps(mover, move, &step);
     Vec3 last_displacement = step;
-    WallContacts contacts = {false};
+    WallContacts contacts;
+    contacts.any = false;
     for (int i = 1; i <= count; i++) {
         Vec3 from = mover->at;
         uint8_t mode = state->mode;

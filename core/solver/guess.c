@@ -11,15 +11,16 @@ bool guess_begin(Guess *guess, const Solver *solver, Vec3 from, Vec2 want) {
     for (size_t i = 0; i < query->obstacle_count && count < MAX_PLANES - MAX_GUESSES; i++) {
         const Primitive *obstacle = &query->obstacles[i];
         if (tag_is_round(obstacle->tag) || obstacle->geometry.half_space.normal.z != 0) continue;
-        Nearest nearest = half_space_nearest(&obstacle->geometry.half_space, from, 0);
-        double min_dot = lesser(solver->radius - nearest.distance, 0);
-        guess->walls[count] = (Plane){{nearest.normal, nearest.point, obstacle->tag}, min_dot, .is_face = true};
-        guess->half_planes[count++] = (HalfPlane){flat(nearest.normal), min_dot};
-        is_blocked |= flat_dot(flat(nearest.normal), want) < solver->radius - nearest.distance - SLACK;
+        Vec2 normal = flat(obstacle->geometry.half_space.normal);
+        double depth = solver->radius - flat_dot(normal, flat(sub(from, obstacle->geometry.half_space.point)));
+        guess->obstacles[count] = obstacle;
+        guess->half_planes[count++] = (HalfPlane){normal, lesser(depth, 0)};
+        is_blocked |= flat_dot(normal, want) < depth - SLACK;
     }
     guess->want = guess->move = want;
     guess->slack = SLACK;
-    guess->count = count;
+    guess->from = from;
+    guess->count = guess->given = count;
     return is_blocked;
 }
 
@@ -35,12 +36,12 @@ Plane *guess_add_wall(Guess *guess, const Solver *solver, const Penetration *obs
     HalfPlane half_plane = {flat_scale(normal, 1 / size), (min_dot - tilt * dot(up, way)) / size};
     if (flat_dot(half_plane.normal, flat(way)) >= half_plane.min_dot - EPSILON)
         return NULL; /* it would change nothing */
-    guess->half_planes[guess->count] = half_plane;
-    guess->walls[guess->count] =
-        (Plane){{nearest->normal, nearest->point, obstacle->primitive.tag},
-                min_dot,
-                .is_face = is_face_contact(primitive_ref(&obstacle->primitive), nearest->normal)};
-    return &guess->walls[guess->count++];
+    Plane *wall = &guess->walls[guess->count - guess->given];
+    guess->half_planes[guess->count++] = half_plane;
+    *wall = (Plane){{nearest->normal, nearest->point, obstacle->primitive.tag},
+                    min_dot,
+                    .is_face = is_face_contact(primitive_ref(&obstacle->primitive), nearest->normal)};
+    return wall;
 }
 
 bool guess_slide(Guess *guess) {
@@ -51,9 +52,16 @@ bool guess_slide(Guess *guess) {
     /* A very short slide could rock between two walls within their slack. It could also rock round an edge or a curve,
      * whose plane is only a tangent. */
     guess->slack = EPSILON;
-    for (int i = 0; i < guess->count; i++)
+    for (int i = 0; i < guess->count - guess->given; i++)
         if (!guess->walls[i].is_face) return false;
     return slide2 <= wanted2;
+}
+
+static Plane wall_of(const Guess *guess, int index) {
+    if (index >= guess->given) return guess->walls[index - guess->given];
+    const Primitive *obstacle = guess->obstacles[index];
+    Nearest nearest = half_space_nearest(&obstacle->geometry.half_space, guess->from, 0);
+    return (Plane){{nearest.normal, nearest.point, obstacle->tag}, guess->half_planes[index].min_dot, .is_face = true};
 }
 
 void guess_list_walls(const Guess *guess, Walls *walls) {
@@ -62,7 +70,8 @@ void guess_list_walls(const Guess *guess, Walls *walls) {
     for (int i = 0; i < guess->count; i++) {
         const HalfPlane *half_plane = &guess->half_planes[i];
         if (flat_dot(half_plane->normal, guess->move) >= half_plane->min_dot + EPSILON) continue;
-        walls_add(walls, &guess->walls[i], with_z(guess->want, 0));
+        Plane wall = wall_of(guess, i);
+        walls_add(walls, &wall, with_z(guess->want, 0));
         if (walls->normal_count < MAX_WALLS) walls->normals[walls->normal_count++] = half_plane->normal;
     }
 }

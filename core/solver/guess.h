@@ -14,9 +14,11 @@ enum { MAX_GUESSES = 4 }; /* places that are tested, and so the most walls that 
 typedef struct Guess {
     Vec2 want, move;
     double slack; /* cm by which the end of `move` may be inside the skin */
-    int count;
-    Plane walls[MAX_PLANES];
+    Vec3 from;
+    int count, given; /* of the half-planes. The first are given by obstacles, and the rest by walls that were met. */
     HalfPlane half_planes[MAX_PLANES];
+    const Primitive *obstacles[MAX_PLANES - MAX_GUESSES];
+    Plane walls[MAX_GUESSES];
 } Guess;
 
 /* Starts from the query's upright half-spaces, and returns whether one of them is in the way. */

@@ -62,6 +62,12 @@ static inline void walls_clear(Walls *walls) {
     walls->dead_stop = false;
 }
 
+/* Most moves press on nothing, so this is cheaper than an assignment. */
+static inline void walls_copy(Walls *walls, const Walls *from) {
+    if (from->count || from->normal_count || from->dead_stop) *walls = *from;
+    else walls_clear(walls);
+}
+
 /* Adds a wall to `planes`, where the one that is most in the way of `want` comes first. */
 void walls_add(Walls *walls, const Plane *plane, Vec3 want);
 

@@ -54,7 +54,7 @@ void falling_step(Mover *mover, Vec3 *step, Walls *walls) {
     Walker walker = walker_of(mover);
     Support support = solver_fall(&solver, &walker, *step, &flight);
     mover_take_walker(mover, &walker);
-    *walls = flight.walls;
+    walls_copy(walls, &flight.walls);
     if (flight.is_held_down) {
         state->rise = lesser(state->rise, 0);
         step->z = lesser(step->z, 0);
