@@ -124,7 +124,8 @@ static inline gait_collider handle_collider(const bind_handle *handle) {
 static inline void handle_prefetch_successor(const bind_handle *handle) {
     enum { LUA_HEADER = 72 }; /* bytes back from a handle to where Lua keeps its metatable */
     __builtin_prefetch(handle->successor - LUA_HEADER);
-    __builtin_prefetch(handle->successor);
+    __builtin_prefetch(handle->successor - LUA_HEADER / 4);
+    __builtin_prefetch(handle->successor + offsetof(bind_handle, successor));
 }
 
 static inline const bind_handle *pawn_self(lua_State *L) {

@@ -196,7 +196,7 @@ bool grid_build(Grid *grid, const Cylinder *cylinders, size_t count) {
 }
 
 /* Adds at most MAX_RANGES. A search that is too wide for that goes through the whole level. */
-static Range *add_ranges(const Grid *grid, const GridLevel *level, const Cylinder *cylinder, Range *range) {
+static inline Range *add_ranges(const Grid *grid, const GridLevel *level, const Cylinder *cylinder, Range *range) {
     const uint32_t *starts = grid->starts.items + level->first_cell;
     double reach = (double)cylinder->radius + level->widest;
     int64_t column = line_of(level, cylinder->x - reach), row = line_of(level, cylinder->y - reach);
@@ -215,7 +215,7 @@ static Range *add_ranges(const Grid *grid, const GridLevel *level, const Cylinde
     return range;
 }
 
-static size_t list_ranges(const Grid *grid, const Cylinder *cylinder, Range *ranges) {
+static inline size_t list_ranges(const Grid *grid, const Cylinder *cylinder, Range *ranges) {
     Range *end = ranges;
     for (int i = grid->first_level; i < grid->end_level; i++)
         if (grid->levels[i].count) end = add_ranges(grid, &grid->levels[i], cylinder, end);

@@ -39,8 +39,8 @@ static size_t search(const MeshNode *nodes, const FloatBounds *bounds, int32_t *
     LaneVec high = {lanes_of(bounds->max[0]), lanes_of(bounds->max[1]), lanes_of(bounds->max[2])};
     size_t queued = 1, count = 0;
     queue[0] = ~0;
-    for (size_t next = 0, asked_for = 1; next < queued; next++) {
-        for (; asked_for < queued; asked_for++) prefetch(&nodes[~queue[asked_for]], sizeof *nodes);
+    for (size_t next = 0; next < queued; next++) {
+        prefetch(&nodes[~queue[next + (next + 1 < queued)]], sizeof *nodes);
         const MeshNode *node = &nodes[~queue[next]];
         Lanes x = lanes_max(lanes_load(node->min[0]) - high.x, low.x - lanes_load(node->max[0]));
         Lanes y = lanes_max(lanes_load(node->min[1]) - high.y, low.y - lanes_load(node->max[1]));

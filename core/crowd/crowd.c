@@ -7,13 +7,15 @@
 #include "movement/modes/modes.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define LEAST_ROOM (2 * EPSILON - SLACK) /* cm before an obstacle's skin: the deepest that is still no contact */
 #define CLEARANCE (SKIN - 3 * SLACK)     /* cm between two pawns under which their paths conflict */
 #define SHORT_MOVE 0.6                   /* of the radius: a pawn that plans no longer a move is slow */
 
 bool crowd_reserve(Crowd *crowd, size_t slots) {
-    return ARRAY_RESERVE(&crowd->proxies, slots) && ARRAY_RESERVE(&crowd->cylinders, slots);
+    return ARRAY_RESERVE(&crowd->proxies, slots) && ARRAY_RESERVE(&crowd->cylinders, slots) &&
+           ARRAY_RESERVE(&crowd->found, slots);
 }
 
 bool crowd_query_reserve(CrowdQuery *query, size_t pawns) {
@@ -26,6 +28,7 @@ bool crowd_query_reserve(CrowdQuery *query, size_t pawns) {
 void crowd_free(Crowd *crowd) {
     free(crowd->proxies.items);
     free(crowd->cylinders.items);
+    free(crowd->found.items);
     grid_free(&crowd->grid);
 }
 
@@ -223,15 +226,26 @@ static bool may_meet(const Proxy *own, const Proxy *other) {
     return flat_length2(flat(sub(own->capsule.axis.from, other->capsule.axis.from))) <= square(furthest);
 }
 
+void crowd_search(Crowd *crowd, const Kernels *kernels, size_t slot, const Cylinder *cylinder) {
+    Found *found = &crowd->found.items[slot];
+    int32_t slots[FEW_FOUND + 1 + LANES];
+    found->count = (uint32_t)grid_search(&crowd->grid, kernels, cylinder, slots, FEW_FOUND + 1);
+    memcpy(found->slots, slots, sizeof found->slots);
+}
+
 NeighbourList crowd_list_neighbours(CrowdQuery *query, size_t slot) {
     const Crowd *crowd = query->crowd;
     const Proxy *proxies = crowd->proxies.items, *own = &proxies[slot];
-    Blockers blockers;
-    const Cylinder *cylinder = &crowd->cylinders.items[slot];
-    blockers.count = grid_search(&crowd->grid, query->kernels, cylinder, blockers.slots, MAX_NEIGHBOURS + 1);
+    const Found *found = &crowd->found.items[slot];
     NeighbourList list = {.first = query->neighbours.count};
-    if (blockers.count == 1 && !own->in_heap && blockers.slots[0] == (int32_t)slot)
-        return list; /* it found only itself */
+    if (found->count == 1 && !own->in_heap && found->slots[0] == (int32_t)slot) return list; /* it found only itself */
+
+    const Cylinder *cylinder = &crowd->cylinders.items[slot];
+    Blockers blockers;
+    blockers.count = found->count;
+    memcpy(blockers.slots, found->slots, sizeof found->slots);
+    if (found->count > FEW_FOUND)
+        blockers.count = grid_search(&crowd->grid, query->kernels, cylinder, blockers.slots, MAX_NEIGHBOURS + 1);
     if (own->in_heap || blockers.count > HEAP_OVERLAPS) list.heap_place = heap_find_place(query, own, &blockers);
     choose_blockers(query, own, cylinder, &blockers);
     if (blockers.is_heap) list.heap_place = HEAP_DEEP;

@@ -10,11 +10,20 @@
 #include "crowd/proxy.h"
 #include "movement/mover.h"
 
+enum { FEW_FOUND = 7 };
+
+/* The slots of the pawns whose cylinders meet one pawn's, its own among them. */
+typedef struct Found {
+    uint32_t count; /* If it is over FEW_FOUND, the search has to be made again with room for more. */
+    int32_t slots[FEW_FOUND];
+} Found;
+
 /* Its arrays are indexed by the pawns' slots. */
 typedef struct Crowd {
     ARRAY(Proxy) proxies;
     ARRAY(Cylinder) cylinders; /* that each pawn stays within in this tick; NO_CYLINDER for one that blocks nobody */
     Grid grid;                 /* of the cylinders */
+    ARRAY(Found) found;
 } Crowd;
 
 typedef enum NeighbourKind {
@@ -100,6 +109,10 @@ void obstacle_of_pawn(const Mover *mover, const Capsule *capsule, uint32_t id, d
 void obstacle_of_plane(const Mover *mover, Vec3 away, uint32_t id, double room, Primitive *obstacle);
 
 /* A pawn's move in the crowd takes these in order. */
+
+/* Searches the grid for a pawn with this cylinder. It reads no proxy, so that it can go through a large crowd in the
+ * grid's order. */
+void crowd_search(Crowd *crowd, const Kernels *kernels, size_t slot, const Cylinder *cylinder);
 
 NeighbourList crowd_list_neighbours(CrowdQuery *query, size_t slot);
 

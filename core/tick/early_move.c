@@ -110,6 +110,7 @@ static NeighbourList list_neighbours(Round *round, size_t slot, Vec3 move, bool 
     *cylinder =
         (Cylinder){cylinder->x, cylinder->y, cylinder->radius + more, cylinder->low - more, cylinder->high + more};
     query->neighbours.count = 0;
+    crowd_search(&world->crowd, query->kernels, slot, cylinder);
     NeighbourList list = crowd_list_neighbours(query, slot);
     size_t count = list.count;
     list.count = 0;

@@ -182,9 +182,9 @@ static bool has_timed_modifier(const Pawn *pawn) { return pawn->own && pawn->own
 /* Whether the pawn's whole way lay in its safe region. */
 static bool kept_to_safe_region(const Worker *worker, const Pawn *pawn, Vec3 start, const SweptPath *swept) {
     if (!worker->trigger_stamp) return !pawn->occupancy.count;
-    for (int i = 0; i < swept->count; i++)
-        if (!safe_region_holds(worker, pawn, state_to_world(&pawn->state, swept->feet[i]))) return false;
-    return safe_region_holds(worker, pawn, start) && safe_region_holds(worker, pawn, pawn_position(pawn));
+    Bounds way = bounds_between(start, pawn_position(pawn));
+    for (int i = 0; i < swept->count; i++) way = bounds_with(way, state_to_world(&pawn->state, swept->feet[i]));
+    return safe_region_holds(worker, pawn, way);
 }
 
 /* Returns whether a pawn that is eligible for the fast path, has raised no event and has kept to its safe region can
@@ -268,7 +268,7 @@ static void keep_steady_walk_in_safe_region(const Worker *worker, Pawn *pawn) {
     SteadyWalk *walk = &pawn->steady_walk;
     Vec3 pace = scale(with_z(walk->step, flat_dot(state->ground.gradient, walk->step)), walk->steps);
     while (walk->ticks &&
-           !safe_region_holds(worker, pawn, state_to_world(state, along(state->feet, pace, walk->ticks))))
+           !safe_region_holds_point(worker, pawn, state_to_world(state, along(state->feet, pace, walk->ticks))))
         walk->ticks /= 2;
 }
 
@@ -282,7 +282,8 @@ static bool way_is_plain(Worker *worker, Pawn *pawn, Vec3 planned) {
     if (!worker->kinds_in_world && !worker->trigger_stamp) return !pawn->occupancy.count;
     Mover *mover = &worker->mover;
     if (pawn->state.mode == GAIT_WALKING) planned.z = flat_dot(pawn->state.ground.gradient, flat(planned));
-    if (!safe_region_holds(worker, pawn, state_to_world(&pawn->state, add(pawn->state.feet, planned)))) return false;
+    if (!safe_region_holds_point(worker, pawn, state_to_world(&pawn->state, add(pawn->state.feet, planned))))
+        return false;
     if (!worker->kinds_in_world) return true;
     Vec3 end = add(mover->at, planned);
     if (!cache_covers(&pawn->cache, end, mover->query.height, SKIN)) {
@@ -332,7 +333,7 @@ void pawn_step(Worker *worker, Pawn *pawn) {
 }
 
 /* The pawns are sorted by their likely path through the code, which keeps its branches predictable. */
-ALL_INLINE void pawns_step(Worker *worker, const Batch *batch) {
+ALL_INLINE static void pawns_step(Worker *worker, const Batch *batch) {
     Batch steady, walking, others;
     steady.count = walking.count = others.count = 0;
     bool world_is_plain = !worker->kinds_in_world && !worker->trigger_stamp;
@@ -377,9 +378,49 @@ ALL_INLINE void pawn_plan_in_crowd(Worker *worker, Pawn *pawn) {
         worker->ran_out |= !ARRAY_PUSH(&worker->pushed, (uint32_t)slot);
 }
 
+/* Asks for the memory of the pawns that a loop at `place` comes to next. To ask for a whole batch at once would stall
+ * it. */
+static inline void prefetch_ahead(const gait_world *world, const Batch *batch, size_t place,
+                                  void (*prefetch_more)(const gait_world *world, size_t slot)) {
+    enum { AHEAD = 3 };
+    for (size_t i = place ? place + AHEAD : 0; i <= place + AHEAD && i < batch->count; i++) {
+        prefetch(batch->pawns[i], offsetof(Pawn, state.rare.floor_velocity));
+        if (world->colliding_pawns > 1) prefetch_more(world, world_slot_of(world, batch->pawns[i]));
+    }
+}
+
+static inline void prefetch_for_plan(const gait_world *world, size_t slot) {
+    prefetch(&world->crowd.proxies.items[slot], sizeof(Proxy));
+    prefetch(&world->updates.items[slot], offsetof(PawnUpdate, report.hit));
+}
+
+/* Most pawns find themselves and one other at most. */
+static inline void prefetch_for_move(const gait_world *world, size_t slot) {
+    const Found *found = &world->crowd.found.items[slot];
+    prefetch(&world->crowd.proxies.items[found->slots[0]], sizeof(Proxy));
+    prefetch(&world->crowd.proxies.items[found->slots[found->count > 1]], sizeof(Proxy));
+}
+
+void pawns_step_or_plan(Worker *worker, const Batch *batch) {
+    gait_world *world = worker->world;
+    Batch alone;
+    alone.count = 0;
+    for (size_t i = 0; i < batch->count; i++) {
+        Pawn *pawn = batch->pawns[i];
+        prefetch_ahead(world, batch, i, prefetch_for_plan);
+        if (pawn_is_in_crowd(world, pawn)) {
+            pawn_plan_in_crowd(worker, pawn);
+            continue;
+        }
+        if (world->colliding_pawns > 1) world->crowd.cylinders.items[world_slot_of(world, pawn)] = NO_CYLINDER;
+        batch_add(&alone, pawn);
+    }
+    if (alone.count) pawns_step(worker, &alone);
+}
+
 /* The move of a pawn that no neighbour hinders can take the fast path. */
-ALL_INLINE static bool try_fast_path_in_crowd(Worker *worker, Pawn *pawn, PawnUpdate *update) {
-    if (!update->is_eligible || pawn->state.flags & PAWN_TOUCHING) return false;
+ALL_INLINE static bool try_fast_path_in_crowd(Worker *worker, Pawn *pawn) {
+    PawnUpdate *update = &worker->world->updates.items[world_slot_of(worker->world, pawn)];
     worker_load(worker, pawn, &(Ground){NULL}, &update->report)->drives_steadily = update->drives_steadily;
     update->plan.fast_path_failed = way_is_plain(worker, pawn, update->plan.move);
     return update->plan.fast_path_failed && try_fast_path(worker, pawn, update->plan.move);
@@ -398,7 +439,6 @@ static void move_in_crowd(Worker *worker, Pawn *pawn, NeighbourList neighbours) 
     gait_world *world = worker->world;
     size_t slot = world_slot_of(world, pawn);
     PawnUpdate *update = &world->updates.items[slot];
-    if (!neighbours.hinders && try_fast_path_in_crowd(worker, pawn, update)) return;
     Mover *mover = worker_load(worker, pawn, &update->ground, &update->report);
     if (neighbours.hinders) crowd_depenetrate(&worker->crowd, mover, slot, neighbours, &update->plan.move);
     if (!neighbours.may_conflict) {
@@ -418,6 +458,7 @@ static void move_in_crowd(Worker *worker, Pawn *pawn, NeighbourList neighbours) 
     proxy->moved = sub(state_axis(&pawn->state).from, proxy->capsule.axis.from);
 }
 
+/* The pawns are sorted by their path through the code, in three passes, which keeps its branches predictable. */
 void pawns_move_in_crowd(Worker *worker, const Batch *batch) {
     gait_world *world = worker->world;
     if (!crowd_query_reserve(&worker->crowd, batch->count) ||
@@ -426,11 +467,13 @@ void pawns_move_in_crowd(Worker *worker, const Batch *batch) {
         return;
     }
 
-    /* The first pass lists the neighbours, and is all that standing pawns and unhindered steady walks need. */
-    NeighbourList lists[LONGEST_SPAN];
-    Batch moving;
-    moving.count = 0;
+    /* The first lists the neighbours, and is all that standing pawns and unhindered steady walks need. */
+    NeighbourList lists[LONGEST_SPAN]; /* by slot, counted from the first pawn's */
+    const Pawn *first = batch->pawns[0];
+    Batch unhindered, others;
+    unhindered.count = others.count = 0;
     for (size_t i = 0; i < batch->count; i++) {
+        prefetch_ahead(world, batch, i, prefetch_for_move);
         Pawn *pawn = batch->pawns[i];
         size_t slot = world_slot_of(world, pawn);
         PawnUpdate *update = &world->updates.items[slot];
@@ -440,7 +483,7 @@ void pawns_move_in_crowd(Worker *worker, const Batch *batch) {
             move_and_finish(worker, pawn, update);
             continue;
         }
-        NeighbourList *neighbours = &lists[moving.count];
+        NeighbourList *neighbours = &lists[pawn - first];
         *neighbours = crowd_list_neighbours(&worker->crowd, slot);
         neighbours->hinders |= (pawn->state.flags & (PAWN_CROWDED | PAWN_PROPPED)) != 0;
         if (pawn->steady_walk.ticks) {
@@ -449,9 +492,20 @@ void pawns_move_in_crowd(Worker *worker, const Batch *batch) {
         }
         prefetch(update, offsetof(PawnUpdate, report.hit));
         if (neighbours->may_conflict) prefetch(&pawn->state.rare, sizeof(RareState));
-        moving.pawns[moving.count++] = pawn;
+        bool is_unhindered = !neighbours->hinders & !(pawn->state.flags & PAWN_TOUCHING) & update->is_eligible;
+        batch_add_if(&unhindered, pawn, is_unhindered);
+        batch_add_if(&others, pawn, !is_unhindered);
     }
-    for (size_t i = 0; i < moving.count; i++) move_in_crowd(worker, batch_take(&moving, i), lists[i]);
+
+    /* The second tries the fast path. A pawn for which that fails has a triangle near, and will read it. */
+    for (size_t i = 0; i < unhindered.count; i++) {
+        Pawn *pawn = batch_take(&unhindered, i);
+        if (try_fast_path_in_crowd(worker, pawn)) continue;
+        cache_prefetch_triangles(&pawn->cache);
+        batch_add(&others, pawn);
+    }
+    for (size_t i = 0; i < others.count; i++)
+        move_in_crowd(worker, batch_take(&others, i), lists[others.pawns[i] - first]);
 }
 
 void pawns_find_conflicts(Worker *worker) {

@@ -15,10 +15,7 @@ typedef struct Batch {
     Pawn *pawns[LONGEST_SPAN];
 } Batch;
 
-static inline void batch_add(Batch *batch, Pawn *pawn) {
-    prefetch(pawn, offsetof(Pawn, state.rare.floor_velocity));
-    batch->pawns[batch->count++] = pawn;
-}
+static inline void batch_add(Batch *batch, Pawn *pawn) { batch->pawns[batch->count++] = pawn; }
 
 /* This has no branch, so there must be room for the pawn either way. */
 static inline void batch_add_if(Batch *batch, Pawn *pawn, bool condition) {
@@ -35,9 +32,11 @@ static inline Pawn *batch_take(const Batch *batch, size_t place) {
 /* Points the worker's mover at the pawn, with no obstacles and no swept path. */
 Mover *worker_load(Worker *worker, Pawn *pawn, const Ground *ground, Report *report);
 
-/* Takes the whole step of a pawn that is not in the crowd. The second does so for many. */
+/* Takes the whole step of a pawn that is not in the crowd. */
 void pawn_step(Worker *worker, Pawn *pawn);
-void pawns_step(Worker *worker, const Batch *batch);
+
+/* Plans for the pawns that are in the crowd, and takes the whole step of the others. */
+void pawns_step_or_plan(Worker *worker, const Batch *batch);
 
 /* Takes the first stage of a pawn in the crowd, and ends any steady walk. */
 void pawn_plan(Worker *worker, Pawn *pawn, PawnUpdate *update);
@@ -47,7 +46,8 @@ void pawn_plan(Worker *worker, Pawn *pawn, PawnUpdate *update);
 /* Plans, publishes the pawn's proxy and leaves it WAITING. A pawn on a steady walk needs no plan. */
 void pawn_plan_in_crowd(Worker *worker, Pawn *pawn);
 
-/* Moves each pawn among its neighbours, and finishes those whose moves cannot conflict with another's. */
+/* Moves each pawn among its neighbours, and finishes those whose moves cannot conflict with another's. The pawns
+ * are at least one, in order, from one span of slots, and have searched the grid. */
 void pawns_move_in_crowd(Worker *worker, const Batch *batch);
 
 /* The last two stages alone, for tick/early_move.h. The worker has loaded the pawn. */

@@ -18,13 +18,17 @@ static inline bool safe_region_is_fresh(const Worker *worker, const Pawn *pawn) 
     return pawn->safe_region.stamp == worker->trigger_stamp || !worker->trigger_stamp;
 }
 
-/* Whether the pawn, with its feet at this place in the world, is surely in just the triggers that it is in now.
+/* Whether the pawn, with its feet anywhere in this part of the world, is surely in just the triggers that it is in now.
  * In a tick without regions, that holds only if no trigger is near either. */
-static inline bool safe_region_holds(const Worker *worker, const Pawn *pawn, Vec3 feet) {
+static inline bool safe_region_holds(const Worker *worker, const Pawn *pawn, Bounds feet) {
     if (!worker->trigger_stamp) return !pawn->occupancy.count;
     const FloatBounds *box = &pawn->safe_region.box;
-    return safe_region_is_fresh(worker, pawn) && feet.x > box->min[0] && feet.x < box->max[0] && feet.y > box->min[1] &&
-           feet.y < box->max[1] && feet.z > box->min[2] && feet.z < box->max[2];
+    return safe_region_is_fresh(worker, pawn) && feet.min.x > box->min[0] && feet.max.x < box->max[0] &&
+           feet.min.y > box->min[1] && feet.max.y < box->max[1] && feet.min.z > box->min[2] && feet.max.z < box->max[2];
+}
+
+static inline bool safe_region_holds_point(const Worker *worker, const Pawn *pawn, Vec3 feet) {
+    return safe_region_holds(worker, pawn, (Bounds){feet, feet});
 }
 
 #endif

@@ -9,10 +9,7 @@
 #include "tick/shove.h"
 #include "tick/steering.h"
 
-enum {
-    FEW_PAWNS = 256,    /* with fewer pawns at work, waking the other threads takes longer than doing without them */
-    LARGE_CROWD = 20000 /* pawns that no longer fit in the processor's cache */
-};
+enum { FEW_PAWNS = 256 }; /* with fewer pawns at work, waking the other threads takes longer than doing without them */
 
 OUT_OF_LINE static bool is_near_moving_collider(const gait_world *world, size_t slot) {
     Bounds bounds = surroundings_of(world->crowd.proxies.items[slot].capsule);
@@ -39,41 +36,39 @@ static void step_or_plan_job(void *context, int thread) {
     gait_world *world = context;
     Worker *worker = &world->workers[thread];
     for (Span span; thread_pool_claim(world->thread_pool, thread, &span);) {
-        Batch alone, in_crowd;
-        alone.count = in_crowd.count = 0;
-        for (size_t slot = span.first; slot < span.end; slot++) {
-            if (!needs_step(world, slot)) continue;
-            Pawn *pawn = &world->pawns.items[slot];
-            if (world->colliding_pawns > 1) world->crowd.cylinders.items[slot] = NO_CYLINDER;
-            batch_add(pawn_is_in_crowd(world, pawn) ? &in_crowd : &alone, pawn);
-        }
-        worker->busy_pawns += alone.count + in_crowd.count;
-        if (alone.count) pawns_step(worker, &alone);
-        for (size_t i = 0; i < in_crowd.count; i++) pawn_plan_in_crowd(worker, in_crowd.pawns[i]);
+        Batch busy;
+        busy.count = 0;
+        for (size_t slot = span.first; slot < span.end; slot++)
+            if (needs_step(world, slot)) batch_add(&busy, &world->pawns.items[slot]);
+        worker->busy_pawns += busy.count;
+        if (busy.count) pawns_step_or_plan(worker, &busy);
     }
 }
 
-/* A large crowd is taken in the grid's order, so that each pawn finds its neighbours in the processor's cache. */
-static bool goes_by_place(const gait_world *world) { return world->crowd.grid.count > LARGE_CROWD; }
+/* This goes in the grid's order, so that even in a large crowd each search finds its cells in the processor's cache. */
+ALL_INLINE static void search_job(void *context, int thread) {
+    gait_world *world = context;
+    const Cylinders *sorted = &world->crowd.grid.sorted;
+    for (Span span; thread_pool_claim(world->thread_pool, thread, &span);)
+        for (size_t at = span.first; at < span.end; at++) {
+            size_t slot = (size_t)sorted->index[at];
+            if (world->sleep_states.items[slot] != WAITING) continue;
+            Cylinder cylinder = {sorted->x[at], sorted->y[at], sorted->radius[at], sorted->low[at], sorted->high[at]};
+            crowd_search(&world->crowd, world->scene.kernels, slot, &cylinder);
+        }
+}
 
 static void move_job(void *context, int thread) {
     gait_world *world = context;
-    const Crowd *crowd = &world->crowd;
-    bool by_place = goes_by_place(world);
     for (Span span; thread_pool_claim(world->thread_pool, thread, &span);) {
         Batch waiting;
         waiting.count = 0;
-        for (size_t place = span.first; place < span.end; place++) {
-            size_t slot = by_place ? (size_t)crowd->grid.sorted.index[place] : place;
+        for (size_t slot = span.first; slot < span.end; slot++) {
             if (world->sleep_states.items[slot] != WAITING) continue;
             world->sleep_states.items[slot] = AWAKE;
-            if (by_place) {
-                prefetch(&crowd->proxies.items[slot], sizeof(Proxy));
-                prefetch(&crowd->cylinders.items[slot], sizeof(Cylinder));
-            }
             batch_add(&waiting, &world->pawns.items[slot]);
         }
-        pawns_move_in_crowd(&world->workers[thread], &waiting);
+        if (waiting.count) pawns_move_in_crowd(&world->workers[thread], &waiting);
     }
 }
 
@@ -173,10 +168,11 @@ gait_status gait_world_step(gait_world *world) {
         if (!has_memory) world_wake_all(world);
     }
 
-    /* 4. Each of them moves among its neighbours. Two whose moves conflict move again. */
+    /* 4. Each of them searches the grid, and then moves among its neighbours. Two whose moves conflict move again. */
     if (waiting && has_memory) {
         bool one_thread = waiting < 2 * (size_t)FEW_PAWNS;
-        thread_pool_run(threads, one_thread, goes_by_place(world) ? world->crowd.grid.count : slots, move_job, world);
+        thread_pool_run(threads, one_thread, world->crowd.grid.count, search_job, world);
+        thread_pool_run(threads, one_thread, slots, move_job, world);
         thread_pool_run(threads, one_thread, 0, find_conflicts_job, world);
         thread_pool_run(threads, one_thread, 0, resolve_conflicts_job, world);
         wake_displaced(world);
@@ -201,7 +197,10 @@ static bool step_among_standing_pawns(gait_world *world, Pawn *pawn) {
     }
     pawn_plan_in_crowd(world->workers, pawn);
     if (!world_build_grid(world) || !check_inherited_moves(world) || !shove_and_carry(world, pawn)) return false;
-    if (!world->workers->riders.count) pawns_move_in_crowd(world->workers, &(Batch){1, {pawn}});
+    if (world->workers->riders.count) return true;
+    size_t slot = world_slot_of(world, pawn);
+    crowd_search(&world->crowd, world->scene.kernels, slot, &world->crowd.cylinders.items[slot]);
+    pawns_move_in_crowd(world->workers, &(Batch){1, {pawn}});
     return true;
 }
 

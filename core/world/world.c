@@ -131,8 +131,8 @@ static size_t pawn_bytes(const gait_world *world) {
     size_t bytes = world->pool.used + (world->pawns.room + world->spare_pawns.room) * sizeof(Pawn) +
                    world->sleep_states.room + world->pawn_handles.slots.room * sizeof(HandleEntry) +
                    world->pawn_index.nodes.room * sizeof(BoxNode) + crowd->proxies.room * sizeof(Proxy) +
-                   crowd->cylinders.room * sizeof(Cylinder) + world->updates.room * sizeof(PawnUpdate) +
-                   grid_bytes(&crowd->grid);
+                   crowd->cylinders.room * sizeof(Cylinder) + crowd->found.room * sizeof(Found) +
+                   world->updates.room * sizeof(PawnUpdate) + grid_bytes(&crowd->grid);
     for (const Worker *worker = world->workers; worker < world->workers + world->def.threads; worker++)
         bytes += worker->conflicts.count * sizeof(Conflict) + worker->crowd.neighbours.count * sizeof(Neighbour);
     return bytes;
