@@ -6,10 +6,11 @@
 
 /* How far a refill reaches. More means fewer refills, and more triangles to cull and to keep. */
 #define SIDE_MARGIN 0.3      /* of the radius */
+#define DOWNWARD_MARGIN 1.0  /* of the radius */
 #define UPWARD_MARGIN 0.7    /* of the radius */
 #define LEAST_MARGIN 0.35    /* of the radius, on all sides of a box for one tick: a little over a sub-step */
-#define LEAD_TICKS 7         /* of travel */
-#define SPARSE_LEAD_TICKS 18 /* after a box that held no more than one block */
+#define LEAD_TICKS 6         /* of travel */
+#define SPARSE_LEAD_TICKS 12 /* after a box that held no more than one block */
 #define LONGEST_LEAD 0.5     /* radii of a tick's travel that count */
 
 #define LEAST_ROUNDING 0.002 /* cm; it has to stay under the solver's slack, or every floor becomes a candidate */
@@ -29,20 +30,18 @@ void query_scratch_free(QueryScratch *scratch) {
 }
 
 static Bounds bounds_to_cover(const CapsuleQuery *query, Vec3 base, double height, double spread) {
-    Vec3 home = *query->home;
-    Bounds asked = bounds_grown((Bounds){base, raised(base, height)}, spread);
+    Bounds needed = bounds_union(bounds_grown((Bounds){base, raised(base, height)}, spread),
+                                 (Bounds){*query->home, raised(*query->home, query->height)});
     /* A cache that was emptied, and not outgrown, usually has a moving body near, and will be emptied again at once. */
-    if (query->cache->blocks && is_zero(query->cache->half))
-        return bounds_grown(bounds_union(asked, (Bounds){home, raised(home, query->height)}),
-                            LEAST_MARGIN * query->radius);
+    if (query->cache->blocks && is_zero(query->cache->half)) return bounds_grown(needed, LEAST_MARGIN * query->radius);
 
-    double ticks = query->cache->triangle_count <= 12 ? SPARSE_LEAD_TICKS : LEAD_TICKS,
+    double ticks = query->cache->triangle_count <= LANES ? SPARSE_LEAD_TICKS : LEAD_TICKS,
            longest = LONGEST_LEAD * query->radius;
     Vec3 most = {longest, longest, 2 * longest}, none = {0, 0, 0};
-    Vec3 margin = scale((Vec3){SIDE_MARGIN, SIDE_MARGIN, UPWARD_MARGIN}, query->radius);
-    Vec3 low = least_of(asked.min, raised(home, -query->depth)), high = most_of(asked.max, raised(home, query->height));
     Vec3 lead = scale(least_of(most_of(query->tick_move, negate(most)), most), ticks);
-    return (Bounds){sub(add(low, least_of(lead, none)), margin), add(add(high, most_of(lead, none)), margin)};
+    Vec3 low = along(needed.min, (Vec3){SIDE_MARGIN, SIDE_MARGIN, DOWNWARD_MARGIN}, -query->radius);
+    Vec3 high = along(needed.max, (Vec3){SIDE_MARGIN, SIDE_MARGIN, UPWARD_MARGIN}, query->radius);
+    return (Bounds){add(low, least_of(lead, none)), add(high, most_of(lead, none))};
 }
 
 /* The cache lists triangles before capsules, and each kind in order of body id, so that its order never depends on the

@@ -110,7 +110,6 @@ static inline void mover_load(Mover *mover) {
     mover->query.frame = state_frame(state);
     mover->query.radius = state->radius + SKIN;
     mover->query.height = state->height - 2 * state->radius;
-    mover->query.depth = mover->tuning->step_down + mover->query.radius;
 }
 
 /* Writes the mover's position back to the pawn. A change of no more than `least` cm is undone instead, so that a pawn
@@ -150,7 +149,10 @@ static inline void mover_take_walker(Mover *mover, const Walker *walker) {
 static inline int split_into_substeps(Mover *mover, Vec3 move, Vec3 *step) {
     double across = mover->query.radius * SUBSTEP_ACROSS, upward = mover->query.radius * SUBSTEP_UP,
            across2 = flat_length2(flat(move));
-    *step = mover->query.tick_move = move;
+    *step = move;
+    mover->query.tick_move = move;
+    if (mover->state->mode == GAIT_WALKING)
+        mover->query.tick_move.z = flat_dot(mover->state->ground.gradient, flat(move));
     if (across2 <= square(across) && fabs(move.z) <= upward) return 1;
     int count = 1 + (int)greater(sqrt(across2) / across, fabs(move.z) / upward);
     *step = scale(move, 1.0 / count);

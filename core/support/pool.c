@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 enum { SMALLEST_SLAB = 64 * 1024, MOST_EXCESS = 4 /* sizes */ };
-enum { OWN_SIZES = 8, MOST_OWN = 16 }; /* a thread keeps so many chunks of each of the smallest sizes */
+enum { OWN_SIZES = 6, MOST_OWN = 8 }; /* a thread keeps so many chunks of each of the smallest sizes */
 
 /* Sizes go up in even steps, and later by a half. */
 static size_t next_size(size_t size) {

@@ -320,6 +320,7 @@ void pawn_step(Worker *worker, Pawn *pawn) {
         Vec3 planned = plan_fast_path(worker, pawn, update);
         bool is_plain = way_is_plain(worker, pawn, planned);
         if (is_plain && try_fast_path(worker, pawn, planned)) return;
+        cache_prefetch_triangles(&pawn->cache);
         begin_update(update, &pawn->state, pawn_position(pawn), true);
         update->plan.move = planned;
         update->plan.fast_path_failed = is_plain;
