@@ -81,6 +81,7 @@ static inline void *box_search_next(BoxSearch *search) {
 }
 
 static inline bool box_tree_meets(const BoxTree *tree, Bounds bounds) {
+    if (!tree->root || !bounds_meet(&tree->nodes.items[tree->root].bounds, &bounds)) return false;
     BoxSearch search;
     box_search_begin(&search, tree, bounds);
     return box_search_next(&search) != NULL;

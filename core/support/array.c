@@ -6,8 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { LARGE_ARRAY = 1 << 20 }; /* bytes */
+
 bool array_grow(void *items_address, size_t *room, size_t wanted, size_t item_size) {
-    size_t new_room = wanted > 2 * *room ? wanted : 2 * *room;
+    /* A large array grows by little, so that a large crowd does not take up to twice the memory that it needs. */
+    size_t new_room = *room + (*room * item_size < LARGE_ARRAY ? *room : *room / 8);
+    if (new_room < wanted) new_room = wanted;
     if (new_room > SIZE_MAX / item_size) return false;
     void *items;
     memcpy(&items, items_address, sizeof items);

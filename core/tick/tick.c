@@ -7,30 +7,10 @@
 #include "tick/props.h"
 #include "tick/push.h"
 #include "tick/shove.h"
+#include "tick/sleep.h"
 #include "tick/steering.h"
 
 enum { FEW_PAWNS = 256 }; /* with fewer pawns at work, waking the other threads takes longer than doing without them */
-
-OUT_OF_LINE static bool is_near_moving_collider(const gait_world *world, size_t slot) {
-    Bounds bounds = surroundings_of(world->crowd.proxies.items[slot].capsule);
-    return box_tree_meets(&world->scene.moving, bounds) || box_tree_meets(&world->moving_triggers, bounds);
-}
-
-/* A sleeper's proxy stays valid until it wakes. Its cache does not, since colliders may come near and stop meanwhile.
- */
-OUT_OF_LINE static void fall_asleep(gait_world *world, size_t slot) {
-    Pawn *pawn = &world->pawns.items[slot];
-    pawn_set_proxy(world, pawn, pawn->tuning, (Vec3){0, 0, 0});
-    cache_invalidate(&pawn->cache);
-    world->sleep_states.items[slot] = ASLEEP;
-}
-
-static bool needs_step(gait_world *world, size_t slot) {
-    const uint8_t *sleep_state = &world->sleep_states.items[slot];
-    if (*sleep_state == AWAKE) return true;
-    if (*sleep_state == DROWSY) fall_asleep(world, slot);
-    return *sleep_state == ASLEEP && world->moving.count && is_near_moving_collider(world, slot);
-}
 
 static void step_or_plan_job(void *context, int thread) {
     gait_world *world = context;
@@ -39,7 +19,7 @@ static void step_or_plan_job(void *context, int thread) {
         Batch busy;
         busy.count = 0;
         for (size_t slot = span.first; slot < span.end; slot++)
-            if (needs_step(world, slot)) batch_add(&busy, &world->pawns.items[slot]);
+            if (needs_step(worker, slot)) batch_add(&busy, &world->pawns.items[slot]);
         worker->busy_pawns += busy.count;
         if (busy.count) pawns_step_or_plan(worker, &busy);
     }
@@ -151,6 +131,7 @@ gait_status gait_world_step(gait_world *world) {
      * has pawn collision off takes its whole step at once. */
     if (has_memory && world->has_goals) has_memory = steer_pawns(world, NULL);
     if (has_memory) {
+        sleep_begin_tick(world);
         bool one_thread = world->busy_pawns < FEW_PAWNS && slots < 16 * (size_t)FEW_PAWNS;
         thread_pool_run(threads, one_thread, slots, step_or_plan_job, world);
         world->busy_pawns = 0;

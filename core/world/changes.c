@@ -3,6 +3,7 @@
 #include "world/world.h"
 
 enum { MAX_UNTOLD = 4096 }; /* or as many as there are pawns, so that a world that is never stepped stays small */
+enum { MANY_PAWNS = 4096 }; /* from which it pays to wake the other threads */
 
 gait_status world_expect_changes(gait_world *world, size_t count) {
     size_t untold = world->changes.nodes.count / 2;
@@ -55,9 +56,16 @@ static void pawn_tell_changes(gait_world *world, Pawn *pawn) {
     pawn_wake(world, pawn);
 }
 
+static void tell_changes_job(void *context, int thread) {
+    gait_world *world = context;
+    for (Span span; thread_pool_claim(world->thread_pool, thread, &span);)
+        for (size_t slot = span.first; slot < span.end; slot++)
+            if (world->sleep_states.items[slot] != GONE) pawn_tell_changes(world, &world->pawns.items[slot]);
+}
+
 void world_tell_changes(gait_world *world) {
     if (box_tree_is_empty(&world->changes)) return;
-    for (size_t slot = 0; slot < world_slot_count(world); slot++)
-        if (world->sleep_states.items[slot] != GONE) pawn_tell_changes(world, &world->pawns.items[slot]);
+    size_t slots = world_slot_count(world);
+    thread_pool_run(world->thread_pool, slots < MANY_PAWNS, slots, tell_changes_job, world);
     box_tree_clear(&world->changes);
 }

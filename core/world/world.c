@@ -37,6 +37,7 @@ static void worker_begin(Worker *worker, gait_world *world) {
     *worker = (Worker){
         .world = world, .mover = {.query = query, .dt = world->dt}, .crowd = {&world->crowd, world->scene.kernels}};
     worker->pool.shared = &world->pool;
+    worker->sleeper_bounds = NO_BOUNDS;
 }
 
 static void worker_free(Worker *worker) {

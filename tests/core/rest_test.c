@@ -64,6 +64,30 @@ NAP_TEST(a_box_comes_from_afar_within_a_tick) {
     assert_near(after(nap, 1).position.x, 534, 0.5);
 }
 
+/* The ticks in which the box is near one sleeper must not lose sight of the other. */
+NAP_TEST(a_box_comes_by_way_of_another_sleeper) {
+    gait_pawn other = spawn_at(world, (Vec){-2000, 300, 0});
+    after(nap, 60);
+    assert_ok(gait_collider_set_velocity(world, nap->far_box, (Vec){600, 0, 0}));
+    assert_near(after(nap, 330).position.x, 334, 0.5);
+    assert_near(position_of(world, other).x, -2000, 0);
+}
+
+TEST(threads_tell_every_sleeper_that_its_floor_is_gone) {
+    enum { SIDE = 70 };
+    gait_world_def def = gait_world_defaults();
+    def.threads = 3;
+    gait_world *world = gait_world_create(&def, NULL);
+    gait_collider floor = add_box(world, (Vec){-100, -100, -100}, (Vec){100 * SIDE, 100 * SIDE, 0});
+    for (int row = 0; row < SIDE; row++)
+        for (int column = 0; column < SIDE; column++) spawn_at(world, (Vec){100.0 * column, 100.0 * row, 0});
+    step(world, 30);
+    assert_ok(gait_collider_remove(world, floor));
+    step(world, 1);
+    assert_int_equal(count_events(world, GAIT_EVENT_FALL), SIDE * SIDE);
+    gait_world_destroy(world);
+}
+
 NAP_TEST(a_trigger_appears_and_goes) {
     gait_collider_def def = gait_collider_defaults();
     def.trigger = true;
@@ -139,6 +163,8 @@ int main(void) {
         nap_test(a_box_appears_in_it),
         nap_test(a_box_is_teleported_into_it),
         nap_test(a_box_comes_from_afar_within_a_tick),
+        nap_test(a_box_comes_by_way_of_another_sleeper),
+        cmocka_unit_test(threads_tell_every_sleeper_that_its_floor_is_gone),
         nap_test(a_trigger_appears_and_goes),
         nap_test(water_rises_around_it),
         nap_test(its_profile_is_tuned),

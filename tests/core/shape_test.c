@@ -145,8 +145,25 @@ PROPERTY(a_box_tree_keeps_up_with_boxes_that_come_go_and_move, 10) {
             box_tree_remove(&tree, leaf->node);
             leaf->node = 0;
         }
-        if (i % 50 == 0) check_search(&tree, leaves, LENGTH_OF(leaves), any_bounds(random));
+        /* A tree that was flattened before its last change must not search by the old list. */
+        if (one_in(random, 2)) box_tree_flatten(&tree, one_in(random, 2) ? best_kernels() : &PORTABLE_KERNELS);
+        if (i < 100 || i % 10 == 0) check_search(&tree, leaves, LENGTH_OF(leaves), any_bounds(random));
     }
+    box_tree_free(&tree);
+}
+
+TEST(a_flattened_box_tree_tells_apart_what_floats_cannot) {
+    const double far = 1e8, gap = 1e-4;
+    Leaf leaves[100] = {0};
+    BoxTree tree = {0};
+    for (int i = 0; i < 100; i++) {
+        leaves[i].bounds = (Bounds){{far + 2 * i * gap, -far, 0}, {far + (2 * i + 1) * gap, -far + gap, 1}};
+        leaves[i].node = box_tree_insert(&tree, leaves[i].bounds, &leaves[i]);
+    }
+    box_tree_flatten(&tree, best_kernels());
+    assert_int_equal(tree.subtree_bounds.count, MAX_BOXES);
+    for (int i = 0; i < 100; i++)
+        check_search(&tree, leaves, 100, (Bounds){leaves[i].bounds.max, leaves[i].bounds.max});
     box_tree_free(&tree);
 }
 
@@ -165,6 +182,7 @@ int main(void) {
         cmocka_unit_test(a_hull_of_many_corners_has_them_all),
         property_test(a_mesh_tree_finds_every_triangle_in_a_box_once),
         property_test(a_box_tree_keeps_up_with_boxes_that_come_go_and_move),
+        cmocka_unit_test(a_flattened_box_tree_tells_apart_what_floats_cannot),
         cmocka_unit_test(a_box_tree_stays_shallow_when_boxes_come_in_a_row),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
