@@ -123,9 +123,10 @@ static inline gait_collider handle_collider(const bind_handle *handle) {
 /* A script goes through a crowd in order of id, and would spend most of that time waiting for each handle's memory. */
 static inline void handle_prefetch_successor(const bind_handle *handle) {
     enum { LUA_HEADER = 72 }; /* bytes back from a handle to where Lua keeps its metatable */
-    __builtin_prefetch(handle->successor - LUA_HEADER);
-    __builtin_prefetch(handle->successor - LUA_HEADER / 4);
-    __builtin_prefetch(handle->successor + offsetof(bind_handle, successor));
+    const char *first = handle->successor - LUA_HEADER, *last = handle->successor + offsetof(bind_handle, successor);
+    __builtin_prefetch(first);
+    __builtin_prefetch(first + (last - first) / 2); /* A whole cache line can lie between them. */
+    __builtin_prefetch(last);
 }
 
 static inline const bind_handle *pawn_self(lua_State *L) {

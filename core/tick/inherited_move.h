@@ -8,8 +8,8 @@
 
 #include "world/world.h"
 
-/* The crowd's grid is built, and is built again whenever a move has been taken back. This is false when memory runs
- * out. */
+/* The crowd's grid must be built. This builds it again whenever it has taken a move back, and is false when memory
+ * runs out. */
 bool check_inherited_moves(gait_world *world);
 
 #endif

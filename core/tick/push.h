@@ -9,8 +9,8 @@
 
 #include "world/world.h"
 
-/* Every pawn in the crowd has planned, and the grid is built. It is built again if a pawn gives way. This is false when
- * memory runs out. */
+/* Every pawn in the crowd must have planned, and the grid must be built. This builds it again if a pawn gives way, and
+ * is false when memory runs out. */
 bool pass_on_pushes(gait_world *world);
 
 #endif
