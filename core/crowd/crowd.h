@@ -12,7 +12,7 @@
 
 enum { FEW_FOUND = 7 };
 
-/* The slots of the pawns whose cylinders meet one pawn's, its own among them. */
+/* The slots of the pawns whose cylinders meet one pawn's, its own among them. One may be there twice. */
 typedef struct Found {
     uint32_t count; /* If it is over FEW_FOUND, the search has to be made again with room for more. */
     int32_t slots[FEW_FOUND];
@@ -23,7 +23,7 @@ typedef struct Crowd {
     ARRAY(Proxy) proxies;
     ARRAY(Cylinder) cylinders; /* that each pawn stays within in this tick; NO_CYLINDER for one that blocks nobody */
     Grid grid;                 /* of the cylinders */
-    ARRAY(Found) found;
+    ARRAY(Found) found;        /* valid for a pawn once crowd_search has run for it on this grid */
 } Crowd;
 
 typedef enum NeighbourKind {

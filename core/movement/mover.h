@@ -113,12 +113,13 @@ static inline void mover_load(Mover *mover) {
 }
 
 /* Writes the mover's position back to the pawn. A change of no more than `least` cm is undone instead, so that a pawn
- * at rest stays exactly where it is. */
+ * at rest stays exactly where it is. The mover ends as a load would leave it, to the bit, because a pawn in the crowd
+ * is loaded again between its plan and its move, and one that is alone is not. */
 static inline void mover_store(Mover *mover, double least) {
     PawnState *state = mover->state;
     Vec3 before = raised(state->feet, state->radius);
     if (length2(sub(mover->at, before)) > square(least)) state->feet = raised(mover->at, -state->radius);
-    else mover->at = before;
+    mover->at = raised(state->feet, state->radius);
 }
 
 /* A solver is good for one sub-step from where the mover is now. */

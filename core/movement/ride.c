@@ -158,6 +158,7 @@ bool stay_on_face(Mover *mover, const Ground *ground) {
     state->ground =
         (GroundState){face, hit.point, flat_scale(flat(face.normal), -1 / face.normal.z), hit.point, state->ground.tag};
     mover_store(mover, 0);
+    /* As after any disturbance, its way may have opened, and it may have been carried into another pawn. */
     state_forget_stall(state);
     state->flags |= PAWN_CROWDED;
     return true;

@@ -30,7 +30,8 @@ static bool keep_inside(Bounds *region, Vec3 feet, const Capsule *capsule, const
     double share = dot(sub(bounds_centre(inner), capsule->axis.from), axis) / (length2(axis) + VANISHING);
     Vec3 centre = along(capsule->axis.from, axis, clamp(share, 0, 1));
 
-    /* The capsule's box reaches the trigger's, and what is left of the radius goes to all its sides alike. */
+    /* A box that extends `gap` from the centre just reaches the trigger. To grow it by `spare` moves its corners out by
+     * at most sqrt(3) times that, so they stay inside the capsule. */
     Vec3 gap = most_of(most_of(sub(inner.min, centre), sub(centre, inner.max)), (Vec3){0, 0, 0});
     double spare = (capsule->radius - MARGIN - length(gap)) / sqrt(3);
     Bounds own = bounds_grown(bounds_around(sub(centre, feet), gap), spare);

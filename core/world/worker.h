@@ -82,8 +82,9 @@ typedef struct Worker {
     unsigned kinds_in_world; /* This and the next two are for tick/nearby.h. */
     uint64_t scene_stamp;
     Bounds moving_bounds;
-    Bounds sleeper_bounds; /* This and the next are for tick/sleep.h. */
-    bool checks_sleepers;
+    Bounds
+        sleeper_bounds;   /* It lasts from tick to tick: together, the workers' boxes hold every pawn that is ASLEEP. */
+    bool checks_sleepers; /* a moving collider meets one of those boxes: see tick/sleep.h */
     bool wants_trigger_list;
     bool ran_out; /* of memory, at any time in this tick */
 } Worker;

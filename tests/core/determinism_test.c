@@ -83,6 +83,39 @@ static void ask_about(gait_world *world) {
 
 TEST(questions_change_nothing) { assert_keeps_in_step(new_world(60), ask_about); }
 
+enum { RIDE_TICKS = 150 };
+
+/* A pawn of some size walks and jumps about on a platform that slopes, slides and turns. */
+static void ride_about(Random random, bool has_company, gait_pawn_info seen[RIDE_TICKS]) {
+    gait_world *world = new_world(60);
+    gait_pose pose = {{0, 0, between(&random, -60, 60)}, 0, between(&random, -10, 10)};
+    gait_collider platform = add_shape(world, gait_shape_box((Vec){5000, 5000, 20}, NULL), pose, NULL);
+    gait_pawn pawn = spawn_at(world, (Vec){0, 0, pose.position.z + 40});
+    tune_pawn(world, pawn, GAIT_RADIUS, between(&random, 20, 40));
+    if (has_company) spawn_at(world, (Vec){50000, 0, 0});
+    step(world, 40);
+    assert_ok(gait_collider_set_velocity(world, platform, (Vec){70, -50, between(&random, -60, 60)}));
+    assert_ok(gait_collider_set_spin(world, platform, (Vec){0, 0, between(&random, -30, 30)}));
+    for (int tick = 0; tick < RIDE_TICKS; tick++) {
+        if (one_in(&random, 20)) walk(world, pawn, between(&random, 0, 360));
+        if (one_in(&random, 40)) assert_ok(gait_pawn_jump(world, pawn));
+        step(world, 1);
+        seen[tick] = look_at(world, pawn);
+    }
+    gait_world_destroy(world);
+}
+
+/* With a second pawn in the world it steps as part of a crowd, while a client that predicts it may know of no other. */
+PROPERTY(a_distant_pawn_changes_no_bit_of_a_rider, 100) {
+    gait_pawn_info alone[RIDE_TICKS], in_crowd[RIDE_TICKS];
+    ride_about(*random, false, alone);
+    ride_about(*random, true, in_crowd);
+    for (int tick = 0; tick < RIDE_TICKS; tick++) {
+        assert_near(v_distance(alone[tick].position, in_crowd[tick].position), 0, 0);
+        assert_near(v_distance(alone[tick].velocity, in_crowd[tick].velocity), 0, 0);
+    }
+}
+
 /* Or the tests above would prove less than they seem to. */
 TEST(the_bustle_has_every_mode_and_every_common_event) {
     gait_world *world = new_world(60);
@@ -107,6 +140,7 @@ int main(void) {
         cmocka_unit_test(the_vector_path_is_taken_where_the_processor_has_it),
         cmocka_unit_test(the_history_of_caches_plays_no_part),
         cmocka_unit_test(questions_change_nothing),
+        property_test(a_distant_pawn_changes_no_bit_of_a_rider),
         cmocka_unit_test(the_bustle_has_every_mode_and_every_common_event),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
