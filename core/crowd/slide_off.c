@@ -63,17 +63,22 @@ static void list_heads(const Mover *mover, const Proxy *proxies, const Blockers 
 }
 
 /* How many sub-steps along `way`, over the heads and along walls, bring the pawn to where it is above none of them. It
- * gives up at `most`. */
+ * gives up at `most`, or as soon as it is too far over a head to be off it by then. */
 static int steps_to_drop(Mover *mover, const Heads *heads, Vec2 way, int most) {
     Vec3 start = mover->at;
+    double stride = mover->query.radius * SUBSTEP_ACROSS;
     mover->at.z = heads->top;
-    int steps = mover_fits(mover, mover->at) ? 0 : most;
+    int steps = 0;
     for (bool is_above = true; is_above && steps < most; steps++) {
-        mover->at = along(mover->at, with_z(way, 0), mover->query.radius * SUBSTEP_ACROSS);
-        bool is_barred = !push_out(mover, &(Pushers){0});
+        Vec3 from = mover->at;
+        mover->at = along(from, with_z(way, 0), stride);
+        bool is_barred = !push_out(mover, &(Pushers){0}) || length2(sub(mover->at, from)) < square(SKIN);
+        double left = greater(most - steps - 2, 0) * stride; /* cm that it can still go */
         is_above = false;
         for (const struct Head *head = heads->items; head < heads->items + heads->count; head++) {
-            is_above |= flat_length2(flat(sub(mover->at, head->centre))) < square(head->radius);
+            double apart2 = flat_length2(flat(sub(mover->at, head->centre)));
+            is_above |= apart2 < square(head->radius);
+            is_barred |= apart2 < square(greater(head->radius - left, 0));
             is_barred |= length2(sub(mover->at, head->centre)) < square(head->radius - SKIN);
         }
         if (is_barred) steps = most;
@@ -86,7 +91,8 @@ static int steps_to_drop(Mover *mover, const Heads *heads, Vec2 way, int most) {
 static bool find_way_over(Mover *mover, const Heads *heads, Vec2 *way) {
     static const Vec2 WAYS[] = {{1, 0}, {0.8, 0.6}, {0.6, 0.8}};
     const Vec2 quarter_turn = {0, 1};
-    if (heads->top - mover->at.z > mover->query.radius) return false;
+    if (heads->top - mover->at.z > mover->query.radius || !mover_fits(mover, with_z(flat(mover->at), heads->top)))
+        return false;
     int most = 2 + (int)(2 * heads->widest / (mover->query.radius * SUBSTEP_ACROSS)), fewest = most;
     for (size_t i = 0; i < COUNT_OF(WAYS); i++) {
         Vec2 tried = WAYS[i];
