@@ -320,7 +320,7 @@ OUT_OF_LINE static bool deepest_obstacle(const CapsuleQuery *query, Vec2 at, dou
         if (is_round && !capsule_is_near(&obstacle->geometry.capsule, base, height, reach)) continue;
         double distance = is_round ? capsule_nearest(&obstacle->geometry.capsule, base, height).distance
                                    : half_space_nearest(&obstacle->geometry.half_space, base, height).distance;
-        deepest = distance < reach ? obstacle : deepest;
+        deepest = CHOOSE(const Primitive *, distance < reach, obstacle, deepest);
         reach = lesser(reach, distance);
     }
     if (!deepest) return false;

@@ -58,9 +58,8 @@ static inline void take_bearing(const Triangle *triangle, Vec2 at, double z, dou
     QuadVec link = {base.x - edge.x * share, base.y - edge.y * share, level - edge.z * share};
     Quad length2 = link.x * link.x + link.y * link.y + link.z * link.z;
     bool over_face = quad_at_most(inside, quad_of(0)) == 0;
-    double distances[2] = {sqrt(quad_least(length2)[0]), fabs(side)};
-    *offsets = (AxisOffsets){link,    level - base.z,       length2,  copysign(side, low + high),
-                             face_up, distances[over_face], over_face};
+    double distance = CHOOSE(double, over_face, fabs(side), sqrt(quad_least(length2)[0]));
+    *offsets = (AxisOffsets){link, level - base.z, length2, copysign(side, low + high), face_up, distance, over_face};
 }
 
 static inline void nearest_by_bearing(const Triangle *triangle, Vec2 at, double z, const AxisOffsets *offsets,
@@ -94,8 +93,7 @@ static int32_t deepest(const PrimitiveRef *triangles, Candidates candidates, Vec
         take_bearing(triangle, at, z, height, &bearings[spare]);
         double distance = bearings[spare].distance, rank = contact_rank(distance, triangle_top(triangle) - z);
         int32_t is_better = (distance < reach) & (rank < least);
-        double ranks[2] = {least, rank};
-        least = ranks[is_better];
+        least = CHOOSE(double, is_better, rank, least);
         best += (candidates.items[i] - best) & -is_better;
         spare ^= (size_t)is_better;
     }

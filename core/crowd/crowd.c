@@ -148,18 +148,19 @@ static void place_separating_plane(const Proxy *own, const Proxy *other, Neighbo
     Vec2 apart = flat(sub(own->capsule.axis.from, other->capsule.axis.from)), way = flat_sub(own->plan, other->plan);
     Vec2 nearest = flat_along(apart, way, clamp(-flat_dot(apart, way) / (flat_length2(way) + VANISHING), 0, 1));
     double radii = own->capsule.radius + other->capsule.radius, distance = flat_length(nearest);
-    Vec2 normal = distance >= radii + SKIN ? flat_scale(nearest, 1 / distance) : flat(neighbour->away);
+    Vec2 normal =
+        CHOOSE(Vec2, distance >= radii + SKIN, flat_scale(nearest, 1 / (distance + VANISHING)), flat(neighbour->away));
     double approach = -flat_dot(own->plan, normal);
     neighbour->plane_normal = normal;
     neighbour->room = share_of_gap(flat_dot(apart, normal) - radii, approach, flat_dot(other->plan, normal));
-    neighbour->hinders = greater(approach, 0) > neighbour->room || other->pressure || other->hung;
+    neighbour->hinders = (greater(approach, 0) > neighbour->room) | (other->pressure != 0) | other->hung;
 }
 
 static void measure_neighbour(const Proxy *own, const Proxy *other, Neighbour *neighbour) {
     bool upright = own->upright && other->upright;
     *neighbour = neighbour_between(&own->capsule, &other->capsule, upright);
     bool side_by_side = upright && neighbour->away.z == 0 && !is_zero(neighbour->away);
-    bool stands = other->reach == 0, is_separated = side_by_side && own->is_slow && other->is_slow;
+    bool stands = other->reach == 0, is_separated = side_by_side & own->is_slow & other->is_slow;
     neighbour->kind = stands ? STANDING : is_separated ? SEPARATED : UNSEPARATED;
     neighbour->hinders = true;
     if (side_by_side && neighbour->kind != UNSEPARATED) place_separating_plane(own, other, neighbour);
@@ -356,8 +357,9 @@ static void add_sidestep(const CrowdQuery *query, const Mover *mover, NeighbourL
     if (neighbour->gap >= HOVER * mover->state->radius || fabs(away.z) > MOST_MEETING_RISE) return;
     Vec3 own_wish = {own->wish[0], own->wish[1], own->wish[2]};
     Vec3 other_wish = {other->wish[0], other->wish[1], other->wish[2]};
-    if (-dot(own_wish, neighbour->away) <= HEAD_ON * length(own_wish)) return;
-    if (dot(other_wish, neighbour->away) <= HEAD_ON * length(other_wish)) return;
+    if ((-dot(own_wish, neighbour->away) <= HEAD_ON * length(own_wish)) |
+        (dot(other_wish, neighbour->away) <= HEAD_ON * length(other_wish)))
+        return;
     Vec2 right = {away.y, -away.x};
     double inclination = flat_dot(right, flat(query_from_world(&mover->query, sub(unit(own_wish), unit(other_wish)))));
     double side = inclination < -LEAST_INCLINATION ? -1 : 1;

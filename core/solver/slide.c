@@ -146,6 +146,7 @@ typedef struct Crease {
     const Plane *low_end, *high_end;
 } Crease;
 
+/* It is false if the planes are parallel, or if the others plainly leave none of their crease free. */
 static bool find_crease(const Projection *best, const Plane *a, const Plane *b, Crease *crease) {
     Vec3 way = cross(a->contact.normal, b->contact.normal);
     double sine = length(way);
@@ -153,6 +154,7 @@ static bool find_crease(const Projection *best, const Plane *a, const Plane *b, 
     way = scale(way, 1 / sine);
     Vec3 point = along(scale(cross(b->contact.normal, way), a->min_dot), cross(way, a->contact.normal), b->min_dot);
     *crease = (Crease){a, b, scale(point, 1 / sine), way, -INFINITY, INFINITY, NULL, NULL};
+    double low_rate = 1;
     for (const Plane *other = best->planes; other < best->planes + best->count; other++) {
         double rate = dot(other->contact.normal, way);
         if (other == a || other == b || fabs(rate) < PARALLEL) continue;
@@ -160,10 +162,12 @@ static bool find_crease(const Projection *best, const Plane *a, const Plane *b, 
         if (rate > 0 && place > crease->low) {
             crease->low = place;
             crease->low_end = other;
+            low_rate = rate;
         } else if (rate < 0 && place < crease->high) {
             crease->high = place;
             crease->high_end = other;
         }
+        if ((crease->low - crease->high) * low_rate > 2 * EPSILON) return false;
     }
     return true;
 }
