@@ -357,8 +357,8 @@ static void add_sidestep(const CrowdQuery *query, const Mover *mover, NeighbourL
     if (neighbour->gap >= HOVER * mover->state->radius || fabs(away.z) > MOST_MEETING_RISE) return;
     Vec3 own_wish = {own->wish[0], own->wish[1], own->wish[2]};
     Vec3 other_wish = {other->wish[0], other->wish[1], other->wish[2]};
-    if ((-dot(own_wish, neighbour->away) <= HEAD_ON * length(own_wish)) |
-        (dot(other_wish, neighbour->away) <= HEAD_ON * length(other_wish)))
+    if (lesser(-dot(own_wish, neighbour->away) - HEAD_ON * length(own_wish),
+               dot(other_wish, neighbour->away) - HEAD_ON * length(other_wish)) <= 0)
         return;
     Vec2 right = {away.y, -away.x};
     double inclination = flat_dot(right, flat(query_from_world(&mover->query, sub(unit(own_wish), unit(other_wish)))));

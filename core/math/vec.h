@@ -44,10 +44,9 @@ static inline double lesser(double a, double b) { return a < b ? a : b; }
 static inline double greater(double a, double b) { return a > b ? a : b; }
 #endif
 
-/* `condition ? a : b` without a branch, for a condition that geometry makes unpredictable. */
-#define CHOOSE(type, condition, a, b)                                                                                  \
-    (((type[]){(b), (a)})[(bool)(condition)]) /* NOLINT(bugprone-macro-parentheses)                                    \
-                                               */
+/* `condition ? a : b` without a branch, for a condition that geometry makes unpredictable. It evaluates both. */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses) */
+#define CHOOSE(type, condition, a, b) (((type[]){(b), (a)})[(bool)(condition)])
 
 static inline double clamp(double value, double low, double high) { return lesser(greater(value, low), high); }
 static inline double square(double value) { return value * value; }
