@@ -49,8 +49,8 @@ typedef struct CapsuleQuery {
     double radius, height;      /* of the capsule and of its axis */
     const Primitive *obstacles; /* extra primitives from the caller, such as other pawns */
     size_t obstacle_count;
-    /* These two say where the capsule is likely to go. A refill covers the axis at `home` and some
-     * ticks of `tick_move` ahead. They affect only how often the cache is refilled, never an answer. */
+    /* These two say where the capsule is likely to go. A refill covers the axis at `home` and some ticks of
+     * `tick_move` ahead. They affect only how often the cache is refilled, never an answer. */
     const Vec3 *home;
     Vec3 tick_move;
 } CapsuleQuery;

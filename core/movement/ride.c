@@ -155,8 +155,8 @@ bool stay_on_face(Mover *mover, const Ground *ground) {
         !triangle_drop_on_face(&face, flat(mover->at), mover->query.radius, &hit) ||
         fabs(hit.z - mover->at.z) > EPSILON)
         return false;
-    state->ground =
-        (GroundState){face, hit.point, flat_scale(flat(face.normal), -1 / face.normal.z), hit.point, state->ground.tag};
+    Walker walker = walker_of(mover);
+    stand_on_floor(&walker, flat(mover->at), &(Floor){hit, {{.triangle = face}, state->ground.tag}});
     mover_store(mover, 0);
     /* As after any disturbance, its way may have opened, and it may have been carried into another pawn. */
     state_forget_stall(state);

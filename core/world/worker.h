@@ -82,8 +82,8 @@ typedef struct Worker {
     unsigned kinds_in_world; /* This and the next two are for tick/nearby.h. */
     uint64_t scene_stamp;
     Bounds moving_bounds;
-    Bounds
-        sleeper_bounds;   /* It lasts from tick to tick: together, the workers' boxes hold every pawn that is ASLEEP. */
+    /* This box lasts from tick to tick. Together, those of all workers hold every pawn that is ASLEEP. */
+    Bounds sleeper_bounds;
     bool checks_sleepers; /* a moving collider meets one of those boxes: see tick/sleep.h */
     bool wants_trigger_list;
     bool ran_out; /* of memory, at any time in this tick */
